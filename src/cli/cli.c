@@ -1,0 +1,59 @@
+#include "cli/cli.h"
+
+#include "base/text.h"
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+void
+stk_cli_say (const char *format, ...)
+{
+  g_autofree char *message = NULL;
+  g_auto (GStrv) lines = NULL;
+  va_list args;
+
+  va_start (args, format);
+  message = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  lines = g_strsplit (message, "\n", -1);
+  for (char **line = lines; *line != NULL; line++)
+    {
+      g_autofree char *printable = stk_text_printable (*line);
+
+      fprintf (stderr, "%s\n", printable);
+    }
+}
+
+StkExit
+stk_cli_usage_error (const char *format, ...)
+{
+  g_autofree char *message = NULL;
+  va_list args;
+
+  va_start (args, format);
+  message = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  stk_cli_say ("%s: %s", g_get_prgname (), message);
+  stk_cli_say (_ ("Run “%s --help” to see how it is used."), g_get_prgname ());
+  return STK_EXIT_USAGE;
+}
+
+StkExit
+stk_cli_fail (const GError *error)
+{
+  stk_cli_say ("%s: %s", g_get_prgname (), error->message);
+  return STK_EXIT_FAILED;
+}
+
+gboolean
+stk_cli_parse (GOptionContext *context, int *argc, char ***argv)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (g_option_context_parse (context, argc, argv, &error))
+    return TRUE;
+  stk_cli_usage_error ("%s", error->message);
+  return FALSE;
+}

@@ -1,0 +1,3 @@
+cli_sources += files('cli.c', 'main.c')
+subdir('processes')
+subdir('profiles')

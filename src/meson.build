@@ -1,0 +1,46 @@
+# Each layer adds its files and libraries to these lists. See docs/architecture.md.
+core_sources = []
+core_deps = [
+  dependency('gio-unix-2.0', version: '>= 2.74'),
+  dependency('json-glib-1.0', version: '>= 1.6'),
+  cc.find_library('m', required: false),
+]
+agent_sources = []
+cli_sources = []
+ui_sources = []
+ui_deps = []
+src_inc = include_directories('.')
+
+foreach layer : ['base', 'agent', 'process', 'host', 'profile', 'formats', 'findings', 'report',
+                 'capture', 'cli']
+  subdir(layer)
+endforeach
+if get_option('gui')
+  subdir('ui')
+endif
+
+configure_file(output: 'config.h', configuration: config)
+
+core = static_library('stakeout-core', core_sources, dependencies: core_deps)
+core_dep = declare_dependency(link_whole: core, dependencies: core_deps,
+                              include_directories: src_inc)
+
+programs = []
+if agent_sources.length() > 0
+  # A static program cannot hold the sanitizers' runtime.
+  static_agent = get_option('static_agent')
+  programs += executable('stakeout-agent', agent_sources,
+    c_args: static_agent ? ['-fno-sanitize=all'] : [],
+    link_args: static_agent ? ['-static', '-fno-sanitize=all'] : [],
+    install: true,
+    install_dir: get_option('libexecdir'),
+  )
+endif
+
+programs += executable('stakeout-cli', cli_sources, dependencies: core_dep, install: true)
+
+if ui_sources.length() > 0
+  ui = static_library('stakeout-ui', ui_sources, dependencies: [core_deps, ui_deps])
+  ui_dep = declare_dependency(link_whole: ui, dependencies: [core_dep, ui_deps])
+  programs += executable('stakeout', 'ui/main.c', dependencies: ui_dep, install: true)
+endif

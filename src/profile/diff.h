@@ -1,0 +1,52 @@
+/* Compares two profiles, or two parts of one. Functions match by name and file, whatever their
+ * lines and wherever the files were installed. */
+#pragma once
+
+#include "profile/tree.h"
+
+typedef enum
+{
+  /* Shares of each side's total: for recordings, whose length says nothing about speed. */
+  STK_DIFF_SHARES,
+  /* Seconds: for traces of a whole run, when both sides are such. */
+  STK_DIFF_SECONDS,
+} StkDiffBasis;
+
+typedef struct
+{
+  double before; /* a share from 0 to 1, or seconds */
+  double after;
+  gboolean noise; /* sampling alone can explain the difference */
+} StkChange;
+
+typedef struct
+{
+  const char *name;
+  const char *file;
+  guint32 function; /* in the `after` profile; STK_NONE if it is gone */
+  StkChange self;
+  StkChange total;
+} StkDiffRow;
+
+typedef struct
+{
+  StkDiffBasis basis;
+  StkProfile *before;
+  StkProfile *after;
+  double before_total; /* each in its profile's unit */
+  double after_total;
+  GArray *rows; /* StkDiffRow for each function that differs, largest change of self first */
+} StkDiff;
+
+StkDiff *stk_diff_new (StkProfile *before, const StkQuery *before_query, StkProfile *after,
+                       const StkQuery *after_query);
+void stk_diff_free (StkDiff *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkDiff, stk_diff_free)
+
+/* The change of each node's total, one for each node of `after`: a differential flame graph. */
+StkChange *stk_diff_trees (const StkTree *before, const StkTree *after);
+
+/* How much longer the work takes because of this change, as a percentage of the time before. For
+ * shares it assumes that the rest of the program did not change. */
+double stk_diff_regression (const StkDiff *self, const StkChange *change);

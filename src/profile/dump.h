@@ -1,0 +1,48 @@
+/* The stacks of one process's threads at one moment. Strings are owned and valid UTF-8. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct
+{
+  char *name;
+  char *value; /* NULL when py-spy could not read it */
+  gboolean is_argument;
+} StkDumpLocal;
+
+typedef struct
+{
+  char *name;
+  char *file;       /* full where known; "" when unknown */
+  char *short_file; /* NULL when unknown */
+  guint32 line;
+  gboolean native;
+  GArray *locals; /* StkDumpLocal; NULL unless they were asked for */
+} StkDumpFrame;
+
+typedef struct
+{
+  gint64 tid; /* the kernel's; -1 when unknown */
+  char *name; /* NULL when unknown */
+  gboolean active;
+  gboolean owns_gil;
+  GArray *frames; /* StkDumpFrame, innermost first */
+} StkDumpThread;
+
+typedef struct
+{
+  int pid;         /* -1 when unknown */
+  GArray *threads; /* StkDumpThread */
+} StkDump;
+
+StkDump *stk_dump_new (int pid);
+void stk_dump_free (StkDump *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkDump, stk_dump_free)
+
+/* These copy their strings. A returned pointer holds until the next addition to the same array. */
+StkDumpThread *stk_dump_add_thread (StkDump *self, gint64 tid, const char *name);
+StkDumpFrame *stk_dump_add_frame (StkDumpThread *thread, const char *name, const char *file,
+                                  const char *short_file, guint32 line, gboolean native);
+void stk_dump_add_local (StkDumpFrame *frame, const char *name, const char *value,
+                         gboolean is_argument);

@@ -1,0 +1,15 @@
+/* What a source file's path says about the code in it. Paths may be full, or short as in py-spy's
+ * SVG ("torch/nn/modules/module.py"). */
+#pragma once
+
+#include <glib.h>
+
+/* The part of `file` below site-packages or the standard library's folder; else its base name, if
+ * it is absolute. Points into `file`. */
+const char *stk_file_shorten (const char *file);
+
+/* Whether it belongs to the standard library or an installed package. */
+gboolean stk_file_is_library (const char *file);
+
+/* The top-level package or module: "torch", "threading", "train". */
+char *stk_file_dup_package (const char *file);
