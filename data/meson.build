@@ -1,0 +1,4 @@
+subdir('demo')
+subdir('meanings')
+subdir('report-schema')
+subdir('settings')
