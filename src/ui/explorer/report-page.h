@@ -1,0 +1,13 @@
+/* The page that shows a result: the answer first, then the views to dig with. It has its own header
+ * bar, and uses the actions win.back, win.toast and win.open. */
+#pragma once
+
+#include "report/report.h"
+
+#include <adwaita.h>
+
+#define STK_TYPE_REPORT_PAGE (stk_report_page_get_type ())
+G_DECLARE_FINAL_TYPE (StkReportPage, stk_report_page, STK, REPORT_PAGE, AdwBin)
+
+/* Takes a reference to `report`. */
+GtkWidget *stk_report_page_new (StkReport *report);

@@ -1,0 +1,20 @@
+/* A sortable table of functions: own and total share, own and total time, calls where they are
+ * known, name and file. It scrolls by itself. */
+#pragma once
+
+#include "profile/table.h"
+
+#include <adwaita.h>
+
+#define STK_TYPE_FUNCTION_TABLE (stk_function_table_get_type ())
+G_DECLARE_FINAL_TYPE (StkFunctionTable, stk_function_table, STK, FUNCTION_TABLE, AdwBin)
+
+GtkWidget *stk_function_table_new (void);
+
+/* Takes a reference to `profile` and copies the rows of `table`; NULL for both empties it. The
+ * order, the selected function and the scroll position stay. */
+void stk_function_table_set_table (StkFunctionTable *self, StkProfile *profile,
+                                   const StkTable *table);
+
+/* Shows only the functions whose name or file holds `text`. NULL or "" shows all. */
+void stk_function_table_set_search (StkFunctionTable *self, const char *text);
