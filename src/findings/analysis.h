@@ -1,0 +1,60 @@
+/* Everything that is concluded from evidence. Weights are in the profile's unit. */
+#pragma once
+
+#include "findings/finding.h"
+#include "findings/meanings.h"
+
+typedef enum
+{
+  STK_THREAD_WORKING,
+  STK_THREAD_PARKED, /* it only waited for work, or beside threads that had some */
+} StkThreadClass;
+
+typedef struct
+{
+  double working;                      /* the weight of its working threads */
+  double categories[STK_N_CATEGORIES]; /* these add up to `working` */
+  guint32 group;
+  gboolean outlier;
+} StkSubjectSummary;
+
+/* Subjects that do the same work, such as a job's ranks. Every subject is in exactly one. */
+typedef struct
+{
+  StkRole role;
+  char *label;      /* "Ranks 0-1023", "4 workers" */
+  GArray *members;  /* guint32 subject indices, by rank, then host and pid */
+  GArray *outliers; /* the members that are at fault or unlike the rest, the furthest first */
+  double categories[STK_N_CATEGORIES]; /* mean shares, from 0 to 1, of the other members */
+} StkPeerGroup;
+
+/* A subject-by-function heat map of at most 24 functions: those in which peers differ most, then
+ * the heaviest. */
+typedef struct
+{
+  GArray *functions; /* guint32 ids in the profile, one for each column */
+  float *shares;     /* [subject * functions->len + column]: of `working`, callees included */
+} StkHeatMap;
+
+typedef struct
+{
+  StkEvidence *evidence;
+  GPtrArray *findings; /* StkFinding: problems first, then by importance; may be empty */
+
+  /* One for each thread of the profile. Every sampled subject has a working thread. */
+  StkThreadClass *thread_classes;
+  StkSubjectSummary *subjects; /* one for each subject */
+  GPtrArray *groups;           /* StkPeerGroup, ranks first */
+  StkHeatMap heat_map;
+} StkAnalysis;
+
+/* Takes time in proportion to the evidence, so keep it off the main loop. It cannot fail. The
+ * result holds a reference to `evidence`, and is read-only and shared. */
+StkAnalysis *stk_analysis_new (StkEvidence *evidence);
+StkAnalysis *stk_analysis_ref (StkAnalysis *self);
+void stk_analysis_unref (StkAnalysis *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkAnalysis, stk_analysis_unref)
+
+/* The ids (guint32) of the working threads of `subject`, or of all for NULL; fits StkQuery. */
+GArray *stk_analysis_working_threads (const StkAnalysis *self, const StkSubject *subject);

@@ -1,0 +1,56 @@
+/* What a frame means, from the table in data/meanings and the user's additions to it. The table is
+ * read once, on first use; any thread may call these. */
+#pragma once
+
+#include "profile/profile.h"
+
+typedef enum
+{
+  STK_MEANING_NONE,
+  STK_MEANING_COLLECTIVE, /* waits for every peer */
+  STK_MEANING_SYNC,       /* computes, and may wait for peers or a device without showing it */
+  STK_MEANING_LOADER,     /* fetches the next batch */
+  STK_MEANING_WORKER,     /* the loop of a loader's worker */
+  STK_MEANING_IMPORT,
+  STK_MEANING_IDLE,    /* a loop that waits for work; a wait right under it is no loss */
+  STK_MEANING_NETWORK, /* this and those below are waits */
+  STK_MEANING_DATABASE,
+  STK_MEANING_DISK,
+  STK_MEANING_SUBPROCESS,
+  STK_MEANING_SLEEP,
+  STK_MEANING_LOCK,
+  STK_MEANING_QUEUE, /* for another thread or process to hand something over */
+  STK_MEANING_JOIN,  /* for threads, workers or tasks to finish */
+  STK_MEANING_POLL,  /* for something that only the callers tell */
+  STK_N_MEANINGS,
+} StkMeaning;
+
+typedef enum
+{
+  STK_CATEGORY_OWN,
+  STK_CATEGORY_LIBRARIES,
+  STK_CATEGORY_DATA,
+  STK_CATEGORY_COMMUNICATION,
+  STK_CATEGORY_WAITING,
+  STK_CATEGORY_IMPORTS,
+  STK_N_CATEGORIES,
+} StkCategory;
+
+/* The name used in the table and in JSON: "collective", "network". NULL for none. */
+const char *stk_meaning_to_string (StkMeaning meaning);
+
+/* The name used in JSON: "own", "libraries", "data-loading", "communication", "waiting",
+ * "imports". */
+const char *stk_category_to_string (StkCategory category);
+
+/* For people, translated. */
+const char *stk_category_label (StkCategory category);
+
+/* This matches patterns: keep the answer for each function instead of asking for each frame. */
+StkMeaning stk_function_meaning (const StkFunction *function);
+
+/* From the function alone, for colouring. The time of a stack also depends on its callers. */
+StkCategory stk_function_category (const StkFunction *function);
+
+/* What was wrong with the user's table, whose other lines still count; NULL if nothing was. */
+const GError *stk_meanings_get_error (void);
