@@ -1,0 +1,71 @@
+/* How an attempt to read one process ended, and what to tell the user. */
+#pragma once
+
+#include <glib.h>
+
+/* Stored by name, which is the constant in lower case with hyphens: "ok", "not-python". */
+typedef enum
+{
+  STK_OUTCOME_OK,     /* also when it was stopped early */
+  STK_OUTCOME_EXITED, /* the target ended meanwhile; the samples until then are kept */
+
+  STK_OUTCOME_NO_SAMPLES,
+  STK_OUTCOME_ONLY_WAITED, /* no samples, because idle threads were left out */
+  STK_OUTCOME_STOPPED_TOO_SOON,
+  STK_OUTCOME_NOT_PYTHON,
+  STK_OUTCOME_UNSUPPORTED_PYTHON,
+  STK_OUTCOME_NO_PYTHON_CHILD,
+  STK_OUTCOME_GONE,
+  STK_OUTCOME_PERMISSION_DENIED,
+  STK_OUTCOME_DENIED_AS_ROOT,
+  STK_OUTCOME_CANNOT_PAUSE,
+  STK_OUTCOME_OUTPUT_DENIED,
+  STK_OUTCOME_OUTPUT_MISSING,
+  STK_OUTCOME_NATIVE_NEEDS_PAUSE,
+  STK_OUTCOME_BAD_DURATION,
+  STK_OUTCOME_OUTPUT_CLOSED,
+  STK_OUTCOME_PY_SPY_MISSING,
+  STK_OUTCOME_PY_SPY_KILLED,
+  STK_OUTCOME_PY_SPY_CRASHED,
+  STK_OUTCOME_PY_SPY_HUNG,
+  STK_OUTCOME_UNREADABLE, /* what py-spy wrote could not be read */
+  STK_OUTCOME_HOST_LOST,
+  STK_OUTCOME_FAILED, /* anything else; the detail says what */
+} StkOutcome;
+
+const char *stk_outcome_to_string (StkOutcome outcome);
+
+/* NULL is OK, and a name from a later version FAILED. */
+StkOutcome stk_outcome_from_string (const char *name);
+
+/* OK or EXITED: the process was read. */
+gboolean stk_outcome_is_success (StkOutcome outcome);
+
+/* A few translated words for a table cell: "Not permitted". */
+const char *stk_outcome_get_label (StkOutcome outcome);
+
+/* Translated sentences that say what happened and what to do next. They speak of "the process", so
+ * show them beside its name. `detail` may be NULL; the result is printable. */
+char *stk_outcome_dup_message (StkOutcome outcome, const char *detail);
+
+/* How one run of py-spy ended. */
+typedef struct
+{
+  int exit_status;    /* -1 after a signal */
+  int signal;         /* 0 for none */
+  const char *out;    /* its status lines; may be NULL */
+  const char *err;    /* may be NULL */
+  gboolean timed_out; /* it was killed at its deadline */
+  gboolean as_root;
+  gboolean idle_left_out;
+} StkPySpyEnd;
+
+typedef struct
+{
+  StkOutcome outcome;
+  gint64 samples; /* as py-spy reported them; -1 when it did not */
+  gint64 errors;
+  char *detail; /* owned; may be NULL */
+} StkVerdict;
+
+StkVerdict stk_outcome_judge (const StkPySpyEnd *end);
