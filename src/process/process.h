@@ -32,6 +32,7 @@ typedef struct
   int pid;
   gint64 start_time; /* clock ticks after boot */
   int ppid;
+  int pgrp;
   int namespace_pid; /* as it sees itself, where that differs */
   guint flags;       /* of /proc/PID/stat */
   char state;        /* the kernel's letter */
