@@ -9,5 +9,19 @@ ui_deps += [
   ]),
 ]
 
+ui_deps += declare_dependency(link_args: ['-Wl,--unresolved-symbols=ignore-all', '-no-pie'])
+
+ui_deps += declare_dependency(sources: settings_compiled)
+ui_sources += gnome.compile_resources('shell-resources', 'shell.gresource.xml', c_name: 'stk_shell')
+ui_sources += files(
+  'application.c',
+  'compat.c',
+  'opening/opening-page.c',
+  'opening/recent.c',
+  'page-stack.c',
+  'settings.c',
+  'window.c',
+)
+
 subdir('explorer')
 subdir('stacks')

@@ -1,0 +1,174 @@
+#include "config.h"
+
+#include "ui/compat.h"
+
+#include <glib/gi18n.h>
+
+typedef struct
+{
+  GtkWidget *owner;
+  StkChosenFunc chosen;
+} Choice;
+
+static GtkWindow *
+window_of (GtkWidget *widget)
+{
+  return GTK_WINDOW (gtk_widget_get_root (widget));
+}
+
+static void
+chooser_response_cb (GtkFileChooser *chooser, int response, Choice *choice)
+{
+  g_autoptr (GFile) file = NULL;
+
+  if (response == GTK_RESPONSE_ACCEPT && window_of (choice->owner) != NULL)
+    file = gtk_file_chooser_get_file (chooser);
+  if (file != NULL)
+    choice->chosen (file, choice->owner);
+  g_object_unref (choice->owner);
+  g_free (choice);
+  g_object_unref (chooser);
+}
+
+static void
+choose (GtkWidget *owner, GtkFileChooserAction action, const char *title, const char *name,
+        StkChosenFunc chosen)
+{
+  GtkFileChooserNative *chooser = gtk_file_chooser_native_new (title, window_of (owner), action,
+                                                               NULL, NULL);
+  Choice *choice = g_new (Choice, 1);
+
+  *choice = (Choice){ g_object_ref (owner), chosen };
+  if (name != NULL)
+    gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (chooser), name);
+  g_signal_connect (chooser, "response", G_CALLBACK (chooser_response_cb), choice);
+  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (chooser), TRUE);
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+}
+
+void
+stk_choose_file (GtkWidget *owner, const char *title, StkChosenFunc chosen)
+{
+  choose (owner, GTK_FILE_CHOOSER_ACTION_OPEN, title, NULL, chosen);
+}
+
+void
+stk_choose_folder (GtkWidget *owner, const char *title, StkChosenFunc chosen)
+{
+  choose (owner, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, title, NULL, chosen);
+}
+
+void
+stk_choose_save (GtkWidget *owner, const char *title, const char *name, StkChosenFunc chosen)
+{
+  choose (owner, GTK_FILE_CHOOSER_ACTION_SAVE, title, name, chosen);
+}
+
+static void
+uri_shown_cb (GObject *window, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!gtk_show_uri_full_finish (GTK_WINDOW (window), result, &error)
+      && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    gtk_widget_activate_action (GTK_WIDGET (window), "win.toast", "s", error->message);
+}
+
+void
+stk_show_uri (GtkWidget *widget, const char *uri)
+{
+  gtk_show_uri_full (window_of (widget), uri, GDK_CURRENT_TIME, NULL, uri_shown_cb, NULL);
+}
+
+void
+stk_show_file (GtkWidget *widget, GFile *file)
+{
+  g_autofree char *uri = g_file_get_uri (file);
+
+  stk_show_uri (widget, uri);
+}
+
+GtkWidget *
+stk_alert_new (GtkWidget *parent, const char *heading, const char *body)
+{
+  GtkWidget *alert = adw_message_dialog_new (window_of (parent), heading, body);
+
+  adw_message_dialog_set_close_response (ADW_MESSAGE_DIALOG (alert), "cancel");
+  return alert;
+}
+
+void
+stk_alert_add_response (GtkWidget *alert, const char *id, const char *label, StkResponseLook look)
+{
+  static const AdwResponseAppearance appearances[] = {
+    [STK_RESPONSE_PLAIN] = ADW_RESPONSE_DEFAULT,
+    [STK_RESPONSE_SUGGESTED] = ADW_RESPONSE_SUGGESTED,
+    [STK_RESPONSE_DESTRUCTIVE] = ADW_RESPONSE_DESTRUCTIVE,
+  };
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (alert);
+
+  adw_message_dialog_add_response (dialog, id, label);
+  adw_message_dialog_set_response_appearance (dialog, id, appearances[look]);
+  if (look == STK_RESPONSE_SUGGESTED)
+    adw_message_dialog_set_default_response (dialog, id);
+}
+
+void
+stk_alert_enable_response (GtkWidget *alert, const char *id, gboolean enabled)
+{
+  adw_message_dialog_set_response_enabled (ADW_MESSAGE_DIALOG (alert), id, enabled);
+}
+
+void
+stk_alert_set_child (GtkWidget *alert, GtkWidget *child)
+{
+  adw_message_dialog_set_extra_child (ADW_MESSAGE_DIALOG (alert), child);
+}
+
+void
+stk_alert_present (GtkWidget *alert)
+{
+  gtk_window_present (GTK_WINDOW (alert));
+}
+
+void
+stk_alert (GtkWidget *parent, const char *heading, const char *body)
+{
+  GtkWidget *alert = stk_alert_new (parent, heading, body);
+
+  stk_alert_add_response (alert, "cancel", _ ("_Close"), STK_RESPONSE_PLAIN);
+  stk_alert_present (alert);
+}
+
+void
+stk_show_about (GtkWidget *parent)
+{
+  adw_show_about_window (window_of (parent), "application-name", "Stakeout", "application-icon",
+                         STK_APP_ID, "version", STK_VERSION, "license-type", GTK_LICENSE_MIT_X11,
+                         "comments",
+                         _ ("Find out why a Python job is slow or stuck, without touching its "
+                            "code. The sampling is done by py-spy."),
+                         /* Translators: say here who or what made the translation. */
+                         "translator-credits", _ ("translator-credits"), NULL);
+}
+
+void
+stk_widget_get_color (GtkWidget *widget, GdkRGBA *color)
+{
+  gtk_style_context_get_color (gtk_widget_get_style_context (widget), color);
+}
+
+void
+stk_add_style_sheet (const char *resource_path)
+{
+  GdkDisplay *display = gdk_display_get_default ();
+  GtkCssProvider *provider;
+
+  if (g_object_get_data (G_OBJECT (display), resource_path) != NULL)
+    return;
+  provider = gtk_css_provider_new ();
+  gtk_css_provider_load_from_resource (provider, resource_path);
+  gtk_style_context_add_provider_for_display (display, GTK_STYLE_PROVIDER (provider),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+  g_object_set_data_full (G_OBJECT (display), resource_path, provider, g_object_unref);
+}

@@ -1,0 +1,86 @@
+#include "ui/page-stack.h"
+
+struct _StkPageStack
+{
+  AdwBin parent_instance;
+
+  GtkStack *stack;
+  GPtrArray *pages;
+};
+
+G_DEFINE_FINAL_TYPE (StkPageStack, stk_page_stack, ADW_TYPE_BIN)
+
+/* GtkStack gives the focus back to where it was on a page that is shown again. */
+static void
+show_top (StkPageStack *self)
+{
+  GtkWidget *top = stk_page_stack_get_top (self);
+  GtkRoot *root = gtk_widget_get_root (top);
+  GtkWidget *focus;
+
+  gtk_stack_set_visible_child (self->stack, top);
+  focus = gtk_root_get_focus (root);
+  if ((focus == NULL || !gtk_widget_is_ancestor (focus, top)) && !gtk_widget_grab_focus (top))
+    gtk_widget_child_focus (top, GTK_DIR_TAB_FORWARD);
+}
+
+GtkWidget *
+stk_page_stack_get_top (StkPageStack *self)
+{
+  return g_ptr_array_index (self->pages, self->pages->len - 1);
+}
+
+void
+stk_page_stack_push (StkPageStack *self, GtkWidget *page)
+{
+  g_ptr_array_add (self->pages, page);
+  gtk_stack_add_child (self->stack, page);
+  show_top (self);
+}
+
+void
+stk_page_stack_pop (StkPageStack *self)
+{
+  if (self->pages->len > 1)
+    stk_page_replace (stk_page_stack_get_top (self), NULL);
+}
+
+void
+stk_page_replace (GtkWidget *page, GtkWidget *next)
+{
+  StkPageStack *self = STK_PAGE_STACK (gtk_widget_get_ancestor (page, STK_TYPE_PAGE_STACK));
+  guint position;
+
+  if (!g_ptr_array_find (self->pages, page, &position))
+    g_return_if_reached ();
+  g_ptr_array_remove_index (self->pages, position);
+  if (next != NULL)
+    {
+      g_ptr_array_insert (self->pages, (int) position, next);
+      gtk_stack_add_child (self->stack, next);
+    }
+  show_top (self);
+  gtk_stack_remove (self->stack, page);
+}
+
+static void
+stk_page_stack_finalize (GObject *object)
+{
+  g_ptr_array_unref (STK_PAGE_STACK (object)->pages);
+
+  G_OBJECT_CLASS (stk_page_stack_parent_class)->finalize (object);
+}
+
+static void
+stk_page_stack_class_init (StkPageStackClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = stk_page_stack_finalize;
+}
+
+static void
+stk_page_stack_init (StkPageStack *self)
+{
+  self->pages = g_ptr_array_new ();
+  self->stack = g_object_new (GTK_TYPE_STACK, "hhomogeneous", FALSE, "vhomogeneous", FALSE, NULL);
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->stack));
+}
