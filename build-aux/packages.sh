@@ -1,0 +1,36 @@
+# shellcheck shell=sh disable=SC2034
+# The distribution's packages, by purpose. Names are Debian's unless the variable says otherwise.
+
+build_packages='gcc libc6-dev meson ninja-build pkgconf gettext libxml2-utils libglib2.0-dev
+  libjson-glib-dev libyajl-dev librsvg2-dev librsvg2-common libhdf5-dev libgtk-4-dev
+  libadwaita-1-dev libgtksourceview-5-dev adwaita-icon-theme fonts-cantarell desktop-file-utils
+  shared-mime-info ca-certificates python3'
+
+lint_packages='git clang-format clang-tidy shellcheck mypy'
+
+test_packages='util-linux mount passwd iproute2 procps locales python3-pytest python3-jsonschema
+  dbus polkitd pkexec sudo libglib2.0-bin openssh-client openssh-server
+  xvfb xauth openbox xdotool imagemagick at-spi2-core python3-pyatspi
+  python3-torch python3-venv gunicorn
+  linux-perf python3-yappi python3-pyinstrument python3-h5py libdevel-nytprof-perl
+  appstream man-db zsh fish'
+
+release_packages='flatpak flatpak-builder flatpak-xdg-utils ostree elfutils appstream-util unzip
+  slurmctld slurmd slurm-client munge clang libclang-rt-dev chromium
+  gcc-aarch64-linux-gnu libc6-dev-arm64-cross fonts-noto-cjk'
+
+deb_packages='build-essential debhelper git'
+
+fedora_packages='gcc glibc-static meson gettext libxml2 json-glib-devel yajl-devel librsvg2-devel
+  hdf5-devel gtk4-devel libadwaita-devel gtksourceview5-devel desktop-file-utils'
+
+arch_packages='base-devel meson glib2-devel json-glib yajl librsvg hdf5 gtk4 libadwaita
+  gtksourceview5 desktop-file-utils'
+
+suse_packages='gcc glibc-devel-static meson gettext-tools libxml2-tools json-glib-devel
+  libyajl-devel librsvg-devel hdf5-devel gtk4-devel libadwaita-devel gtksourceview5-devel
+  desktop-file-utils'
+
+# From conda-forge, for the test on the newest GTK.
+newest_gtk_packages='gtk4 libadwaita gtksourceview librsvg json-glib glib yajl hdf5 pkg-config
+  expat zlib liblzma-devel libxml2-devel xorg-xorgproto'
