@@ -1,0 +1,72 @@
+/* One machine or pod, reached through an agent, and through a second one that is root while it is
+ * unlocked. A StkFleet makes and connects hosts. Main thread only; errors are STK_HOST_ERROR.
+ *
+ * Signal "changed" (void): the state, the information or the lock changed. */
+#pragma once
+
+#include "host/error.h"
+#include "host/permission.h"
+#include "host/run.h"
+#include "process/process.h"
+
+#include <gio/gio.h>
+
+typedef enum
+{
+  STK_HOST_CONNECTING,
+  STK_HOST_READY,
+  STK_HOST_FAILED,
+} StkHostState;
+
+typedef struct
+{
+  char *hostname;      /* what it calls itself */
+  char *machine;       /* equal for two hosts that see the same processes; may be NULL */
+  double clock_offset; /* seconds that its clock is ahead; NAN until it is connected */
+  gint64 uid;
+  int yama_scope;       /* -1 on a kernel without Yama */
+  gboolean capable;     /* the agent has CAP_SYS_PTRACE */
+  gboolean could_be;    /* root would have it */
+  char *agent;          /* its path there */
+  char *py_spy;         /* its path there; NULL when there is none */
+  char *py_spy_version; /* "0.4.2"; may be NULL */
+  char *py_spy_failure; /* why it can't be started; NULL when it can */
+  char *untrusted;      /* a path through which a third user could change py-spy, or NULL */
+  gboolean root_only;   /* only root can change the agent and py-spy */
+} StkHostInfo;
+
+#define STK_TYPE_HOST (stk_host_get_type ())
+G_DECLARE_FINAL_TYPE (StkHost, stk_host, STK, HOST, GObject)
+
+/* Unique in its fleet, and safe as a folder name. */
+const char *stk_host_get_name (StkHost *self);
+gboolean stk_host_is_local (StkHost *self);
+StkHostState stk_host_get_state (StkHost *self);
+
+/* Why it is FAILED; else NULL. */
+const GError *stk_host_get_error (StkHost *self);
+
+/* Never NULL, but empty before the first connection. Valid until the main loop runs again. */
+const StkHostInfo *stk_host_get_info (StkHost *self);
+
+/* FALSE with PY_SPY_MISSING or, for an agent that is root, PY_SPY_UNTRUSTED. A missing py-spy is
+ * looked for again at each listing. */
+gboolean stk_host_check_py_spy (StkHost *self, GError **error);
+
+/* For a process of the latest listing, and as things stand: ALLOWED once unlocking has helped. */
+StkPermission stk_host_get_permission (StkHost *self, const StkProcess *process);
+
+gboolean stk_host_is_unlocked (StkHost *self);
+
+typedef void (*StkRunStartedFunc) (gpointer user_data);
+
+/* Runs py-spy, as root while the host is unlocked. `started` (may be NULL) is called with
+ * `user_data` when a recording begins to sample. Cancelling `stop` ends the run early and still
+ * gives its result. Any number of runs may overlap, also on one process. */
+void stk_host_run_async (StkHost *self, const StkProcess *process, const StkRunOptions *options,
+                         StkRunStartedFunc started, GCancellable *stop,
+                         GAsyncReadyCallback callback, gpointer user_data);
+
+/* A py-spy that failed is a result. An error means that it never ran (PROCESS_GONE, PY_SPY_MISSING,
+ * PY_SPY_UNTRUSTED, FAILED) or that the host was LOST. */
+StkRunResult *stk_host_run_finish (StkHost *self, GAsyncResult *result, GError **error);

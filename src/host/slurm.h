@@ -1,0 +1,21 @@
+/* Asks squeue about the user's jobs. */
+#pragma once
+
+#include <gio/gio.h>
+
+/* The strings are printable. */
+typedef struct
+{
+  char *address; /* for stk_fleet_add() */
+  char *id;
+  char *name;
+  char *nodes;   /* "node[01-04]" */
+  char *elapsed; /* "1:02:03" */
+} StkSlurmJob;
+
+/* The running jobs, here or, unless it is NULL, on the SSH destination `login`. */
+void stk_slurm_list_jobs_async (const char *login, GCancellable *cancellable,
+                                GAsyncReadyCallback callback, gpointer user_data);
+
+/* StkSlurmJob, freed with the array; NULL with STK_HOST_ERROR. */
+GPtrArray *stk_slurm_list_jobs_finish (GAsyncResult *result, GError **error);
