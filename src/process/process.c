@@ -1,0 +1,150 @@
+#include "process/process.h"
+
+#include "base/text.h"
+#include "process/command.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+static void
+clear_prefix (gpointer data)
+{
+  StkPrefix *prefix = data;
+
+  g_free (prefix->path);
+  g_free (prefix->pyvenv_cfg);
+}
+
+StkProcess *
+stk_process_new (const char *host, int pid)
+{
+  StkProcess *self = g_rc_box_new0 (StkProcess);
+
+  self->host = g_strdup (host);
+  self->pid = pid;
+  self->start_time = self->uid = self->memory = -1;
+  self->ppid = self->pgrp = self->namespace_pid = self->tracer_pid = self->n_threads = -1;
+  self->age = self->cpu_seconds = self->cpu_percent = -1;
+  self->rank = self->local_rank = self->world_size = -1;
+  self->command = g_new0 (char *, 1);
+  self->prefixes = g_array_new (FALSE, FALSE, sizeof (StkPrefix));
+  g_array_set_clear_func (self->prefixes, clear_prefix);
+  return self;
+}
+
+StkProcess *
+stk_process_ref (StkProcess *self)
+{
+  return g_rc_box_acquire (self);
+}
+
+static void
+clear_process (gpointer data)
+{
+  StkProcess *self = data;
+
+  g_free (self->host);
+  g_free (self->user);
+  g_free (self->comm);
+  g_strfreev (self->command);
+  g_free (self->exe);
+  g_free (self->cwd);
+  g_strfreev (self->environment);
+  g_free (self->libpython);
+  g_strfreev (self->package_dirs);
+  g_free (self->program);
+  g_array_unref (self->prefixes);
+  g_free (self->container);
+  g_free (self->name);
+  g_free (self->runtime_prefix);
+}
+
+void
+stk_process_unref (StkProcess *self)
+{
+  g_rc_box_release_full (self, clear_process);
+}
+
+void
+stk_process_add_prefix (StkProcess *self, const char *path, const char *pyvenv_cfg,
+                        gboolean conda_meta)
+{
+  StkPrefix prefix = { g_strdup (path), g_strdup (pyvenv_cfg), conda_meta };
+
+  g_array_append_val (self->prefixes, prefix);
+}
+
+const char *
+stk_process_getenv (const StkProcess *self, const char *name)
+{
+  return g_environ_getenv (self->environment, name);
+}
+
+gboolean
+stk_process_is_python (const StkProcess *self)
+{
+  const char *const *command = (const char *const *) self->command;
+  const char *program = self->exe != NULL ? self->exe : command[0];
+
+  if (program == NULL || self->state == 'Z')
+    return FALSE;
+  if (self->libpython != NULL || stk_command_is_interpreter (program))
+    return TRUE;
+  /* uWSGI may have the interpreter linked in; its extension modules then give it away. */
+  if (strstr (program, "uwsgi") != NULL)
+    return self->exe == NULL || (self->package_dirs != NULL && self->package_dirs[0] != NULL);
+  return self->exe == NULL && stk_command_is_known_title (command);
+}
+
+gboolean
+stk_process_equal (gconstpointer a, gconstpointer b)
+{
+  const StkProcess *one = a;
+  const StkProcess *other = b;
+
+  return one->pid == other->pid && one->start_time == other->start_time
+         && g_strcmp0 (one->host, other->host) == 0;
+}
+
+guint
+stk_process_hash (gconstpointer self)
+{
+  const StkProcess *process = self;
+
+  return (guint) process->pid + (process->host != NULL ? g_str_hash (process->host) * 31 : 0);
+}
+
+char *
+stk_process_dup_label (const StkProcess *self)
+{
+  if (self->role == STK_ROLE_RANK)
+    return g_strdup_printf (_ ("Rank %d"), self->rank);
+  return g_strdup (self->name);
+}
+
+char *
+stk_process_dup_command_line (const StkProcess *self)
+{
+  g_autofree char *line = g_strjoinv (" ", self->command);
+
+  return stk_text_printable (g_strchomp (line));
+}
+
+static char *
+dup_version_in (const char *path)
+{
+  const char *name = path != NULL ? g_strrstr (path, "python") : NULL;
+  const char *major = name != NULL ? name + strlen ("python") : "";
+
+  if (!g_ascii_isdigit (major[0]) || major[1] != '.' || !g_ascii_isdigit (major[2]))
+    return NULL;
+  return g_strndup (major, 2 + strspn (major + 2, "0123456789"));
+}
+
+char *
+stk_process_dup_python_version (const StkProcess *self)
+{
+  char *version = dup_version_in (self->libpython);
+
+  return version != NULL ? version : dup_version_in (self->exe);
+}

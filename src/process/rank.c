@@ -1,0 +1,118 @@
+#include "process/rank.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum
+{
+  RANK,
+  LOCAL_RANK,
+  SIZE,
+  FIRST_OF_JOB,
+  N_VARIABLES = FIRST_OF_JOB + 3,
+};
+
+/* A launcher comes before those that it may run under, whose variables its ranks inherit. */
+static const struct
+{
+  const char *kind;
+  const char *variables[N_VARIABLES];
+} launchers[] = {
+  { "torchrun",
+    { "RANK", "LOCAL_RANK", "WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT", "TORCHELASTIC_RUN_ID" } },
+  { "horovod",
+    { "HOROVOD_RANK", "HOROVOD_LOCAL_RANK", "HOROVOD_SIZE", "HOROVOD_GLOO_RENDEZVOUS_ADDR",
+      "HOROVOD_GLOO_RENDEZVOUS_PORT" } },
+  { "mpi",
+    { "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_SIZE",
+      "PMIX_NAMESPACE" } },
+  { "mpi", { "PMI_RANK", "MPI_LOCALRANKID", "PMI_SIZE", "SLURM_JOB_ID", "SLURM_STEP_ID" } },
+  { "slurm", { "SLURM_PROCID", "SLURM_LOCALID", "SLURM_NTASKS", "SLURM_JOB_ID", "SLURM_STEP_ID" } },
+};
+
+static int
+read_number (const StkProcess *process, const char *name)
+{
+  const char *text = stk_process_getenv (process, name);
+  guint64 number;
+
+  return text != NULL && g_ascii_string_to_unsigned (text, 10, 0, G_MAXINT, &number, NULL)
+             ? (int) number
+             : -1;
+}
+
+static char *
+dup_job (const StkProcess *process, const char *const *variables)
+{
+  GString *job = g_string_new (NULL);
+
+  for (guint i = FIRST_OF_JOB; i < N_VARIABLES && variables[i] != NULL; i++)
+    {
+      const char *value = stk_process_getenv (process, variables[i]);
+
+      if (value != NULL)
+        g_string_append_printf (job, "%s\n", value);
+    }
+  return g_string_free (job, job->len == 0);
+}
+
+/* Slurm also numbers a batch script and an interactive shell, and so all that they start. */
+static gboolean
+is_slurm_task (const StkProcess *process)
+{
+  return read_number (process, "SLURM_STEP_ID") >= 0 && read_number (process, "SLURM_NTASKS") != 1;
+}
+
+StkRank
+stk_rank_read (const StkProcess *process)
+{
+  for (guint i = 0; process->environment != NULL && i < G_N_ELEMENTS (launchers); i++)
+    {
+      const char *const *variables = launchers[i].variables;
+      int rank = read_number (process, variables[RANK]);
+
+      if (rank >= 0 && (!g_str_equal (launchers[i].kind, "slurm") || is_slurm_task (process)))
+        return (StkRank){
+          .kind = launchers[i].kind,
+          .rank = rank,
+          .local_rank = read_number (process, variables[LOCAL_RANK]),
+          .world_size = read_number (process, variables[SIZE]),
+          .job = dup_job (process, variables),
+        };
+    }
+  return (StkRank){ .rank = -1, .local_rank = -1, .world_size = -1 };
+}
+
+gboolean
+stk_rank_equal (const StkRank *a, const StkRank *b)
+{
+  return g_strcmp0 (a->kind, b->kind) == 0 && a->rank == b->rank && a->local_rank == b->local_rank
+         && a->world_size == b->world_size && g_strcmp0 (a->job, b->job) == 0;
+}
+
+static gboolean
+is_rank_variable (const char *name)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (launchers); i++)
+    for (guint j = 0; j < N_VARIABLES; j++)
+      if (g_strcmp0 (launchers[i].variables[j], name) == 0)
+        return TRUE;
+  return g_str_has_prefix (name, "RAY_") || g_str_equal (name, "GROUP_RANK");
+}
+
+GStrv
+stk_process_dup_rank_variables (const StkProcess *self)
+{
+  g_autoptr (GStrvBuilder) found = g_strv_builder_new ();
+
+  for (char **entry = self->environment; entry != NULL && *entry != NULL; entry++)
+    {
+      g_autofree char *name = g_strndup (*entry, strcspn (*entry, "="));
+      g_autofree char *printable = stk_text_printable (*entry);
+
+      if (is_rank_variable (name))
+        g_strv_builder_add (found, printable);
+    }
+  return g_strv_builder_end (found);
+}
