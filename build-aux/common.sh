@@ -35,10 +35,9 @@ need_packages() {
   # shellcheck disable=SC2048,SC2086
   set -- $*
   if ! have apt-get; then
-    have pkg-config && have meson &&
-      pkg-config --exists libadwaita-1 gtksourceview-5 json-glib-1.0 librsvg-2.0 yajl ||
-      name_build_packages
-    return
+    have meson &&
+      pkg-config --exists libadwaita-1 gtksourceview-5 json-glib-1.0 librsvg-2.0 yajl && return
+    name_build_packages
   fi
 
   missing=
@@ -142,9 +141,10 @@ configure() {
   fi
 }
 
-# Builds the programs and their data in _build, without the tests.
+# build_programs FOLDER [NINJA_OPTION...]: builds everything but the tests.
 build_programs() {
-  ninja -C "$top/_build" --quiet build.ninja
-  ninja -C "$top/_build" -t query all | grep -E '^ +(src|data|po)/' |
-    xargs ninja -C "$top/_build" "$@"
+  folder=$top/$1
+  shift
+  ninja -C "$folder" build.ninja >/dev/null &&
+    ninja -C "$folder" -t query all | grep -E '^ +(src|data|po)/' | xargs ninja -C "$folder" "$@"
 }

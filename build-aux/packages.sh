@@ -15,11 +15,13 @@ test_packages='util-linux mount passwd iproute2 procps locales python3-pytest py
   linux-perf python3-yappi python3-pyinstrument python3-h5py libdevel-nytprof-perl
   appstream man-db zsh fish'
 
-release_packages='flatpak flatpak-builder flatpak-xdg-utils ostree elfutils appstream-util unzip
+release_packages='flatpak-xdg-utils ostree
   slurmctld slurmd slurm-client munge clang libclang-rt-dev chromium
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross fonts-noto-cjk'
 
-deb_packages='build-essential debhelper git'
+flatpak_packages='flatpak flatpak-builder elfutils unzip ca-certificates'
+
+deb_packages='build-essential debhelper'
 
 fedora_packages='gcc glibc-static meson gettext libxml2 json-glib-devel yajl-devel librsvg2-devel
   hdf5-devel gtk4-devel libadwaita-devel gtksourceview5-devel desktop-file-utils'
