@@ -35,11 +35,18 @@ typedef struct
   StkProfile *after;
   double before_total; /* each in its profile's unit */
   double after_total;
+  /* By this factor the shares of the functions that did not change were scaled; 1 for seconds. */
+  double unchanged_ratio;
   GArray *rows; /* StkDiffRow for each function that differs, largest change of self first */
 } StkDiff;
 
 StkDiff *stk_diff_new (StkProfile *before, const StkQuery *before_query, StkProfile *after,
                        const StkQuery *after_query);
+
+/* With `whole_runs`, sampled profiles each cover one run of the same work, so their lengths count:
+ * the basis is seconds if both have a sampling interval. */
+StkDiff *stk_diff_new_full (StkProfile *before, const StkQuery *before_query, StkProfile *after,
+                            const StkQuery *after_query, gboolean whole_runs);
 void stk_diff_free (StkDiff *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkDiff, stk_diff_free)
@@ -48,5 +55,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkDiff, stk_diff_free)
 StkChange *stk_diff_trees (const StkTree *before, const StkTree *after);
 
 /* How much longer the work takes because of this change, as a percentage of the time before. For
- * shares it assumes that the rest of the program did not change. */
+ * shares, the yardstick is the largest set of functions that kept their proportions. */
 double stk_diff_regression (const StkDiff *self, const StkChange *change);

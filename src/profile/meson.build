@@ -1,0 +1,17 @@
+core_sources += files(
+  'diff.c',
+  'dump.c',
+  'evidence.c',
+  'facts.c',
+  'flame.c',
+  'match.c',
+  'merge.c',
+  'package.c',
+  'profile.c',
+  'query.c',
+  'search.c',
+  'stacks.c',
+  'table.c',
+  'tree.c',
+  'trie.c',
+)

@@ -78,6 +78,7 @@ typedef struct
   guint64 calls;
   double self;
   double total;
+  guint32 thread; /* whose stacks these figures stand in for */
 } StkStatedCall;
 
 typedef struct
@@ -124,9 +125,13 @@ guint32 stk_profile_add_thread (StkProfile *self, guint32 process, gint64 tid, c
 void stk_profile_add_weight (StkProfile *self, guint32 thread, guint32 node, double weight,
                              guint32 calls);
 
-/* Adds the weight as well as its place in time. Call it in time order for each thread. */
+/* Adds the weight as well as its place in time. Call it in time order for each thread. Spans
+ * that touch and have one stack are joined. */
 void stk_profile_add_span (StkProfile *self, guint32 thread, guint32 node, double start, double end,
                            double weight);
+
+/* Only the place in time, of weight that has been added already. */
+void stk_profile_place_span (StkProfile *self, guint32 thread, StkSpan span);
 
 typedef struct
 {
@@ -135,6 +140,8 @@ typedef struct
   /* Threads of that process with the same id and name become one. */
   gboolean join_threads;
   gboolean drop_order;
+  /* The threads (guint32) of `other` to take; NULL for all. */
+  const GArray *threads;
   double weight_scale;
   /* A span's time t becomes t * time_scale + time_offset. */
   double time_scale;

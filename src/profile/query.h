@@ -26,5 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkQuery, stk_query_free)
 
 gboolean stk_query_keeps (const StkQuery *self, const StkFunction *function);
 
+/* The ids (guint32) of the chosen threads. */
+GArray *stk_query_select_threads (const StkQuery *self, const StkProfile *profile);
+
 /* The stacks (StkStack) of the chosen threads and time. A node may come more than once. */
 GArray *stk_query_select_stacks (const StkQuery *self, const StkProfile *profile);

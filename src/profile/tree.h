@@ -34,6 +34,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkTree, stk_tree_unref)
 /* "all" for the root, else as stk_profile_format_frame(). */
 char *stk_tree_format_node (const StkTree *self, guint32 node);
 
+/* The last of the nodes `first` to `end` - 1, all in one row, that starts at or before `offset`;
+ * `first` if none does. */
+guint32 stk_tree_find_start (const StkTree *self, guint32 first, guint32 end, double offset);
+
 /* The node in row `depth` that covers the weight `offset`, or STK_NONE. */
 guint32 stk_tree_node_at (const StkTree *self, guint32 depth, double offset);
 

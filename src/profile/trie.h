@@ -18,8 +18,10 @@ typedef struct
   guint32 n_nodes;
 
   /*< private >*/
-  guint32 *slots;
   guint32 capacity;
+  guint32 *slots;
+  guint32 n_slots;
+  guint32 n_hashed;
 } StkTrie;
 
 void stk_trie_init (StkTrie *self);

@@ -1,0 +1,101 @@
+#include "profile/dump.h"
+
+static char *
+dup_valid (const char *text)
+{
+  return text != NULL ? g_utf8_make_valid (text, -1) : NULL;
+}
+
+static GArray *
+new_owning_array (guint element_size, GDestroyNotify clear)
+{
+  GArray *array = g_array_new (FALSE, FALSE, element_size);
+
+  g_array_set_clear_func (array, clear);
+  return array;
+}
+
+static void
+clear_local (gpointer data)
+{
+  StkDumpLocal *local = data;
+
+  g_free (local->name);
+  g_free (local->value);
+}
+
+static void
+clear_frame (gpointer data)
+{
+  StkDumpFrame *frame = data;
+
+  g_free (frame->name);
+  g_free (frame->file);
+  g_free (frame->short_file);
+  g_clear_pointer (&frame->locals, g_array_unref);
+}
+
+static void
+clear_thread (gpointer data)
+{
+  StkDumpThread *thread = data;
+
+  g_free (thread->name);
+  g_array_unref (thread->frames);
+}
+
+StkDump *
+stk_dump_new (int pid)
+{
+  StkDump *self = g_new (StkDump, 1);
+
+  self->pid = pid;
+  self->threads = new_owning_array (sizeof (StkDumpThread), clear_thread);
+  return self;
+}
+
+void
+stk_dump_free (StkDump *self)
+{
+  g_array_unref (self->threads);
+  g_free (self);
+}
+
+StkDumpThread *
+stk_dump_add_thread (StkDump *self, gint64 tid, const char *name)
+{
+  StkDumpThread thread = {
+    .tid = tid,
+    .name = dup_valid (name),
+    .frames = new_owning_array (sizeof (StkDumpFrame), clear_frame),
+  };
+
+  g_array_append_val (self->threads, thread);
+  return &g_array_index (self->threads, StkDumpThread, self->threads->len - 1);
+}
+
+StkDumpFrame *
+stk_dump_add_frame (StkDumpThread *thread, const char *name, const char *file,
+                    const char *short_file, guint32 line, gboolean native)
+{
+  StkDumpFrame frame = {
+    .name = dup_valid (name != NULL ? name : ""),
+    .file = dup_valid (file != NULL ? file : ""),
+    .short_file = dup_valid (short_file),
+    .line = line,
+    .native = native,
+  };
+
+  g_array_append_val (thread->frames, frame);
+  return &g_array_index (thread->frames, StkDumpFrame, thread->frames->len - 1);
+}
+
+void
+stk_dump_add_local (StkDumpFrame *frame, const char *name, const char *value, gboolean is_argument)
+{
+  StkDumpLocal local = { dup_valid (name != NULL ? name : ""), dup_valid (value), is_argument };
+
+  if (frame->locals == NULL)
+    frame->locals = new_owning_array (sizeof (StkDumpLocal), clear_local);
+  g_array_append_val (frame->locals, local);
+}
