@@ -1,0 +1,19 @@
+/* How to sample. */
+#pragma once
+
+#include "profile/facts.h"
+
+typedef struct
+{
+  double duration; /* wall seconds; 0 for "until stopped" */
+  int rate;        /* samples a second; 0 picks one that py-spy can keep */
+  StkMode mode;
+  gboolean blocking;   /* exact stacks, which pause the target */
+  gboolean native;     /* native frames; these pause it too */
+  gboolean svg_record; /* keep py-spy's own SVG as the record */
+} StkRecordOptions;
+
+#define STK_RECORD_OPTIONS_INIT                                                                    \
+  {                                                                                                \
+    .duration = 30, .mode = STK_MODE_WALL                                                          \
+  }
