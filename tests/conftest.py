@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.programs import BUILD, as_user
+from support.window import Desktop
 
 
 def pytest_configure():
@@ -45,3 +46,11 @@ def spawn():
         for child in children:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 child.wait(3)
+
+
+@pytest.fixture
+def desktop():
+    """Opens the window. It must quit cleanly when the test ends."""
+    session = Desktop()
+    yield session
+    session.close()

@@ -1,0 +1,253 @@
+"""Drives the real window: keys and clicks through xdotool, reading through AT-SPI.
+
+    def test_something(desktop):
+        window = desktop.open(path)
+        window.wait_for("Rank 2")
+        window.key("ctrl+f")
+        window.screenshot("/tmp/search.png")
+
+One display and session bus, owned by root, serve all tests of a file. A program that runs as a
+test user joins them too.
+"""
+
+import contextlib
+import functools
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from support.programs import APP, as_user, wait_until
+
+APP_ID = "io.github.stakeout.Stakeout"
+
+BUS_CONFIG = """<busconfig>
+  <type>session</type>
+  <listen>unix:path={socket}</listen>
+  <auth>EXTERNAL</auth>
+  <policy context="default">
+    <allow user="*"/><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/>
+  </policy>
+</busconfig>"""
+
+APP_ENV = {
+    "GDK_DEBUG": "gl-disable",
+    "GIO_USE_VFS": "local",
+    "GSETTINGS_BACKEND": "keyfile",
+    "GSK_RENDERER": "cairo",
+    "GTK_USE_PORTAL": "0",
+    "G_DEBUG": "fatal-warnings",
+    "G_SLICE": "always-malloc",
+}
+
+
+def _start_service(*argv, **kwargs):
+    # The sandbox ends these with the test run.
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return subprocess.Popen(argv, **(quiet | kwargs))
+
+
+@functools.cache
+def start_session():
+    """Start the display, a window manager and one bus for the session and for accessibility."""
+    xvfb = _start_service(
+        *("Xvfb", "-displayfd", "1", "-ac", "-noreset", "-nolisten", "tcp"),
+        *("-screen", "0", os.environ.get("STAKEOUT_SCREEN", "1600x1000") + "x24"),
+        stdout=subprocess.PIPE,
+    )
+    os.environ["DISPLAY"] = ":" + xvfb.stdout.readline().decode().strip()
+
+    config = Path("/run/session-bus.conf")
+    config.write_text(BUS_CONFIG.format(socket="/run/session-bus"))
+    bus = _start_service(
+        "dbus-daemon", f"--config-file={config}", "--print-address", stdout=subprocess.PIPE
+    )
+    address = bus.stdout.readline().decode().strip()
+    os.environ["DBUS_SESSION_BUS_ADDRESS"] = os.environ["AT_SPI_BUS_ADDRESS"] = address
+
+    _start_service("/usr/libexec/at-spi2-registryd")
+    _start_service("openbox", "--startup", "touch /run/openbox-ready")
+    subprocess.run(["gdbus", "wait", "-e", "-t", "60", "org.a11y.atspi.Registry"], check=True)
+    wait_until(Path("/run/openbox-ready").exists, "the window manager")
+
+
+def xdotool(*args):
+    argv = ["xdotool", *map(str, args)]
+    return subprocess.run(argv, capture_output=True, text=True, timeout=60).stdout.strip()
+
+
+def _plain(name):
+    """GTK 4.8 keeps a label's mnemonic in its name and repeats the label: "_Record Record"."""
+    first, rest = name[: (len(name) + 1) // 2], name[(len(name) + 1) // 2 + 1 :]
+    return rest if "_" in first and first.replace("_", "", 1) == rest else name
+
+
+class Window:
+    """A running copy of the app."""
+
+    def __init__(self, process, log):
+        self.process, self.log = process, log
+        self.id = self._wait(self._find_own_window, "the window to open")
+        xdotool("windowactivate", "--sync", self.id)
+
+    def _find_own_window(self):
+        # Not by pid: in a Flatpak the window has another one. One copy runs at a time.
+        return next(iter(xdotool("search", "--onlyvisible", "--class", "stakeout").split()), None)
+
+    def _wait(self, condition, what, timeout=60):
+        def check():
+            assert self.process.poll() is None, f"the app ended:\n{self.log.read_text()}"
+            return condition()
+
+        return wait_until(check, what, timeout)
+
+    def key(self, *keys):
+        xdotool("key", "--delay", 60, *keys)
+
+    def type(self, text):
+        xdotool("type", "--delay", 30, "--", text)
+
+    def action(self, name, *parameter):
+        """Activate an action of the application."""
+        subprocess.run(["gapplication", "action", APP_ID, name, *parameter], check=True)
+
+    def resize(self, width, height):
+        xdotool("windowmove", self.id, 0, 0, "windowsize", self.id, width, height)
+        time.sleep(0.5)
+
+    def point(self, x, y, *then):
+        """Move the pointer within the window; `then` is more for xdotool, such as "click", 1."""
+        xdotool("mousemove", "--window", self.id, int(x), int(y), "sleep", 0.1, *then)
+
+    def nodes(self, role=None):
+        """The accessible objects that are not hidden, in the order of the widget tree."""
+        import pyatspi
+        from gi.repository import GLib
+
+        found = []
+        pending = [app for app in pyatspi.Registry.getDesktop(0) if app is not None]
+        while pending:
+            node = pending.pop()
+            # A widget may go away while it is being read.
+            with contextlib.suppress(GLib.Error, LookupError):
+                node.clear_cache()
+                if role is None or node.getRoleName() in _role_names(role):
+                    found.append(node)
+                pending.extend(reversed([child for child in node if child is not None]))
+        return found
+
+    def texts(self, role=None):
+        return [name for name in map(name_of, self.nodes(role)) if name]
+
+    def find(self, text, role=None):
+        """The object named `text`, else the first whose name holds it, else None."""
+        named = [(name_of(node), node) for node in self.nodes(role)]
+        exact = (node for name, node in named if name == text)
+        return next(exact, next((node for name, node in named if text in name), None))
+
+    def shows(self, text, role=None):
+        return self.find(text, role) is not None
+
+    def wait_for(self, text, role=None, timeout=60):
+        def look():
+            node = self.find(text, role)
+            # An object without children is false.
+            return node is not None and [node]
+
+        try:
+            return self._wait(look, repr(text), timeout)[0]
+        except AssertionError as error:
+            raise AssertionError(f"{error}; the window shows {self.texts()}") from None
+
+    def wait_gone(self, text, role=None, timeout=60):
+        self._wait(lambda: not self.shows(text, role), f"{text!r} to go", timeout)
+
+    def press(self, text, role="button"):
+        """Activate a button through its accessible action."""
+        self.wait_for(text, role).queryAction().doAction(0)
+
+    def box(self, node):
+        """x, y, width and height of an object within the window."""
+        import pyatspi
+
+        return tuple(node.queryComponent().getExtents(pyatspi.WINDOW_COORDS))
+
+    def click(self, text, role=None):
+        """Click the middle of an object with the pointer."""
+        x, y, width, height = self.box(self.wait_for(text, role))
+        self.point(x + width / 2, y + height / 2, "click", 1)
+
+    def screenshot(self, path):
+        """Save the window with any dialog or popover that lies over it."""
+        time.sleep(0.6)
+        size = dict(
+            line.split("=") for line in xdotool("getwindowgeometry", "--shell", self.id).split()
+        )
+        area = "{WIDTH}x{HEIGHT}+{X}+{Y}".format(**size)
+        subprocess.run(["import", "-window", "root", "-crop", area, "+repage", path], check=True)
+        return Path(path)
+
+    def quit(self):
+        """Quit as a user would, and check that no warning or sanitizer ended it."""
+        if self.process.poll() is None:
+            self.action("quit")
+        status = self.process.wait(60)
+        assert status == 0, f"exit status {status}:\n{self.log.read_text()}"
+
+
+def name_of(node):
+    from gi.repository import GLib
+
+    try:
+        return _plain(node.name or "")
+    except GLib.Error:
+        return ""
+
+
+def _role_names(role):
+    buttons = ("button", "push button", "toggle button")
+    return buttons if role == "button" else (role,)
+
+
+class Desktop:
+    """Starts copies of the app, with settings that last for one test."""
+
+    def __init__(self):
+        start_session()
+        self.home = Path(tempfile.mkdtemp())
+        self.home.chmod(0o1777)
+        self.windows = []
+
+    def open(self, *args, user=None, env=None, dark=False, leaks=False, program=(APP,), cwd=None):
+        """GTK 4.8 leaks when it is read over AT-SPI, so pass leaks=True only if a test does not."""
+        own = APP_ENV | {
+            "ADW_DEBUG_COLOR_SCHEME": "prefer-dark" if dark else "prefer-light",
+            "ASAN_OPTIONS": f"detect_leaks={int(leaks)}",
+            "XDG_CONFIG_HOME": str(self.home / f"config-{user}"),
+            "XDG_DATA_HOME": str(self.home / f"data-{user}"),
+        }
+        log = self.home / f"app-{len(self.windows)}.log"
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [*program, *map(str, args)],
+                cwd=cwd or self.home,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                **as_user(user, own | (env or {})),
+            )
+        self.windows.append(Window(process, log))
+        return self.windows[-1]
+
+    def close(self):
+        """Quit what still runs. A copy that the test itself killed is no failure."""
+        try:
+            for window in self.windows:
+                if window.process.poll() != -signal.SIGKILL:
+                    window.quit()
+        finally:
+            for window in self.windows:
+                window.process.kill()
+                window.process.wait()
