@@ -1,0 +1,2 @@
+support_sources += files('../support/random-profile.c')
+unit_tests += ['profile/test-diff', 'profile/test-properties', 'profile/test-queries']
