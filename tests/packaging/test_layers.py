@@ -1,0 +1,69 @@
+"""Includes only point down the layers."""
+
+import re
+
+from support.programs import SOURCE
+
+SRC = SOURCE / "src"
+# Lowest first. The layers of one step may not include each other.
+STEPS = ["base", "process", "host", "profile", "formats", "findings", "report", "capture", "ui cli"]
+HEIGHT = {layer: height for height, step in enumerate(STEPS) for layer in step.split()}
+PROTOCOL = "agent/protocol.h"
+
+INCLUDES = [
+    (path.relative_to(SRC), quote == '"', name)
+    for path in sorted(SRC.rglob("*.[ch]"))
+    for quote, name in re.findall(r'^\s*#\s*include\s*([<"])(.+?)[>"]', path.read_text(), re.M)
+]
+OWN = [(path, name) for path, quoted, name in INCLUDES if quoted and name != "config.h"]
+
+
+def files_that_include(pattern):
+    return {path for path, _, name in INCLUDES if re.match(pattern, name)}
+
+
+def layer_of(name):
+    return str(name).split("/")[0]
+
+
+def test_every_folder_has_a_place_in_the_order():
+    assert {path.name for path in SRC.iterdir() if path.is_dir()} == {*HEIGHT, "agent"}
+
+
+def test_includes_are_written_from_src():
+    assert [(path, name) for path, name in OWN if layer_of(name) not in {*HEIGHT, "agent"}] == []
+    assert [(path, name) for path, _, name in INCLUDES if ".." in name] == []
+    assert [(p, name) for p, quoted, name in INCLUDES if not quoted and (SRC / name).exists()] == []
+
+
+def test_includes_point_down():
+    upward = [
+        (path, name)
+        for path, name in OWN
+        if layer_of(path) in HEIGHT
+        and layer_of(name) in HEIGHT
+        and layer_of(name) != layer_of(path)
+        and HEIGHT[layer_of(name)] >= HEIGHT[layer_of(path)]
+    ]
+    assert upward == []
+
+
+def test_the_agent_shares_only_its_protocol_and_only_with_host():
+    crossing = {
+        (layer_of(path), name)
+        for path, name in OWN
+        if (layer_of(path) == "agent") != (layer_of(name) == "agent")
+    }
+    assert crossing == {("host", PROTOCOL)}
+
+
+def test_the_agent_does_without_glib():
+    assert "agent" not in map(layer_of, files_that_include(r"glib|gio/|json-glib"))
+
+
+def test_only_the_window_includes_gtk():
+    assert set(map(layer_of, files_that_include(r"g[tds]k|adwaita"))) == {"ui"}
+
+
+def test_one_file_includes_yajl():
+    assert len(files_that_include("yajl")) == 1
