@@ -1,10 +1,9 @@
 """Print the closing line of build-aux/check, and exit with 1 if anything failed.
 
-Usage: count_tests.py MESON_TEST_LOG [FAILED_STEP...]
-
 Meson counts test programs. This counts the cases in them, from their TAP or pytest output.
 """
 
+import argparse
 import json
 import re
 import sys
@@ -26,11 +25,11 @@ def count_cases(output: str) -> Counter[str]:
     return cases
 
 
-def main(log: Path, failed_steps: list[str]) -> int:
+def main(logs: list[Path], failed_steps: list[str]) -> int:
     total: Counter[str] = Counter()
     failures = []
-    for line in log.read_text().splitlines() if log.exists() else []:
-        program = json.loads(line)
+    lines = [line for log in logs if log.exists() for line in log.read_text().splitlines()]
+    for program in map(json.loads, lines):
         cases = count_cases(program["stdout"])
         # A program can fail outside its cases: by a crash, a leak or a timeout.
         if program["result"] not in ("OK", "SKIP"):
@@ -39,7 +38,7 @@ def main(log: Path, failed_steps: list[str]) -> int:
         total += cases
 
     for step in failed_steps:
-        if step != "tests" or not total["failed"]:
+        if not step.startswith("tests") or not total["failed"]:
             total["failed"] += 1
             failures.append(step)
 
@@ -52,4 +51,7 @@ def main(log: Path, failed_steps: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), sys.argv[2:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--logs", nargs="*", type=Path, required=True)
+    parser.add_argument("--failed-steps", nargs="*", required=True)
+    sys.exit(main(**vars(parser.parse_args())))

@@ -139,6 +139,8 @@ def test_the_closing_line_counts_cases(folder, programs, steps, closing, status)
     entries = [{"name": "t", "result": result, "stdout": output} for result, output in programs]
     log.write_text("".join(json.dumps(entry) + "\n" for entry in entries))
     result = subprocess.run(
-        [PYTHON, SOURCE / "build-aux/count_tests.py", log, *steps], capture_output=True, text=True
+        [PYTHON, SOURCE / "build-aux/count_tests.py", "--logs", log, "--failed-steps", *steps],
+        capture_output=True,
+        text=True,
     )
     assert (result.stdout.splitlines()[-1], result.returncode) == (closing, status)
