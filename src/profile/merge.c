@@ -11,6 +11,7 @@ map_functions (StkProfile *self, const StkProfile *other)
 
       functions[i] = stk_profile_add_function (self, function->name, function->file,
                                                function->native);
+      stk_profile_function (self, functions[i])->library = function->library;
     }
   return functions;
 }
@@ -75,6 +76,33 @@ merge_thread (StkProfile *self, guint32 thread, const StkThread *source, const g
 }
 
 static void
+merge_stated (StkProfile *self, const StkProfile *other, const guint32 *functions,
+              const guint32 *threads, const StkMerge *how)
+{
+  for (guint i = 0; i < other->stated->len; i++)
+    {
+      StkStatedCall call = g_array_index (other->stated, StkStatedCall, i);
+
+      if (call.thread >= other->threads->len || threads[call.thread] == STK_NONE)
+        continue;
+      call.caller = call.caller != STK_NONE ? functions[call.caller] : STK_NONE;
+      call.callee = functions[call.callee];
+      call.self *= how->weight_scale;
+      call.total *= how->weight_scale;
+      call.thread = threads[call.thread];
+      g_array_append_val (self->stated, call);
+    }
+  for (guint i = 0; i < other->stated_lines->len; i++)
+    {
+      StkStatedLine line = g_array_index (other->stated_lines, StkStatedLine, i);
+
+      line.function = functions[line.function];
+      line.total *= how->weight_scale;
+      g_array_append_val (self->stated_lines, line);
+    }
+}
+
+static void
 merge_properties (StkProfile *self, const StkProfile *other)
 {
   gboolean is_first = self->threads->len == 0;
@@ -117,18 +145,5 @@ stk_profile_merge (StkProfile *self, const StkProfile *other, const StkMerge *ho
       threads[i] = find_or_add_thread (self, process, source, how->join_threads);
       merge_thread (self, threads[i], source, nodes, how);
     }
-
-  for (guint i = 0; i < other->stated->len; i++)
-    {
-      StkStatedCall call = g_array_index (other->stated, StkStatedCall, i);
-
-      if (call.thread >= other->threads->len || threads[call.thread] == STK_NONE)
-        continue;
-      call.caller = call.caller != STK_NONE ? functions[call.caller] : STK_NONE;
-      call.callee = functions[call.callee];
-      call.self *= how->weight_scale;
-      call.total *= how->weight_scale;
-      call.thread = threads[call.thread];
-      g_array_append_val (self->stated, call);
-    }
+  merge_stated (self, other, functions, threads, how);
 }

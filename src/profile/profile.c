@@ -80,6 +80,7 @@ stk_profile_new (StkUnit unit)
   self->processes = g_array_new (FALSE, FALSE, sizeof (StkProfileProcess));
   self->threads = g_array_new (FALSE, FALSE, sizeof (StkThread));
   self->stated = g_array_new (FALSE, FALSE, sizeof (StkStatedCall));
+  self->stated_lines = g_array_new (FALSE, FALSE, sizeof (StkStatedLine));
   g_array_set_clear_func (self->threads, clear_thread);
   stk_trie_init (&self->trie);
 
@@ -101,6 +102,7 @@ clear_profile (gpointer data)
   g_array_unref (self->processes);
   g_array_unref (self->threads);
   g_array_unref (self->stated);
+  g_array_unref (self->stated_lines);
   stk_trie_clear (&self->trie);
   g_string_chunk_free (self->index->strings);
   g_hash_table_unref (self->index->functions);

@@ -81,6 +81,15 @@ typedef struct
   guint32 thread; /* whose stacks these figures stand in for */
 } StkStatedCall;
 
+/* The time that a line profiler states for one line, callees included. */
+typedef struct
+{
+  guint32 function;
+  guint32 line;
+  guint64 calls;
+  double total;
+} StkStatedLine;
+
 typedef struct
 {
   StkUnit unit;
@@ -90,12 +99,13 @@ typedef struct
   double total;
   double start, end; /* of all spans; equal when there are none */
 
-  GArray *functions; /* StkFunction */
-  GArray *frames;    /* StkFrame */
-  StkTrie trie;      /* keys are frames, from the outermost call */
-  GArray *processes; /* StkProfileProcess */
-  GArray *threads;   /* StkThread */
-  GArray *stated;    /* StkStatedCall; tables prefer these to the stacks */
+  GArray *functions;    /* StkFunction */
+  GArray *frames;       /* StkFrame */
+  StkTrie trie;         /* keys are frames, from the outermost call */
+  GArray *processes;    /* StkProfileProcess */
+  GArray *threads;      /* StkThread */
+  GArray *stated;       /* StkStatedCall; tables prefer these to the stacks */
+  GArray *stated_lines; /* StkStatedLine; likewise */
 
   /*< private >*/
   struct StkProfileIndex *index;

@@ -93,16 +93,33 @@ count_callees (Tally *tally, const StkStack *stack, const guint32 *frames, guint
 }
 
 static void
+count_line (Tally *tally, StkFrame frame, const StkStack *stack, gboolean is_leaf)
+{
+  if (frame.line > 0 && frame.line < MAX_LINES
+      && g_str_equal (stk_profile_function (tally->profile, frame.function)->file, tally->file))
+    count (tally, frame.line, frame.function, stack, is_leaf)->line = frame.line;
+}
+
+static void
 count_lines (Tally *tally, const StkStack *stack, const guint32 *frames, guint n)
 {
   for (guint i = 0; i < n; i++)
-    {
-      StkFrame frame = frame_at (tally, frames[i]);
+    count_line (tally, frame_at (tally, frames[i]), stack, i == 0);
+}
 
-      if (frame.line > 0 && frame.line < MAX_LINES
-          && g_str_equal (stk_profile_function (tally->profile, frame.function)->file, tally->file))
-        count (tally, frame.line, frame.function, stack, i == 0)->line = frame.line;
+/* Gives whether the file has any. */
+static gboolean
+count_stated_lines (Tally *tally)
+{
+  for (guint i = 0; i < tally->profile->stated_lines->len; i++)
+    {
+      const StkStatedLine *line = &g_array_index (tally->profile->stated_lines, StkStatedLine, i);
+      StkStack weight = { .weight = line->total, .calls = MIN (line->calls, G_MAXUINT32) };
+
+      tally->mark++;
+      count_line (tally, (StkFrame){ line->function, line->line }, &weight, TRUE);
     }
+  return tally->rows->len > 0;
 }
 
 static guint32
@@ -264,7 +281,10 @@ make_table (Tally tally, guint32 n_keys, CountStack count_stack, StatedKey state
 
   if (stated_key != NULL && profile->stated->len > 0 && !reshaped)
     query.threads = unstated = count_stated (&tally, stated_key, &table->total);
-  table->total += count_stacks (&tally, &query, count_stack);
+  if (tally.file != NULL && count_stated_lines (&tally))
+    table->total = profile->total;
+  else
+    table->total += count_stacks (&tally, &query, count_stack);
   choose_heaviest_lines (&tally);
   g_array_sort_with_data (table->rows, compare_rows, (gpointer) profile);
   return table;
