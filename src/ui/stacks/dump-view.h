@@ -1,0 +1,16 @@
+/* The dumps of a set of processes, with identical stacks merged and the odd ones first. It scrolls
+ * by itself. */
+#pragma once
+
+#include "profile/evidence.h"
+
+#include <adwaita.h>
+
+#define STK_TYPE_DUMP_VIEW (stk_dump_view_get_type ())
+G_DECLARE_FINAL_TYPE (StkDumpView, stk_dump_view, STK, DUMP_VIEW, AdwBin)
+
+GtkWidget *stk_dump_view_new (StkEvidence *evidence);
+void stk_dump_view_set_evidence (StkDumpView *self, StkEvidence *evidence);
+
+/* Shows only the groups that hold `text`. NULL or "" shows all. */
+void stk_dump_view_set_search (StkDumpView *self, const char *text);

@@ -1,0 +1,14 @@
+/* One group of identical stacks: who is there, and the frames. */
+#pragma once
+
+#include "findings/stack-groups.h"
+
+#include <adwaita.h>
+
+#define STK_TYPE_STACK_CARD (stk_stack_card_get_type ())
+G_DECLARE_FINAL_TYPE (StkStackCard, stk_stack_card, STK, STACK_CARD, AdwBin)
+
+/* Frames that hold `search`, which is case-folded, are marked. */
+void stk_stack_card_show (StkStackCard *self, const StkStackGroup *group, const char *search);
+
+GtkExpander *stk_stack_card_get_expander (StkStackCard *self);
