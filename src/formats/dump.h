@@ -7,5 +7,5 @@
 /* The dump of one process; of the first, if `bytes` holds several. `name` is for messages. */
 StkDump *stk_dump_read (GBytes *bytes, const char *name, GError **error);
 
-/* JSON as `py-spy dump --json` writes it. */
+/* JSON as `py-spy dump --json` writes it, less the members that a StkDump does not keep. */
 GBytes *stk_dump_write (const StkDump *dump, gboolean with_locals);

@@ -1,0 +1,261 @@
+#include "config.h"
+
+#include "formats/input/reader.h"
+
+#include "base/text.h"
+#include "formats/limits.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+StkReader *
+stk_reader_new (GInputStream *stream, guint64 size, const char *name, const StkReadOptions *options,
+                GCancellable *cancellable)
+{
+  StkReader *self = g_new0 (StkReader, 1);
+
+  if (options != NULL)
+    self->options = *options;
+  self->name = stk_text_printable (name);
+  self->cancellable = cancellable;
+  self->source = stk_source_new (stream, size, self->name, &self->options, cancellable);
+  self->profile = stk_profile_new (STK_UNIT_SAMPLES);
+  self->warnings = g_strv_builder_new ();
+  return self;
+}
+
+void
+stk_reader_free (StkReader *self)
+{
+  stk_source_free (self->source);
+  stk_profile_unref (self->profile);
+  g_strv_builder_unref (self->warnings);
+  g_clear_pointer (&self->lanes, g_hash_table_unref);
+  g_clear_error (&self->error);
+  g_free (self->first_skipped);
+  g_free (self->name);
+  g_free (self);
+}
+
+static char
+find_line_end (StkReader *self)
+{
+  gsize length;
+  const char *head = stk_source_peek (self->source, 65536, &length);
+
+  return memchr (head, '\n', length) == NULL && memchr (head, '\r', length) != NULL ? '\r' : '\n';
+}
+
+char *
+stk_reader_line (StkReader *self, gsize *length)
+{
+  gsize searched = 0, available;
+  char *text, *end;
+
+  if (self->error != NULL)
+    return NULL;
+  if (self->line_end == '\0')
+    self->line_end = find_line_end (self);
+
+  do
+    {
+      text = stk_source_peek (self->source, searched + 1, &available);
+      end = memchr (text + searched, self->line_end, available - searched);
+      if (available == searched)
+        break;
+      searched = available;
+    }
+  while (end == NULL && searched <= STK_MAX_ITEM_SIZE);
+
+  /* What is left when the input fails is only part of a line. */
+  if (end == NULL && (available == 0 || stk_source_get_error (self->source) != NULL))
+    return NULL;
+  self->line++;
+  if (end == NULL && !stk_reader_check_item_size (self, available))
+    return NULL;
+
+  stk_source_consume (self->source, end != NULL ? (gsize) (end - text) + 1 : available);
+  if (end == NULL)
+    end = text + available;
+  while (end > text && g_ascii_isspace (end[-1]))
+    end--;
+  *end = '\0';
+  if (length != NULL)
+    *length = end - text;
+  return text;
+}
+
+const char *
+stk_reader_load (StkReader *self, gsize *length)
+{
+  const char *data = stk_source_peek (self->source, STK_MAX_LOADED_SIZE + 1, length);
+  g_autofree char *limit = NULL;
+
+  if (*length <= STK_MAX_LOADED_SIZE)
+    return data;
+
+  limit = g_format_size (STK_MAX_LOADED_SIZE);
+  stk_reader_stop (self, STK_FORMAT_ERROR_TOO_LARGE,
+                   _ ("A file of this format may be at most %s. Record a shorter time."), limit);
+  return NULL;
+}
+
+void
+stk_reader_forget_place (StkReader *self)
+{
+  self->line = 0;
+  self->byte = 0;
+}
+
+static char *
+place_message (const StkReader *self, const char *message)
+{
+  g_autofree char *text = stk_text_printable (message);
+
+  if (self->byte > 0)
+    /* Translators: a file name, a position in it, and a sentence on what is wrong there. */
+    return g_strdup_printf (_ ("%s, byte %lu: %s"), self->name, (gulong) self->byte, text);
+  if (self->line > 0)
+    /* Translators: a file name, a line number, and a sentence on what is wrong there. */
+    return g_strdup_printf (_ ("%s, line %lu: %s"), self->name, (gulong) self->line, text);
+  return g_strdup_printf ("%s: %s", self->name, text);
+}
+
+void
+stk_reader_stop (StkReader *self, StkFormatError code, const char *format, ...)
+{
+  g_autofree char *cause = NULL;
+  g_autofree char *message = NULL;
+  va_list arguments;
+
+  if (self->error != NULL)
+    return;
+
+  va_start (arguments, format);
+  cause = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  message = place_message (self, cause);
+  self->error = g_error_new_literal (STK_FORMAT_ERROR, code, message);
+}
+
+void
+stk_reader_skip (StkReader *self, const char *cause)
+{
+  if (self->n_skipped++ == 0)
+    self->first_skipped = place_message (self, cause);
+}
+
+void
+stk_reader_warn (StkReader *self, const char *format, ...)
+{
+  g_autofree char *text = NULL;
+  g_autofree char *message = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  message = place_message (self, text);
+  g_strv_builder_add (self->warnings, message);
+}
+
+void
+stk_reader_stop_cut_off (StkReader *self)
+{
+  stk_reader_stop (self, STK_FORMAT_ERROR_DAMAGED, _ ("The file is cut off."));
+}
+
+gboolean
+stk_reader_check_depth (StkReader *self, gsize n_frames)
+{
+  if (n_frames <= STK_MAX_STACK_DEPTH)
+    return TRUE;
+  stk_reader_stop (self, STK_FORMAT_ERROR_TOO_LARGE,
+                   _ ("The number of frames in a stack is over the limit of %u."),
+                   STK_MAX_STACK_DEPTH);
+  return FALSE;
+}
+
+gboolean
+stk_reader_check_nesting (StkReader *self, gsize level)
+{
+  if (level <= STK_MAX_NESTING)
+    return TRUE;
+  stk_reader_stop (self, STK_FORMAT_ERROR_TOO_LARGE, _ ("The nesting is over the limit of %u."),
+                   STK_MAX_NESTING);
+  return FALSE;
+}
+
+gboolean
+stk_reader_check_item_size (StkReader *self, guint64 size)
+{
+  g_autofree char *limit = NULL;
+
+  if (size <= STK_MAX_ITEM_SIZE)
+    return TRUE;
+  limit = g_format_size (STK_MAX_ITEM_SIZE);
+  stk_reader_stop (self, STK_FORMAT_ERROR_TOO_LARGE,
+                   _ ("A line or value is longer than the limit of %s."), limit);
+  return FALSE;
+}
+
+/* When the input fails, what the format makes of that is only a symptom. */
+static const GError *
+find_error (const StkReader *self)
+{
+  const GError *input = stk_source_get_error (self->source);
+
+  if (input == NULL || g_error_matches (self->error, STK_FORMAT_ERROR, STK_FORMAT_ERROR_TOO_LARGE))
+    return self->error;
+  return input;
+}
+
+static char *
+describe_usable_part (const StkReader *self, const GError *stop)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (self->n_skipped > 0)
+    {
+      g_string_append_printf (text, "%s ", self->first_skipped);
+      g_string_append_printf (text,
+                              ngettext ("%lu damaged entry is left out of the figures.",
+                                        "%lu damaged entries are left out of the figures.",
+                                        self->n_skipped),
+                              self->n_skipped);
+    }
+  if (stop != NULL)
+    g_string_append_printf (text, "%s%s %s", text->len > 0 ? " " : "", stop->message,
+                            _ ("The figures cover only the part before that."));
+  return g_strdup (text->str);
+}
+
+gboolean
+stk_reader_finish (StkReader *self, StkReadNotes *notes, GError **error)
+{
+  const GError *stop = find_error (self);
+  gboolean damaged = stop != NULL || self->n_skipped > 0;
+
+  if (stop != NULL && !g_error_matches (stop, STK_FORMAT_ERROR, STK_FORMAT_ERROR_DAMAGED))
+    {
+      g_propagate_error (error, g_error_copy (stop));
+      return FALSE;
+    }
+  if (damaged && (notes == NULL || self->profile->total <= 0))
+    {
+      g_set_error (error, STK_FORMAT_ERROR, STK_FORMAT_ERROR_DAMAGED, "%s %s",
+                   stop != NULL ? stop->message : self->first_skipped,
+                   _ ("Copy or record it again."));
+      return FALSE;
+    }
+
+  if (notes != NULL)
+    {
+      stk_read_notes_clear (notes);
+      notes->damage = damaged ? describe_usable_part (self, stop) : NULL;
+      notes->warnings = g_strv_builder_end (self->warnings);
+      if (notes->warnings[0] == NULL)
+        g_clear_pointer (&notes->warnings, g_strfreev);
+    }
+  return TRUE;
+}

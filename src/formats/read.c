@@ -1,0 +1,132 @@
+#include "config.h"
+
+#include "formats/read.h"
+
+#include "formats/input/lanes.h"
+#include "formats/readers/readers.h"
+
+#include <glib/gi18n.h>
+
+typedef struct
+{
+  const char *name;
+  gboolean (*recognise) (StkHead head);
+  void (*read) (StkReader *reader);
+} Format;
+
+/* From the surest signs to the vaguest. */
+static const Format formats[] = {
+  { "flamegraph-svg", stk_is_flame_svg, stk_read_flame_svg },
+  { "speedscope", stk_is_speedscope, stk_read_speedscope },
+  { "py-spy-dump", stk_is_dump, stk_read_dump },
+  { "austin", stk_is_austin, stk_read_austin },
+  { "collapsed", stk_is_collapsed, stk_read_collapsed },
+};
+
+static const Format *
+recognise (StkReader *reader)
+{
+  /* The second look is for a very long first line, or a telling member far down in JSON. */
+  static const gsize head_sizes[] = { 64 * 1024, 16 * 1024 * 1024 };
+  StkHead head = { 0 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (head_sizes) && !head.is_whole; i++)
+    {
+      head = stk_head_peek (reader, head_sizes[i]);
+      for (guint j = 0; j < G_N_ELEMENTS (formats); j++)
+        if (formats[j].recognise (head))
+          return &formats[j];
+    }
+
+  if (head.length == 0)
+    stk_reader_stop (reader, STK_FORMAT_ERROR_EMPTY,
+                     _ ("The file is empty. The profiler may have taken no samples."));
+  else
+    stk_reader_stop (reader, STK_FORMAT_ERROR_NOT_A_PROFILE,
+                     _ ("This is not a profile in a format that Stakeout reads: speedscope, flame "
+                        "graph SVG, collapsed stacks, py-spy dump, Chrome trace, Firefox Profiler, "
+                        "perf, Austin, pstats, callgrind or scope-profiler."));
+  return NULL;
+}
+
+static StkProfile *
+read_profile (StkReader *reader, StkReadNotes *notes, GError **error)
+{
+  const Format *format = recognise (reader);
+
+  if (format != NULL)
+    {
+      reader->profile->format = format->name;
+      format->read (reader);
+    }
+  if (g_cancellable_set_error_if_cancelled (reader->cancellable, error)
+      || !stk_reader_finish (reader, notes, error))
+    return NULL;
+
+  if (reader->profile->processes->len == 0)
+    stk_lanes_process (reader, -1, NULL);
+  return stk_profile_ref (reader->profile);
+}
+
+static guint64
+query_size (GFileInputStream *stream, GCancellable *cancellable)
+{
+  g_autoptr (GFileInfo) info = g_file_input_stream_query_info (
+      stream, G_FILE_ATTRIBUTE_STANDARD_SIZE, cancellable, NULL);
+
+  return info != NULL ? g_file_info_get_attribute_uint64 (info, G_FILE_ATTRIBUTE_STANDARD_SIZE) : 0;
+}
+
+StkProfile *
+stk_read_file (GFile *file, const StkReadOptions *options, StkReadNotes *notes,
+               GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GFileInputStream) stream = NULL;
+  g_autoptr (StkReader) reader = NULL;
+  g_autofree char *name = NULL;
+
+  g_return_val_if_fail (G_IS_FILE (file), NULL);
+
+  stream = g_file_read (file, cancellable, error);
+  if (stream == NULL)
+    return NULL;
+
+  name = g_file_get_parse_name (file);
+  reader = stk_reader_new (G_INPUT_STREAM (stream), query_size (stream, cancellable), name, options,
+                           cancellable);
+  reader->file = file;
+  return read_profile (reader, notes, error);
+}
+
+StkProfile *
+stk_read_stream (GInputStream *stream, const char *name, const StkReadOptions *options,
+                 StkReadNotes *notes, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (StkReader) reader = NULL;
+
+  g_return_val_if_fail (G_IS_INPUT_STREAM (stream), NULL);
+
+  reader = stk_reader_new (stream, 0, name, options, cancellable);
+  return read_profile (reader, notes, error);
+}
+
+StkProfile *
+stk_read_bytes (GBytes *bytes, const char *name, const StkReadOptions *options, StkReadNotes *notes,
+                GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GInputStream) stream = NULL;
+  g_autoptr (StkReader) reader = NULL;
+
+  g_return_val_if_fail (bytes != NULL, NULL);
+
+  stream = g_memory_input_stream_new_from_bytes (bytes);
+  reader = stk_reader_new (stream, g_bytes_get_size (bytes), name, options, cancellable);
+  return read_profile (reader, notes, error);
+}
+
+void
+stk_read_notes_clear (StkReadNotes *self)
+{
+  g_clear_pointer (&self->warnings, g_strfreev);
+  g_clear_pointer (&self->damage, g_free);
+}

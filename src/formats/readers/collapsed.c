@@ -1,0 +1,122 @@
+/* Collapsed stacks: `root;...;leaf count`, from py-spy's `raw`, stackcollapse and inferno. */
+#include "config.h"
+
+#include "formats/input/preamble.h"
+#include "formats/input/units.h"
+#include "formats/readers/readers.h"
+#include "formats/readers/stack-line.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+#define UNIT_COMMENT "# unit: "
+
+/* py-spy writes a sample without frames as a blank and the count. A number alone is not a stack. */
+static const char *
+find_count (const char *line, gsize length, double *count)
+{
+  const char *figure = stk_stack_line_find_figure (line, length);
+
+  return figure > line && stk_stack_line_parse_count (figure, "", count) ? figure : NULL;
+}
+
+gboolean
+stk_is_collapsed (StkHead head)
+{
+  g_auto (GStrv) lines = stk_head_lines (head);
+  guint n_lines = g_strv_length (lines), n_stacks = 0;
+  gboolean has_calls = FALSE;
+  double count;
+
+  for (guint i = 0; i < n_lines; i++)
+    if (find_count (lines[i], strlen (lines[i]), &count) != NULL)
+      {
+        n_stacks++;
+        has_calls |= strchr (lines[i], ';') != NULL || strstr (lines[i], ".py:") != NULL;
+      }
+
+  /* Many logs and tables have some lines that end in a number. */
+  return has_calls ? 3 * n_stacks >= n_lines : n_stacks > 0 && n_stacks == n_lines;
+}
+
+/* Whether the line breaks off inside py-spy's `process 12:"command"`, at a newline of the command.
+ */
+static gboolean
+ends_inside_command (const char *line)
+{
+  const char *last = NULL;
+
+  for (const char *p = line; p != NULL && g_str_has_prefix (p, "process ");)
+    {
+      last = strstr (p, ":\"");
+      p = last != NULL ? strstr (last + 2, "\";") : NULL;
+      if (p != NULL)
+        {
+          last = NULL;
+          p += 2;
+        }
+    }
+  return last != NULL && g_strrstr (last + 2, "\" ") == NULL;
+}
+
+static char *
+read_whole_line (StkReader *reader, GString *joined, gsize *length)
+{
+  const guint max_lines = 200;
+  char *line = stk_reader_line (reader, length);
+
+  if (line == NULL || !ends_inside_command (line))
+    return line;
+
+  g_string_assign (joined, line);
+  for (guint i = 0; i < max_lines && ends_inside_command (joined->str)
+                    && (line = stk_reader_line (reader, NULL)) != NULL;
+       i++)
+    g_string_append_printf (joined, "\n%s", line);
+  *length = joined->len;
+  return joined->str;
+}
+
+void
+stk_read_collapsed (StkReader *reader)
+{
+  g_autoptr (StkLabels) labels = stk_labels_new (reader, stk_labels_parse_common);
+  g_autoptr (GString) joined = g_string_new (NULL);
+  StkProfile *profile = reader->profile;
+  double per_unit = 1;
+  gboolean warned = FALSE;
+  gsize length;
+  char *line;
+
+  while ((line = read_whole_line (reader, joined, &length)) != NULL)
+    {
+      gboolean at_top = profile->threads->len == 0;
+      const char *figure;
+      double count;
+      StkPath path;
+
+      if (at_top && g_str_has_prefix (line, UNIT_COMMENT)
+          && stk_units_per_second (line + strlen (UNIT_COMMENT)) > 0)
+        {
+          per_unit = stk_units_per_second (line + strlen (UNIT_COMMENT));
+          profile->unit = STK_UNIT_SECONDS;
+        }
+      if (*line == '#' || stk_preamble_is_noise (line))
+        continue;
+
+      if ((figure = find_count (line, length, &count)) != NULL)
+        {
+          if (stk_stack_line_follow (reader, labels, line, figure, &path))
+            stk_profile_add_weight (profile, stk_labels_get_thread (labels, path), path.node,
+                                    count / per_unit, 0);
+        }
+      else if (!at_top || strchr (line, ';') != NULL)
+        stk_reader_skip (reader, _ ("This line does not end in a count."));
+      else if (!warned)
+        {
+          stk_reader_warn (reader, _ ("The text above the data was ignored."));
+          warned = TRUE;
+        }
+    }
+  stk_labels_finish (labels);
+}

@@ -1,0 +1,116 @@
+#include "formats/write.h"
+
+#include "formats/writers/marked-tree.h"
+#include "formats/writers/writers.h"
+
+#define PIECE_SIZE (256 * 1024)
+
+static const struct
+{
+  const char *name;
+  const char *suffix;
+} outputs[] = {
+  [STK_OUTPUT_SVG] = { "svg", ".svg" },
+  [STK_OUTPUT_PNG] = { "png", ".png" },
+  [STK_OUTPUT_PDF] = { "pdf", ".pdf" },
+  [STK_OUTPUT_COLLAPSED] = { "collapsed", ".collapsed.txt" },
+  [STK_OUTPUT_SPEEDSCOPE] = { "speedscope", ".speedscope.json" },
+  [STK_OUTPUT_CSV] = { "csv", ".csv" },
+};
+
+gboolean
+stk_output_from_name (const char *name, StkOutput *output)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (outputs); i++)
+    if (g_strcmp0 (name, outputs[i].name) == 0)
+      {
+        *output = i;
+        return TRUE;
+      }
+  return FALSE;
+}
+
+const char *
+stk_output_suffix (StkOutput output)
+{
+  return outputs[output].suffix;
+}
+
+static void
+flush (StkSink *sink)
+{
+  if (sink->error == NULL)
+    g_output_stream_write_all (sink->stream, sink->text->str, sink->text->len, NULL,
+                               sink->cancellable, &sink->error);
+  g_string_truncate (sink->text, 0);
+}
+
+gboolean
+stk_sink_drain (StkSink *self)
+{
+  if (self->text->len >= PIECE_SIZE)
+    flush (self);
+  return self->error == NULL;
+}
+
+static gboolean
+finish (StkSink *sink, GError **error)
+{
+  flush (sink);
+  g_string_free (sink->text, TRUE);
+  if (sink->error == NULL)
+    return TRUE;
+  g_propagate_error (error, sink->error);
+  return FALSE;
+}
+
+static gboolean
+is_picture (StkOutput output)
+{
+  return output == STK_OUTPUT_SVG || output == STK_OUTPUT_PNG || output == STK_OUTPUT_PDF;
+}
+
+gboolean
+stk_write_tree (GOutputStream *stream, StkOutput output, const StkTree *tree,
+                const StkSvgOptions *options, GCancellable *cancellable, GError **error)
+{
+  StkSvgOptions drawn = options != NULL ? *options : (StkSvgOptions){ 0 };
+  g_autoptr (GBytes) svg = NULL;
+  StkSink sink;
+
+  g_return_val_if_fail (is_picture (output), FALSE);
+
+  drawn.still |= output != STK_OUTPUT_SVG;
+  svg = stk_svg_from_tree (tree, &drawn);
+  if (output == STK_OUTPUT_SVG)
+    return g_output_stream_write_all (stream, g_bytes_get_data (svg, NULL), g_bytes_get_size (svg),
+                                      NULL, cancellable, error);
+
+  sink = (StkSink){ g_string_new (NULL), stream, cancellable };
+  stk_write_picture (&sink, output, svg);
+  return finish (&sink, error);
+}
+
+gboolean
+stk_write_profile (GOutputStream *stream, StkOutput output, StkProfile *profile,
+                   const StkQuery *query, const StkSvgOptions *options, GCancellable *cancellable,
+                   GError **error)
+{
+  StkSink sink;
+
+  if (is_picture (output))
+    {
+      g_autoptr (StkTree) tree = stk_tree_new_marked (profile, query);
+
+      return stk_write_tree (stream, output, tree, options, cancellable, error);
+    }
+
+  sink = (StkSink){ g_string_new (NULL), stream, cancellable };
+  if (output == STK_OUTPUT_COLLAPSED)
+    stk_write_collapsed (&sink, profile, query);
+  else if (output == STK_OUTPUT_SPEEDSCOPE)
+    stk_write_speedscope (&sink, profile, query, options != NULL ? options->title : NULL);
+  else
+    stk_write_csv (&sink, profile, query);
+  return finish (&sink, error);
+}
