@@ -29,11 +29,12 @@ typedef struct
 } StkPeerGroup;
 
 /* A subject-by-function heat map of at most 24 functions: those in which peers differ most, then
- * the heaviest. */
+ * the heaviest. A sample counts once: for its collective or loader, else for the innermost function
+ * of the user's own. */
 typedef struct
 {
   GArray *functions; /* guint32 ids in the profile, one for each column */
-  float *shares;     /* [subject * functions->len + column]: of `working`, callees included */
+  float *shares;     /* [subject * functions->len + column]: of `working` */
 } StkHeatMap;
 
 typedef struct

@@ -48,7 +48,8 @@ typedef struct
 {
   StkFindingKind kind;
   StkSeverity severity;
-  GArray *subjects; /* guint32 indices of those at fault; their facts give pid, id and rank */
+  GArray *subjects; /* guint32 indices of those at fault; their facts give pid and id */
+  GArray *ranks;    /* int, ascending: theirs, and those at fault that were not recorded */
 
   char *function;      /* NULL when it names none */
   char *file;          /* NULL when unknown */

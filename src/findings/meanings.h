@@ -7,21 +7,30 @@
 typedef enum
 {
   STK_MEANING_NONE,
+  STK_MEANING_START,  /* a process begins; a forked one's earlier frames are its parent's */
+  STK_MEANING_THREAD, /* a thread begins */
+  STK_MEANING_LOOP,   /* an event loop runs a task */
+  STK_MEANING_IMPORT,
   STK_MEANING_COLLECTIVE, /* waits for every peer */
   STK_MEANING_SYNC,       /* computes, and may wait for peers or a device without showing it */
-  STK_MEANING_LOADER,     /* fetches the next batch */
+  STK_MEANING_EXCHANGE,   /* its name hints at a wait for peers */
+  STK_MEANING_LOADER,     /* gets the next batch */
+  STK_MEANING_ITERATOR,   /* a loader, if it waits for a queue */
+  STK_MEANING_FETCH,      /* makes a batch */
   STK_MEANING_WORKER,     /* the loop of a loader's worker */
-  STK_MEANING_IMPORT,
-  STK_MEANING_IDLE,    /* a loop that waits for work; a wait right under it is no loss */
-  STK_MEANING_NETWORK, /* this and those below are waits */
+
+  /* From here on, a thread whose innermost frame has the meaning waits. */
+  STK_MEANING_IDLE, /* for work */
+  STK_MEANING_NETWORK,
   STK_MEANING_DATABASE,
   STK_MEANING_DISK,
   STK_MEANING_SUBPROCESS,
   STK_MEANING_SLEEP,
   STK_MEANING_LOCK,
-  STK_MEANING_QUEUE, /* for another thread or process to hand something over */
-  STK_MEANING_JOIN,  /* for threads, workers or tasks to finish */
-  STK_MEANING_POLL,  /* for something that only the callers tell */
+  STK_MEANING_QUEUE,   /* for another thread or process to hand something over */
+  STK_MEANING_JOIN,    /* for threads, workers or tasks to finish */
+  STK_MEANING_POLL,    /* for something that only the callers tell */
+  STK_MEANING_BLOCKED, /* in a call that has no frame */
   STK_N_MEANINGS,
 } StkMeaning;
 
@@ -36,7 +45,7 @@ typedef enum
   STK_N_CATEGORIES,
 } StkCategory;
 
-/* The name used in the table and in JSON: "collective", "network". NULL for none. */
+/* The name used in the table and in JSON: "collective", "network". */
 const char *stk_meaning_to_string (StkMeaning meaning);
 
 /* The name used in JSON: "own", "libraries", "data-loading", "communication", "waiting",
@@ -48,6 +57,9 @@ const char *stk_category_label (StkCategory category);
 
 /* This matches patterns: keep the answer for each function instead of asking for each frame. */
 StkMeaning stk_function_meaning (const StkFunction *function);
+
+/* The meaning of a kernel function that a thread waits in; `wchan` may be NULL. */
+StkMeaning stk_wchan_meaning (const char *wchan);
 
 /* From the function alone, for colouring. The time of a stack also depends on its callers. */
 StkCategory stk_function_category (const StkFunction *function);

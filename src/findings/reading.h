@@ -1,0 +1,44 @@
+/* What a whole stack means, from the meanings of its frames. */
+#pragma once
+
+#include "findings/meanings.h"
+
+typedef struct
+{
+  guint32 site;   /* the node of the innermost frame of the user's own; STK_NONE without one */
+  guint8 leaf;    /* the StkMeaning of the innermost frame */
+  guint8 context; /* what the callers are about: COLLECTIVE, SYNC, LOADER, FETCH, IMPORT or NONE */
+  guint8 wait;    /* what it waits for: LOADER, a meaning from IDLE on, or NONE */
+  guint8 own : 1; /* the innermost Python frame is the user's own */
+  guint8 in_thread : 1; /* not the process's first thread */
+  guint8 in_task : 1;   /* run by an event loop */
+  guint8 in_worker : 1; /* run by a loader's worker */
+} StkReading;
+
+#define STK_READING_INIT ((StkReading){ .site = STK_NONE })
+
+/* The reading of `node`, whose frame is `function`, from that of its caller. */
+StkReading stk_reading_step (StkReading caller, guint32 node, const StkFunction *function,
+                             StkMeaning meaning);
+
+/* One reading for each node of the profile. */
+StkReading *stk_readings_new (const StkProfile *profile);
+
+StkCategory stk_reading_category (StkReading reading);
+
+static inline gboolean
+stk_reading_meets_peers (StkReading reading)
+{
+  return reading.context == STK_MEANING_COLLECTIVE || reading.context == STK_MEANING_SYNC;
+}
+
+/* Whether it is a wait that a thread with nothing to do would be in. */
+gboolean stk_reading_rests (StkReading reading);
+
+/* The frame of `node`'s stack that made the call in which it waits; else `node`. */
+guint32 stk_readings_find_spot (const StkReading *readings, const StkProfile *profile,
+                                guint32 node);
+
+/* The frame that says best what the stack does: its collective or loader, else its site. */
+guint32 stk_readings_find_headline (const StkReading *readings, const StkProfile *profile,
+                                    guint32 node);

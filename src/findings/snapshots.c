@@ -1,0 +1,59 @@
+#include "findings/snapshots.h"
+
+guint32
+stk_snapshots_add_stack (StkProfile *profile, const StkDumpThread *thread)
+{
+  guint32 node = STK_ROOT;
+
+  for (guint i = thread->frames->len; i-- > 0;)
+    {
+      const StkDumpFrame *frame = &g_array_index (thread->frames, StkDumpFrame, i);
+      guint32 function = stk_profile_add_function (profile, frame->name, frame->file,
+                                                   frame->native);
+
+      node = stk_profile_add_node (profile, node,
+                                   stk_profile_add_frame (profile, function, frame->line));
+    }
+  return node;
+}
+
+/* `earlier` maps thread ids to the threads that another dump of the process has added. */
+static void
+add_dump (StkProfile *profile, guint32 process, const StkDump *dump, GHashTable *earlier)
+{
+  for (guint i = 0; dump != NULL && i < dump->threads->len; i++)
+    {
+      const StkDumpThread *thread = &g_array_index (dump->threads, StkDumpThread, i);
+      gpointer id;
+
+      if (thread->tid < 0 || !g_hash_table_lookup_extended (earlier, &thread->tid, NULL, &id))
+        id = GUINT_TO_POINTER (
+            stk_profile_add_thread (profile, process, thread->tid, thread->name));
+      g_hash_table_insert (earlier, (gpointer) &thread->tid, id);
+      stk_profile_add_weight (profile, GPOINTER_TO_UINT (id),
+                              stk_snapshots_add_stack (profile, thread), 1, 0);
+    }
+}
+
+StkEvidence *
+stk_snapshots_new (const StkEvidence *evidence)
+{
+  StkProfile *profile = stk_profile_new (STK_UNIT_SAMPLES);
+
+  for (guint32 i = 0; i < evidence->subjects->len; i++)
+    {
+      const StkSubject *subject = stk_evidence_subject (evidence, i);
+      g_autoptr (GHashTable) earlier = g_hash_table_new (g_int64_hash, g_int64_equal);
+
+      stk_profile_add_process (profile, NULL, -1, -1, NULL);
+      add_dump (profile, i, subject->dump, earlier);
+      add_dump (profile, i, subject->start_dump, earlier);
+    }
+  return stk_evidence_new_for_profile (profile);
+}
+
+gboolean
+stk_is_main_thread (const StkSubject *subject, gint64 tid, const char *name)
+{
+  return (tid > 0 && tid == subject->facts->pid) || g_strcmp0 (name, "MainThread") == 0;
+}
