@@ -155,6 +155,23 @@ find_ancestor (GHashTable *by_pid, GHashTable *kin_of, const StkProcess *process
   return NULL;
 }
 
+static void
+find_starters (GHashTable *by_pid, GHashTable *kin_of, StkProcess *process)
+{
+  const StkProcess *child = process;
+
+  memset (process->starters, 0, sizeof process->starters);
+  for (guint i = 0; i < STK_N_STARTERS && child != NULL && child->ppid > 1; i++)
+    {
+      const StkProcess *parent = find_parent (by_pid, child);
+
+      if (g_hash_table_contains (kin_of, parent))
+        return;
+      process->starters[i] = child->ppid;
+      child = parent;
+    }
+}
+
 static gboolean
 is_fork_server (const StkKin *self)
 {
@@ -254,6 +271,7 @@ stk_families_find (GPtrArray *processes)
       StkKin *kin = all->pdata[i];
 
       kin->ancestor = find_ancestor (by_pid, kin_of, kin->process);
+      find_starters (by_pid, kin_of, kin->process);
     }
   for (guint i = 0; i < all->len; i++)
     join_parent (all->pdata[i]);

@@ -82,6 +82,13 @@ stk_outcome_is_success (StkOutcome outcome)
   return outcome == STK_OUTCOME_OK || outcome == STK_OUTCOME_EXITED;
 }
 
+gboolean
+stk_outcome_was_read (StkOutcome outcome)
+{
+  return stk_outcome_is_success (outcome) || outcome == STK_OUTCOME_ONLY_WAITED
+         || outcome == STK_OUTCOME_NO_SAMPLES;
+}
+
 const char *
 stk_outcome_get_label (StkOutcome outcome)
 {

@@ -38,8 +38,11 @@ const char *stk_outcome_to_string (StkOutcome outcome);
 /* NULL is OK, and a name from a later version FAILED. */
 StkOutcome stk_outcome_from_string (const char *name);
 
-/* OK or EXITED: the process was read. */
+/* OK or EXITED: there is a result. */
 gboolean stk_outcome_is_success (StkOutcome outcome);
+
+/* Also when py-spy could read the process but that gave no samples. */
+gboolean stk_outcome_was_read (StkOutcome outcome);
 
 /* A few translated words for a table cell: "Not permitted". */
 const char *stk_outcome_get_label (StkOutcome outcome);

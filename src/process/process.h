@@ -7,6 +7,8 @@
 /* In `flags`: the process was forked and has not called exec since. */
 #define STK_PROCESS_FORKED 0x40
 
+#define STK_N_STARTERS 3
+
 typedef enum
 {
   STK_RUNTIME_UNKNOWN,
@@ -64,6 +66,9 @@ typedef struct
   int local_rank;
   int world_size;
   guint depth; /* in its job's tree; 0 is directly under the job */
+  /* The pids of `uv run`, mpirun, a script or the like above it, nearest first; 0 after the last.
+   */
+  int starters[STK_N_STARTERS];
 } StkProcess;
 
 /* For the main thread only. */

@@ -1,0 +1,275 @@
+#include "listing.h"
+#include "process/command.h"
+
+#define TORCH(rank) "RANK=" #rank " LOCAL_RANK=" #rank " WORLD_SIZE=2 MASTER_ADDR=n1 MASTER_PORT=1"
+
+#define assert_jobs(listing, expected)                                                             \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    g_autofree char *described = listing_describe_jobs (listing);                                  \
+    g_assert_cmpstr (described, ==, expected);                                                     \
+  }                                                                                                \
+  G_STMT_END
+
+static void
+move_to (StkProcess *process, const char *host)
+{
+  g_free (process->host);
+  process->host = g_strdup (host);
+}
+
+static StkProcess *
+retitle (StkProcess *process, const char *title)
+{
+  g_strfreev (process->command);
+  process->command = g_strsplit (title, "\n", -1);
+  return process;
+}
+
+static GPtrArray *
+new_torchrun (void)
+{
+  GPtrArray *all = listing_new ();
+
+  listing_add (all, 10, 1, "python3 /usr/bin/torchrun train.py", NULL);
+  listing_fork (all, 14, listing_add (all, 11, 10, "python3 -u train.py", TORCH (1)));
+  listing_fork (all, 13, listing_add (all, 12, 10, "python3 -u train.py", TORCH (0)));
+  listing_add (all, 15, 12, "python3 -c 'from multiprocessing.resource_tracker import main'",
+               TORCH (0));
+  return all;
+}
+
+static void
+test_ranks_with_workers (void)
+{
+  g_autoptr (GPtrArray) all = new_torchrun ();
+
+  assert_jobs (all,
+               "torchrun train.py: 12=rank0 .13=worker .15=helper 11=rank1 .14=worker 10=launcher");
+}
+
+static void
+assert_pids (GPtrArray *owned, const char *expected)
+{
+  g_autoptr (GPtrArray) processes = owned;
+  g_autoptr (GString) pids = g_string_new (NULL);
+
+  for (guint i = 0; i < processes->len; i++)
+    g_string_append_printf (pids, "%s%d", i > 0 ? " " : "",
+                            ((StkProcess *) processes->pdata[i])->pid);
+  g_assert_cmpstr (pids->str, ==, expected);
+}
+
+static void
+test_targets_and_children (void)
+{
+  g_autoptr (GPtrArray) all = new_torchrun ();
+  g_autoptr (GPtrArray) jobs = stk_jobs_group (all);
+  const StkJob *job = jobs->pdata[0];
+
+  assert_pids (stk_job_list_targets (job, NULL), "12 13 11 14");
+  assert_pids (stk_job_list_targets (job, job->processes->pdata[0]), "12 13");
+  assert_pids (stk_job_list_targets (job, all->pdata[0]), "10");
+  assert_pids (stk_job_list_children (job, NULL), "12 11 10");
+  assert_pids (stk_job_list_children (job, job->processes->pdata[0]), "13 15");
+}
+
+static void
+test_id_outlasts_a_rank (void)
+{
+  g_autoptr (GPtrArray) all = new_torchrun ();
+  g_autoptr (GPtrArray) before = stk_jobs_group (all);
+  g_autoptr (GPtrArray) after = NULL;
+
+  g_ptr_array_set_size (all, 3);
+  after = stk_jobs_group (all);
+  g_assert_cmpstr (((StkJob *) before->pdata[0])->id, ==, ((StkJob *) after->pdata[0])->id);
+}
+
+static void
+test_unreadable_ranks (void)
+{
+  g_autoptr (GPtrArray) all = new_torchrun ();
+
+  for (guint i = 0; i < all->len; i++)
+    {
+      StkProcess *process = all->pdata[i];
+
+      g_clear_pointer (&process->exe, g_free);
+      g_clear_pointer (&process->environment, g_strfreev);
+    }
+  retitle (all->pdata[2], "a title of its own");
+  assert_jobs (
+      all,
+      "torchrun train.py: 10=launcher .11=worker ..14=worker .12=worker ..13=worker ..15=helper");
+}
+
+static void
+test_siblings_without_launcher (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+  listing_add (all, 20, 5, "python3 train.py", TORCH (0));
+  listing_add (all, 21, 6, "python3 train.py", TORCH (1));
+  assert_jobs (all, "torchrun train.py: 20=rank0 21=rank1");
+}
+
+static void
+test_two_runs (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+  listing_add (all, 20, 5, "python3 a.py", NULL);
+  listing_add (all, 21, 5, "python3 a.py", NULL);
+  listing_add (all, 30, 6, "python3 b.py", "PMI_RANK=0 PMI_SIZE=2");
+  listing_add (all, 31, 7, "python3 b.py", "PMI_RANK=1 PMI_SIZE=2");
+  listing_add (all, 32, 7, "python3 b.py", "PMI_RANK=0 PMI_SIZE=2");
+  listing_add (all, 33, 6, "python3 b.py", "PMI_RANK=1 PMI_SIZE=2");
+  assert_jobs (all, "mpi b.py: 30=rank0 33=rank1\n"
+                    "mpi b.py: 32=rank0 31=rank1\n"
+                    "process a.py: 20=main\n"
+                    "process a.py: 21=main");
+}
+
+static void
+test_across_hosts (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+  listing_add (all, 10, 1, "python3 -m torch.distributed.run train.py", NULL);
+  listing_add (all, 11, 10, "python3 train.py", TORCH (1));
+  move_to (listing_add (all, 10, 1, "python3 -m torch.distributed.run train.py", NULL), "b");
+  move_to (listing_add (all, 11, 10, "python3 train.py", TORCH (0)), "b");
+  assert_jobs (all, "torchrun train.py: 11=rank0 11=rank1 10=launcher 10=launcher");
+}
+
+static void
+test_slurm (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+#define STEP "SLURM_JOB_ID=7 SLURM_NTASKS=2 SLURM_STEP_ID="
+  listing_add (all, 10, 1, "python3 a.py", STEP "0 SLURM_PROCID=0");
+  listing_add (all, 11, 1, "python3 a.py", STEP "0 SLURM_PROCID=1");
+  listing_add (all, 20, 2, "python3 /usr/bin/torchrun b.py", STEP "1 SLURM_PROCID=0");
+  listing_add (all, 21, 20, "python3 b.py", STEP "1 SLURM_PROCID=0 " TORCH (0));
+  listing_add (all, 22, 20, "python3 b.py", STEP "1 SLURM_PROCID=0 " TORCH (1));
+  listing_add (all, 30, 3, "python3 batch.py", "SLURM_JOB_ID=7 SLURM_PROCID=0");
+  assert_jobs (all, "slurm a.py: 10=rank0 11=rank1\n"
+                    "torchrun b.py: 21=rank0 22=rank1 20=launcher\n"
+                    "process batch.py: 30=main");
+}
+
+static void
+test_nested_launchers (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+  listing_add (all, 9, 1, "python3 /usr/bin/deepspeed train.py", "RANK=0");
+  listing_add (all, 10, 9, "python3 -m deepspeed.launcher.launch train.py", "RANK=0");
+  listing_add (all, 11, 10, "sh run.sh", TORCH (0));
+  listing_add (all, 12, 11, "python3 train.py", TORCH (0));
+  assert_jobs (all, "torchrun train.py: 12=rank0 10=launcher 9=launcher");
+}
+
+static void
+test_ray (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+  listing_add (all, 5, 1, "raylet", NULL);
+  retitle (listing_add (all, 10, 5, "python3", "RAY_JOB_ID=01"), "ray::Trainer.fit");
+  retitle (listing_add (all, 11, 5, "python3", "RAY_JOB_ID=01"), "ray::IDLE");
+  retitle (listing_add (all, 12, 5, "python3", "RAY_JOB_ID=02"), "ray::Actor");
+  assert_jobs (all, "ray Ray: 10=worker 11=helper\nray Ray: 12=worker");
+}
+
+static void
+test_servers (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+  StkProcess *uwsgi = listing_add (all, 20, 1, "uwsgi-core --master", NULL);
+
+  uwsgi->libpython = g_strdup ("/usr/lib/libpython3.11.so");
+  listing_fork (all, 21, uwsgi)->libpython = g_strdup (uwsgi->libpython);
+  listing_fork (all, 11,
+                retitle (listing_add (all, 10, 1, "python3", NULL), "gunicorn: master [a]"));
+  listing_fork (all, 31, listing_add (all, 30, 1, "python3 -m celery worker", NULL));
+  listing_add (all, 40, 1, "vim python.txt", NULL);
+  assert_jobs (all, "celery celery: 30=main .31=worker\n"
+                    "gunicorn gunicorn: 10=launcher .11=worker\n"
+                    "uwsgi uwsgi-core: 20=launcher .21=worker");
+}
+
+static void
+test_subprocesses (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+  listing_add (all, 10, 1, "python3 build.py", NULL);
+  listing_add (all, 11, 10, "python3 step.py", NULL)->pgrp = 10;
+  listing_add (all, 12, 10, "python3 daemon.py", NULL);
+  listing_add (all, 20, 1, "python3 /usr/bin/supervisord", NULL);
+  listing_add (all, 21, 20, "python3 service.py", NULL)->pgrp = 20;
+  assert_jobs (all, "group build.py: 10=main .11=worker\n"
+                    "process daemon.py: 12=main\n"
+                    "process service.py: 21=main\n"
+                    "process supervisord: 20=main");
+}
+
+static void
+test_circle_of_parents (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+  listing_fork (all, 11, listing_add (all, 10, 11, "python3 a.py", NULL));
+  listing_add (all, 12, 12, "python3 b.py", "RANK=99999999999");
+  assert_jobs (all, "process a.py: 10=main\nprocess a.py: 11=main\nprocess b.py: 12=main");
+}
+
+static void
+test_names (void)
+{
+  static const char *const cases[][2] = {
+    { "/opt/bin/python3.13t -u -X dev -W error x/train.py -m no", "train.py" },
+    { "python -um http.server", "http.server" },
+    { "python -mjson.tool", "json.tool" },
+    { "python3 -c pass", "python3 -c" },
+    { "python3 -i", "python3" },
+    { "python3 -m", "python3" },
+    { "python /srv/app/__main__.py", "app" },
+    { "python 'a\nb.py'", "a\\nb.py" },
+    { "pythonic x.py", "pythonic" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_auto (GStrv) command = NULL;
+      g_autofree char *name = NULL;
+
+      g_shell_parse_argv (cases[i][0], NULL, &command, NULL);
+      name = stk_command_dup_name ((const char *const *) command);
+      g_assert_cmpstr (name, ==, cases[i][1]);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/jobs/ranks-with-workers", test_ranks_with_workers);
+  g_test_add_func ("/jobs/targets-and-children", test_targets_and_children);
+  g_test_add_func ("/jobs/id-outlasts-a-rank", test_id_outlasts_a_rank);
+  g_test_add_func ("/jobs/unreadable-ranks", test_unreadable_ranks);
+  g_test_add_func ("/jobs/siblings-without-launcher", test_siblings_without_launcher);
+  g_test_add_func ("/jobs/two-runs", test_two_runs);
+  g_test_add_func ("/jobs/across-hosts", test_across_hosts);
+  g_test_add_func ("/jobs/slurm", test_slurm);
+  g_test_add_func ("/jobs/nested-launchers", test_nested_launchers);
+  g_test_add_func ("/jobs/ray", test_ray);
+  g_test_add_func ("/jobs/servers", test_servers);
+  g_test_add_func ("/jobs/subprocesses", test_subprocesses);
+  g_test_add_func ("/jobs/circle-of-parents", test_circle_of_parents);
+  g_test_add_func ("/jobs/names", test_names);
+  return g_test_run ();
+}
