@@ -12,6 +12,7 @@ typedef struct
 
   /*< private >*/
   GHashTable *added;
+  char *job_id;
 } StkTargets;
 
 StkTargets *stk_targets_new (void);
@@ -24,10 +25,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkTargets, stk_targets_unref)
  * are left out unless there is nothing else. */
 void stk_targets_add (StkTargets *self, const StkJob *job, const StkProcess *process);
 
+/* Whether it has the form "1234", or "node1/1234" for a pid that several hosts have. */
+gboolean stk_targets_is_pid (const char *text);
+
 /* What the command line asks for, among `jobs` (StkJob). Each fails with NO_TARGET.
  *
- * A pid is "1234", or "node1/1234" where hosts share it. With `whole_job` FALSE it stands for that
- * one process; the pid of a parent that is not Python stands for its Python children. */
+ * Without `whole_job` a pid stands for that one process, and one of `starters` for those that it
+ * started. A match comes with its workers, and a launcher that matches stands for its job. */
 gboolean stk_targets_add_pid (StkTargets *self, GPtrArray *jobs, const char *pid,
                               gboolean whole_job, GError **error);
 gboolean stk_targets_add_matches (StkTargets *self, GPtrArray *jobs, const char *text,

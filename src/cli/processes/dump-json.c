@@ -1,0 +1,143 @@
+#include "cli/processes/dump-json.h"
+
+#include "base/json.h"
+#include "base/locale.h"
+#include "process/outcome.h"
+
+static void
+add_identity (JsonBuilder *json, const StkFacts *facts)
+{
+  g_autofree char *id = stk_facts_dup_id (facts);
+
+  stk_json_add_string (json, "id", id);
+  stk_json_add_count (json, "pid", facts->pid);
+  stk_json_add_count (json, "rank", facts->rank);
+}
+
+static void
+add_locals (JsonBuilder *json, const StkDumpThread *thread)
+{
+  stk_json_begin_array (json, "locals");
+  for (guint i = 0; i < thread->frames->len; i++)
+    {
+      const StkDumpFrame *frame = &g_array_index (thread->frames, StkDumpFrame, i);
+
+      for (guint j = 0; frame->locals != NULL && j < frame->locals->len; j++)
+        {
+          const StkDumpLocal *local = &g_array_index (frame->locals, StkDumpLocal, j);
+
+          json_builder_begin_object (json);
+          stk_json_add_count (json, "frame", i);
+          stk_json_add_string (json, "name", local->name);
+          stk_json_add_string (json, "value", local->value);
+          json_builder_end_object (json);
+        }
+    }
+  json_builder_end_array (json);
+}
+
+static void
+add_member (JsonBuilder *json, const StkStackMember *member)
+{
+  json_builder_begin_object (json);
+  add_identity (json, member->subject->facts);
+  stk_json_add_count (json, "tid", member->thread->tid);
+  stk_json_add_string (json, "name", member->thread->name);
+  stk_json_add_boolean (json, "active", member->thread->active);
+  stk_json_add_boolean (json, "owns_gil", member->thread->owns_gil);
+  add_locals (json, member->thread);
+  json_builder_end_object (json);
+}
+
+static void
+add_frame (JsonBuilder *json, const StkDumpFrame *frame)
+{
+  json_builder_begin_object (json);
+  stk_json_add_string (json, "name", frame->name);
+  stk_json_add_string (json, "file", frame->file);
+  stk_json_add_count (json, "line", frame->line);
+  stk_json_add_boolean (json, "native", frame->native);
+  json_builder_end_object (json);
+}
+
+/* Members are ordered by process, so equal numbers are neighbours. */
+static void
+add_numbers (JsonBuilder *json, const char *name, const GArray *members, glong offset)
+{
+  int last = -1;
+
+  stk_json_begin_array (json, name);
+  for (guint i = 0; i < members->len; i++)
+    {
+      StkFacts *facts = g_array_index (members, StkStackMember, i).subject->facts;
+      int number = G_STRUCT_MEMBER (int, facts, offset);
+
+      if (number >= 0 && number != last)
+        json_builder_add_int_value (json, number);
+      last = number;
+    }
+  json_builder_end_array (json);
+}
+
+static void
+add_group (JsonBuilder *json, const StkStackGroup *group)
+{
+  const GArray *frames = group->frames;
+
+  json_builder_begin_object (json);
+  stk_json_add_string (json, "title", group->title);
+  stk_json_add_string (json, "function",
+                       frames->len > 0 ? g_array_index (frames, StkDumpFrame, group->headline).name
+                                       : NULL);
+  add_numbers (json, "pids", group->members, G_STRUCT_OFFSET (StkFacts, pid));
+  add_numbers (json, "ranks", group->members, G_STRUCT_OFFSET (StkFacts, rank));
+  stk_json_add_boolean (json, "odd", group->odd);
+  stk_json_add_boolean (json, "parked", group->parked);
+  stk_json_begin_array (json, "threads");
+  for (guint i = 0; i < group->members->len; i++)
+    add_member (json, &g_array_index (group->members, StkStackMember, i));
+  json_builder_end_array (json);
+  stk_json_begin_array (json, "frames");
+  for (guint i = 0; i < frames->len; i++)
+    add_frame (json, &g_array_index (frames, StkDumpFrame, i));
+  json_builder_end_array (json);
+  json_builder_end_object (json);
+}
+
+static void
+add_process (JsonBuilder *json, const StkFacts *facts)
+{
+  StkOutcome outcome = stk_outcome_from_string (facts->outcome);
+  g_autofree char *message = outcome != STK_OUTCOME_OK
+                                 ? stk_outcome_dup_message (outcome, facts->detail)
+                                 : NULL;
+
+  json_builder_begin_object (json);
+  add_identity (json, facts);
+  stk_json_add_string (json, "host", facts->host);
+  stk_json_add_string (json, "status", stk_outcome_to_string (outcome));
+  stk_json_add_string (json, "error", message);
+  json_builder_end_object (json);
+}
+
+char *
+stk_dump_json (StkEvidence *evidence, const char *folder)
+{
+  G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
+  g_autoptr (StkStackGroups) groups = stk_stack_groups_new (evidence);
+  g_autoptr (JsonBuilder) json = json_builder_new ();
+
+  json_builder_begin_object (json);
+  stk_json_add_string (json, "summary", groups->summary);
+  stk_json_begin_array (json, "groups");
+  for (guint i = 0; i < groups->groups->len; i++)
+    add_group (json, groups->groups->pdata[i]);
+  json_builder_end_array (json);
+  stk_json_begin_array (json, "processes");
+  for (guint i = 0; i < evidence->subjects->len; i++)
+    add_process (json, stk_evidence_subject (evidence, i)->facts);
+  json_builder_end_array (json);
+  stk_json_add_string (json, "folder", folder);
+  json_builder_end_object (json);
+  return stk_json_to_text (json);
+}

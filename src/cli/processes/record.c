@@ -1,0 +1,266 @@
+#include "config.h"
+
+#include "capture/recording.h"
+#include "cli/processes/session.h"
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define NOT_GIVEN G_MININT
+#define TICK_MS 250
+
+typedef struct
+{
+  double duration;
+  int rate;
+  char *output;
+  char *mode;
+  char *format;
+  gboolean blocking;
+  gboolean nonblocking;
+  gboolean native;
+} Arguments;
+
+static void
+arguments_clear (Arguments *self)
+{
+  g_free (self->output);
+  g_free (self->mode);
+  g_free (self->format);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Arguments, arguments_clear)
+
+static void
+add_options (Arguments *self, GOptionContext *context)
+{
+  const GOptionEntry entries[] = {
+    { "duration", 'd', 0, G_OPTION_ARG_DOUBLE, &self->duration,
+      N_ ("Seconds to record, or 0 until Ctrl-C (default: 30, or until COMMAND ends)"), "S" },
+    { "rate", 'r', 0, G_OPTION_ARG_INT, &self->rate,
+      N_ ("Samples a second (default: up to 100, as py-spy can keep)"), "HZ" },
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output,
+      N_ ("Make the report folder in DIR (default: the current folder)"), N_ ("DIR") },
+    { "mode", 0, 0, G_OPTION_ARG_STRING, &self->mode,
+      N_ ("Sample all threads (default), running ones, or the one with the GIL"), "wall|cpu|gil" },
+    { "format", 0, 0, G_OPTION_ARG_STRING, &self->format,
+      N_ ("Keep every sample (default), or py-spy’s own flame graph"), "speedscope|svg" },
+    { "blocking", 0, 0, G_OPTION_ARG_NONE, &self->blocking,
+      N_ ("Pause the processes for each sample, for exact stacks"), NULL },
+    { "nonblocking", 0, 0, G_OPTION_ARG_NONE, &self->nonblocking,
+      N_ ("Never pause the processes (default)"), NULL },
+    { "native", 0, 0, G_OPTION_ARG_NONE, &self->native,
+      N_ ("Include native frames; this pauses the processes"), NULL },
+    { NULL },
+  };
+
+  g_option_context_set_summary (
+      context,
+      _ ("Record running processes, or a command from its start, and write a report folder.\nThe last line of the output is its path."));
+  g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
+}
+
+static StkExit
+read_options (const Arguments *given, gboolean of_command, StkRecordOptions *options)
+{
+  if (given->duration != NOT_GIVEN)
+    options->duration = given->duration;
+  else if (of_command)
+    options->duration = 0;
+  if (given->mode != NULL)
+    options->mode = stk_mode_from_string (given->mode);
+  options->rate = given->rate != NOT_GIVEN ? given->rate : 0;
+  options->svg_record = g_strcmp0 (given->format, "svg") == 0;
+  options->blocking = given->blocking;
+  options->native = given->native;
+
+  if (!(options->duration >= 0 && options->duration * 1000 <= STK_MAX_DURATION_MS))
+    return stk_cli_usage_error (_ ("--duration must be from 0 to %d seconds."),
+                                STK_MAX_DURATION_MS / 1000);
+  if (given->rate != NOT_GIVEN && (given->rate < 1 || given->rate > STK_MAX_RATE))
+    return stk_cli_usage_error (_ ("--rate must be from 1 to %d."), STK_MAX_RATE);
+  if (options->mode == STK_MODE_UNKNOWN)
+    return stk_cli_usage_error ("%s", _ ("--mode must be wall, cpu or gil."));
+  if (given->format != NULL && !options->svg_record && !g_str_equal (given->format, "speedscope"))
+    return stk_cli_usage_error ("%s", _ ("--format must be speedscope or svg."));
+  if (given->nonblocking && (given->blocking || given->native))
+    return stk_cli_usage_error (
+        "%s",
+        _ ("--blocking and --native pause the processes, so they do not go with --nonblocking."));
+  return STK_EXIT_DONE;
+}
+
+static StkExit
+check_subject (const StkSession *session, const char *const *command)
+{
+  if (command == NULL && !stk_session_names_target (session))
+    return stk_cli_usage_error ("%s",
+                                _ ("Say what to record: --pid, --job, --match or -- COMMAND."));
+  if (command != NULL && command[0] == NULL)
+    return stk_cli_usage_error ("%s", _ ("The command after “--” is missing."));
+  if (command != NULL
+      && (stk_session_names_target (session) || session->hosts != NULL || session->elevate))
+    return stk_cli_usage_error (
+        "%s",
+        _ ("A command runs here, as you, so it does not go with --pid, --job, --match, --host or --elevate."));
+  return STK_EXIT_DONE;
+}
+
+static void
+announce_cb (StkRecording *recording)
+{
+  guint count = stk_recording_get_n_processes (recording);
+
+  if (stk_recording_get_stage (recording) != STK_STAGE_SAMPLING)
+    return;
+  g_signal_handlers_disconnect_by_func (recording, announce_cb, NULL);
+  if (count > 0)
+    stk_cli_say (ngettext ("Recording %u process of %s. Ctrl-C stops, and keeps the samples.",
+                           "Recording %u processes of %s. Ctrl-C stops, and keeps the samples.",
+                           count),
+                 count, stk_recording_get_name (recording));
+}
+
+static void
+clear_line (void)
+{
+  fputs ("\r\033[K", stderr);
+}
+
+static gboolean
+tick_cb (gpointer recording)
+{
+  double duration = stk_recording_get_options (recording)->duration;
+
+  if (stk_recording_get_stage (recording) != STK_STAGE_SAMPLING)
+    return G_SOURCE_CONTINUE;
+  clear_line ();
+  if (duration > 0)
+    fprintf (stderr, _ ("%.0f of %g s"), stk_recording_get_fraction (recording) * duration,
+             duration);
+  else
+    fprintf (stderr, _ ("%.0f s"), stk_recording_get_elapsed (recording));
+  return G_SOURCE_CONTINUE;
+}
+
+static char *
+run (StkSession *session, StkRecording *recording, const char *parent, GError **error)
+{
+  g_autoptr (GAsyncResult) result = NULL;
+  guint ticker = 0;
+
+  if (stk_recording_get_n_processes (recording) > 0 && isatty (STDERR_FILENO))
+    ticker = g_timeout_add (TICK_MS, tick_cb, recording);
+  g_signal_connect (recording, "changed", G_CALLBACK (announce_cb), NULL);
+  g_signal_connect_object (session->interrupt, "cancelled", G_CALLBACK (stk_recording_stop),
+                           recording, G_CONNECT_SWAPPED);
+  stk_recording_run_async (recording, parent, stk_session_store_result, &result);
+  stk_session_wait (&result);
+  if (ticker != 0)
+    clear_line ();
+  g_clear_handle_id (&ticker, g_source_remove);
+  return stk_recording_run_finish (recording, result, error);
+}
+
+/* Nobody can be asked for another folder, and the samples cannot be taken again. */
+static char *
+rescue (StkRecording *recording)
+{
+  g_autofree char *state = g_build_filename (g_get_user_state_dir (), "stakeout", NULL);
+  const char *const parents[] = { state, g_get_tmp_dir () };
+  char *folder = NULL;
+
+  for (guint i = 0; folder == NULL && i < G_N_ELEMENTS (parents); i++)
+    {
+      g_autoptr (GAsyncResult) result = NULL;
+
+      stk_recording_save_async (recording, parents[i], stk_session_store_result, &result);
+      folder = stk_recording_save_finish (recording, stk_session_wait (&result), NULL);
+    }
+  if (folder != NULL)
+    stk_cli_say (_ ("The report was saved as %s instead."), folder);
+  return folder;
+}
+
+/* Endings that are no failure, but that explain a thin report. */
+static void
+say_remarks (StkRecording *recording)
+{
+  g_autofree char *command_end = stk_recording_dup_command_end (recording);
+
+  for (guint i = 0; i < stk_recording_get_n_processes (recording); i++)
+    {
+      const StkProgress *progress = stk_recording_get_progress (recording, i);
+
+      if (progress->message != NULL && stk_outcome_was_read (progress->outcome))
+        stk_cli_say (_ ("Process %d: %s"), progress->process->pid, progress->message);
+    }
+  if (command_end != NULL)
+    stk_cli_say ("%s", command_end);
+}
+
+static StkExit
+record (StkSession *session, StkRecording *recording, const char *parent)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *folder = run (session, recording, parent, &error);
+  g_autofree char *failures = stk_recording_dup_failures (recording);
+
+  say_remarks (recording);
+  if (error != NULL)
+    stk_session_fail (session, error);
+  if (stk_recording_is_unsaved (recording))
+    folder = rescue (recording);
+  if (folder == NULL)
+    return STK_EXIT_FAILED;
+
+  if (failures != NULL)
+    stk_cli_say ("%s", failures);
+  puts (folder);
+  if (error != NULL)
+    return STK_EXIT_FAILED;
+  return failures != NULL || session->partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
+}
+
+/* Cuts `argc` short at "--", and returns what follows it; NULL without one. */
+static const char *const *
+split_command (int *argc, char **argv)
+{
+  for (int i = 1; i < *argc; i++)
+    if (g_str_equal (argv[i], "--"))
+      {
+        *argc = i;
+        return (const char *const *) argv + i + 1;
+      }
+  return NULL;
+}
+
+StkExit
+stk_cli_record (int argc, char **argv)
+{
+  g_autoptr (GOptionContext) context = g_option_context_new (_ ("[-- COMMAND…]"));
+  g_auto (StkSession) session = { 0 };
+  g_auto (Arguments) given = { .duration = NOT_GIVEN, .rate = NOT_GIVEN };
+  g_autoptr (StkRecording) recording = NULL;
+  StkRecordOptions options = STK_RECORD_OPTIONS_INIT;
+  const char *const *command = split_command (&argc, argv);
+  StkExit status;
+
+  stk_session_add_target_options (&session, context);
+  add_options (&given, context);
+  status = stk_session_parse (&session, context, argc, argv);
+  if (status == STK_EXIT_DONE)
+    status = read_options (&given, command != NULL, &options);
+  if (status == STK_EXIT_DONE)
+    status = check_subject (&session, command);
+  if (status == STK_EXIT_DONE)
+    status = stk_session_open (&session);
+  if (status != STK_EXIT_DONE)
+    return status;
+
+  recording = command != NULL
+                  ? stk_recording_new_for_command (session.fleet, command, NULL, FALSE, &options)
+                  : stk_recording_new (session.fleet, session.targets, &options);
+  return record (&session, recording, given.output != NULL ? given.output : ".");
+}
