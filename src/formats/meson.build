@@ -1,27 +1,42 @@
 core_sources += files(
   'error.c',
+  'input/call-graph.c',
   'input/calls.c',
   'input/decimal.c',
+  'input/estimate.c',
   'input/frames.c',
   'input/head.c',
   'input/json-pull.c',
   'input/labels.c',
   'input/lanes.c',
+  'input/marshal.c',
   'input/preamble.c',
   'input/reader.c',
+  'input/samples.c',
   'input/source.c',
   'input/text-table.c',
   'input/units.c',
   'read.c',
   'readers/austin.c',
+  'readers/callgrind.c',
+  'readers/chrome-trace.c',
   'readers/collapsed.c',
   'readers/dump-json.c',
   'readers/dump-text.c',
   'readers/dump.c',
+  'readers/firefox-document.c',
+  'readers/firefox.c',
   'readers/flame-svg.c',
+  'readers/perf-data.c',
+  'readers/perf-script.c',
+  'readers/pstats.c',
+  'readers/samply-symbols.c',
+  'readers/scope-json.c',
+  'readers/scope-run.c',
   'readers/speedscope-document.c',
   'readers/speedscope.c',
   'readers/stack-line.c',
+  'readers/trace-event.c',
   'write.c',
   'writers/collapsed.c',
   'writers/csv.c',
@@ -39,3 +54,11 @@ core_deps += [
   dependency('librsvg-2.0', version: '>= 2.54'),
   dependency('yajl', version: '>= 2.1'),
 ]
+
+hdf5 = dependency('hdf5', language: 'c', required: get_option('hdf5'))
+if hdf5.found()
+  core_sources += files('readers/hdf5-file.c', 'readers/scope-hdf5.c')
+  core_deps += hdf5
+else
+  core_sources += files('readers/scope-hdf5-absent.c')
+endif

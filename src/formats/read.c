@@ -16,10 +16,18 @@ typedef struct
 
 /* From the surest signs to the vaguest. */
 static const Format formats[] = {
+  { "scope-profiler", stk_is_scope_hdf5, stk_read_scope_hdf5 },
+  { "perf-data", stk_is_perf_data, stk_read_perf_data },
+  { "pstats", stk_is_pstats, stk_read_pstats },
   { "flamegraph-svg", stk_is_flame_svg, stk_read_flame_svg },
+  { "scope-profiler", stk_is_scope_json, stk_read_scope_json },
   { "speedscope", stk_is_speedscope, stk_read_speedscope },
+  { "firefox", stk_is_firefox, stk_read_firefox },
+  { "chrome-trace", stk_is_chrome_trace, stk_read_chrome_trace },
   { "py-spy-dump", stk_is_dump, stk_read_dump },
+  { "callgrind", stk_is_callgrind, stk_read_callgrind },
   { "austin", stk_is_austin, stk_read_austin },
+  { "perf-script", stk_is_perf_script, stk_read_perf_script },
   { "collapsed", stk_is_collapsed, stk_read_collapsed },
 };
 

@@ -401,6 +401,33 @@ stk_pull_integers (StkPull *self, GArray *out, gint64 fallback)
       }
 }
 
+GPtrArray *
+stk_pull_strings (StkPull *self)
+{
+  GPtrArray *strings = g_ptr_array_new_with_free_func (g_free);
+
+  if (stk_pull_array (self))
+    while (stk_pull_more (self))
+      g_ptr_array_add (strings, g_strdup (stk_pull_string (self)));
+  return strings;
+}
+
+double
+stk_pull_member_double (StkPull *self, const char *name, double fallback)
+{
+  double value = fallback;
+  const char *key;
+
+  while ((key = stk_pull_key (self)) != NULL)
+    {
+      if (g_str_equal (key, name))
+        value = stk_pull_double (self, fallback);
+      else
+        stk_pull_skip (self);
+    }
+  return value;
+}
+
 /* Nearly all of a sampled speedscope file is short arrays such as [14,13,5]. Reading their digits
  * here is several times faster than through yajl, which then sees an empty array. */
 static void

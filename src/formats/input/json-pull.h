@@ -61,5 +61,11 @@ gint64 stk_pull_scaled (StkPull *self, int decimals, gint64 fallback);
 void stk_pull_doubles (StkPull *self, GArray *out);
 void stk_pull_integers (StkPull *self, GArray *out, gint64 fallback);
 
+/* What is not a string becomes NULL. */
+GPtrArray *stk_pull_strings (StkPull *self);
+
+/* One number out of an object. */
+double stk_pull_member_double (StkPull *self, const char *name, double fallback);
+
 /* One stack's frames as guint32; STK_NONE for what is not an index. */
 void stk_pull_indices (StkPull *self, GArray *out);

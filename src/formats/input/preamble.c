@@ -1,8 +1,5 @@
-#include "config.h"
-
 #include "formats/input/preamble.h"
 
-#include <glib/gi18n.h>
 #include <string.h>
 
 #define BLANKS " \t\r\n"
@@ -48,6 +45,6 @@ stk_preamble_skip (StkReader *reader, const char *openers)
   if (end == NULL)
     return;
   if (n_titles > 0)
-    stk_reader_warn (reader, _ ("The text above the data was ignored."));
+    stk_reader_warn_title (reader);
   stk_source_consume (reader->source, end - head);
 }

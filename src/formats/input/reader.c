@@ -165,6 +165,20 @@ stk_reader_stop_cut_off (StkReader *self)
   stk_reader_stop (self, STK_FORMAT_ERROR_DAMAGED, _ ("The file is cut off."));
 }
 
+void
+stk_reader_stop_missing (StkReader *self, const char *list)
+{
+  stk_reader_stop (self, STK_FORMAT_ERROR_DAMAGED, _ ("The list “%s” is missing."), list);
+}
+
+void
+stk_reader_warn_title (StkReader *self)
+{
+  if (!self->has_title)
+    stk_reader_warn (self, _ ("The text above the data was ignored."));
+  self->has_title = TRUE;
+}
+
 gboolean
 stk_reader_check_depth (StkReader *self, gsize n_frames)
 {

@@ -24,6 +24,7 @@ typedef struct
   char *first_skipped;
   gulong n_skipped;
   char line_end;
+  gboolean has_title;
   GHashTable *lanes;
 } StkReader;
 
@@ -55,6 +56,10 @@ void stk_reader_skip (StkReader *self, const char *cause);
 void stk_reader_warn (StkReader *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 void stk_reader_stop_cut_off (StkReader *self);
+/* A list that the format requires is not there. */
+void stk_reader_stop_missing (StkReader *self, const char *list);
+/* Text above the data is passed over. Only the first call counts. */
+void stk_reader_warn_title (StkReader *self);
 
 /* These stop the reader and return FALSE past the limit. */
 gboolean stk_reader_check_depth (StkReader *self, gsize n_frames);

@@ -111,7 +111,7 @@ stk_read_austin (StkReader *reader)
       if (*line == '#' || length == 0)
         read_comment (reader, line);
       else if (!is_sample (line) && reader->profile->threads->len == 0)
-        stk_reader_warn (reader, _ ("The text above the data was ignored."));
+        stk_reader_warn_title (reader);
       /* In "full" mode, idleness and memory follow the time after commas. */
       else if (!is_sample (line) || !stk_stack_line_parse_count (figure, ",", &microseconds))
         stk_reader_skip (reader, _ ("This line is not a sample with a time."));

@@ -84,7 +84,6 @@ stk_read_collapsed (StkReader *reader)
   g_autoptr (GString) joined = g_string_new (NULL);
   StkProfile *profile = reader->profile;
   double per_unit = 1;
-  gboolean warned = FALSE;
   gsize length;
   char *line;
 
@@ -112,11 +111,8 @@ stk_read_collapsed (StkReader *reader)
         }
       else if (!at_top || strchr (line, ';') != NULL)
         stk_reader_skip (reader, _ ("This line does not end in a count."));
-      else if (!warned)
-        {
-          stk_reader_warn (reader, _ ("The text above the data was ignored."));
-          warned = TRUE;
-        }
+      else
+        stk_reader_warn_title (reader);
     }
   stk_labels_finish (labels);
 }

@@ -9,6 +9,9 @@
 #include <math.h>
 #include <string.h>
 
+/* pyinstrument's file does not state its interval. This is the default. */
+#define PYINSTRUMENT_INTERVAL 0.001
+
 typedef struct
 {
   StkReader *reader;
@@ -180,6 +183,11 @@ stk_speedscope_parse (StkReader *reader)
     {
       if (g_str_equal (key, "shared"))
         parse_shared (&parser);
+      else if (g_str_equal (key, "exporter"))
+        {
+          if (g_strcmp0 (stk_pull_string (pull), "pyinstrument") == 0)
+            self->interval = PYINSTRUMENT_INTERVAL;
+        }
       else if (g_str_equal (key, "stakeoutInterval"))
         self->interval = stk_pull_double (pull, 0);
       else if (!g_str_equal (key, "profiles"))
@@ -191,7 +199,7 @@ stk_speedscope_parse (StkReader *reader)
   stk_pull_finish (pull);
 
   if (!has_profiles)
-    stk_reader_stop (reader, STK_FORMAT_ERROR_DAMAGED, _ ("The list “%s” is missing."), "profiles");
+    stk_reader_stop_missing (reader, "profiles");
   return self;
 }
 

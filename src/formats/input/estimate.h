@@ -1,0 +1,7 @@
+/* Estimates stacks from caller-callee pairs, assuming that a function spends its time in the same
+ * way whoever calls it. */
+#pragma once
+
+#include "formats/input/call-graph.h"
+
+void stk_estimate_stacks (const StkCallGraph *graph, guint32 thread);

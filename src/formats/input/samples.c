@@ -1,0 +1,86 @@
+#include "formats/input/samples.h"
+
+#include <math.h>
+
+void
+stk_samples_add (GArray *samples, StkReader *reader, StkSample sample)
+{
+  stk_profile_add_weight (reader->profile, sample.thread, sample.node, sample.weight, 0);
+  if (!reader->options.skip_order && isfinite (sample.time))
+    g_array_append_val (samples, sample);
+}
+
+static int
+compare_samples (gconstpointer data_a, gconstpointer data_b)
+{
+  const StkSample *a = data_a, *b = data_b;
+
+  if (a->thread != b->thread)
+    return a->thread < b->thread ? -1 : 1;
+  return (a->time > b->time) - (a->time < b->time);
+}
+
+static int
+compare_doubles (gconstpointer data_a, gconstpointer data_b)
+{
+  const double *a = data_a, *b = data_b;
+
+  return (*a > *b) - (*a < *b);
+}
+
+/* The time to the next sample of the same thread; infinite for its last. */
+static double
+get_gap (const GArray *samples, guint index)
+{
+  const StkSample *sample = &g_array_index (samples, StkSample, index);
+
+  if (index + 1 == samples->len || sample[1].thread != sample->thread)
+    return INFINITY;
+  return sample[1].time - sample->time;
+}
+
+static double
+find_usual_gap (const GArray *samples)
+{
+  g_autoptr (GArray) gaps = g_array_new (FALSE, FALSE, sizeof (double));
+
+  for (guint i = 0; i < samples->len; i++)
+    {
+      double gap = get_gap (samples, i);
+
+      if (gap > 0 && isfinite (gap))
+        g_array_append_val (gaps, gap);
+    }
+  g_array_sort (gaps, compare_doubles);
+  return gaps->len > 0 ? g_array_index (gaps, double, gaps->len / 2) : 1e-3;
+}
+
+void
+stk_samples_place (GArray *samples, StkReader *reader)
+{
+  /* Samples with the same timestamp still need a place each. */
+  const double min_length = 1e-9;
+  StkProfile *profile = reader->profile;
+  double origin = INFINITY, now = 0, interval;
+
+  g_array_sort (samples, compare_samples);
+  interval = profile->interval > 0 ? profile->interval : find_usual_gap (samples);
+  for (guint i = 0; i < samples->len; i++)
+    origin = MIN (origin, g_array_index (samples, StkSample, i).time);
+
+  for (guint i = 0; i < samples->len; i++)
+    {
+      StkSample sample = g_array_index (samples, StkSample, i);
+      double gap = get_gap (samples, i), length = interval * sample.weight;
+      double start = MAX (now, sample.time - origin);
+
+      /* Timers jitter, and a thread that is sampled without a break should have no holes. */
+      if (gap < length + interval / 2)
+        length = gap;
+      now = MAX (start + min_length, sample.time - origin + length);
+      stk_profile_place_span (profile, sample.thread,
+                              (StkSpan){ start, now, sample.weight, sample.node });
+      if (isinf (gap))
+        now = 0;
+    }
+}
