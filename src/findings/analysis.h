@@ -22,7 +22,7 @@ typedef struct
 typedef struct
 {
   StkRole role;
-  char *label;      /* "Ranks 0-1023", "4 workers" */
+  char *label;      /* "Ranks 0-1023", "Processes 12-15" */
   GArray *members;  /* guint32 subject indices, by rank, then host and pid */
   GArray *outliers; /* the members that are at fault or unlike the rest, the furthest first */
   double categories[STK_N_CATEGORIES]; /* mean shares, from 0 to 1, of the other members */

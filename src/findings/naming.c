@@ -135,15 +135,3 @@ stk_name_frame (const StkProfile *profile, StkFrame frame)
     return g_strdup_printf ("`%s` (%s)", name, file);
   return g_strdup_printf ("`%s` (%s:%u)", name, file, frame.line);
 }
-
-void
-stk_say (GString *paragraph, const char *format, ...)
-{
-  va_list arguments;
-
-  if (paragraph->len > 0)
-    g_string_append_c (paragraph, ' ');
-  va_start (arguments, format);
-  g_string_append_vprintf (paragraph, format, arguments);
-  va_end (arguments);
-}

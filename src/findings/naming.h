@@ -25,6 +25,3 @@ const char *stk_find_shared_host (const StkEvidence *evidence, const GArray *sub
 
 /* "`augment` (train.py:41)" */
 char *stk_name_frame (const StkProfile *profile, StkFrame frame);
-
-/* Appends a sentence to a paragraph. */
-void stk_say (GString *paragraph, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -1,0 +1,160 @@
+#include "findings/analysis.h"
+
+#include "findings/overview.h"
+#include "findings/rules/rule.h"
+
+/* Findings that are only worth knowing, of each kind. A folder of unrelated profiles has many. */
+#define MOST_INFOS 5
+
+/* In the order in which they run: a rule leaves alone what an earlier one has explained. */
+static const struct
+{
+  StkRule *run;
+  gboolean reads_dumps;
+} rules[] = {
+  { stk_rule_hang, TRUE },   { stk_rule_deadlock, TRUE },
+  { stk_rule_loader_stall }, { stk_rule_straggler },
+  { stk_rule_gil },          { stk_rule_coverage },
+  { stk_rule_idle },         { stk_rule_blocking },
+  { stk_rule_hot },
+};
+
+static void
+run_rules (StkSurvey *survey, GPtrArray *findings)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
+    for (guint j = 0; (rules[i].reads_dumps || !survey->of_dumps) && j < survey->peers->len; j++)
+      rules[i].run (survey, g_ptr_array_index (survey->peers, j), findings);
+}
+
+/* Dumps are the only sight of waiting threads when no samples show them. */
+static gboolean
+needs_dumps (const StkSurvey *survey)
+{
+  gboolean has_dumps = FALSE;
+
+  for (guint32 i = 0; i < survey->n_processes; i++)
+    {
+      const StkSurveyProcess *process = &survey->processes[i];
+
+      if (process->poor_coverage || (process->sees_waits && process->ticks > 0))
+        return FALSE;
+      has_dumps |= process->subject->dump != NULL;
+    }
+  return has_dumps;
+}
+
+static void
+add_from_dumps (StkAnalysis *self, const StkSurvey *of_samples)
+{
+  g_autoptr (StkSurvey) survey = stk_survey_new_for_dumps (self->evidence);
+  guint first = self->findings->len;
+
+  run_rules (survey, self->findings);
+
+  /* Beside samples, one moment is not worth a guess. */
+  for (guint i = self->findings->len; of_samples->profile->total > 0 && i-- > first;)
+    if (((const StkFinding *) self->findings->pdata[i])->severity != STK_SEVERITY_PROBLEM)
+      g_ptr_array_remove_index (self->findings, i);
+}
+
+/* The share of time that a blocking call or a hot function takes. */
+static double
+get_share (const StkFinding *finding)
+{
+  return g_array_index (finding->figures, StkFigure, 0).value;
+}
+
+static gboolean
+is_about_time (const StkFinding *finding)
+{
+  return finding->kind == STK_FINDING_BLOCKING || finding->kind == STK_FINDING_HOT;
+}
+
+static int
+compare_findings (gconstpointer left, gconstpointer right)
+{
+  const StkFinding *a = *(const StkFinding *const *) left;
+  const StkFinding *b = *(const StkFinding *const *) right;
+
+  if (a->severity != b->severity)
+    return (int) a->severity - (int) b->severity;
+  if (is_about_time (a) && is_about_time (b))
+    return (get_share (a) < get_share (b)) - (get_share (a) > get_share (b));
+  return (int) a->kind - (int) b->kind;
+}
+
+static void
+keep_most_important (GPtrArray *findings)
+{
+  guint infos[STK_FINDING_IDLE + 1] = { 0 };
+
+  g_ptr_array_sort (findings, compare_findings);
+  for (guint i = 0; i < findings->len;)
+    {
+      const StkFinding *finding = g_ptr_array_index (findings, i);
+
+      if (finding->severity == STK_SEVERITY_INFO && ++infos[finding->kind] > MOST_INFOS)
+        g_ptr_array_remove_index (findings, i);
+      else
+        i++;
+    }
+}
+
+StkAnalysis *
+stk_analysis_new (StkEvidence *evidence)
+{
+  StkAnalysis *self = g_atomic_rc_box_new0 (StkAnalysis);
+  g_autoptr (StkSurvey) survey = stk_survey_new (evidence);
+
+  self->evidence = stk_evidence_ref (evidence);
+  self->findings = g_ptr_array_new_with_free_func (stk_finding_free);
+  if (needs_dumps (survey))
+    add_from_dumps (self, survey);
+  run_rules (survey, self->findings);
+  keep_most_important (self->findings);
+  stk_overview_fill (self, survey);
+  return self;
+}
+
+static void
+clear_analysis (gpointer data)
+{
+  StkAnalysis *self = data;
+
+  g_ptr_array_unref (self->findings);
+  g_ptr_array_unref (self->groups);
+  g_array_unref (self->heat_map.functions);
+  g_free (self->heat_map.shares);
+  g_free (self->subjects);
+  g_free (self->thread_classes);
+  stk_evidence_unref (self->evidence);
+}
+
+StkAnalysis *
+stk_analysis_ref (StkAnalysis *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+void
+stk_analysis_unref (StkAnalysis *self)
+{
+  g_atomic_rc_box_release_full (self, clear_analysis);
+}
+
+GArray *
+stk_analysis_working_threads (const StkAnalysis *self, const StkSubject *subject)
+{
+  GArray *threads = g_array_new (FALSE, FALSE, sizeof (guint32));
+  guint n = subject != NULL ? subject->threads->len : self->evidence->profile->threads->len;
+
+  for (guint32 i = 0; i < n; i++)
+    {
+      guint32 id = subject != NULL ? g_array_index (subject->threads, guint32, i) : i;
+
+      if (self->thread_classes[id] == STK_THREAD_WORKING)
+        g_array_append_val (threads, id);
+    }
+  return threads;
+}

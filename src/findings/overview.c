@@ -1,0 +1,242 @@
+#include "findings/overview.h"
+
+#include <math.h>
+
+#include "findings/naming.h"
+#include "findings/rules/rule.h"
+
+#define MOST_COLUMNS 24
+#define LEAST_COLUMN_SHARE 0.01
+/* The part of its time that an outlier spends in other categories than its peers. */
+#define OUTLIER_DISTANCE 0.2
+
+/* The threads that a finding shows are never parked, nor are all of a process. */
+static void
+classify_threads (StkAnalysis *self, const StkSurvey *survey)
+{
+  self->thread_classes = g_new (StkThreadClass, survey->profile->threads->len);
+  for (guint32 id = 0; id < survey->profile->threads->len; id++)
+    {
+      const StkSurveyThread *thread = &survey->threads[id];
+
+      self->thread_classes[id] = thread->working || thread->process->lead == NULL
+                                     ? STK_THREAD_WORKING
+                                     : STK_THREAD_PARKED;
+    }
+  for (guint i = 0; i < self->findings->len; i++)
+    {
+      const GArray *threads = ((const StkFinding *) self->findings->pdata[i])->threads;
+
+      for (guint j = 0; j < threads->len; j++)
+        self->thread_classes[g_array_index (threads, guint32, j)] = STK_THREAD_WORKING;
+    }
+}
+
+/* Returns the subject's weight by function. */
+static StkTally *
+summarise_subject (StkAnalysis *self, const StkSurvey *survey, const StkSurveyProcess *process)
+{
+  StkSubjectSummary *summary = &self->subjects[process->subject->index];
+  StkTally *functions = stk_tally_new ();
+
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      const StkSurveyThread *thread = g_ptr_array_index (process->threads, i);
+
+      for (guint j = 0;
+           self->thread_classes[thread->id] == STK_THREAD_WORKING && j < thread->stacks->len; j++)
+        {
+          StkStack stack = stk_survey_stack (thread, j);
+
+          summary->working += stack.weight;
+          summary
+              ->categories[stk_reading_category (stk_survey_read (survey, thread, stack.node))] +=
+              stack.weight;
+          stk_tally_add (functions,
+                         stk_survey_function (survey, stk_survey_headline (survey, stack.node)),
+                         stack.weight);
+        }
+    }
+  return functions;
+}
+
+static double
+get_share (const StkAnalysis *self, guint32 subject, StkCategory category)
+{
+  const StkSubjectSummary *summary = &self->subjects[subject];
+
+  return summary->working > 0 ? summary->categories[category] / summary->working : 0;
+}
+
+static void
+mark_blamed (StkAnalysis *self)
+{
+  for (guint i = 0; i < self->findings->len; i++)
+    {
+      const StkFinding *finding = g_ptr_array_index (self->findings, i);
+
+      for (guint j = 0; finding->severity == STK_SEVERITY_PROBLEM && j < finding->subjects->len;
+           j++)
+        self->subjects[g_array_index (finding->subjects, guint32, j)].outlier = TRUE;
+    }
+}
+
+/* By subject. */
+static StkTally *
+measure_distances (const StkAnalysis *self, const GArray *members)
+{
+  StkTally *distances = stk_tally_new ();
+  g_autofree double *shares = g_new (double, members->len);
+
+  for (StkCategory category = 0; category < STK_N_CATEGORIES; category++)
+    {
+      double usual;
+
+      for (guint i = 0; i < members->len; i++)
+        shares[i] = get_share (self, g_array_index (members, guint32, i), category);
+      usual = stk_quantile (shares, members->len, 0.5);
+      for (guint i = 0; i < members->len; i++)
+        stk_tally_add (distances, g_array_index (members, guint32, i),
+                       fabs (shares[i] - usual) / 2);
+    }
+  stk_tally_sort (distances);
+  return distances;
+}
+
+static void
+find_outliers (StkAnalysis *self, const StkSurvey *survey, StkPeerGroup *group)
+{
+  g_autoptr (StkTally) distances = measure_distances (self, group->members);
+  guint n = group->members->len;
+  guint n_blamed = 0, n_usual = 0;
+
+  for (guint i = 0; i < n; i++)
+    n_blamed += self->subjects[distances->items[i].key].outlier;
+  for (guint i = 0; i < n; i++)
+    {
+      StkTallyItem item = distances->items[i];
+      StkSubjectSummary *summary = &self->subjects[item.key];
+      const StkSurveyProcess *process = &survey->processes[item.key];
+      gboolean unlike = n > 2 && process->usable && item.weight >= OUTLIER_DISTANCE
+                        && stk_exceeds_noise (0.5, item.weight, process->samples, n);
+
+      /* Nobody stands out by a fault that all share. */
+      summary->outlier = (summary->outlier && n_blamed < n) || unlike;
+      if (summary->outlier)
+        g_array_append_val (group->outliers, item.key);
+      else if (summary->working > 0)
+        {
+          n_usual++;
+          for (StkCategory category = 0; category < STK_N_CATEGORIES; category++)
+            group->categories[category] +=
+                (get_share (self, item.key, category) - group->categories[category]) / n_usual;
+        }
+    }
+}
+
+static void
+free_group (gpointer data)
+{
+  StkPeerGroup *group = data;
+
+  g_array_unref (group->members);
+  g_array_unref (group->outliers);
+  g_free (group->label);
+  g_free (group);
+}
+
+static void
+describe_groups (StkAnalysis *self, const StkSurvey *survey)
+{
+  self->groups = g_ptr_array_new_with_free_func (free_group);
+  mark_blamed (self);
+  for (guint i = 0; i < survey->peers->len; i++)
+    {
+      const StkPeers *peers = g_ptr_array_index (survey->peers, i);
+      StkPeerGroup *group = g_new0 (StkPeerGroup, 1);
+
+      group->role = peers->role;
+      group->label = stk_name_processes (survey, peers->members, STK_NAME_OPENING);
+      group->members = g_array_new (FALSE, FALSE, sizeof (guint32));
+      group->outliers = g_array_new (FALSE, FALSE, sizeof (guint32));
+      for (guint j = 0; j < peers->members->len; j++)
+        {
+          guint32 subject = ((const StkSurveyProcess *) peers->members->pdata[j])->subject->index;
+
+          g_array_append_val (group->members, subject);
+          self->subjects[subject].group = i;
+        }
+      find_outliers (self, survey, group);
+      g_ptr_array_add (self->groups, group);
+    }
+}
+
+/* Raises each function's score to how far a member lies above the group's mean, plus a little for
+ * its share as such. */
+static void
+score_functions (const StkAnalysis *self, const StkPeerGroup *group, const GPtrArray *weights,
+                 StkTally *scores)
+{
+  g_autoptr (StkTally) means = stk_tally_new ();
+
+  for (guint pass = 0; pass < 2; pass++)
+    for (guint i = 0; i < group->members->len; i++)
+      {
+        guint32 subject = g_array_index (group->members, guint32, i);
+        const StkTally *functions = g_ptr_array_index (weights, subject);
+
+        for (guint32 j = 0; j < functions->n_items; j++)
+          {
+            guint32 function = functions->items[j].key;
+            double share = functions->items[j].weight / self->subjects[subject].working;
+
+            if (pass == 0)
+              stk_tally_add (means, function, share / group->members->len);
+            else if (share >= LEAST_COLUMN_SHARE)
+              stk_tally_add (scores, function,
+                             MAX (1.1 * share - stk_tally_get (means, function)
+                                      - stk_tally_get (scores, function),
+                                  0));
+          }
+      }
+}
+
+static void
+fill_heat_map (StkAnalysis *self, const GPtrArray *weights)
+{
+  StkHeatMap *map = &self->heat_map;
+  g_autoptr (StkTally) scores = stk_tally_new ();
+  guint n_columns;
+
+  for (guint i = 0; i < self->groups->len; i++)
+    score_functions (self, g_ptr_array_index (self->groups, i), weights, scores);
+  stk_tally_sort (scores);
+  n_columns = MIN (scores->n_items, MOST_COLUMNS);
+
+  map->functions = g_array_new (FALSE, FALSE, sizeof (guint32));
+  map->shares = g_new0 (float, (gsize) weights->len *n_columns);
+  for (guint column = 0; column < n_columns; column++)
+    {
+      guint32 function = scores->items[column].key;
+
+      g_array_append_val (map->functions, function);
+      for (guint subject = 0; subject < weights->len; subject++)
+        if (self->subjects[subject].working > 0)
+          map->shares[(gsize) subject * n_columns + column] =
+              (float) (stk_tally_get (g_ptr_array_index (weights, subject), function)
+                       / self->subjects[subject].working);
+    }
+}
+
+void
+stk_overview_fill (StkAnalysis *analysis, const StkSurvey *survey)
+{
+  g_autoptr (GPtrArray) weights = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_tally_free);
+
+  classify_threads (analysis, survey);
+  analysis->subjects = g_new0 (StkSubjectSummary, survey->n_processes);
+  for (guint32 i = 0; i < survey->n_processes; i++)
+    g_ptr_array_add (weights, summarise_subject (analysis, survey, &survey->processes[i]));
+  describe_groups (analysis, survey);
+  fill_heat_map (analysis, weights);
+}

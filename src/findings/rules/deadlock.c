@@ -1,0 +1,197 @@
+/* Threads that wait for locks in the user's own code all through the recording. */
+#include "config.h"
+
+#include "findings/rules/rule.h"
+
+#include <glib/gi18n.h>
+
+#define MOST_LISTED 4
+
+typedef enum
+{
+  FREE,
+  SUSPECT, /* it stands on a line of the user's, and nothing says what for */
+  LOCKED,
+} Verdict;
+
+static gboolean
+was_woken (const StkSurvey *survey, const StkSurveyThread *thread)
+{
+  const StkRecordingFacts *recording = survey->evidence->recording;
+
+  /* Pausing a thread for a sample wakes it too. */
+  return thread->facts != NULL && thread->facts->voluntary_switches > 2 && !recording->blocking
+         && !recording->native;
+}
+
+static Verdict
+judge_thread (const StkSurvey *survey, const StkSurveyThread *thread)
+{
+  StkReading reading = stk_survey_read (survey, thread, thread->usual);
+
+  if (thread->steady < thread->total || thread->total < 0.9 * thread->process->ticks
+      || reading.site == STK_NONE || stk_reading_meets_peers (reading) || thread->cores > 0.02
+      || was_woken (survey, thread))
+    return FREE;
+  if (reading.wait == STK_MEANING_LOCK)
+    return survey->of_dumps && thread->cores < 0 ? SUSPECT : LOCKED;
+  if (!reading.own || thread->kernel_wait != STK_MEANING_NONE)
+    return reading.own && thread->kernel_wait == STK_MEANING_LOCK ? SUSPECT : FREE;
+  return reading.wait == STK_MEANING_BLOCKED || reading.wait == STK_MEANING_NONE ? SUSPECT : FREE;
+}
+
+static gboolean
+someone_joins (const StkSurvey *survey, const StkSurveyProcess *process)
+{
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      const StkSurveyThread *thread = g_ptr_array_index (process->threads, i);
+
+      if (survey->readings[thread->usual].wait == STK_MEANING_JOIN
+          && thread->steady == thread->total)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* SimpleQueue.get() is a lock without a frame too, so a pool of idle threads looks like this. They
+ * all wait on one line of the function that they began in. */
+static gboolean
+could_be_pool (const StkSurvey *survey, const GPtrArray *threads)
+{
+  guint32 first = ((const StkSurveyThread *) threads->pdata[0])->usual;
+  guint32 site = survey->readings[first].site;
+
+  for (guint i = 0; i < threads->len; i++)
+    if (((const StkSurveyThread *) threads->pdata[i])->usual != first)
+      return FALSE;
+  return survey->readings[stk_profile_parent (survey->profile, site)].leaf == STK_MEANING_THREAD;
+}
+
+/* A lone thread may wait for native threads, which would then use the CPU. */
+static gboolean
+is_all_quiet (const StkSurveyProcess *process)
+{
+  const StkFacts *facts = process->subject->facts;
+  double cpu_seconds = 0;
+
+  for (guint i = 0; i < facts->threads->len; i++)
+    cpu_seconds += MAX (g_array_index (facts->threads, StkThreadFacts, i).cpu_seconds, 0);
+  return facts->seconds <= 0 || cpu_seconds < 0.05 * facts->seconds;
+}
+
+static Verdict
+judge_process (const StkSurvey *survey, const StkSurveyProcess *process, GPtrArray *stuck)
+{
+  g_autoptr (GPtrArray) locked = g_ptr_array_new ();
+  g_autoptr (GPtrArray) suspects = g_ptr_array_new ();
+  gboolean joined = someone_joins (survey, process);
+
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      StkSurveyThread *thread = g_ptr_array_index (process->threads, i);
+      Verdict verdict = judge_thread (survey, thread);
+
+      if (verdict != FREE)
+        g_ptr_array_add (verdict == LOCKED ? locked : suspects, thread);
+    }
+
+  if ((locked->len > 1 && (joined || !could_be_pool (survey, locked)))
+      || (locked->len == 1 && is_all_quiet (process)
+          && (joined || ((StkSurveyThread *) locked->pdata[0])->main)))
+    {
+      g_ptr_array_extend (stuck, locked, NULL, NULL);
+      return LOCKED;
+    }
+  g_ptr_array_extend (suspects, locked, NULL, NULL);
+  if (suspects->len < 2 || !(joined || locked->len > 1))
+    return FREE;
+  if (survey->of_dumps && could_be_pool (survey, suspects))
+    return FREE;
+  g_ptr_array_extend (stuck, suspects, NULL, NULL);
+  return SUSPECT;
+}
+
+static void
+say_places (const StkSurvey *survey, StkFinding *finding, const GPtrArray *stuck)
+{
+  g_autoptr (StkTally) places = stk_tally_new ();
+
+  for (guint i = 0; i < stuck->len; i++)
+    {
+      const StkSurveyThread *thread = g_ptr_array_index (stuck, i);
+
+      stk_tally_add (places, stk_survey_frame (survey, survey->readings[thread->usual].site), 1);
+      stk_finding_show (finding, survey, thread);
+    }
+  stk_tally_sort (places);
+  stk_finding_locate (finding, survey, places->items[0].key);
+  for (guint32 i = 0; i < MIN (places->n_items, MOST_LISTED); i++)
+    {
+      g_autofree char *where = stk_name_frame_id (survey, places->items[i].key);
+      guint n = (guint) places->items[i].weight;
+
+      /* Translators: a number of threads, then a function with its file and line. */
+      stk_finding_say (finding, ngettext ("%u thread waits in %s.", "%u threads wait in %s.", n), n,
+                       where);
+    }
+  stk_finding_measure (finding, "threads", _ ("Threads that are stuck"), STK_FIGURE_COUNT,
+                       stuck->len);
+}
+
+static void
+report (const StkSurvey *survey, Verdict verdict, const GPtrArray *processes,
+        const GPtrArray *stuck, GPtrArray *findings)
+{
+  StkFinding *finding = stk_finding_add (
+      findings, STK_FINDING_DEADLOCK, verdict == LOCKED ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
+  g_autofree char *who = stk_name_processes (survey, processes, STK_NAME_OPENING);
+  guint n = processes->len;
+
+  stk_finding_blame (finding, processes);
+  if (verdict == LOCKED)
+    stk_finding_say (
+        finding,
+        ngettext ("%s is stuck on locks that were not released during the whole recording.",
+                  "%s are stuck on locks that were not released during the whole recording.", n),
+        who);
+  else
+    {
+      stk_finding_say (finding,
+                       ngettext ("%s may be deadlocked: its threads were not seen to move.",
+                                 "%s may be deadlocked: their threads were not seen to move.", n),
+                       who);
+      stk_finding_advise (finding,
+                          _ ("Look at those lines: a sleep or an idle queue looks the same here."));
+    }
+  say_places (survey, finding, stuck);
+  stk_finding_advise (
+      finding,
+      _ ("See which lock each thread already holds when it asks for the next. Take locks in one order everywhere, and use an RLock where a thread takes the same lock twice."));
+}
+
+void
+stk_rule_deadlock (StkSurvey *survey, const StkPeers *peers, GPtrArray *findings)
+{
+  g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
+
+  for (Verdict wanted = LOCKED; wanted > FREE; wanted--)
+    {
+      g_autoptr (GPtrArray) processes = g_ptr_array_new ();
+      g_autoptr (GPtrArray) stuck = g_ptr_array_new ();
+
+      for (guint i = 0; i < open->len; i++)
+        {
+          StkSurveyProcess *process = g_ptr_array_index (open, i);
+          g_autoptr (GPtrArray) threads = g_ptr_array_new ();
+
+          if (!process->sees_waits || judge_process (survey, process, threads) != wanted)
+            continue;
+          g_ptr_array_add (processes, process);
+          g_ptr_array_extend (stuck, threads, NULL, NULL);
+          process->explained = wanted == LOCKED;
+        }
+      if (processes->len > 0)
+        report (survey, wanted, processes, stuck, findings);
+    }
+}

@@ -1,0 +1,128 @@
+/* The user's own function behind the time, and the library function below it. */
+#include "config.h"
+
+#include "findings/rules/workload.h"
+
+#include <glib/gi18n.h>
+
+#define LEAST_SHARE 0.15
+#define FEWEST_SAMPLES 20
+
+/* Without CPU times, a thread that never leaves one line is more likely asleep than busy. */
+static gboolean
+may_sleep (const StkSurveyThread *thread)
+{
+  return thread->cores < 0 && thread->process->sees_waits && !thread->main
+         && thread->steady == thread->total && thread->stacks->len == 1;
+}
+
+static gboolean
+runs (const StkSurvey *survey, const StkSurveyThread *thread, guint32 node)
+{
+  StkReading reading = stk_survey_read (survey, thread, node);
+
+  return reading.wait == STK_MEANING_NONE && !stk_reading_meets_peers (reading)
+         && reading.context != STK_MEANING_LOADER;
+}
+
+/* A comprehension or a lambda belongs to the function around it. */
+static guint32
+find_named_site (const StkSurvey *survey, guint32 node)
+{
+  guint32 site = stk_survey_site (survey, node);
+
+  for (;;)
+    {
+      const char *name =
+          stk_profile_function (survey->profile, stk_survey_function (survey, site))->name;
+      guint32 outer = survey->readings[stk_profile_parent (survey->profile, site)].site;
+
+      if (name[0] != '<' || outer == STK_NONE || g_str_equal (name, "<module>"))
+        return site;
+      site = outer;
+    }
+}
+
+/* With `function` STK_NONE, by the user's frame; else by the library frame that it calls. */
+static StkTally *
+weigh (const StkSurvey *survey, const StkWorkload *workload, guint32 function)
+{
+  StkTally *frames = stk_tally_new ();
+
+  for (guint i = 0; i < workload->threads->len; i++)
+    {
+      const StkSurveyThread *thread = g_ptr_array_index (workload->threads, i);
+
+      for (guint j = 0; !may_sleep (thread) && j < thread->stacks->len; j++)
+        {
+          StkStack stack = stk_survey_stack (thread, j);
+          guint32 site = find_named_site (survey, stack.node);
+          guint32 spot = stk_survey_spot (survey, stack.node);
+
+          if (!runs (survey, thread, stack.node))
+            continue;
+          if (function == STK_NONE)
+            stk_tally_add (frames, stk_survey_frame (survey, site), stack.weight);
+          else if (stk_survey_function (survey, site) == function && spot != site
+                   && !survey->readings[spot].own)
+            stk_tally_add (frames, stk_survey_frame (survey, spot), stack.weight);
+        }
+    }
+  return frames;
+}
+
+static void
+say_library (const StkSurvey *survey, const StkWorkload *workload, StkFinding *finding,
+             double weight)
+{
+  g_autoptr (StkTally) leaves = weigh (survey, workload, finding->function_id);
+  StkTallyItem leaf = stk_top_function (survey, leaves);
+  g_autofree char *where = NULL;
+
+  if (leaves->total < weight / 2)
+    {
+      stk_finding_advise (
+          finding,
+          _ ("Start with that line: do less there, keep results that repeat, or hand the loop to a library such as NumPy."));
+      return;
+    }
+  where = stk_name_frame_id (survey, leaf.key);
+  /* Translators: %s is a function with its file and line. */
+  stk_finding_say (finding, _ ("Most of that is in the libraries that it calls, above all in %s."),
+                   where);
+  stk_finding_measure (finding, "library_share", _ ("The part of it in libraries"),
+                       STK_FIGURE_SHARE, leaves->total / weight);
+  stk_finding_note (finding, "library_function", _ ("Heaviest library function"), where);
+  stk_finding_advise (
+      finding, _ ("Call the library less often or with less data, or look for a faster one."));
+}
+
+void
+stk_rule_hot (StkSurvey *survey, const StkPeers *peers, GPtrArray *findings)
+{
+  g_autoptr (StkWorkload) workload = stk_workload_new (survey, peers);
+  g_autoptr (StkTally) sites = weigh (survey, workload, STK_NONE);
+  StkTallyItem top = stk_top_function (survey, sites);
+  g_autofree char *who = NULL;
+  g_autofree char *where = NULL;
+  StkFinding *finding;
+  double share;
+
+  if (top.key == STK_NONE)
+    return;
+  share = top.weight / workload->total;
+  if (share < LEAST_SHARE || share * workload->samples < FEWEST_SAMPLES)
+    return;
+
+  finding = stk_workload_add_finding (workload, survey, findings, STK_FINDING_HOT, top.key, share);
+  who = stk_name_processes (survey, workload->processes, STK_NAME_WITHIN);
+  where = stk_name_frame_id (survey, top.key);
+  stk_finding_say (finding,
+                   ((StkSurveyProcess *) workload->processes->pdata[0])->sees_waits
+                       /* Translators: processes, as in "ranks 0-2", then a function. */
+                       ? _ ("%.0f%% of the working time of %s goes to %s.")
+                       /* Translators: processes, as in "ranks 0-2", then a function. */
+                       : _ ("%.0f%% of the CPU time of %s goes to %s."),
+                   100 * share, who, where);
+  say_library (survey, workload, finding, top.weight);
+}

@@ -1,0 +1,75 @@
+/* Says so when a program only waited, which is all that a handful of CPU samples means. */
+#include "config.h"
+
+#include "findings/rules/rule.h"
+
+#include <glib/gi18n.h>
+
+static gboolean
+only_waited (const StkSurvey *survey, const StkSurveyProcess *process)
+{
+  const StkFacts *facts = process->subject->facts;
+  double busy = 0, cpu_seconds = 0;
+
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      const StkSurveyThread *thread = g_ptr_array_index (process->threads, i);
+
+      if (!process->sees_waits
+          || (thread->working
+              && stk_survey_read (survey, thread, thread->usual).wait != STK_MEANING_IDLE)
+          || thread->resting > 0)
+        busy += thread->total - thread->resting;
+    }
+  if (process->sees_waits)
+    return busy < 0.02 * process->ticks;
+
+  /* py-spy takes a thread that it has just paused for a running one. */
+  for (guint i = 0; i < facts->threads->len; i++)
+    cpu_seconds += g_array_index (facts->threads, StkThreadFacts, i).cpu_seconds;
+  return busy < 0.02 * process->ticks
+         || (facts->threads->len > 0 && cpu_seconds >= 0 && cpu_seconds < 0.02 * facts->seconds);
+}
+
+void
+stk_rule_idle (StkSurvey *survey, const StkPeers *peers, GPtrArray *findings)
+{
+  g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
+  g_autofree char *who = NULL;
+  StkFinding *finding;
+
+  for (guint i = 0; i < open->len; i++)
+    if (!only_waited (survey, g_ptr_array_index (open, i)))
+      return;
+  for (guint i = 0; i < open->len; i++)
+    ((StkSurveyProcess *) open->pdata[i])->explained = TRUE;
+
+  /* Beside a process that works, parents and spare workers are expected to wait. */
+  for (guint32 i = 0; i < survey->n_processes && open->len > 0; i++)
+    if (survey->processes[i].usable && !only_waited (survey, &survey->processes[i]))
+      return;
+  if (open->len == 0 || findings->len > 0)
+    return;
+
+  g_ptr_array_set_size (open, 0);
+  for (guint32 i = 0; i < survey->n_processes; i++)
+    if (survey->processes[i].usable)
+      g_ptr_array_add (open, &survey->processes[i]);
+  finding = stk_finding_add (findings, STK_FINDING_IDLE, STK_SEVERITY_INFO);
+  who = stk_name_processes (survey, open, STK_NAME_OPENING);
+  if (((StkSurveyProcess *) open->pdata[0])->sees_waits)
+    {
+      stk_finding_say (finding,
+                       ngettext ("%s only waited for work.", "%s only waited for work.", open->len),
+                       who);
+      stk_finding_advise (finding, _ ("Record again while it is under load."));
+      return;
+    }
+  stk_finding_say (
+      finding,
+      ngettext ("%s only waited, so this recording of running threads has next to no samples.",
+                "%s only waited, so this recording of running threads has next to no samples.",
+                open->len),
+      who);
+  stk_finding_advise (finding, _ ("Record in wall-clock mode to see where it waits."));
+}

@@ -1,0 +1,227 @@
+#include "findings/rules/peer-waits.h"
+
+/* Less than this of a process's time says nothing about a place. */
+#define LEAST_SHARE 0.05
+
+/* A place where most peers spend more time than one of them. */
+typedef struct
+{
+  guint32 frame;
+  double spread;
+  StkPeerWait kind;
+} Candidate;
+
+static const StkSurveyProcess *
+get_member (const StkPeerWaits *self, guint index)
+{
+  return g_ptr_array_index (self->members, index);
+}
+
+static guint32
+get_place (const StkSurvey *survey, guint32 node)
+{
+  return stk_survey_frame (survey, stk_survey_spot (survey, node));
+}
+
+gboolean
+stk_peer_waits_contain (const StkPeerWaits *self, guint32 node)
+{
+  return stk_reading_meets_peers (self->survey->readings[node])
+         || (self->places->n_items > 0
+             && stk_tally_get (self->places, get_place (self->survey, node)) > 0);
+}
+
+/* The hub of a star waits too, on lines of its own. */
+static double
+measure_member (const StkPeerWaits *self, guint index)
+{
+  const StkSurveyProcess *process = get_member (self, index);
+  const StkSurveyThread *lead = process->lead;
+  StkPeerWait like_peers = index == 0 ? MIN (self->kind, STK_PEER_WAIT_SOCKET)
+                                      : STK_PEER_WAIT_HANDOVER;
+  double with_peers = 0, elsewhere = 0;
+
+  for (guint i = 0; lead != NULL && i < lead->stacks->len; i++)
+    {
+      StkStack stack = stk_survey_stack (lead, i);
+
+      if (stk_peer_waits_contain (self, stack.node))
+        with_peers += stack.weight;
+      else if (stk_rate_peer_wait (stk_survey_read (self->survey, lead, stack.node)) >= like_peers)
+        elsewhere += stack.weight;
+    }
+
+  /* Where only running threads were sampled, what is missing was waiting. */
+  if (!process->sees_waits)
+    return 1 - ((lead != NULL ? lead->total : 0) - with_peers) / process->ticks;
+  if (with_peers == 0 && self->kind != STK_PEER_WAIT_COLLECTIVE
+      && (index == 0 || self->kind == STK_PEER_WAIT_HANDOVER))
+    return elsewhere / lead->total;
+  return with_peers / lead->total;
+}
+
+/* Returns the usual share of time in collectives. */
+static double
+weigh_collectives (StkPeerWaits *self)
+{
+  g_autofree double *shares = g_new0 (double, self->members->len);
+  double all = 0, hidden = 0;
+
+  for (guint i = 0; i < self->members->len; i++)
+    {
+      const StkSurveyThread *lead = get_member (self, i)->lead;
+
+      for (guint j = 0; lead != NULL && j < lead->stacks->len; j++)
+        {
+          StkStack stack = stk_survey_stack (lead, j);
+          StkReading reading = self->survey->readings[stack.node];
+
+          if (stk_reading_meets_peers (reading))
+            shares[i] += stack.weight / lead->total;
+          if (reading.context == STK_MEANING_SYNC)
+            hidden += stack.weight / lead->total;
+        }
+      all += shares[i];
+    }
+  self->hidden = all > 0 ? hidden / all : 0;
+  return stk_quantile (shares, self->members->len, 0.5);
+}
+
+/* Adds each place's share to `shares`, and to `kinds` by place and kind. */
+static StkTally *
+weigh_places (const StkSurvey *survey, const StkSurveyThread *lead, StkTally **kinds)
+{
+  StkTally *shares = stk_tally_new ();
+
+  for (guint i = 0; i < lead->stacks->len; i++)
+    {
+      StkStack stack = stk_survey_stack (lead, i);
+      guint32 place = get_place (survey, stack.node);
+
+      stk_tally_add (shares, place, stack.weight / lead->total);
+      stk_tally_add (kinds[stk_rate_peer_wait (stk_survey_read (survey, lead, stack.node))], place,
+                     stack.weight / lead->total);
+    }
+  return shares;
+}
+
+/* The likeliest kind that a fair part of the place's time has: not every peer's wait is seen. */
+static StkPeerWait
+find_kind (StkTally *const *kinds, guint32 place, double total)
+{
+  for (StkPeerWait kind = STK_PEER_WAIT_HANDOVER; kind > STK_PEER_WAIT_NO; kind--)
+    if (stk_tally_get (kinds[kind], place) >= 0.25 * total)
+      return kind;
+  return STK_PEER_WAIT_NO;
+}
+
+static GArray *
+find_candidates (const StkPeerWaits *self)
+{
+  guint n = self->members->len;
+  GArray *candidates = g_array_new (FALSE, FALSE, sizeof (Candidate));
+  g_autoptr (GPtrArray) kinds = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_tally_free);
+  g_autoptr (GPtrArray) tallies = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_tally_free);
+  g_autoptr (StkTally) all = stk_tally_new ();
+  g_autofree double *shares = g_new (double, n);
+
+  for (StkPeerWait kind = STK_PEER_WAIT_NO; kind <= STK_PEER_WAIT_COLLECTIVE; kind++)
+    g_ptr_array_add (kinds, stk_tally_new ());
+  for (guint i = 0; i < n; i++)
+    {
+      StkTally *places = weigh_places (self->survey, get_member (self, i)->lead,
+                                       (StkTally **) kinds->pdata);
+
+      g_ptr_array_add (tallies, places);
+      for (guint32 j = 0; j < places->n_items; j++)
+        stk_tally_add (all, places->items[j].key, places->items[j].weight);
+    }
+
+  for (guint32 j = 0; j < all->n_items; j++)
+    {
+      Candidate candidate = { .frame = all->items[j].key };
+
+      if (all->items[j].weight < LEAST_SHARE * n / 2)
+        continue;
+      for (guint i = 0; i < n; i++)
+        shares[i] = stk_tally_get (g_ptr_array_index (tallies, i), candidate.frame);
+      candidate.spread = stk_quantile (shares, n, 0.5) - stk_quantile (shares, n, 0);
+      candidate.kind = find_kind ((StkTally **) kinds->pdata, candidate.frame,
+                                  all->items[j].weight);
+      if (candidate.spread >= LEAST_SHARE && candidate.kind != STK_PEER_WAIT_NO)
+        g_array_append_val (candidates, candidate);
+    }
+  return candidates;
+}
+
+/* A wait that no frame shows is the line on which the others spend what a straggler spends
+ * elsewhere. Work that is shared differs much less. */
+static gboolean
+choose_places (StkPeerWaits *self)
+{
+  g_autoptr (GArray) candidates = find_candidates (self);
+  double widest = 0;
+  const Candidate *best = NULL;
+  double rival = 0;
+
+  for (guint i = 0; i < candidates->len; i++)
+    widest = MAX (widest, g_array_index (candidates, Candidate, i).spread);
+  for (guint i = 0; i < candidates->len; i++)
+    {
+      const Candidate *each = &g_array_index (candidates, Candidate, i);
+
+      if (each->spread >= 0.3 * widest
+          && (best == NULL || each->kind > best->kind
+              || (each->kind == best->kind && each->spread > best->spread)))
+        best = each;
+    }
+  if (best == NULL)
+    return FALSE;
+
+  self->kind = best->kind;
+  for (guint i = 0; i < candidates->len; i++)
+    {
+      const Candidate *each = &g_array_index (candidates, Candidate, i);
+
+      if (each == best || (each->kind == best->kind && best->kind >= STK_PEER_WAIT_SOCKET))
+        stk_tally_add (self->places, each->frame, 1);
+      else if (each->kind == best->kind)
+        rival = MAX (rival, each->spread);
+    }
+
+  /* Of two halves that each stand on a line of their own, either could be the one that waits. */
+  return rival < 0.75 * best->spread;
+}
+
+StkPeerWaits *
+stk_peer_waits_new (const StkSurvey *survey, const GPtrArray *members, StkRole role)
+{
+  g_autoptr (StkPeerWaits) self = g_new0 (StkPeerWaits, 1);
+  gboolean sees_waits = TRUE;
+  double in_collectives;
+
+  self->survey = survey;
+  self->members = members;
+  self->places = stk_tally_new ();
+  self->shares = g_new (double, members->len);
+  for (guint i = 0; i < members->len; i++)
+    sees_waits &= get_member (self, i)->sees_waits;
+
+  in_collectives = weigh_collectives (self);
+  if (sees_waits ? in_collectives >= LEAST_SHARE : in_collectives > 0 || role == STK_ROLE_RANK)
+    self->kind = STK_PEER_WAIT_COLLECTIVE;
+  else if (!sees_waits || !choose_places (self))
+    return NULL;
+
+  for (guint i = 0; i < members->len; i++)
+    self->shares[i] = measure_member (self, i);
+  return g_steal_pointer (&self);
+}
+
+void
+stk_peer_waits_free (StkPeerWaits *self)
+{
+  stk_tally_free (self->places);
+  g_free (self->shares);
+  g_free (self);
+}

@@ -1,0 +1,241 @@
+#include "config.h"
+
+#include "findings/rules/rule.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+static void
+clear_figure (gpointer data)
+{
+  g_free (((StkFigure *) data)->text);
+}
+
+StkFinding *
+stk_finding_add (GPtrArray *findings, StkFindingKind kind, StkSeverity severity)
+{
+  StkFinding *self = g_new0 (StkFinding, 1);
+
+  self->kind = kind;
+  self->severity = severity;
+  self->subjects = g_array_new (FALSE, FALSE, sizeof (guint32));
+  self->ranks = g_array_new (FALSE, FALSE, sizeof (int));
+  self->function_id = STK_NONE;
+  self->threads = g_array_new (FALSE, FALSE, sizeof (guint32));
+  self->figures = g_array_new (FALSE, FALSE, sizeof (StkFigure));
+  g_array_set_clear_func (self->figures, clear_figure);
+  g_ptr_array_add (findings, self);
+  return self;
+}
+
+void
+stk_finding_free (gpointer finding)
+{
+  StkFinding *self = finding;
+
+  g_array_unref (self->subjects);
+  g_array_unref (self->ranks);
+  g_array_unref (self->threads);
+  g_array_unref (self->figures);
+  g_free (self->function);
+  g_free (self->file);
+  g_free (self->summary);
+  g_free (self->advice);
+  g_free (self);
+}
+
+void
+stk_finding_blame (StkFinding *self, const GPtrArray *processes)
+{
+  for (guint i = 0; i < processes->len; i++)
+    {
+      const StkSubject *subject = ((const StkSurveyProcess *) processes->pdata[i])->subject;
+
+      g_array_append_val (self->subjects, subject->index);
+      if (subject->facts->rank >= 0)
+        g_array_append_val (self->ranks, subject->facts->rank);
+    }
+}
+
+void
+stk_finding_show (StkFinding *self, const StkSurvey *survey, const StkSurveyThread *thread)
+{
+  if (thread != NULL && !survey->of_dumps)
+    g_array_append_val (self->threads, thread->id);
+}
+
+void
+stk_finding_show_leads (StkFinding *self, const StkSurvey *survey, const GPtrArray *processes)
+{
+  for (guint i = 0; i < processes->len; i++)
+    stk_finding_show (self, survey, ((const StkSurveyProcess *) processes->pdata[i])->lead);
+}
+
+void
+stk_finding_locate (StkFinding *self, const StkSurvey *survey, guint32 frame)
+{
+  StkFrame place = g_array_index (survey->profile->frames, StkFrame, frame);
+  const StkFunction *function = stk_profile_function (survey->profile, place.function);
+
+  self->function = g_strdup (function->name);
+  self->file = *function->file != '\0' ? g_strdup (function->file) : NULL;
+  self->line = place.line;
+  self->function_id = survey->of_dumps ? STK_NONE : place.function;
+}
+
+static void
+append_sentence (char **paragraph, const char *sentence)
+{
+  g_autofree char *before = *paragraph;
+
+  *paragraph = before != NULL ? g_strjoin (" ", before, sentence, NULL) : g_strdup (sentence);
+}
+
+void
+stk_finding_say (StkFinding *self, const char *format, ...)
+{
+  g_autofree char *sentence = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  sentence = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  append_sentence (&self->summary, sentence);
+}
+
+void
+stk_finding_advise (StkFinding *self, const char *advice)
+{
+  append_sentence (&self->advice, advice);
+}
+
+void
+stk_finding_measure (StkFinding *self, const char *name, const char *label, StkFigureKind kind,
+                     double value)
+{
+  StkFigure figure = { name, label, kind, value, NULL };
+
+  g_array_append_val (self->figures, figure);
+}
+
+void
+stk_finding_note (StkFinding *self, const char *name, const char *label, const char *text)
+{
+  StkFigure figure = { name, label, STK_FIGURE_TEXT, 0, stk_text_printable (text) };
+
+  g_array_append_val (self->figures, figure);
+}
+
+void
+stk_finding_check_host (StkFinding *self, const StkSurvey *survey)
+{
+  const char *host = stk_find_shared_host (survey->evidence, self->subjects);
+  g_autofree char *shown = stk_text_printable (host);
+
+  if (host == NULL)
+    return;
+  stk_finding_note (self, "host", _ ("Host"), host);
+  if (self->subjects->len < 2)
+    return;
+  stk_finding_say (self, _ ("They share the host %s."), shown);
+  stk_finding_advise (
+      self, _ ("Check that host for other load, throttling, and a slow disk or network link."));
+}
+
+char *
+stk_name_processes (const StkSurvey *survey, const GPtrArray *processes, StkNamePosition position)
+{
+  g_autoptr (GArray) subjects = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+  for (guint i = 0; i < processes->len; i++)
+    g_array_append_val (subjects, ((const StkSurveyProcess *) processes->pdata[i])->subject->index);
+  return stk_name_subjects (survey->evidence, subjects, position);
+}
+
+char *
+stk_name_frame_id (const StkSurvey *survey, guint32 frame)
+{
+  return stk_name_frame (survey->profile, g_array_index (survey->profile->frames, StkFrame, frame));
+}
+
+static guint32
+get_function (const StkSurvey *survey, guint32 frame)
+{
+  return g_array_index (survey->profile->frames, StkFrame, frame).function;
+}
+
+StkTallyItem
+stk_top_function (const StkSurvey *survey, const StkTally *frames)
+{
+  g_autoptr (StkTally) functions = stk_tally_new ();
+  StkTallyItem function;
+  StkTallyItem line = { STK_NONE, 0 };
+
+  for (guint32 i = 0; i < frames->n_items; i++)
+    stk_tally_add (functions, get_function (survey, frames->items[i].key), frames->items[i].weight);
+  function = stk_tally_top (functions);
+  for (guint32 i = 0; i < frames->n_items; i++)
+    if (get_function (survey, frames->items[i].key) == function.key
+        && frames->items[i].weight > line.weight)
+      line = frames->items[i];
+  return (StkTallyItem){ line.key, function.weight };
+}
+
+StkPeerWait
+stk_rate_peer_wait (StkReading reading)
+{
+  if (stk_reading_meets_peers (reading))
+    return STK_PEER_WAIT_COLLECTIVE;
+  if (reading.context != STK_MEANING_NONE && reading.context != STK_MEANING_IMPORT)
+    return STK_PEER_WAIT_NO;
+  if (reading.leaf == STK_MEANING_EXCHANGE && reading.own)
+    return STK_PEER_WAIT_HANDOVER;
+
+  switch (reading.wait)
+    {
+    case STK_MEANING_QUEUE:
+    case STK_MEANING_LOCK:
+    case STK_MEANING_POLL:
+      return STK_PEER_WAIT_HANDOVER;
+    case STK_MEANING_NETWORK:
+      return STK_PEER_WAIT_SOCKET;
+    case STK_MEANING_BLOCKED:
+      return STK_PEER_WAIT_BLOCKED;
+    case STK_MEANING_SLEEP:
+    case STK_MEANING_NONE:
+      return reading.own ? STK_PEER_WAIT_POSSIBLE : STK_PEER_WAIT_NO;
+    default:
+      return STK_PEER_WAIT_NO;
+    }
+}
+
+gboolean
+stk_exceeds_noise (double usual, double difference, double samples, guint n_peers)
+{
+  double middle = CLAMP (usual + difference / 2, 0.01, 0.99);
+  double deviation = sqrt (middle * (1 - middle) / samples * (1 + 1.0 / MAX (n_peers - 1, 1)));
+
+  /* About one chance in a thousand for any of the peers. */
+  return fabs (difference) >= sqrt (2 * log (100.0 * n_peers)) * deviation;
+}
+
+static int
+compare_values (const void *a, const void *b)
+{
+  double first = *(const double *) a;
+  double second = *(const double *) b;
+
+  return (first > second) - (first < second);
+}
+
+double
+stk_quantile (const double *values, guint n, double quantile)
+{
+  g_autofree double *sorted = g_memdup2 (values, n * sizeof *values);
+
+  qsort (sorted, n, sizeof *sorted, compare_values);
+  return sorted[MIN ((guint) (quantile * n), n - 1)];
+}

@@ -1,0 +1,241 @@
+/* Peers that the others wait for. The victims look guilty, so the suspects are those that wait
+ * least; one function's excess over their peers then tells a fault from noise. */
+#include "config.h"
+
+#include "findings/rules/excess.h"
+
+#include <glib/gi18n.h>
+
+/* All are shares of a process's time. */
+#define SUSPICIOUS_GAP 0.06
+#define LEAST_EXCESS 0.1
+#define LEAST_GAP 0.11
+#define LEAST_UNCERTAIN_GAP 0.2
+#define LEAST_CROWDED_GAP 0.4
+
+typedef struct
+{
+  const StkSurvey *survey;
+  const StkPeerWaits *waits;
+  gboolean ranks;
+  GPtrArray *others;
+  StkShares *of_others;
+  double usual_wait;
+} Field;
+
+typedef struct
+{
+  double cores;
+  double queued;
+} Clocks;
+
+/* Means over the processes; `cores` is negative if any is unknown. */
+static Clocks
+read_clocks (const GPtrArray *processes)
+{
+  Clocks mean = { 0 };
+
+  for (guint i = 0; i < processes->len; i++)
+    {
+      const StkSurveyThread *lead = ((const StkSurveyProcess *) processes->pdata[i])->lead;
+
+      if (lead == NULL || lead->cores < 0)
+        return (Clocks){ .cores = -1 };
+      mean.cores += lead->cores / processes->len;
+      mean.queued += lead->queued / processes->len;
+    }
+  return mean;
+}
+
+/* It does no more than the others, but waits longer for a core. */
+static gboolean
+is_crowded (Clocks slow, Clocks others, double gap)
+{
+  return slow.cores >= 0 && others.cores >= 0 && slow.cores < 1.15 * others.cores + 0.005
+         && slow.queued - others.queued >= 0.5 * gap;
+}
+
+/* Whether it goes through the same loop as the others, unlike a parent or a busy server. */
+static gboolean
+shares_work (const Field *field, const StkShares *slow)
+{
+  const StkTally *theirs = field->of_others->sites;
+  double common = 0;
+
+  for (guint32 i = 0; i < theirs->n_items; i++)
+    common += MIN (theirs->items[i].weight, stk_tally_get (slow->sites, theirs->items[i].key));
+  if (field->waits->kind == STK_PEER_WAIT_COLLECTIVE)
+    return common >= 0.25 * theirs->total - 0.02;
+  return common > 0 && common >= 0.25 * theirs->total;
+}
+
+static gboolean
+is_straggler (const Field *field, StkSurveyProcess *process, double gap)
+{
+  g_autoptr (GPtrArray) alone = g_ptr_array_new ();
+  g_autoptr (StkShares) shares = NULL;
+  guint n = field->waits->members->len;
+  gboolean uncertain = field->waits->hidden > 0.5 || field->waits->kind == STK_PEER_WAIT_POSSIBLE
+                       || !process->sees_waits;
+  StkExcess excess;
+  double extra;
+
+  g_ptr_array_add (alone, process);
+  shares = stk_shares_new (field->waits, alone);
+  excess = stk_find_excess (field->survey, shares, field->of_others);
+  extra = excess.share - excess.peer_share;
+  if (excess.frame == STK_NONE || (!field->ranks && !shares_work (field, shares)))
+    return FALSE;
+  if (is_crowded (read_clocks (alone), read_clocks (field->others), gap) && gap < LEAST_CROWDED_GAP)
+    return FALSE;
+
+  if (extra >= LEAST_EXCESS && excess.share >= 2 * excess.peer_share
+      && stk_exceeds_noise (excess.peer_share, extra, process->samples, n))
+    return TRUE;
+  return gap >= (uncertain ? LEAST_UNCERTAIN_GAP : LEAST_GAP)
+         && stk_exceeds_noise (field->usual_wait, -gap, process->samples, n);
+}
+
+static void
+advise (StkFinding *finding, Clocks slow, Clocks others, double gap)
+{
+  if (is_crowded (slow, others, gap))
+    stk_finding_advise (
+        finding,
+        _ ("It does no more work than the others, but waits longer for a CPU core. Look for other load on its machine, and at CPU pinning and limits."));
+  else if (slow.cores >= 0 && others.cores >= 0
+           && slow.cores + slow.queued - others.cores - others.queued < 0.3 * gap
+           && slow.cores + slow.queued < 0.6)
+    stk_finding_advise (
+        finding,
+        _ ("The extra time is waiting, not computing. Look at that line for a sleep, a lock, or a slow disk or service, and move it out of the step."));
+  else
+    stk_finding_advise (
+        finding,
+        _ ("Find out why that function has more to do there: larger inputs, an uneven split of the data, or a branch that the others skip. Spread the work evenly, or move it out of the step."));
+}
+
+static void
+report (const Field *field, const GPtrArray *slow, double slow_wait, GPtrArray *findings)
+{
+  const StkSurvey *survey = field->survey;
+  g_autoptr (StkShares) shares = stk_shares_new (field->waits, slow);
+  StkExcess excess = stk_find_excess (survey, shares, field->of_others);
+  StkFinding *finding = stk_finding_add (findings, STK_FINDING_STRAGGLER, STK_SEVERITY_PROBLEM);
+  g_autofree char *who = stk_name_processes (survey, slow, STK_NAME_OPENING);
+  g_autofree char *where = stk_name_frame_id (survey, excess.frame);
+  double gap = field->usual_wait - slow_wait;
+  Clocks clocks = read_clocks (slow);
+  Clocks other_clocks = read_clocks (field->others);
+
+  stk_finding_blame (finding, slow);
+  stk_finding_show_leads (finding, survey, slow);
+  stk_finding_locate (finding, survey, excess.frame);
+  stk_finding_say (
+      finding, ngettext ("%s holds the others back.", "%s hold the others back.", slow->len), who);
+  stk_finding_say (
+      finding,
+      /* Translators: %s is a function with its file and line. */
+      ngettext (
+          "It spends %.0f%% of its time in %s against %.0f%% on the others, which wait for it %.0f%% of the time.",
+          "They spend %.0f%% of their time in %s against %.0f%% on the others, which wait for them %.0f%% of the time.",
+          slow->len),
+      100 * excess.share, where, 100 * excess.peer_share, 100 * gap);
+  stk_finding_say (finding, _ ("Without this, the job could take up to %.0f%% less time."),
+                   100 * gap);
+
+  stk_finding_measure (finding, "share", _ ("Time in that function"), STK_FIGURE_SHARE,
+                       excess.share);
+  stk_finding_measure (finding, "peer_share", _ ("The same on the others"), STK_FIGURE_SHARE,
+                       excess.peer_share);
+  stk_finding_measure (finding, "wait_share", _ ("Time waiting for peers"), STK_FIGURE_SHARE,
+                       slow_wait);
+  stk_finding_measure (finding, "peer_wait_share", _ ("The others’ time waiting"), STK_FIGURE_SHARE,
+                       field->usual_wait);
+  stk_finding_measure (finding, "time_to_gain", _ ("Time to be gained"), STK_FIGURE_SHARE, gap);
+  if (clocks.cores >= 0 && other_clocks.cores >= 0)
+    {
+      stk_finding_measure (finding, "cores", _ ("CPU cores used"), STK_FIGURE_NUMBER, clocks.cores);
+      stk_finding_measure (finding, "peer_cores", _ ("CPU cores on the others"), STK_FIGURE_NUMBER,
+                           other_clocks.cores);
+    }
+  advise (finding, clocks, other_clocks, gap);
+  stk_finding_check_host (finding, survey);
+}
+
+/* One that ends early, or is recorded for a moment, has not done the same work. */
+static GPtrArray *
+list_comparable (const StkPeers *peers)
+{
+  g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
+  GPtrArray *comparable = g_ptr_array_new ();
+  double longest = 0;
+
+  for (guint i = 0; i < open->len; i++)
+    longest = MAX (longest, ((StkSurveyProcess *) open->pdata[i])->subject->facts->seconds);
+  for (guint i = 0; i < open->len; i++)
+    {
+      const StkFacts *facts = ((StkSurveyProcess *) open->pdata[i])->subject->facts;
+
+      if (!facts->exited || facts->seconds >= 0.7 * longest)
+        g_ptr_array_add (comparable, open->pdata[i]);
+    }
+  return comparable;
+}
+
+static void
+find_stragglers (Field *field, GPtrArray *findings)
+{
+  const StkPeerWaits *waits = field->waits;
+  const GPtrArray *members = waits->members;
+  g_autoptr (GPtrArray) slow = g_ptr_array_new ();
+  g_autoptr (StkShares) of_others = NULL;
+  double usual = stk_quantile (waits->shares, members->len, 0.5);
+  double widest = usual - stk_quantile (waits->shares, members->len, 0);
+  double suspect_below = usual - MAX (SUSPICIOUS_GAP, widest / 2);
+  double slow_wait = 0;
+
+  if (widest < SUSPICIOUS_GAP)
+    return;
+  for (guint i = 0; i < members->len; i++)
+    if (waits->shares[i] > suspect_below)
+      {
+        g_ptr_array_add (field->others, members->pdata[i]);
+        field->usual_wait += (waits->shares[i] - field->usual_wait) / field->others->len;
+      }
+  field->of_others = of_others = stk_shares_new (waits, field->others);
+
+  for (guint i = 0; i < members->len; i++)
+    if (waits->shares[i] <= suspect_below
+        && is_straggler (field, members->pdata[i], field->usual_wait - waits->shares[i]))
+      {
+        g_ptr_array_add (slow, members->pdata[i]);
+        slow_wait += (waits->shares[i] - slow_wait) / slow->len;
+      }
+  if (slow->len == 0)
+    return;
+
+  report (field, slow, slow_wait, findings);
+  for (guint i = 0; i < members->len; i++)
+    ((StkSurveyProcess *) members->pdata[i])->explained = TRUE;
+}
+
+void
+stk_rule_straggler (StkSurvey *survey, const StkPeers *peers, GPtrArray *findings)
+{
+  g_autoptr (GPtrArray) members = list_comparable (peers);
+  g_autoptr (GPtrArray) others = g_ptr_array_new ();
+  g_autoptr (StkPeerWaits) waits = NULL;
+  Field field = { .survey = survey, .ranks = peers->role == STK_ROLE_RANK, .others = others };
+
+  if (members->len < 2)
+    return;
+  field.waits = waits = stk_peer_waits_new (survey, members, peers->role);
+  if (waits == NULL)
+    return;
+
+  /* Only ranks are known to depend on each other when a busy line is all there is to see. */
+  if (waits->kind == STK_PEER_WAIT_POSSIBLE && !field.ranks && read_clocks (members).cores >= 0)
+    return;
+  find_stragglers (&field, findings);
+}

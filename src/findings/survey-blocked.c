@@ -1,0 +1,233 @@
+/* Finds waits that have no frame. time.sleep(), lock.acquire() and sock.recv() are C calls, so
+ * their caller looks busy, and only the thread's CPU time tells that it was not. */
+#include "findings/survey.h"
+
+#include <math.h>
+
+/* The share of a thread's time by which the kernel's figures and the samples may disagree. */
+#define TOLERANCE 0.12
+/* A thread that waits for the GIL asks for it every 5 ms. */
+#define FEWEST_GIL_SWITCHES_A_SECOND 15
+
+static void
+read_clocks (StkSurveyThread *thread)
+{
+  double seconds = thread->process->subject->facts->seconds;
+
+  thread->cores = -1;
+  if (thread->facts == NULL || thread->facts->cpu_seconds < 0 || seconds <= 0)
+    return;
+  thread->cores = thread->facts->cpu_seconds / seconds;
+  thread->queued = MAX (thread->facts->runqueue_seconds, 0) / seconds;
+}
+
+/* The share of the recording in which it was off the CPU, and no frame says why. */
+static double
+find_unexplained (const StkSurveyThread *thread)
+{
+  const StkSurveyProcess *process = thread->process;
+  double awake = process->sees_waits ? (thread->total - thread->waiting) / process->ticks : 1;
+
+  return MAX (awake - thread->cores - thread->queued, 0);
+}
+
+static gboolean
+may_contend (const StkSurveyThread *thread, double most_cores)
+{
+  gint64 switches = thread->cores > 0 ? thread->facts->voluntary_switches : 0;
+  double seconds = thread->process->subject->facts->seconds;
+
+  return thread->cores >= 0.25 * most_cores
+         && (switches < 0
+             || (double) switches
+                    >= FEWEST_GIL_SWITCHES_A_SECOND * seconds * find_unexplained (thread))
+         && thread->total - thread->waiting >= 0.1 * thread->total;
+}
+
+static gboolean
+gil_is_held (const StkDump *dump)
+{
+  for (guint i = 0; dump != NULL && i < dump->threads->len; i++)
+    if (g_array_index (dump->threads, StkDumpThread, i).owns_gil)
+      return TRUE;
+  return FALSE;
+}
+
+/* Contenders fill one core between them, and for the rest neither run nor wait for a core. */
+static void
+find_contenders (StkSurveyProcess *process)
+{
+  const StkSubject *subject = process->subject;
+  g_autoptr (GPtrArray) contenders = g_ptr_array_new ();
+  double most_cores = 0.001, cores = 0, queued = 0, unexplained = 0;
+  gboolean full;
+
+  for (guint i = 0; i < process->threads->len; i++)
+    most_cores = MAX (most_cores, ((StkSurveyThread *) process->threads->pdata[i])->cores);
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      StkSurveyThread *thread = g_ptr_array_index (process->threads, i);
+
+      if (!may_contend (thread, most_cores))
+        continue;
+      g_ptr_array_add (contenders, thread);
+      cores += thread->cores;
+      queued += thread->queued;
+      unexplained += find_unexplained (thread);
+    }
+
+  /* On a crowded machine the GIL's holder spends much of its turn waiting for a core. */
+  full = cores >= 0.75
+         || (cores >= 0.08 && cores + queued >= 0.9 && gil_is_held (subject->dump)
+             && (subject->start_dump == NULL || gil_is_held (subject->start_dump)));
+  if (contenders->len < 2 || !full || cores > 1.25 || unexplained < 0.4)
+    return;
+  for (guint i = 0; i < contenders->len; i++)
+    ((StkSurveyThread *) contenders->pdata[i])->contends = TRUE;
+}
+
+static gboolean
+looks_busy (StkReading reading)
+{
+  return reading.wait == STK_MEANING_NONE && !stk_reading_meets_peers (reading);
+}
+
+/* The heaviest stacks that look busy, heaviest first; unused places have no weight. */
+static void
+find_candidates (const StkSurvey *survey, const StkSurveyThread *thread, StkStack *candidates)
+{
+  for (guint i = 0; i < thread->stacks->len; i++)
+    {
+      StkStack stack = stk_survey_stack (thread, i);
+
+      if (stack.weight < 0.04 * thread->total || !looks_busy (survey->readings[stack.node]))
+        continue;
+      for (guint j = 0; j < STK_MOST_BLOCKED; j++)
+        if (stack.weight > candidates[j].weight)
+          {
+            StkStack lighter = candidates[j];
+
+            candidates[j] = stack;
+            stack = lighter;
+          }
+    }
+}
+
+/* A wait sits on one line, while work spreads out: take the fewest heavy stacks that add up to the
+ * missing time, and prefer one in which the kernel saw the thread wait. */
+static void
+choose_blocked (const StkSurvey *survey, StkSurveyThread *thread, double missing)
+{
+  StkStack candidates[STK_MOST_BLOCKED] = { 0 };
+  double least_error = MIN (missing, (TOLERANCE + 0.2 * missing / thread->total) * thread->total);
+  guint best = 0;
+
+  find_candidates (survey, thread, candidates);
+  for (guint subset = 1; subset < 1U << STK_MOST_BLOCKED; subset++)
+    {
+      double sum = 0, penalty = 0;
+
+      for (guint j = 0; j < STK_MOST_BLOCKED; j++)
+        if (subset & 1U << j)
+          {
+            gboolean seen = stk_survey_frame (survey, candidates[j].node) == thread->kernel_frame;
+
+            sum += candidates[j].weight;
+            penalty += (seen ? -0.05 : 0.02) * thread->total;
+          }
+      if (fabs (sum - missing) + penalty < least_error)
+        {
+          least_error = fabs (sum - missing) + penalty;
+          best = subset;
+        }
+    }
+  for (guint j = 0; j < STK_MOST_BLOCKED; j++)
+    if (best & 1U << j)
+      thread->blocked[thread->n_blocked++] = candidates[j].node;
+}
+
+static const StkDumpFrame *
+find_last_frame (const StkSurvey *survey, const StkSurveyThread *thread)
+{
+  const StkDump *dump = thread->process->subject->dump;
+  gint64 tid = stk_profile_thread (survey->profile, thread->id)->tid;
+
+  for (guint i = 0; dump != NULL && i < dump->threads->len; i++)
+    {
+      const StkDumpThread *dumped = &g_array_index (dump->threads, StkDumpThread, i);
+
+      if (dumped->tid == tid && dumped->frames->len > 0)
+        return &g_array_index (dumped->frames, StkDumpFrame, 0);
+    }
+  return NULL;
+}
+
+/* The kernel's wait is from the end of the recording, as the last dump is. */
+static void
+place_kernel_wait (const StkSurvey *survey, StkSurveyThread *thread)
+{
+  const StkDumpFrame *last;
+
+  thread->kernel_frame = STK_NONE;
+  if (thread->facts == NULL)
+    return;
+  thread->kernel_wait = g_strcmp0 (thread->facts->state, "D") == 0
+                            ? STK_MEANING_DISK
+                            : stk_wchan_meaning (thread->facts->wchan);
+  if (thread->kernel_wait == STK_MEANING_NONE)
+    return;
+  if (thread->steady >= 0.9 * thread->total)
+    {
+      thread->kernel_frame = stk_survey_frame (survey, thread->usual);
+      return;
+    }
+
+  last = find_last_frame (survey, thread);
+  for (guint i = 0; last != NULL && i < thread->stacks->len; i++)
+    {
+      guint32 node = stk_survey_stack (thread, i).node;
+      StkFrame frame = stk_profile_leaf (survey->profile, node);
+
+      if (frame.line == last->line
+          && g_str_equal (stk_profile_function (survey->profile, frame.function)->name, last->name))
+        thread->kernel_frame = stk_survey_frame (survey, node);
+    }
+}
+
+void
+stk_survey_find_blocked (const StkSurvey *self, StkSurveyProcess *process)
+{
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      read_clocks (g_ptr_array_index (process->threads, i));
+      place_kernel_wait (self, g_ptr_array_index (process->threads, i));
+    }
+  find_contenders (process);
+
+  for (guint i = 0; process->sees_waits && i < process->threads->len; i++)
+    {
+      StkSurveyThread *thread = g_ptr_array_index (process->threads, i);
+      double missing = find_unexplained (thread) * process->ticks;
+
+      if (thread->cores < 0 || thread->contends || missing < 0.08 * thread->total)
+        continue;
+      if (missing >= 0.9 * (thread->total - thread->waiting))
+        thread->all_blocked = TRUE;
+      else
+        choose_blocked (self, thread, missing);
+    }
+}
+
+StkReading
+stk_survey_read (const StkSurvey *self, const StkSurveyThread *thread, guint32 node)
+{
+  StkReading reading = self->readings[node];
+  gboolean blocked = thread->all_blocked;
+
+  for (guint i = 0; i < thread->n_blocked; i++)
+    blocked |= thread->blocked[i] == node;
+  if (blocked && looks_busy (reading))
+    reading.wait = stk_survey_frame (self, node) == thread->kernel_frame ? thread->kernel_wait
+                                                                         : STK_MEANING_BLOCKED;
+  return reading;
+}
