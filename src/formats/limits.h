@@ -17,5 +17,5 @@
 
 #define STK_MAX_STACK_DEPTH 100000u
 
-/* Of the timed calls in an HDF5 file, which may be compressed without bound. */
-#define STK_MAX_CALLS 100000000u
+/* Of one column of a table in JSON or HDF5. */
+#define STK_MAX_ROWS 100000000u

@@ -9,6 +9,7 @@ core_sources += files(
   'input/json-pull.c',
   'input/labels.c',
   'input/lanes.c',
+  'input/lzf.c',
   'input/marshal.c',
   'input/preamble.c',
   'input/reader.c',

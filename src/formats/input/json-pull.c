@@ -380,7 +380,7 @@ stk_pull_doubles (StkPull *self, GArray *out)
 {
   g_array_set_size (out, 0);
   if (stk_pull_array (self))
-    while (stk_pull_more (self))
+    while (stk_pull_more (self) && stk_reader_check_rows (self->reader, out->len + 1))
       {
         double value = stk_pull_double (self, NAN);
 
@@ -393,7 +393,7 @@ stk_pull_integers (StkPull *self, GArray *out, gint64 fallback)
 {
   g_array_set_size (out, 0);
   if (stk_pull_array (self))
-    while (stk_pull_more (self))
+    while (stk_pull_more (self) && stk_reader_check_rows (self->reader, out->len + 1))
       {
         gint64 value = stk_pull_integer (self, fallback);
 
@@ -407,7 +407,7 @@ stk_pull_strings (StkPull *self)
   GPtrArray *strings = g_ptr_array_new_with_free_func (g_free);
 
   if (stk_pull_array (self))
-    while (stk_pull_more (self))
+    while (stk_pull_more (self) && stk_reader_check_rows (self->reader, strings->len + 1))
       g_ptr_array_add (strings, g_strdup (stk_pull_string (self)));
   return strings;
 }

@@ -201,6 +201,16 @@ stk_reader_check_nesting (StkReader *self, gsize level)
 }
 
 gboolean
+stk_reader_check_rows (StkReader *self, guint64 n_rows)
+{
+  if (n_rows <= STK_MAX_ROWS)
+    return TRUE;
+  stk_reader_stop (self, STK_FORMAT_ERROR_TOO_LARGE,
+                   _ ("The number of rows in a table is over the limit of %u."), STK_MAX_ROWS);
+  return FALSE;
+}
+
+gboolean
 stk_reader_check_item_size (StkReader *self, guint64 size)
 {
   g_autofree char *limit = NULL;

@@ -64,6 +64,7 @@ void stk_reader_warn_title (StkReader *self);
 /* These stop the reader and return FALSE past the limit. */
 gboolean stk_reader_check_depth (StkReader *self, gsize n_frames);
 gboolean stk_reader_check_nesting (StkReader *self, gsize level);
+gboolean stk_reader_check_rows (StkReader *self, guint64 n_rows);
 gboolean stk_reader_check_item_size (StkReader *self, guint64 size);
 
 /* Whether what was read may be used. `notes` is NULL if damage is an error. */

@@ -219,6 +219,11 @@ read_document (Trace *trace)
     {
       if (g_str_equal (key, "traceEvents"))
         has_events = read_events (trace);
+      else if (g_str_equal (key, "samples"))
+        {
+          stk_pull_skip (trace->pull);
+          stk_reader_warn (trace->reader, _ ("Only the events are read, not the list “samples”."));
+        }
       else if (g_str_equal (key, "host_name"))
         stk_pull_copy (trace->pull, &trace->host);
       else if (g_str_equal (key, "distributedInfo"))

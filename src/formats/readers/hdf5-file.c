@@ -2,10 +2,14 @@
 
 #include "formats/readers/hdf5-file.h"
 
+#include "formats/input/lzf.h"
 #include "formats/limits.h"
 
 #include <glib/gi18n.h>
 #include <hdf5.h>
+#include <string.h>
+
+#define LZF_FILTER 32000
 
 struct StkHdf5
 {
@@ -45,13 +49,30 @@ list_cb (hid_t group, const char *path, const H5L_info_t *link, void *data)
   return 0;
 }
 
+/* h5py has this filter built in, so it is seldom installed as a plugin. */
+static size_t
+lzf_cb (unsigned flags, size_t n_settings, const unsigned *settings, size_t length,
+        size_t *capacity, void **buffer)
+{
+  g_autoptr (GByteArray) plain = stk_lzf_unpack (*buffer, length, STK_MAX_LOADED_SIZE);
+  void *copy = plain != NULL && plain->len > 0 ? H5allocate_memory (plain->len, FALSE) : NULL;
+
+  if (copy == NULL)
+    return 0;
+  H5free_memory (*buffer);
+  *buffer = memcpy (copy, plain->data, plain->len);
+  return *capacity = plain->len;
+}
+
 static hid_t
 open_image (const char *image, gsize length)
 {
+  static const H5Z_class2_t lzf = { H5Z_CLASS_T_VERS, LZF_FILTER, .decoder_present = 1,
+                                    .name = "lzf", .filter = lzf_cb };
   g_auto (Handle) access = -1;
 
   H5Eset_auto2 (H5E_DEFAULT, NULL, NULL);
-  H5PLset_loading_state (0);
+  H5Zregister (&lzf);
   access = H5Pcreate (H5P_FILE_ACCESS);
   if (H5Pset_fapl_core (access, 4096, FALSE) < 0
       || H5Pset_file_image (access, (void *) image, length) < 0)
@@ -118,10 +139,12 @@ check_storage (StkHdf5 *self, hid_t dataset)
   if (H5Pget_layout (creation) == H5D_VIRTUAL || H5Pget_external_count (creation) != 0)
     stk_reader_stop (self->reader, STK_FORMAT_ERROR_UNSUPPORTED,
                      _ ("Its data lies in other files, which Stakeout does not follow."));
-  else if (H5Pall_filters_avail (creation) == 0)
-    stk_reader_stop (self->reader, STK_FORMAT_ERROR_UNSUPPORTED,
-                     _ ("It is compressed with a filter other than gzip. Save it from "
-                        "scope-profiler with gzip, or as JSON."));
+  for (int i = 0; i < H5Pget_nfilters (creation); i++)
+    if (H5Zfilter_avail (H5Pget_filter2 (creation, i, NULL, NULL, NULL, 0, NULL, NULL)) <= 0)
+      stk_reader_stop (
+          self->reader, STK_FORMAT_ERROR_UNSUPPORTED,
+          _ ("Its compression needs an HDF5 plugin that is not installed. Save it from "
+             "scope-profiler with gzip or lzf, or as JSON."));
   return self->reader->error == NULL;
 }
 
@@ -145,11 +168,8 @@ open_dataset (StkHdf5 *self, const char *group, const char *name, guint *count)
   size = H5Sget_simple_extent_npoints (space);
   if (size < 0)
     fail (self, group, name);
-  else if (size > STK_MAX_CALLS)
-    stk_reader_stop (self->reader, STK_FORMAT_ERROR_TOO_LARGE,
-                     _ ("The number of rows in “%s” is over the limit of %u."), path,
-                     STK_MAX_CALLS);
-  else if (size > 0 && H5Dget_storage_size (dataset) == 0)
+  else if (stk_reader_check_rows (self->reader, size) && size > 0
+           && H5Dget_storage_size (dataset) == 0)
     fail (self, group, name);
   if (self->reader->error != NULL)
     return -1;

@@ -1,5 +1,5 @@
 /* The few things needed from libhdf5. The file is read from memory, and nothing in it can lead to
- * another file or load a plugin. */
+ * another file. */
 #pragma once
 
 #include "formats/input/reader.h"

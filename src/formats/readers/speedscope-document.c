@@ -76,7 +76,7 @@ parse_samples (Parser *parser, GArray *samples)
   if (!stk_pull_array (parser->pull))
     return;
 
-  while (stk_pull_more (parser->pull))
+  while (stk_pull_more (parser->pull) && stk_reader_check_rows (parser->reader, samples->len + 1))
     {
       guint32 node = stk_pull_peek (parser->pull) == STK_TOKEN_ARRAY ? STK_ROOT : STK_NONE;
 

@@ -7,7 +7,7 @@
 void
 stk_write_csv (StkSink *sink, StkProfile *profile, const StkQuery *query)
 {
-  g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
+  G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   g_autoptr (StkTable) table = stk_table_functions (profile, query);
   double to_percent = table->total > 0 ? 100 / table->total : 0;
   GString *out = sink->text;

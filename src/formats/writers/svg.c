@@ -226,7 +226,7 @@ lay_out (Drawing *drawing)
 GBytes *
 stk_svg_from_tree (const StkTree *tree, const StkSvgOptions *options)
 {
-  g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
+  G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   g_autoptr (GArray) boxes = NULL;
   Drawing drawing = { g_string_new (NULL), tree, .counting = stk_counting_choose (tree->profile) };
 
