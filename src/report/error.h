@@ -10,7 +10,6 @@ typedef enum
   STK_REPORT_ERROR_TOO_NEW,     /* written in a later version of the format */
   STK_REPORT_ERROR_UNREADABLE,  /* missing, forbidden, or a link out of its folder */
   STK_REPORT_ERROR_DESTINATION, /* missing, read-only or full: another folder may work */
-  STK_REPORT_ERROR_EXPORT,
 } StkReportError;
 
 GQuark stk_report_error_quark (void);

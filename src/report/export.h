@@ -1,8 +1,7 @@
 /* A report as a document or a picture. All of these block, and may run in any thread. */
 #pragma once
 
-#include "profile/query.h"
-#include "report/report.h"
+#include "report/questions.h"
 
 typedef enum
 {
@@ -35,3 +34,9 @@ char *stk_report_to_markdown (const StkReport *self);
 
 /* A page of plain text for a ticket or a language model: "Copy Summary". */
 char *stk_report_to_summary (const StkReport *self);
+
+/* What `analyze` prints: the answers to specific questions, or else an overview. */
+char *stk_report_to_text (const StkReport *self, const StkQuestions *questions);
+
+/* The title and a table of the threads, as plain English text. Needs no analysis. */
+char *stk_report_to_thread_summary (const StkReport *self, const StkQuery *query);

@@ -15,6 +15,9 @@ typedef struct
   const char *format; /* a static name such as "speedscope" */
   guint32 first_subject;
   guint32 n_subjects;
+  StkUnit unit;    /* the file's own */
+  double scale;    /* its weights were multiplied by this to fit the unit of the set */
+  double interval; /* as in StkProfile */
 } StkReportSource;
 
 typedef struct
@@ -26,6 +29,9 @@ typedef struct
   GArray *sources;     /* StkReportSource; empty for a report folder */
   GPtrArray *problems; /* sentences about what was damaged, mended or left out on opening */
   gboolean partial;    /* some of the input could not be used; `problems` says which */
+
+  /*< private >*/
+  GPtrArray *labels;
 } StkReport;
 
 /* Holds a reference to `evidence` and analyses it. Blocks. */
@@ -64,6 +70,9 @@ StkReport *stk_report_open_finish (GAsyncResult *result, GError **error);
 /* "Rank 2", "Worker of rank 2 (pid 1240)", "gunicorn (pid 12)", or a file's name. Pass it through
  * stk_text_printable() or an escaper. */
 const char *stk_report_get_label (const StkReport *self, const StkSubject *subject);
+
+/* The file that the subject was imported from; NULL in a report folder. */
+const StkReportSource *stk_report_get_source (const StkReport *self, const StkSubject *subject);
 
 /* What went wrong with this process and what to do about it; NULL if all went well. */
 char *stk_report_dup_outcome (const StkReport *self, const StkSubject *subject);

@@ -1,0 +1,1 @@
+cli_sources += files('analyze.c', 'convert.c', 'input.c')

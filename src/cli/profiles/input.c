@@ -1,0 +1,56 @@
+#include "cli/profiles/input.h"
+
+#include <glib/gi18n.h>
+
+void
+stk_cli_input_clear (StkCliInput *self)
+{
+  g_strfreev (self->paths);
+  g_free (self->thread);
+}
+
+gboolean
+stk_cli_input_parse (StkCliInput *self, GOptionContext *context, int argc, char **argv)
+{
+  /* Names are taken as bytes, so that they match a file's UTF-8 in any locale. */
+  const GOptionEntry entries[] = {
+    { "thread", 't', 0, G_OPTION_ARG_FILENAME, &self->thread,
+      _ ("Only threads whose name holds TEXT, or with this id"), _ ("TEXT") },
+    { "rank", 0, 0, G_OPTION_ARG_INT, &self->rank, _ ("Only the threads of this rank"), "N" },
+    { "working", 0, 0, G_OPTION_ARG_NONE, &self->working,
+      _ ("Leave out threads that only waited for work") },
+    { "python-only", 0, 0, G_OPTION_ARG_NONE, &self->python_only,
+      _ ("Give the time of native frames to the nearest Python frame") },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->paths },
+    G_OPTION_ENTRY_NULL,
+  };
+
+  self->rank = -1;
+  g_option_context_add_main_entries (context, entries, NULL);
+  if (!stk_cli_parse (context, &argc, &argv))
+    return FALSE;
+  if (self->paths == NULL)
+    stk_cli_usage_error ("%s", _ ("Name a report folder, a profile, or “-” for standard input."));
+  return self->paths != NULL;
+}
+
+StkQuery *
+stk_cli_input_make_query (const StkCliInput *self, const StkReport *report)
+{
+  StkThreadFilter filter = { self->thread, self->rank, self->working };
+  g_autoptr (GArray) threads = stk_select_threads (report, &filter);
+  StkQuery query = { .threads = threads, .python_only = self->python_only };
+
+  if (threads == NULL || threads->len > 0)
+    return stk_query_copy (&query);
+  stk_cli_say (_ ("No thread of “%s” matches. “stakeout-cli analyze --list-threads” shows them."),
+               report->title);
+  return NULL;
+}
+
+void
+stk_cli_say_problems (const GPtrArray *problems)
+{
+  for (guint i = 0; problems != NULL && i < problems->len; i++)
+    stk_cli_say ("%s", (const char *) g_ptr_array_index (problems, i));
+}

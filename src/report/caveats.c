@@ -1,0 +1,71 @@
+#include "report/report.h"
+
+#include <glib/gi18n.h>
+
+static void
+add_mode (GStrvBuilder *caveats, const StkEvidence *evidence)
+{
+  StkMode mode = evidence->recording->mode;
+
+  for (guint32 i = 0; mode == STK_MODE_UNKNOWN && i < evidence->subjects->len; i++)
+    mode = stk_evidence_subject (evidence, i)->facts->mode;
+  if (mode == STK_MODE_WALL)
+    g_strv_builder_add (caveats, _ ("Samples are wall time, not CPU time: a thread counts while it "
+                                    "waits, too."));
+  else if (mode == STK_MODE_CPU)
+    g_strv_builder_add (caveats, _ ("Samples are CPU time: only running threads count, so time "
+                                    "spent waiting does not show."));
+  else if (mode == STK_MODE_GIL)
+    g_strv_builder_add (caveats, _ ("Samples count only the thread that held the GIL, so waiting "
+                                    "and native code that releases it do not show."));
+}
+
+static void
+add_errors (GStrvBuilder *caveats, const StkEvidence *evidence)
+{
+  g_autofree char *sentence = NULL;
+  double samples = 0, errors = 0;
+
+  for (guint32 i = 0; i < evidence->subjects->len; i++)
+    {
+      const StkSubject *subject = stk_evidence_subject (evidence, i);
+
+      samples += subject->facts->samples >= 0 ? subject->facts->samples : subject->total;
+      errors += MAX (subject->facts->errors, 0);
+    }
+  if (errors == 0)
+    return;
+  sentence = g_strdup_printf (_ ("Samples that py-spy took: %.0f. Attempts that failed: %.0f."),
+                              samples, errors);
+  g_strv_builder_add (caveats, sentence);
+}
+
+GStrv
+stk_report_dup_caveats (const StkReport *self)
+{
+  const StkEvidence *evidence = self->evidence;
+  g_autoptr (GStrvBuilder) caveats = g_strv_builder_new ();
+
+  for (guint i = 0; i < evidence->recording->hosts->len; i++)
+    {
+      const StkHostFacts *host = &g_array_index (evidence->recording->hosts, StkHostFacts, i);
+      g_autofree char *sentence = NULL;
+
+      if (host->error == NULL)
+        continue;
+      sentence = g_strdup_printf (_ ("The host “%s” is missing in part or in whole: %s"),
+                                  host->name, host->error);
+      g_strv_builder_add (caveats, sentence);
+    }
+  if (evidence->profile->total > 0)
+    add_mode (caveats, evidence);
+  if (evidence->profile->caveats & STK_CAVEAT_ESTIMATED_STACKS)
+    g_strv_builder_add (caveats, _ ("The file holds pairs of caller and callee, not whole stacks. "
+                                    "Figures for functions are exact; stacks and flame graphs are "
+                                    "an estimate."));
+  if (evidence->profile->caveats & STK_CAVEAT_PRUNED)
+    g_strv_builder_add (caveats, _ ("The figures come from an SVG, which leaves out the narrowest "
+                                    "frames. Their time counts as their callers’ own."));
+  add_errors (caveats, evidence);
+  return g_strv_builder_end (caveats);
+}

@@ -1,0 +1,296 @@
+#include "report/facts-json.h"
+
+#include "report/json-text.h"
+#include "report/layout.h"
+#include "report/secrets.h"
+
+#include <math.h>
+
+char *
+stk_format_timestamp (GDateTime *time)
+{
+  g_autofree char *format = NULL;
+
+  if (time == NULL)
+    return NULL;
+  format = g_strdup_printf ("%%Y-%%m-%%dT%%H:%%M:%%S.%03d%%:z",
+                            g_date_time_get_microsecond (time) / 1000);
+  return g_date_time_format (time, format);
+}
+
+static void
+add_time (JsonBuilder *builder, const char *name, GDateTime *time)
+{
+  g_autofree char *text = stk_format_timestamp (time);
+
+  stk_json_add_string (builder, name, text);
+}
+
+static void
+add_masked (JsonBuilder *builder, const char *name, const char *text)
+{
+  g_autofree char *masked = stk_secrets_mask_line (text);
+
+  stk_json_add_string (builder, name, masked);
+}
+
+static void
+add_command (JsonBuilder *builder, GStrv command)
+{
+  g_auto (GStrv) masked = stk_secrets_mask_command ((const char *const *) command);
+
+  stk_json_add_strv (builder, "command", (const char *const *) masked);
+}
+
+static char *
+dup_string (JsonObject *object, const char *name)
+{
+  const char *text = stk_json_get_string (object, name);
+
+  return text != NULL ? g_utf8_make_valid (text, -1) : NULL;
+}
+
+/* A number that cannot be negative, or -1. */
+static int
+get_count (JsonObject *object, const char *name)
+{
+  gint64 value = stk_json_get_int (object, name, -1);
+
+  return value >= 0 && value <= G_MAXINT ? (int) value : -1;
+}
+
+static double
+get_amount (JsonObject *object, const char *name)
+{
+  double value = stk_json_get_double (object, name, -1);
+
+  return value >= 0 ? value : -1;
+}
+
+static GDateTime *
+get_time (JsonObject *object, const char *name)
+{
+  const char *text = stk_json_get_string (object, name);
+
+  return text != NULL ? g_date_time_new_from_iso8601 (text, NULL) : NULL;
+}
+
+static void
+add_thread (JsonBuilder *builder, const StkThreadFacts *thread)
+{
+  json_builder_begin_object (builder);
+  stk_json_add_count (builder, "tid", thread->tid);
+  stk_json_add_count (builder, "namespace_tid", thread->namespace_tid);
+  stk_json_add_string (builder, "name", thread->name);
+  stk_json_add_amount (builder, "cpu_seconds", thread->cpu_seconds);
+  stk_json_add_amount (builder, "runqueue_seconds", thread->runqueue_seconds);
+  stk_json_add_count (builder, "voluntary_switches", thread->voluntary_switches);
+  stk_json_add_count (builder, "involuntary_switches", thread->involuntary_switches);
+  stk_json_add_string (builder, "state", thread->state);
+  stk_json_add_string (builder, "wchan", thread->wchan);
+  json_builder_end_object (builder);
+}
+
+static void
+read_thread (StkFacts *facts, JsonObject *object)
+{
+  StkThreadFacts *thread = stk_facts_add_thread (facts, stk_json_get_int (object, "tid", -1));
+
+  thread->namespace_tid = stk_json_get_int (object, "namespace_tid", -1);
+  thread->name = dup_string (object, "name");
+  thread->cpu_seconds = get_amount (object, "cpu_seconds");
+  thread->runqueue_seconds = get_amount (object, "runqueue_seconds");
+  thread->voluntary_switches = stk_json_get_int (object, "voluntary_switches", -1);
+  thread->involuntary_switches = stk_json_get_int (object, "involuntary_switches", -1);
+  thread->state = dup_string (object, "state");
+  thread->wchan = dup_string (object, "wchan");
+}
+
+void
+stk_facts_add_setting (JsonBuilder *builder, const StkFacts *facts)
+{
+  stk_json_add_count (builder, "ppid", facts->ppid);
+  stk_json_add_string (builder, "role", stk_role_to_string (facts->role));
+  stk_json_add_count (builder, "local_rank", facts->local_rank);
+  stk_json_add_count (builder, "world_size", facts->world_size);
+  add_masked (builder, "name", facts->name);
+  stk_json_add_string (builder, "user", facts->user);
+  add_command (builder, facts->command);
+  stk_json_add_string (builder, "cwd", facts->cwd);
+  stk_json_add_string (builder, "container", facts->container);
+  stk_json_begin_object (builder, "runtime");
+  stk_json_add_string (builder, "kind", facts->runtime_kind);
+  stk_json_add_string (builder, "prefix", facts->runtime_prefix);
+  json_builder_end_object (builder);
+
+  stk_json_add_string (builder, "mode", stk_mode_to_string (facts->mode));
+  stk_json_add_amount (builder, "seconds", facts->seconds);
+  stk_json_add_count (builder, "rate", facts->rate);
+  stk_json_add_count (builder, "samples", facts->samples);
+  stk_json_add_count (builder, "errors", facts->errors);
+  stk_json_add_boolean (builder, "exited", facts->exited);
+}
+
+char *
+stk_facts_to_json (const StkFacts *facts)
+{
+  g_autoptr (JsonBuilder) builder = json_builder_new ();
+
+  json_builder_begin_object (builder);
+  stk_json_add_string (builder, "host", facts->host);
+  stk_json_add_count (builder, "pid", facts->pid);
+  stk_json_add_count (builder, "rank", facts->rank);
+  stk_facts_add_setting (builder, facts);
+  stk_json_add_amount (builder, "offset", facts->offset);
+  stk_json_add_string (builder, "outcome", facts->outcome);
+  add_masked (builder, "detail", facts->detail);
+  stk_json_begin_array (builder, "threads");
+  for (guint i = 0; i < facts->threads->len; i++)
+    add_thread (builder, &g_array_index (facts->threads, StkThreadFacts, i));
+  json_builder_end_array (builder);
+  json_builder_end_object (builder);
+  return stk_json_to_compact_text (builder);
+}
+
+StkFacts *
+stk_facts_from_json (JsonObject *object, int pid)
+{
+  StkFacts *facts = stk_facts_new (pid);
+  JsonObject *runtime = stk_json_get_object (object, "runtime");
+  JsonArray *threads = stk_json_get_array (object, "threads");
+
+  facts->host = dup_string (object, "host");
+  facts->ppid = get_count (object, "ppid");
+  facts->role = stk_role_from_string (stk_json_get_string (object, "role"));
+  facts->rank = get_count (object, "rank");
+  facts->local_rank = get_count (object, "local_rank");
+  facts->world_size = get_count (object, "world_size");
+  facts->name = dup_string (object, "name");
+  facts->user = dup_string (object, "user");
+  facts->command = stk_json_dup_strv (object, "command");
+  facts->cwd = dup_string (object, "cwd");
+  facts->container = dup_string (object, "container");
+  facts->runtime_kind = dup_string (runtime, "kind");
+  facts->runtime_prefix = dup_string (runtime, "prefix");
+
+  facts->mode = stk_mode_from_string (stk_json_get_string (object, "mode"));
+  facts->offset = get_amount (object, "offset");
+  facts->seconds = get_amount (object, "seconds");
+  facts->rate = get_count (object, "rate");
+  facts->samples = stk_json_get_int (object, "samples", -1);
+  facts->errors = stk_json_get_int (object, "errors", -1);
+  facts->exited = stk_json_get_boolean (object, "exited", FALSE);
+  facts->outcome = dup_string (object, "outcome");
+  facts->detail = dup_string (object, "detail");
+  for (guint i = 0; threads != NULL && i < json_array_get_length (threads); i++)
+    if (JSON_NODE_HOLDS_OBJECT (json_array_get_element (threads, i)))
+      read_thread (facts, json_array_get_object_element (threads, i));
+  return facts;
+}
+
+static void
+add_host (JsonBuilder *builder, const StkHostFacts *host)
+{
+  json_builder_begin_object (builder);
+  stk_json_add_string (builder, "name", host->name);
+  stk_json_add_string (builder, "py_spy_version", host->py_spy_version);
+  json_builder_set_member_name (builder, "clock_offset");
+  if (isfinite (host->clock_offset))
+    json_builder_add_double_value (builder, round (host->clock_offset * 1e6) / 1e6);
+  else
+    json_builder_add_null_value (builder);
+  stk_json_add_string (builder, "error", host->error);
+  json_builder_end_object (builder);
+}
+
+static void
+read_host (StkRecordingFacts *recording, JsonObject *object)
+{
+  g_autofree char *name = dup_string (object, "name");
+  StkHostFacts *host;
+
+  if (name == NULL)
+    return;
+  host = stk_recording_facts_add_host (recording, name);
+  host->py_spy_version = dup_string (object, "py_spy_version");
+  host->clock_offset = stk_json_get_double (object, "clock_offset", NAN);
+  host->error = dup_string (object, "error");
+}
+
+void
+stk_recording_facts_add_members (JsonBuilder *builder, const StkRecordingFacts *recording)
+{
+  stk_json_add_string (builder, "kind", recording->kind);
+  add_masked (builder, "name", recording->name);
+  stk_json_add_string (builder, "job_kind", recording->job_kind);
+  add_time (builder, "started", recording->started);
+  add_time (builder, "ended", recording->ended);
+  stk_json_add_string (builder, "stakeout_version", recording->stakeout_version);
+  stk_json_begin_array (builder, "hosts");
+  for (guint i = 0; i < recording->hosts->len; i++)
+    add_host (builder, &g_array_index (recording->hosts, StkHostFacts, i));
+  json_builder_end_array (builder);
+
+  stk_json_begin_object (builder, "options");
+  stk_json_add_amount (builder, "duration", recording->duration);
+  stk_json_add_count (builder, "rate", recording->rate);
+  stk_json_add_string (builder, "mode", stk_mode_to_string (recording->mode));
+  stk_json_add_boolean (builder, "blocking", recording->blocking);
+  stk_json_add_boolean (builder, "native", recording->native);
+  stk_json_add_string (builder, "format", recording->svg_record ? "svg" : "speedscope");
+  stk_json_add_boolean (builder, "elevated", recording->elevated);
+  json_builder_end_object (builder);
+
+  if (recording->command == NULL)
+    return;
+  add_command (builder, recording->command);
+  stk_json_add_count (builder, "exit_status", recording->exit_status);
+  stk_json_add_count (builder, "exit_signal",
+                      recording->exit_signal > 0 ? recording->exit_signal : -1);
+  stk_json_add_boolean (builder, "still_running", recording->still_running);
+}
+
+char *
+stk_recording_facts_to_json (const StkRecordingFacts *recording)
+{
+  g_autoptr (JsonBuilder) builder = json_builder_new ();
+
+  json_builder_begin_object (builder);
+  stk_json_add_string (builder, "format", STK_REPORT_FORMAT);
+  stk_json_add_count (builder, "version", STK_REPORT_VERSION);
+  stk_recording_facts_add_members (builder, recording);
+  json_builder_end_object (builder);
+  return stk_json_to_compact_text (builder);
+}
+
+StkRecordingFacts *
+stk_recording_facts_from_json (JsonObject *object)
+{
+  StkRecordingFacts *recording = stk_recording_facts_new ();
+  JsonObject *options = stk_json_get_object (object, "options");
+  JsonArray *hosts = stk_json_get_array (object, "hosts");
+
+  recording->kind = dup_string (object, "kind");
+  recording->name = dup_string (object, "name");
+  recording->job_kind = dup_string (object, "job_kind");
+  recording->started = get_time (object, "started");
+  recording->ended = get_time (object, "ended");
+  g_free (recording->stakeout_version);
+  recording->stakeout_version = dup_string (object, "stakeout_version");
+  for (guint i = 0; hosts != NULL && i < json_array_get_length (hosts); i++)
+    read_host (recording, stk_json_as_object (json_array_get_element (hosts, i)));
+
+  recording->duration = get_amount (options, "duration");
+  recording->rate = get_count (options, "rate");
+  recording->mode = stk_mode_from_string (stk_json_get_string (options, "mode"));
+  recording->blocking = stk_json_get_boolean (options, "blocking", FALSE);
+  recording->native = stk_json_get_boolean (options, "native", FALSE);
+  recording->svg_record = g_strcmp0 (stk_json_get_string (options, "format"), "svg") == 0;
+  recording->elevated = stk_json_get_boolean (options, "elevated", FALSE);
+
+  recording->command = stk_json_dup_strv (object, "command");
+  recording->exit_status = get_count (object, "exit_status");
+  recording->exit_signal = get_count (object, "exit_signal");
+  recording->still_running = stk_json_get_boolean (object, "still_running", FALSE);
+  return recording;
+}

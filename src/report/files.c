@@ -1,0 +1,197 @@
+#include "report/files.h"
+
+#include "report/error.h"
+
+#include <glib/gi18n.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ATTRIBUTES "standard::name,standard::type,standard::size"
+
+/* For files that are read whole: facts, dumps, and pictures. */
+#define MAX_FILE_BYTES (256 << 20)
+
+/* json-glib recurses. */
+#define MAX_JSON_DEPTH 64
+
+static gboolean
+leads_below (GFile *root, GFile *file)
+{
+  g_autofree char *real_root = NULL;
+  g_autofree char *real_file = NULL;
+  g_autofree char *prefix = NULL;
+
+  if (!g_file_is_native (root))
+    return FALSE;
+  real_root = realpath (g_file_peek_path (root), NULL);
+  real_file = realpath (g_file_peek_path (file), NULL);
+  if (real_root == NULL || real_file == NULL)
+    return FALSE;
+  prefix = g_build_filename (real_root, "/", NULL);
+  return g_str_has_prefix (real_file, prefix);
+}
+
+static void
+resolve_link (GFile *root, GFile *file, GFileInfo *info)
+{
+  g_autoptr (GFileInfo) target = NULL;
+
+  if (g_file_info_get_file_type (info) != G_FILE_TYPE_SYMBOLIC_LINK || !leads_below (root, file))
+    return;
+  target = g_file_query_info (file, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, NULL, NULL);
+  if (target != NULL && g_file_info_get_file_type (target) == G_FILE_TYPE_REGULAR)
+    g_file_info_copy_into (target, info);
+}
+
+static int
+compare_names (gconstpointer a, gconstpointer b)
+{
+  return strverscmp (g_file_info_get_name (*(GFileInfo **) a),
+                     g_file_info_get_name (*(GFileInfo **) b));
+}
+
+GPtrArray *
+stk_files_list (GFile *root, GFile *folder, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) infos = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (GFileEnumerator) children = g_file_enumerate_children (
+      folder, ATTRIBUTES, G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, cancellable, error);
+
+  while (children != NULL)
+    {
+      GFileInfo *info;
+      GFile *child;
+
+      if (!g_file_enumerator_iterate (children, &info, &child, cancellable, error))
+        break;
+      if (info == NULL)
+        {
+          g_ptr_array_sort (infos, compare_names);
+          return g_steal_pointer (&infos);
+        }
+      if (g_file_info_get_name (info)[0] == '.')
+        continue;
+      resolve_link (root, child, info);
+      g_ptr_array_add (infos, g_object_ref (info));
+    }
+  return NULL;
+}
+
+gboolean
+stk_files_check_regular (GFileInfo *info, const char *name, GError **error)
+{
+  GFileType type = g_file_info_get_file_type (info);
+
+  if (type == G_FILE_TYPE_SYMBOLIC_LINK)
+    g_set_error (error, STK_REPORT_ERROR, STK_REPORT_ERROR_UNREADABLE,
+                 _ ("“%s” is a link that does not lead to a file in its folder, so it was not "
+                    "followed. Copy what it points to into the folder."),
+                 name);
+  else if (type != G_FILE_TYPE_REGULAR)
+    g_set_error (error, STK_REPORT_ERROR, STK_REPORT_ERROR_UNREADABLE,
+                 _ ("“%s” is not a regular file, so it was left out."), name);
+  return type == G_FILE_TYPE_REGULAR;
+}
+
+GBytes *
+stk_files_load (GFile *root, const char *path, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GFile) file = g_file_resolve_relative_path (root, path);
+  g_autoptr (GFileInfo) info = g_file_query_info (
+      file, ATTRIBUTES, G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, cancellable, error);
+
+  if (info == NULL)
+    return NULL;
+  /* A folder on the way may be the link. */
+  if (g_file_is_native (root) && !leads_below (root, file))
+    g_file_info_set_file_type (info, G_FILE_TYPE_SYMBOLIC_LINK);
+  resolve_link (root, file, info);
+  if (!stk_files_check_regular (info, path, error))
+    return NULL;
+  if (g_file_info_get_size (info) > MAX_FILE_BYTES)
+    {
+      g_set_error (error, STK_REPORT_ERROR, STK_REPORT_ERROR_UNREADABLE,
+                   _ ("“%s” is larger than the %d MB that such a file may have."), path,
+                   MAX_FILE_BYTES >> 20);
+      return NULL;
+    }
+  return g_file_load_bytes (file, cancellable, NULL, error);
+}
+
+static gboolean
+nests_too_deeply (const char *text, gsize size)
+{
+  gboolean in_string = FALSE;
+  gssize depth = 0;
+
+  for (gsize i = 0; i < size && depth <= MAX_JSON_DEPTH; i++)
+    if (text[i] == '\\')
+      i++;
+    else if (text[i] == '"')
+      in_string = !in_string;
+    else if (!in_string)
+      depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+  return depth > MAX_JSON_DEPTH;
+}
+
+JsonNode *
+stk_files_parse_json (GBytes *bytes, const char *name, GError **error)
+{
+  g_autoptr (JsonParser) parser = json_parser_new_immutable ();
+  g_autoptr (GError) cause = NULL;
+  gsize size;
+  const char *text = g_bytes_get_data (bytes, &size);
+
+  if (size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0)
+    {
+      text += 3;
+      size -= 3;
+    }
+  if (size > 0 && !nests_too_deeply (text, size)
+      && json_parser_load_from_data (parser, text, size, &cause)
+      && stk_json_as_object (json_parser_get_root (parser)) != NULL)
+    return json_node_ref (json_parser_get_root (parser));
+
+  if (cause != NULL)
+    g_set_error (error, STK_REPORT_ERROR, STK_REPORT_ERROR_UNREADABLE,
+                 _ ("“%s” is not valid JSON: %s"), name,
+                 cause->message + (g_str_has_prefix (cause->message, "<data>:") ? 7 : 0));
+  else
+    g_set_error (error, STK_REPORT_ERROR, STK_REPORT_ERROR_UNREADABLE,
+                 _ ("“%s” does not hold a JSON object of the expected form."), name);
+  return NULL;
+}
+
+static void
+unref_file (gpointer file)
+{
+  if (file != NULL)
+    g_object_unref (file);
+}
+
+GPtrArray *
+stk_files_new (void)
+{
+  return g_ptr_array_new_with_free_func (unref_file);
+}
+
+GPtrArray *
+stk_files_for_arguments (const char *const *arguments)
+{
+  GPtrArray *files = stk_files_new ();
+
+  for (; *arguments != NULL; arguments++)
+    if (g_str_equal (*arguments, "-"))
+      g_ptr_array_add (files, NULL);
+    else if (g_file_test (*arguments, G_FILE_TEST_EXISTS)) /* "run:1.json" is no URI */
+      g_ptr_array_add (files, g_file_new_for_path (*arguments));
+    else
+      g_ptr_array_add (files, g_file_new_for_commandline_arg (*arguments));
+  return files;
+}
+
+gboolean
+stk_files_is_svg (GBytes *bytes)
+{
+  return g_bytes_get_size (bytes) > 0 && *(const char *) g_bytes_get_data (bytes, NULL) == '<';
+}

@@ -1,0 +1,29 @@
+/* Reads inside a folder that someone else may have made: no link out of it is followed, and nothing
+ * but regular files is opened. */
+#pragma once
+
+#include "base/json.h"
+
+#include <gio/gio.h>
+
+/* The GFileInfo (name, type, size) of what is in `folder`, in natural order and without hidden
+ * files. A link is described as its target if that is a regular file below `root`. */
+GPtrArray *stk_files_list (GFile *root, GFile *folder, GCancellable *cancellable, GError **error);
+
+/* Fails, with the reason, unless `info` describes a regular file. */
+gboolean stk_files_check_regular (GFileInfo *info, const char *name, GError **error);
+
+/* `path` is relative to `root`. */
+GBytes *stk_files_load (GFile *root, const char *path, GCancellable *cancellable, GError **error);
+
+/* A document whose top level is an object. `name` is for messages. */
+JsonNode *stk_files_parse_json (GBytes *bytes, const char *name, GError **error);
+
+/* An empty array of GFile, in which NULL stands for standard input. */
+GPtrArray *stk_files_new (void);
+
+/* Such an array from paths, URIs and "-". */
+GPtrArray *stk_files_for_arguments (const char *const *arguments);
+
+/* As opposed to JSON, the other thing that py-spy writes. */
+gboolean stk_files_is_svg (GBytes *bytes);

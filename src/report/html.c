@@ -1,0 +1,105 @@
+#include "report/html.h"
+
+#include "base/locale.h"
+#include "base/text.h"
+#include "formats/svg.h"
+#include "report/sections.h"
+#include "report/selection.h"
+
+#define MAX_GRAPHS 16
+
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+    "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+    "<style>\n"
+    ":root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }\n"
+    "body { max-width: 1200px; margin: 2em auto; padding: 0 1em }\n"
+    "h2 { margin-top: 1.8em } p, li { max-width: 56em }\n"
+    "pre, code { font-size: 0.9em; background: #8882; border-radius: 4px }\n"
+    "code { padding: 0.1em 0.3em } pre { padding: 0.8em }\n"
+    "pre, .table { overflow-x: auto } .table { margin: 1em 0 }\n"
+    "table { border-collapse: collapse }\n"
+    "th, td { padding: 0.2em 0.8em; text-align: left; border-bottom: 1px solid #8884 }\n"
+    ".number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }\n"
+    "summary { cursor: pointer; padding: 0.3em 0 }\n"
+    "iframe { width: 100%; border: 0; border-radius: 4px; background: white }\n"
+    "</style>\n<title>";
+
+/* Each graph is a document of its own, because its script expects to be alone in one. */
+static void
+add_graph (StkPage *page, const char *label, const StkSubject *subject, gboolean open)
+{
+  g_autoptr (GArray) threads = stk_select_focus (page->report, &page->questions->query, subject);
+  StkQuery query = page->questions->query;
+  StkSvgOptions options = { .title = label };
+  g_autoptr (StkTree) tree = NULL;
+  g_autoptr (GBytes) svg = NULL;
+  g_autofree char *encoded = NULL;
+  GString *out = page->doc.out;
+
+  query.threads = threads;
+  tree = stk_tree_new (page->profile, &query);
+  if (tree->nodes[STK_ROOT].total == 0)
+    return;
+  svg = stk_svg_from_tree (tree, &options);
+  encoded = g_base64_encode (g_bytes_get_data (svg, NULL), g_bytes_get_size (svg));
+
+  g_string_append_printf (out, "<details%s><summary>", open ? " open" : "");
+  stk_text_append_xml (out, label);
+  stk_text_append_xml (g_string_append (out, "</summary><iframe title=\""), label);
+  g_string_append_printf (out,
+                          "\" sandbox=\"allow-scripts allow-modals\" height=\"%u\" "
+                          "src=\"data:image/svg+xml;base64,%s\"></iframe></details>\n",
+                          (tree->n_rows + 7) * STK_SVG_ROW_HEIGHT, encoded);
+}
+
+static void
+add_graphs (StkPage *page)
+{
+  g_autoptr (GArray) shown = stk_select_subjects (page->report, MAX_GRAPHS);
+
+  if (page->profile->total == 0)
+    return;
+  stk_document_heading (&page->doc, 2, "Flame graphs");
+  stk_document_paragraph (&page->doc,
+                          "A frame’s width is its share of the time, and what it calls lies below "
+                          "it. Left to right is not time. Click a frame to zoom in.");
+  add_graph (page, shown->len > 1 ? "All processes" : page->report->title, NULL, TRUE);
+  for (guint i = 0; shown->len > 1 && i < shown->len; i++)
+    {
+      const StkSubject *subject = stk_evidence_subject (page->report->evidence,
+                                                        g_array_index (shown, guint32, i));
+
+      add_graph (page, stk_report_get_label (page->report, subject), subject, FALSE);
+    }
+}
+
+char *
+stk_report_to_html (const StkReport *self, const StkQuery *query)
+{
+  g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
+  g_autoptr (StkReport) english = stk_report_new (self->evidence, self->title);
+  StkQuestions questions = STK_QUESTIONS_INIT;
+  StkReport report = *self;
+  g_autofree char *body = NULL;
+  StkPage page;
+
+  report.analysis = english->analysis;
+  report.labels = english->labels;
+  if (query != NULL)
+    questions.query = (StkQuery){ .threads = query->threads, .python_only = query->python_only };
+
+  stk_page_init (&page, STK_STYLE_HTML, &report, &questions);
+  stk_text_append_xml (g_string_append (page.doc.out, head), self->title);
+  g_string_append (page.doc.out, "</title>\n</head>\n<body>\n");
+  stk_section_answer (&page);
+  stk_section_problems (&page);
+  stk_section_evidence (&page);
+  stk_section_caveats (&page);
+  add_graphs (&page);
+  stk_page_add_tables (&page);
+  body = stk_document_finish (&page.doc);
+  return g_strconcat (body, "</body>\n</html>\n", NULL);
+}

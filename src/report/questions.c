@@ -1,0 +1,224 @@
+#include "report/questions.h"
+
+#include "profile/package.h"
+#include "report/files.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+/* A tree spends most of its lines on the way to the functions that a table would list. */
+#define NODES_PER_ROW 4
+
+gboolean
+stk_questions_are_specific (const StkQuestions *self)
+{
+  return self->list_threads || self->full || self->tree || self->callers != NULL
+         || self->call_graph != NULL || self->lines != NULL || self->inclusive != NULL;
+}
+
+static gboolean
+is_list_of_names (JsonObject *categories, const char *category)
+{
+  g_auto (GStrv) names = stk_json_dup_strv (categories, category);
+
+  return names != NULL
+         && g_strv_length (names)
+                == json_array_get_length (stk_json_get_array (categories, category));
+}
+
+JsonNode *
+stk_categories_load (GFile *file, GError **error)
+{
+  g_autofree char *name = g_file_get_parse_name (file);
+  g_autoptr (GBytes) bytes = g_file_load_bytes (file, NULL, NULL, error);
+  g_autoptr (JsonNode) node = bytes != NULL ? stk_files_parse_json (bytes, name, error) : NULL;
+  g_autoptr (GList) categories = NULL;
+
+  if (node == NULL)
+    return NULL;
+  categories = json_object_get_members (json_node_get_object (node));
+  for (GList *category = categories; category != NULL; category = category->next)
+    if (!is_list_of_names (json_node_get_object (node), category->data))
+      {
+        g_set_error (error, STK_REPORT_ERROR, STK_REPORT_ERROR_UNREADABLE,
+                     _ ("In “%s”, the category “%s” is not a list of function names."), name,
+                     (char *) category->data);
+        return NULL;
+      }
+  return g_steal_pointer (&node);
+}
+
+static int
+compare_categories (gconstpointer a, gconstpointer b)
+{
+  double x = ((const StkCategoryRow *) a)->self, y = ((const StkCategoryRow *) b)->self;
+
+  return (x < y) - (x > y);
+}
+
+GArray *
+stk_answer_categories (const StkProfile *profile, const StkQuestions *questions)
+{
+  g_autoptr (StkTable) table = stk_table_functions (profile, &questions->query);
+  g_autoptr (GHashTable) places = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GList) names = json_object_get_members (questions->categories);
+  GArray *rows = g_array_new (FALSE, TRUE, sizeof (StkCategoryRow));
+  StkCategoryRow other = { 0 };
+
+  g_array_append_val (rows, other);
+  for (GList *name = names; name != NULL; name = name->next)
+    {
+      JsonArray *functions = stk_json_get_array (questions->categories, name->data);
+      StkCategoryRow row = { .name = name->data };
+
+      for (guint i = 0; i < json_array_get_length (functions); i++)
+        g_hash_table_insert (places, (gpointer) json_array_get_string_element (functions, i),
+                             GUINT_TO_POINTER (rows->len));
+      g_array_append_val (rows, row);
+    }
+  for (guint i = 0; i < table->rows->len; i++)
+    {
+      const StkRow *row = &g_array_index (table->rows, StkRow, i);
+      gpointer place = g_hash_table_lookup (places,
+                                            stk_profile_function (profile, row->function)->name);
+
+      g_array_index (rows, StkCategoryRow, GPOINTER_TO_UINT (place)).self += row->self;
+    }
+  g_array_sort (rows, compare_categories);
+  return rows;
+}
+
+StkTable *
+stk_answer_named (const StkProfile *profile, const StkQuery *query, const char *const *names)
+{
+  StkTable *table = stk_table_functions (profile, query);
+  g_autoptr (GArray) all = table->rows;
+
+  table->rows = g_array_new (FALSE, FALSE, sizeof (StkRow));
+  for (; *names != NULL; names++)
+    for (guint i = 0; i < all->len; i++)
+      {
+        const StkRow *row = &g_array_index (all, StkRow, i);
+
+        if (g_str_equal (stk_profile_function (profile, row->function)->name, *names))
+          g_array_append_val (table->rows, *row);
+      }
+  return table;
+}
+
+static gboolean
+path_ends_with (const char *path, const char *end)
+{
+  gsize length = strlen (path), n_end = strlen (end);
+
+  return g_str_has_suffix (path, end) && (length == n_end || path[length - n_end - 1] == '/');
+}
+
+static int
+compare_totals (gconstpointer a, gconstpointer b)
+{
+  double x = ((const StkRow *) a)->total, y = ((const StkRow *) b)->total;
+
+  return (x < y) - (x > y);
+}
+
+void
+stk_table_sort_by_total (StkTable *table)
+{
+  g_array_sort (table->rows, compare_totals);
+}
+
+guint
+stk_table_count_with_self (const StkTable *table, guint n)
+{
+  guint count = 0;
+
+  while (count < MIN (n, table->rows->len) && g_array_index (table->rows, StkRow, count).self > 0)
+    count++;
+  return count;
+}
+
+StkTable *
+stk_answer_lines (const StkProfile *profile, const StkQuestions *questions)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  StkTable *table = stk_table_functions (profile, &questions->query);
+
+  g_array_set_size (table->rows, 0);
+  for (guint32 i = 0; i < profile->functions->len; i++)
+    {
+      const char *file = stk_profile_function (profile, i)->file;
+      g_autoptr (StkTable) lines = NULL;
+
+      if (!path_ends_with (file, questions->lines) || !g_hash_table_add (seen, (gpointer) file))
+        continue;
+      lines = stk_table_lines (profile, &questions->query, file);
+      g_array_append_vals (table->rows, lines->rows->data, lines->rows->len);
+    }
+  stk_table_sort_by_total (table);
+  return table;
+}
+
+static int
+compare_nodes (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const StkTree *tree = data;
+  double x = tree->nodes[*(const guint32 *) a].total, y = tree->nodes[*(const guint32 *) b].total;
+
+  return (x < y) - (x > y);
+}
+
+GArray *
+stk_answer_outline (const StkTree *tree, const StkQuestions *questions)
+{
+  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autofree gboolean *kept = g_new0 (gboolean, tree->n_nodes);
+  GArray *outline = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+  /* The sort is stable and no node outweighs its parent, so the kept ones hang together. */
+  for (guint32 node = 1; node < tree->n_nodes; node++)
+    g_array_append_val (pending, node);
+  g_array_sort_with_data (pending, compare_nodes, (gpointer) tree);
+  for (guint i = 0; i < MIN ((gsize) questions->top * NODES_PER_ROW, pending->len); i++)
+    kept[g_array_index (pending, guint32, i)] = TRUE;
+
+  g_array_set_size (pending, 0);
+  for (guint32 node = STK_ROOT;; g_array_set_size (pending, pending->len - 1))
+    {
+      g_autoptr (GArray) children = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+      for (guint32 i = 0, child = tree->nodes[node].first_child; i < tree->nodes[node].n_children;
+           i++, child++)
+        if (kept[child])
+          g_array_append_val (children, child);
+      g_array_sort_with_data (children, compare_nodes, (gpointer) tree);
+      for (guint i = children->len; i > 0; i--)
+        g_array_append_val (pending, g_array_index (children, guint32, i - 1));
+      if (pending->len == 0)
+        return outline;
+      node = g_array_index (pending, guint32, pending->len - 1);
+      g_array_append_val (outline, node);
+    }
+}
+
+gboolean
+stk_profile_holds_regions (const StkProfile *profile)
+{
+  return profile->format != NULL && g_str_has_prefix (profile->format, "scope-profiler");
+}
+
+const char *
+stk_unit_to_string (StkUnit unit)
+{
+  return unit == STK_UNIT_SECONDS ? "seconds" : "samples";
+}
+
+char *
+stk_dump_frame_describe (const StkDumpFrame *frame)
+{
+  const char *file = frame->short_file != NULL ? frame->short_file : stk_file_shorten (frame->file);
+
+  if (frame->line > 0)
+    return g_strdup_printf ("%s (%s:%u)", frame->name, file, frame->line);
+  return *file != '\0' ? g_strdup_printf ("%s (%s)", frame->name, file) : g_strdup (frame->name);
+}

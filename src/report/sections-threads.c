@@ -1,0 +1,114 @@
+/* Where the time goes, by file and by thread. */
+#include "report/sections.h"
+#include "report/selection.h"
+
+#include <glib/gi18n.h>
+
+static void
+hottest_cell (StkPage *self, GArray *threads)
+{
+  StkQuery query = self->questions->query;
+  g_autoptr (StkTable) table = NULL;
+  g_autofree char *name = NULL;
+  const StkRow *row;
+
+  query.threads = threads;
+  table = stk_table_functions (self->profile, &query);
+  if (table->rows->len == 0 || table->total == 0)
+    {
+      stk_page_text_cell (self, NULL);
+      return;
+    }
+  row = &g_array_index (table->rows, StkRow, 0);
+  name = stk_profile_format_frame (self->profile, (StkFrame){ row->function, row->line });
+  stk_document_cell (&self->doc, "%3.0f%% %s", 100 * row->self / table->total, name);
+}
+
+void
+stk_section_files (StkPage *self)
+{
+  const GArray *sources = self->report->sources;
+
+  if (sources->len < 2)
+    return;
+  stk_document_heading (&self->doc, 2, _ ("Files"));
+  stk_document_column (&self->doc, _ ("File"));
+  stk_document_column (&self->doc, _ ("Format"));
+  stk_document_number_column (&self->doc, _ ("Threads"));
+  stk_document_number_column (&self->doc, _ ("Total"));
+  stk_document_column (&self->doc, _ ("Hottest function"));
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const StkReportSource *source = &g_array_index (sources, StkReportSource, i);
+      g_autoptr (GArray) threads = stk_select_threads_of (
+          self->report, &self->questions->query, source->first_subject, source->n_subjects);
+      g_autofree char *amount = stk_format_amount (
+          source->unit, stk_threads_get_weight (self->profile, threads) / source->scale);
+
+      stk_page_text_cell (self, source->name);
+      stk_page_text_cell (self, source->format);
+      stk_page_count_cell (self, threads->len);
+      stk_page_text_cell (self, amount);
+      hottest_cell (self, threads);
+    }
+  stk_document_end_table (&self->doc);
+}
+
+/* The seconds that a sample of this subject stands for; 0 when unknown. */
+static double
+find_interval (const StkPage *self, const StkSubject *subject)
+{
+  const StkReportSource *source = stk_report_get_source (self->report, subject);
+
+  if (subject->facts->rate > 0)
+    return 1.0 / subject->facts->rate;
+  return source != NULL ? source->interval : self->profile->interval;
+}
+
+static void
+add_thread (StkPage *self, guint32 id, double whole, gboolean with_process)
+{
+  g_autoptr (GArray) alone = g_array_new (FALSE, FALSE, sizeof (guint32));
+  const StkThread *thread = stk_profile_thread (self->profile, id);
+  const StkSubject *subject = stk_evidence_subject (self->report->evidence, thread->process);
+  const StkReportSource *source = stk_report_get_source (self->report, subject);
+  gboolean counts = (source != NULL ? source->unit : self->profile->unit) == STK_UNIT_SAMPLES;
+  double weight = thread->total / (source != NULL ? source->scale : 1);
+  double interval = find_interval (self, subject);
+
+  stk_page_count_cell (self, counts ? weight + 0.5 : interval > 0 ? weight / interval + 0.5 : -1);
+  stk_page_seconds_cell (self, !counts ? weight : interval > 0 ? weight * interval : -1);
+  stk_page_share_cell (self, thread->total, whole);
+  if (with_process)
+    stk_page_text_cell (self, stk_report_get_label (self->report, subject));
+  stk_page_count_cell (self, thread->tid);
+  stk_page_text_cell (self, thread->name);
+  hottest_cell (self, g_array_append_val (alone, id));
+}
+
+void
+stk_section_threads (StkPage *self, guint n_threads)
+{
+  guint n_subjects = self->report->evidence->subjects->len;
+  g_autoptr (GArray)
+      threads = stk_select_threads_of (self->report, &self->questions->query, 0, n_subjects);
+  double whole = stk_threads_get_weight (self->profile, threads);
+
+  stk_document_heading (&self->doc, 2, _ ("Threads"));
+  stk_document_number_column (&self->doc, _ ("Samples"));
+  stk_document_number_column (&self->doc, _ ("Time"));
+  stk_document_number_column (&self->doc, "%");
+  if (n_subjects > 1)
+    stk_document_column (&self->doc, _ ("Process"));
+  stk_document_number_column (&self->doc, _ ("Id"));
+  stk_document_column (&self->doc, _ ("Thread"));
+  stk_document_column (&self->doc, _ ("Hottest function"));
+  for (guint i = 0; i < MIN (threads->len, n_threads); i++)
+    add_thread (self, g_array_index (threads, guint32, i), whole, n_subjects > 1);
+  stk_document_end_table (&self->doc);
+  if (threads->len > n_threads)
+    stk_document_paragraph (&self->doc,
+                            ngettext ("%u more thread is not shown.",
+                                      "%u more threads are not shown.", threads->len - n_threads),
+                            threads->len - n_threads);
+}

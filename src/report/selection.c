@@ -1,0 +1,191 @@
+#include "report/selection.h"
+
+#include "process/outcome.h"
+
+#include <string.h>
+
+static gboolean
+contains (const char *text, const char *folded_part)
+{
+  g_autofree char *folded = g_utf8_casefold (text, -1);
+
+  return strstr (folded, folded_part) != NULL;
+}
+
+static gboolean
+passes (const StkReport *report, guint32 id, const StkThreadFilter *filter, const char *folded)
+{
+  const StkThread *thread = stk_profile_thread (report->evidence->profile, id);
+  g_autofree char *tid = g_strdup_printf ("%" G_GINT64_FORMAT, thread->tid);
+
+  if (filter->rank >= 0
+      && stk_evidence_subject (report->evidence, thread->process)->facts->rank != filter->rank)
+    return FALSE;
+  if (filter->working && report->analysis->thread_classes[id] != STK_THREAD_WORKING)
+    return FALSE;
+  return folded == NULL || contains (thread->name, folded)
+         || (thread->tid >= 0 && g_str_equal (tid, folded));
+}
+
+GArray *
+stk_select_threads (const StkReport *report, const StkThreadFilter *filter)
+{
+  g_autofree char *valid = filter->text != NULL ? g_utf8_make_valid (filter->text, -1) : NULL;
+  g_autofree char *folded = valid != NULL ? g_utf8_casefold (valid, -1) : NULL;
+  GArray *threads;
+
+  if (filter->text == NULL && filter->rank < 0 && !filter->working)
+    return NULL;
+  threads = g_array_new (FALSE, FALSE, sizeof (guint32));
+  for (guint32 id = 0; id < report->evidence->profile->threads->len; id++)
+    if (passes (report, id, filter, folded))
+      g_array_append_val (threads, id);
+  return threads;
+}
+
+static int
+compare_weights (gconstpointer a, gconstpointer b, gpointer profile)
+{
+  double x = stk_profile_thread (profile, *(const guint32 *) a)->total;
+  double y = stk_profile_thread (profile, *(const guint32 *) b)->total;
+
+  return (x < y) - (x > y);
+}
+
+GArray *
+stk_select_threads_of (const StkReport *report, const StkQuery *query, guint32 first,
+                       guint32 n_subjects)
+{
+  StkProfile *profile = report->evidence->profile;
+  GArray *threads = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+  for (guint i = 0; query->threads != NULL && i < query->threads->len; i++)
+    {
+      guint32 id = g_array_index (query->threads, guint32, i);
+
+      if (stk_profile_thread (profile, id)->process - first < n_subjects)
+        g_array_append_val (threads, id);
+    }
+  for (guint32 i = first; query->threads == NULL && i < first + n_subjects; i++)
+    {
+      const GArray *own = stk_evidence_subject (report->evidence, i)->threads;
+
+      g_array_append_vals (threads, own->data, own->len);
+    }
+  g_array_sort_with_data (threads, compare_weights, profile);
+  return threads;
+}
+
+GArray *
+stk_select_focus (const StkReport *report, const StkQuery *query, const StkSubject *subject)
+{
+  if (query->threads == NULL)
+    return stk_analysis_working_threads (report->analysis, subject);
+  return subject != NULL ? stk_select_threads_of (report, query, subject->index, 1)
+                         : g_array_ref (query->threads);
+}
+
+static int
+compare_rows (gconstpointer a, gconstpointer b)
+{
+  const StkThreadRow *x = a, *y = b;
+  double cpu_x = x->facts != NULL ? x->facts->cpu_seconds : -1;
+  double cpu_y = y->facts != NULL ? y->facts->cpu_seconds : -1;
+  int by_class = (x->parked || x->id == STK_NONE) - (y->parked || y->id == STK_NONE);
+
+  return by_class != 0 ? by_class : (cpu_x < cpu_y) - (cpu_x > cpu_y);
+}
+
+GArray *
+stk_select_thread_rows (const StkReport *report, const StkQuery *query, const StkSubject *subject)
+{
+  g_autoptr (GArray) threads = stk_select_threads_of (report, query, subject->index, 1);
+  g_autoptr (GHashTable) sampled = g_hash_table_new (NULL, NULL);
+  GArray *rows = g_array_new (FALSE, FALSE, sizeof (StkThreadRow));
+
+  for (guint i = 0; i < threads->len; i++)
+    {
+      guint32 id = g_array_index (threads, guint32, i);
+      const StkThread *thread = stk_profile_thread (report->evidence->profile, id);
+      StkThreadRow row = { id, stk_facts_find_thread (subject->facts, thread->tid), thread->total,
+                           report->analysis->thread_classes[id] == STK_THREAD_PARKED };
+
+      g_hash_table_add (sampled, (gpointer) row.facts);
+      g_array_append_val (rows, row);
+    }
+  for (guint i = 0; query->threads == NULL && i < subject->facts->threads->len; i++)
+    {
+      StkThreadRow row = { STK_NONE, &g_array_index (subject->facts->threads, StkThreadFacts, i) };
+
+      if (!g_hash_table_contains (sampled, row.facts))
+        g_array_append_val (rows, row);
+    }
+  g_array_sort (rows, compare_rows);
+  return rows;
+}
+
+double
+stk_threads_get_weight (const StkProfile *profile, const GArray *threads)
+{
+  double weight = 0;
+
+  for (guint i = 0; i < threads->len; i++)
+    weight += stk_profile_thread (profile, g_array_index (threads, guint32, i))->total;
+  return weight;
+}
+
+typedef struct
+{
+  gboolean *chosen;
+  guint room;
+} Choice;
+
+/* Takes up to `most` of `indices` that are not chosen yet. */
+static void
+choose (Choice *choice, const GArray *indices, guint most)
+{
+  for (guint i = 0; i < indices->len && most > 0 && choice->room > 0; i++)
+    {
+      gboolean *chosen = &choice->chosen[g_array_index (indices, guint32, i)];
+
+      most -= !*chosen;
+      choice->room -= !*chosen;
+      *chosen = TRUE;
+    }
+}
+
+GArray *
+stk_select_subjects (const StkReport *report, guint n)
+{
+  const StkAnalysis *analysis = report->analysis;
+  guint n_subjects = report->evidence->subjects->len;
+  g_autofree gboolean *chosen = g_new0 (gboolean, n_subjects);
+  g_autoptr (GArray) failed = g_array_new (FALSE, FALSE, sizeof (guint32));
+  GArray *indices = g_array_new (FALSE, FALSE, sizeof (guint32));
+  Choice choice = { chosen, n };
+  guint quarter = n / 4 + 1;
+
+  for (guint32 i = 0; i < n_subjects; i++)
+    if (stk_outcome_from_string (stk_evidence_subject (report->evidence, i)->facts->outcome)
+        != STK_OUTCOME_OK)
+      g_array_append_val (failed, i);
+  for (guint i = 0; i < analysis->findings->len; i++)
+    {
+      const StkFinding *finding = g_ptr_array_index (analysis->findings, i);
+
+      choose (&choice, finding->subjects, finding->severity == STK_SEVERITY_PROBLEM ? quarter : 0);
+    }
+  for (guint i = 0; i < analysis->groups->len; i++)
+    {
+      const StkPeerGroup *group = g_ptr_array_index (analysis->groups, i);
+
+      choose (&choice, group->outliers, quarter);
+      choose (&choice, group->members, 1);
+    }
+  choose (&choice, failed, quarter);
+
+  for (guint32 i = 0; i < n_subjects; i++)
+    if (chosen[i] || n_subjects <= n)
+      g_array_append_val (indices, i);
+  return indices;
+}
