@@ -1,0 +1,2 @@
+support_sources += files('drafts.c')
+unit_tests += ['report/test-interruption', 'report/test-secrets', 'report/test-writer']

@@ -1,0 +1,85 @@
+#include "drafts.h"
+
+#include <string.h>
+
+static const char record[] =
+    "{\"profiles\":[{\"type\":\"sampled\",\"name\":\"Thread 1 \\\"MainThread\\\"\","
+    "\"unit\":\"seconds\",\"samples\":[[0,1],[0,1],[0]],\"weights\":[0.01,0.01,0.01]}],"
+    "\"shared\":{\"frames\":[{\"name\":\"main\",\"file\":\"/srv/app.py\",\"line\":9},"
+    "{\"name\":\"work\",\"file\":\"/srv/app.py\",\"line\":7}]},\"exporter\":\"py-spy@0.4.2\"}";
+
+static const char dump[] =
+    "[{\"pid\":1,\"thread_id\":1,\"thread_name\":\"MainThread\",\"os_thread_id\":1,"
+    "\"active\":true,\"owns_gil\":true,\"frames\":[{\"name\":\"work\",\"filename\":\"app.py\","
+    "\"line\":7,\"locals\":[{\"name\":\"pin\",\"arg\":false,\"repr\":\"private-value\"}]}]}]";
+
+const char *
+stk_test_reports_folder (void)
+{
+  return g_get_user_data_dir ();
+}
+
+GBytes *
+stk_test_bytes (const char *text)
+{
+  return g_bytes_new (text, strlen (text));
+}
+
+StkDraft *
+stk_test_draft (const char *name)
+{
+  StkRecordingFacts *recording = stk_recording_facts_new ();
+
+  recording->kind = g_strdup ("record");
+  recording->name = g_strdup (name);
+  recording->started = g_date_time_new_from_iso8601 ("2023-11-14T23:13:20.250+01:00", NULL);
+  recording->ended = g_date_time_add_seconds (recording->started, 30);
+  return stk_draft_new (recording);
+}
+
+StkDraftProcess *
+stk_test_add_rank (StkDraft *draft, const char *host, int pid, int rank)
+{
+  StkDraftProcess *process = stk_draft_add_process (draft, stk_facts_new (pid));
+
+  process->facts->host = g_strdup (host);
+  process->facts->role = STK_ROLE_RANK;
+  process->facts->rank = rank;
+  process->record = stk_test_bytes (record);
+  process->start_dump = stk_test_bytes (dump);
+  process->dump = stk_test_bytes (dump);
+  return process;
+}
+
+char *
+stk_test_write (const StkDraft *draft)
+{
+  g_autoptr (GError) error = NULL;
+  char *folder = stk_draft_write (draft, stk_test_reports_folder (), &error);
+
+  g_assert_no_error (error);
+  return folder;
+}
+
+StkReport *
+stk_test_open (const char *folder)
+{
+  g_autoptr (GError) error = NULL;
+  const char *arguments[] = { folder, NULL };
+  StkReport *report = stk_report_open_arguments (arguments, STK_OPEN_DEFAULT, &error);
+
+  g_assert_no_error (error);
+  return report;
+}
+
+char *
+stk_test_read (const char *folder, const char *path)
+{
+  g_autofree char *whole = g_build_filename (folder, path, NULL);
+  g_autoptr (GError) error = NULL;
+  char *text = NULL;
+
+  g_file_get_contents (whole, &text, NULL, &error);
+  g_assert_no_error (error);
+  return text;
+}

@@ -1,0 +1,22 @@
+/* What the tests of writing share. Each runs with G_TEST_OPTION_ISOLATE_DIRS. */
+#pragma once
+
+#include "report/report.h"
+#include "report/writer.h"
+
+#define STK_TEST_TIMESTAMP "1700000000"
+
+/* Where a test's reports go. It does not exist at first. */
+const char *stk_test_reports_folder (void);
+
+StkDraft *stk_test_draft (const char *name);
+
+/* A rank with a record of three samples, and both dumps, which hold a local variable. */
+StkDraftProcess *stk_test_add_rank (StkDraft *draft, const char *host, int pid, int rank);
+
+GBytes *stk_test_bytes (const char *text);
+
+/* These fail the test if they cannot do it. */
+char *stk_test_write (const StkDraft *draft);
+StkReport *stk_test_open (const char *folder);
+char *stk_test_read (const char *folder, const char *path);
