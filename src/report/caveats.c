@@ -60,12 +60,13 @@ stk_report_dup_caveats (const StkReport *self)
   if (evidence->profile->total > 0)
     add_mode (caveats, evidence);
   if (evidence->profile->caveats & STK_CAVEAT_ESTIMATED_STACKS)
-    g_strv_builder_add (caveats, _ ("The file holds pairs of caller and callee, not whole stacks. "
-                                    "Figures for functions are exact; stacks and flame graphs are "
-                                    "an estimate."));
+    g_strv_builder_add (
+        caveats, _ ("pstats and callgrind files hold pairs of caller and callee, not whole stacks. "
+                    "Figures for functions are exact; stacks and flame graphs are an estimate."));
   if (evidence->profile->caveats & STK_CAVEAT_PRUNED)
-    g_strv_builder_add (caveats, _ ("The figures come from an SVG, which leaves out the narrowest "
-                                    "frames. Their time counts as their callers’ own."));
+    g_strv_builder_add (
+        caveats,
+        _ ("Figures that come from an SVG lack its narrowest frames, whose time counts as their callers’ own."));
   add_errors (caveats, evidence);
   return g_strv_builder_end (caveats);
 }

@@ -34,9 +34,10 @@ add_input (Search *search, GFile *file, gboolean is_report, gboolean was_named)
   g_ptr_array_add (search->inputs, g_memdup2 (&input, sizeof input));
 }
 
-/* In a copy of raw/, a picture lies beside the record that it was drawn from. */
+/* samply's symbols are read with their profile. In a copy of raw/, a picture lies beside the record
+ * that it was drawn from. */
 static gboolean
-is_drawn_from_neighbour (Search *search, GFile *folder, const char *name)
+belongs_to_neighbour (Search *search, GFile *folder, const char *name)
 {
   g_autofree char *path = NULL;
   g_autofree char *record_name = NULL;
@@ -45,7 +46,7 @@ is_drawn_from_neighbour (Search *search, GFile *folder, const char *name)
   int pid;
 
   if (!stk_layout_parse ("raw", name, &part, &pid) || part != STK_PART_SVG)
-    return FALSE;
+    return g_str_has_suffix (name, ".syms.json");
   path = stk_layout_path (STK_PART_RECORD, NULL, pid);
   record_name = g_path_get_basename (path);
   record = g_file_get_child (folder, record_name);
@@ -82,7 +83,7 @@ search_folder (Search *search, GFile *root, GFile *folder, guint depth)
                            path);
       else if (!stk_files_check_regular (info, path, &error))
         stk_problems_take_error (&reading->problems, &error);
-      else if (!is_drawn_from_neighbour (search, folder, g_file_info_get_name (info)))
+      else if (!belongs_to_neighbour (search, folder, g_file_info_get_name (info)))
         add_input (search, child, FALSE, FALSE);
     }
 }

@@ -42,20 +42,25 @@ add_source (GArray *sources, const StkInput *input, guint32 first_subject, doubl
 }
 
 static double
-choose_scale (StkReading *reading, const StkInput *input, StkUnit unit)
+choose_scale (const StkProfile *profile, StkUnit unit, guint *n_assumed)
 {
-  const StkProfile *profile = input->evidence->profile;
-
   if (profile->unit == unit)
     return 1;
-  if (profile->interval > 0)
-    return profile->interval;
-  if (profile->total > 0)
-    stk_problems_warn (&reading->problems,
-                       _ ("“%s” counts samples without saying how long each took. In the sums "
-                          "over all files, one counts as %d ms."),
-                       input->name, (int) (STK_ASSUMED_INTERVAL * 1000));
-  return STK_ASSUMED_INTERVAL;
+  *n_assumed += profile->interval <= 0 && profile->total > 0;
+  return profile->interval > 0 ? profile->interval : STK_ASSUMED_INTERVAL;
+}
+
+static void
+note_assumed_interval (StkReading *reading, guint n_files)
+{
+  if (n_files > 0)
+    stk_problems_warn (
+        &reading->problems,
+        ngettext (
+            "%u file counts samples and not time. In sums over all files, a sample counts as %d ms.",
+            "%u files count samples and not time. In sums over all files, a sample counts as %d ms.",
+            n_files),
+        n_files, (int) (STK_ASSUMED_INTERVAL * 1000));
 }
 
 /* Swaps everything about the subjects but their samples. */
@@ -77,6 +82,7 @@ stk_inputs_combine (StkReading *reading, GPtrArray *inputs, GArray *sources)
 {
   g_autoptr (GPtrArray) usable = g_ptr_array_new ();
   StkUnit unit = STK_UNIT_SAMPLES;
+  guint n_assumed = 0;
   StkEvidence *all;
 
   for (guint i = 0; i < inputs->len; i++)
@@ -109,7 +115,7 @@ stk_inputs_combine (StkReading *reading, GPtrArray *inputs, GArray *sources)
 
       /* Files have clocks of their own, so each starts at zero. */
       how.time_offset = -input->evidence->profile->start;
-      how.weight_scale = choose_scale (reading, input, unit);
+      how.weight_scale = choose_scale (input->evidence->profile, unit, &n_assumed);
       add_source (sources, input, first_subject, how.weight_scale);
       stk_evidence_add_processes (all, input->evidence->profile, &how);
       for (guint32 j = 0; j < input->evidence->subjects->len; j++)
@@ -117,5 +123,6 @@ stk_inputs_combine (StkReading *reading, GPtrArray *inputs, GArray *sources)
                       stk_evidence_subject (input->evidence, j));
       g_clear_pointer (&input->evidence, stk_evidence_unref);
     }
+  note_assumed_interval (reading, n_assumed);
   return all;
 }

@@ -261,12 +261,35 @@ append_aligned_table (StkDocument *self)
     append_row (self, cells + first, widths);
 }
 
+static void
+drop_column_if_empty (StkDocument *self, guint column)
+{
+  guint n_columns = self->numeric->len, n_kept = 0;
+
+  for (guint i = n_columns + column; i < self->cells->len; i += n_columns)
+    if (*(char *) g_ptr_array_index (self->cells, i) != '\0')
+      return;
+  for (guint i = 0; i < self->cells->len; i++)
+    {
+      char *cell = g_steal_pointer (&self->cells->pdata[i]);
+
+      if (i % n_columns != column)
+        self->cells->pdata[n_kept++] = cell;
+      else
+        g_free (cell);
+    }
+  g_ptr_array_set_size (self->cells, n_kept);
+  g_byte_array_remove_index (self->numeric, column);
+}
+
 void
 stk_document_end_table (StkDocument *self)
 {
   g_return_if_fail (self->numeric->len > 0 && self->cells->len % self->numeric->len == 0);
 
-  if (self->cells->len > self->numeric->len)
+  for (guint column = self->numeric->len; column > 0; column--)
+    drop_column_if_empty (self, column - 1);
+  if (self->numeric->len > 0)
     {
       begin_block (self);
       (self->style == STK_STYLE_HTML ? append_html_table : append_aligned_table) (self);

@@ -34,7 +34,7 @@ void stk_document_item (StkDocument *self, const char *format, ...) G_GNUC_PRINT
 
 void stk_document_code (StkDocument *self, const GPtrArray *lines);
 
-/* A table is its columns, then its cells row by row, then its end. One without rows is left out. */
+/* A table is its columns, then its cells row by row, then its end. Empty columns are left out. */
 void stk_document_column (StkDocument *self, const char *title);
 void stk_document_number_column (StkDocument *self, const char *title);
 void stk_document_cell (StkDocument *self, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -2,6 +2,7 @@
 #include "report/files.h"
 #include "report/inputs.h"
 #include "report/layout.h"
+#include "report/questions.h"
 #include "report/secrets.h"
 
 #include <gio/gunixinputstream.h>
@@ -93,7 +94,7 @@ attach_dump (Opening *opening, StkInput *input)
 {
   g_autoptr (GBytes) bytes = NULL;
 
-  if (g_strcmp0 (input->evidence->profile->format, "py-spy-dump") != 0 || input->file == NULL
+  if (!stk_profile_is_dump (input->evidence->profile) || input->file == NULL
       || input->evidence->subjects->len != 1
       || g_file_query_file_type (input->file, G_FILE_QUERY_INFO_NONE, NULL) != G_FILE_TYPE_REGULAR)
     return;

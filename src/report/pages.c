@@ -52,7 +52,7 @@ stk_page_text_cell (StkPage *self, const char *text)
 void
 stk_page_seconds_cell (StkPage *self, double seconds)
 {
-  g_autofree char *text = seconds >= 0 ? stk_format_amount (STK_UNIT_SECONDS, seconds) : NULL;
+  g_autofree char *text = seconds >= 0 ? g_strdup_printf ("%.2f s", seconds) : NULL;
 
   stk_page_text_cell (self, text);
 }
@@ -66,10 +66,18 @@ stk_page_count_cell (StkPage *self, gint64 count)
 }
 
 void
+stk_page_duration_cell (StkPage *self, double seconds)
+{
+  g_autofree char *text = seconds >= 0 ? stk_format_amount (STK_UNIT_SECONDS, seconds) : NULL;
+
+  stk_page_text_cell (self, text);
+}
+
+void
 stk_page_weight_cell (StkPage *self, double weight)
 {
   if (self->profile->unit == STK_UNIT_SECONDS || weight < 0)
-    stk_page_seconds_cell (self, weight);
+    stk_page_duration_cell (self, weight);
   else
     stk_document_cell (&self->doc, weight == round (weight) ? "%.0f" : "%.2f", weight);
 }
@@ -144,6 +152,10 @@ add_overview (StkPage *page)
     stk_section_categories (page, n_processes);
   stk_section_answers (page);
   stk_section_functions (page, FALSE, questions->top);
+  if (!questions->query.python_only && stk_profile_is_mixed (page->profile))
+    stk_document_paragraph (
+        &page->doc,
+        _ ("--python-only gives the time of native frames to the Python functions that called them."));
   if (questions->all_processes)
     stk_section_each_process (page, n_processes);
 }

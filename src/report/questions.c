@@ -204,7 +204,13 @@ stk_answer_outline (const StkTree *tree, const StkQuestions *questions)
 gboolean
 stk_profile_holds_regions (const StkProfile *profile)
 {
-  return profile->format != NULL && g_str_has_prefix (profile->format, "scope-profiler");
+  return g_strcmp0 (profile->format, "scope-profiler") == 0;
+}
+
+gboolean
+stk_profile_is_dump (const StkProfile *profile)
+{
+  return g_strcmp0 (profile->format, "py-spy-dump") == 0;
 }
 
 const char *

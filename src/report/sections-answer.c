@@ -71,6 +71,12 @@ add_finding (StkPage *self, const StkFinding *finding)
     stk_document_paragraph (&self->doc, _ ("What to try: %s"), finding->advice);
 }
 
+static gboolean
+has_only_dumps (const StkPage *self)
+{
+  return self->profile->total == 0 || stk_profile_is_dump (self->profile);
+}
+
 void
 stk_section_answer (StkPage *self)
 {
@@ -86,16 +92,16 @@ stk_section_answer (StkPage *self)
       has_doubt |= finding->kind == STK_FINDING_POOR_COVERAGE
                    || finding->kind == STK_FINDING_FEW_SAMPLES;
     }
-  if (self->profile->total == 0)
+  if (has_only_dumps (self))
     dump = stk_stack_groups_new (self->report->evidence);
 
   stk_document_heading (&self->doc, 1, "%s", self->report->title);
   if (dump != NULL && dump->summary != NULL)
     stk_document_paragraph (&self->doc, "%s", dump->summary);
-  else if (dump != NULL)
+  else if (self->profile->total == 0)
     stk_document_paragraph (&self->doc, _ ("There are no samples."));
-  else if (!has_problem && !has_doubt)
-    stk_document_paragraph (&self->doc, _ ("No straggler, stall, hang or contention was found."));
+  else if (!has_problem && !has_doubt && self->report->sources->len == 0)
+    stk_document_paragraph (&self->doc, _ ("No problem was found."));
   for (guint i = 0; i < findings->len; i++)
     add_finding (self, g_ptr_array_index (findings, i));
   add_exit_status (self);
@@ -162,7 +168,7 @@ is_standing_still (const StkPage *self)
   for (guint i = 0; i < findings->len; i++)
     if (((StkFinding *) g_ptr_array_index (findings, i))->kind <= STK_FINDING_DEADLOCK)
       return TRUE;
-  return self->profile->total == 0;
+  return has_only_dumps (self);
 }
 
 void
@@ -249,18 +255,17 @@ add_hosts (StkPage *self, const GArray *hosts)
 
   stk_document_column (&self->doc, _ ("Host"));
   stk_document_column (&self->doc, "py-spy");
-  if (hosts->len > 1)
-    stk_document_number_column (&self->doc, _ ("Clock ahead by"));
+  stk_document_number_column (&self->doc, _ ("Clock ahead by"));
   for (; n_shown < MIN (hosts->len, MAX_LISTED); n_shown++)
     {
       const StkHostFacts *host = &g_array_index (hosts, StkHostFacts, n_shown);
 
-      stk_document_cell (&self->doc, "%s", host->name != NULL ? host->name : "");
-      stk_document_cell (&self->doc, "%s", host->py_spy_version ? host->py_spy_version : "");
+      stk_page_text_cell (self, host->name);
+      stk_page_text_cell (self, host->py_spy_version);
       if (hosts->len > 1 && isfinite (host->clock_offset))
         stk_document_cell (&self->doc, "%+.3f s", host->clock_offset);
-      else if (hosts->len > 1)
-        stk_document_cell (&self->doc, "%s", "");
+      else
+        stk_page_text_cell (self, NULL);
     }
   stk_document_end_table (&self->doc);
   note_omitted (self, hosts->len, n_shown);

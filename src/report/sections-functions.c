@@ -4,26 +4,16 @@
 
 #include <glib/gi18n.h>
 
-static gboolean
-has_calls (const StkTable *table)
-{
-  for (guint i = 0; i < table->rows->len; i++)
-    if (g_array_index (table->rows, StkRow, i).calls > 0)
-      return TRUE;
-  return FALSE;
-}
-
 void
 stk_page_rows (StkPage *self, const StkTable *table, guint n, double whole)
 {
-  gboolean with_calls = has_calls (table);
 
   stk_document_number_column (&self->doc, _ ("Self"));
   stk_document_number_column (&self->doc, "%");
   stk_document_number_column (&self->doc, _ ("Total"));
   stk_document_number_column (&self->doc, "%");
-  if (with_calls)
-    stk_document_number_column (&self->doc, _ ("Calls"));
+
+  stk_document_number_column (&self->doc, _ ("Calls"));
   stk_document_column (&self->doc, _ ("Function"));
   for (guint i = 0; i < MIN (n, table->rows->len); i++)
     {
@@ -35,8 +25,8 @@ stk_page_rows (StkPage *self, const StkTable *table, guint n, double whole)
       stk_page_share_cell (self, row->self, whole);
       stk_page_weight_cell (self, row->total);
       stk_page_share_cell (self, row->total, whole);
-      if (with_calls)
-        stk_page_count_cell (self, row->calls > 0 ? (gint64) row->calls : -1);
+
+      stk_page_count_cell (self, row->calls > 0 ? (gint64) row->calls : -1);
       stk_document_cell (&self->doc, "%s", name);
     }
   stk_document_end_table (&self->doc);

@@ -88,7 +88,8 @@ stk_section_categories (StkPage *self, guint n_processes)
   g_autoptr (GArray) shown = stk_select_subjects (self->report, n_processes);
   gboolean is_whole = shown->len == self->report->evidence->subjects->len;
 
-  if (self->profile->total == 0 || stk_profile_holds_regions (self->profile))
+  if (self->profile->total == 0 || stk_profile_holds_regions (self->profile)
+      || stk_profile_is_dump (self->profile))
     return;
   stk_document_heading (&self->doc, 2, _ ("Time of the working threads, by category"));
   stk_document_column (&self->doc, _ ("Process"));
@@ -98,6 +99,8 @@ stk_section_categories (StkPage *self, guint n_processes)
     {
       const StkPeerGroup *group = g_ptr_array_index (analysis->groups, i);
 
+      if (group->members->len < 2)
+        continue;
       /* Translators: the placeholder names a group, such as "Ranks 0-63" */
       stk_document_cell (&self->doc, _ ("%s (mean)"), group->label);
       category_cells (self, group->categories, 1);
@@ -171,12 +174,7 @@ add_process_threads (StkPage *self, const StkSubject *subject)
                                                : _ ("working"));
     }
   stk_document_end_table (&self->doc);
-  if (rows->len > MAX_THREADS_PER_PROCESS)
-    stk_document_paragraph (&self->doc,
-                            ngettext ("%u more thread is not shown.",
-                                      "%u more threads are not shown.",
-                                      rows->len - MAX_THREADS_PER_PROCESS),
-                            rows->len - MAX_THREADS_PER_PROCESS);
+  stk_page_note_more_threads (self, rows->len - MIN (rows->len, MAX_THREADS_PER_PROCESS));
 }
 
 static void

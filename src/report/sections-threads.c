@@ -3,6 +3,7 @@
 #include "report/selection.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 static void
 hottest_cell (StkPage *self, GArray *threads)
@@ -66,49 +67,74 @@ find_interval (const StkPage *self, const StkSubject *subject)
 }
 
 static void
-add_thread (StkPage *self, guint32 id, double whole, gboolean with_process)
+add_thread (StkPage *self, guint32 id, double whole)
 {
   g_autoptr (GArray) alone = g_array_new (FALSE, FALSE, sizeof (guint32));
   const StkThread *thread = stk_profile_thread (self->profile, id);
   const StkSubject *subject = stk_evidence_subject (self->report->evidence, thread->process);
   const StkReportSource *source = stk_report_get_source (self->report, subject);
   gboolean counts = (source != NULL ? source->unit : self->profile->unit) == STK_UNIT_SAMPLES;
+  gboolean is_one_of_many = self->report->evidence->subjects->len > 1;
   double weight = thread->total / (source != NULL ? source->scale : 1);
   double interval = find_interval (self, subject);
 
-  stk_page_count_cell (self, counts ? weight + 0.5 : interval > 0 ? weight / interval + 0.5 : -1);
-  stk_page_seconds_cell (self, !counts ? weight : interval > 0 ? weight * interval : -1);
+  stk_page_count_cell (self, counts         ? llround (weight)
+                             : interval > 0 ? llround (weight / interval)
+                                            : -1);
+  stk_page_duration_cell (self, !counts ? weight : interval > 0 ? weight * interval : -1);
   stk_page_share_cell (self, thread->total, whole);
-  if (with_process)
-    stk_page_text_cell (self, stk_report_get_label (self->report, subject));
+  stk_page_text_cell (self, is_one_of_many ? stk_report_get_label (self->report, subject) : NULL);
   stk_page_count_cell (self, thread->tid);
   stk_page_text_cell (self, thread->name);
   hottest_cell (self, g_array_append_val (alone, id));
 }
 
+/* Returns how many were left out. */
+static guint
+add_threads_of (StkPage *self, guint32 first_subject, guint32 n_subjects, guint most)
+{
+  g_autoptr (GArray) threads = stk_select_threads_of (self->report, &self->questions->query,
+                                                      first_subject, n_subjects);
+  double whole = stk_threads_get_weight (self->profile, threads);
+
+  for (guint i = 0; i < MIN (threads->len, most); i++)
+    add_thread (self, g_array_index (threads, guint32, i), whole);
+  return threads->len - MIN (threads->len, most);
+}
+
 void
 stk_section_threads (StkPage *self, guint n_threads)
 {
-  guint n_subjects = self->report->evidence->subjects->len;
-  g_autoptr (GArray)
-      threads = stk_select_threads_of (self->report, &self->questions->query, 0, n_subjects);
-  double whole = stk_threads_get_weight (self->profile, threads);
+  const GArray *sources = self->report->sources;
+  guint n_omitted = 0;
 
-  stk_document_heading (&self->doc, 2, _ ("Threads"));
+  stk_document_heading (&self->doc, 2,
+                        sources->len > 1 ? _ ("Threads, with their share of each file")
+                                         : _ ("Threads"));
   stk_document_number_column (&self->doc, _ ("Samples"));
   stk_document_number_column (&self->doc, _ ("Time"));
   stk_document_number_column (&self->doc, "%");
-  if (n_subjects > 1)
-    stk_document_column (&self->doc, _ ("Process"));
+  stk_document_column (&self->doc, _ ("Process"));
   stk_document_number_column (&self->doc, _ ("Id"));
   stk_document_column (&self->doc, _ ("Thread"));
   stk_document_column (&self->doc, _ ("Hottest function"));
-  for (guint i = 0; i < MIN (threads->len, n_threads); i++)
-    add_thread (self, g_array_index (threads, guint32, i), whole, n_subjects > 1);
+  if (sources->len == 0)
+    n_omitted = add_threads_of (self, 0, self->report->evidence->subjects->len, n_threads);
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const StkReportSource *source = &g_array_index (sources, StkReportSource, i);
+
+      n_omitted += add_threads_of (self, source->first_subject, source->n_subjects, n_threads);
+    }
   stk_document_end_table (&self->doc);
-  if (threads->len > n_threads)
-    stk_document_paragraph (&self->doc,
-                            ngettext ("%u more thread is not shown.",
-                                      "%u more threads are not shown.", threads->len - n_threads),
-                            threads->len - n_threads);
+  stk_page_note_more_threads (self, n_omitted);
+}
+
+void
+stk_page_note_more_threads (StkPage *self, guint count)
+{
+  if (count > 0)
+    stk_document_paragraph (
+        &self->doc,
+        ngettext ("%u more thread is not shown.", "%u more threads are not shown.", count), count);
 }

@@ -25,6 +25,9 @@ void stk_page_weight_cell (StkPage *self, double weight);
 void stk_page_share_cell (StkPage *self, double part, double whole);
 void stk_page_count_cell (StkPage *self, gint64 count);
 void stk_page_seconds_cell (StkPage *self, double seconds);
+void stk_page_duration_cell (StkPage *self, double seconds); /* in s, ms or µs */
+
+void stk_page_note_more_threads (StkPage *self, guint count);
 
 /* The first `n` rows as a table. */
 void stk_page_rows (StkPage *self, const StkTable *table, guint n, double whole);
@@ -45,7 +48,7 @@ void stk_section_categories (StkPage *self, guint n_processes);
 void stk_section_imbalance (StkPage *self, guint n_processes);
 void stk_section_each_process (StkPage *self, guint n_processes);
 void stk_section_files (StkPage *self);
-void stk_section_threads (StkPage *self, guint n_threads);
+void stk_section_threads (StkPage *self, guint n_threads); /* of each file */
 
 /* With `focused`, over the working threads unless the questions choose others. */
 void stk_section_functions (StkPage *self, gboolean focused, guint n_rows);
