@@ -1,0 +1,33 @@
+ui_deps += [dependency('gtksourceview-5'), dependency('librsvg-2.0', version: '>= 2.54')]
+
+ui_sources += gnome.compile_resources('explorer-resources', 'explorer.gresource.xml',
+                                      c_name: 'stk_explorer')
+ui_sources += files(
+  'common/canvas.c',
+  'common/figures.c',
+  'common/legend.c',
+  'common/painter.c',
+  'common/palette.c',
+  'common/split.c',
+  'common/widgets.c',
+  'common/worker.c',
+  'exploration.c',
+  'export.c',
+  'flame/flame-graph.c',
+  'flame/flame-pane.c',
+  'flame/flame-view.c',
+  'flame/picture.c',
+  'report-page.c',
+  'result/findings-panel.c',
+  'result/guide.c',
+  'result/thread-list.c',
+  'result/thumbnail-list.c',
+  'result/thumbnail.c',
+  'tables/call-tree.c',
+  'tables/cell.c',
+  'tables/function-table.c',
+  'tables/functions-pane.c',
+  'tables/sheet.c',
+  'tables/weights.c',
+  'view-stack.c',
+)

@@ -1,7 +1,8 @@
 /* An interactive flame graph with its breadcrumbs and status line. It scrolls by itself. */
 #pragma once
 
-#include "profile/tree.h"
+#include "ui/explorer/common/legend.h"
+#include "ui/explorer/flame/flame-graph.h"
 
 #include <adwaita.h>
 
@@ -15,3 +16,14 @@ void stk_flame_view_set_tree (StkFlameView *self, StkTree *tree);
 
 /* Highlights the functions whose name or file holds `text`. NULL or "" ends the search. */
 void stk_flame_view_set_search (StkFlameView *self, const char *text);
+
+/* A differential graph. Takes `changes`, one for each node, and a reference to `tree`. */
+void stk_flame_view_set_changes (StkFlameView *self, StkTree *tree, StkChange *changes,
+                                 StkDiffBasis basis);
+
+void stk_flame_view_set_legend (StkFlameView *self, StkLegendKind kind);
+
+/* Adds items to the menu of a frame. */
+void stk_flame_view_extend_menu (StkFlameView *self, GMenuModel *section);
+
+StkFlameGraph *stk_flame_view_get_graph (StkFlameView *self);

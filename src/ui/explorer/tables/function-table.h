@@ -1,5 +1,7 @@
 /* A sortable table of functions: own and total share, own and total time, calls where they are
- * known, name and file. It scrolls by itself. */
+ * known, name and file. It scrolls by itself.
+ *
+ * Signals: "function-selected" and "function-activated" (guint function, guint line). */
 #pragma once
 
 #include "profile/table.h"
@@ -11,6 +13,9 @@ G_DECLARE_FINAL_TYPE (StkFunctionTable, stk_function_table, STK, FUNCTION_TABLE,
 
 GtkWidget *stk_function_table_new (void);
 
+/* For a side pane: only the name and the two shares. `label` is for screen readers. */
+GtkWidget *stk_function_table_new_compact (const char *label, gboolean sort_by_total);
+
 /* Takes a reference to `profile` and copies the rows of `table`; NULL for both empties it. The
  * order, the selected function and the scroll position stay. */
 void stk_function_table_set_table (StkFunctionTable *self, StkProfile *profile,
@@ -18,3 +23,9 @@ void stk_function_table_set_table (StkFunctionTable *self, StkProfile *profile,
 
 /* Shows only the functions whose name or file holds `text`. NULL or "" shows all. */
 void stk_function_table_set_search (StkFunctionTable *self, const char *text);
+
+/* STK_NONE selects none. */
+void stk_function_table_select (StkFunctionTable *self, guint32 function);
+
+/* What it says when the table has no rows. */
+void stk_function_table_set_placeholder (StkFunctionTable *self, const char *text);

@@ -1,0 +1,95 @@
+#include "config.h"
+
+#include "ui/explorer/common/split.h"
+#include "ui/explorer/common/widgets.h"
+#include "ui/explorer/flame/flame-view.h"
+#include "ui/explorer/result/guide.h"
+#include "ui/explorer/tables/function-table.h"
+#include "ui/explorer/views.h"
+
+#include <glib/gi18n.h>
+
+#define STK_TYPE_FLAME_PANE (stk_flame_pane_get_type ())
+G_DECLARE_FINAL_TYPE (StkFlamePane, stk_flame_pane, STK, FLAME_PANE, AdwBin)
+
+struct _StkFlamePane
+{
+  AdwBin parent_instance;
+  const StkViewState *state;
+  StkFlameView *flame;
+  StkFunctionTable *hottest;
+};
+
+G_DEFINE_FINAL_TYPE (StkFlamePane, stk_flame_pane, ADW_TYPE_BIN)
+
+static void
+update (gpointer view, StkChanges changes)
+{
+  StkFlamePane *self = view;
+  const StkViewState *state = self->state;
+  StkFlameGraph *graph = stk_flame_view_get_graph (self->flame);
+
+  if (changes & STK_CHANGED_STYLE)
+    {
+      stk_flame_graph_set_style (graph, state->root_at_bottom, state->by_category);
+      stk_flame_view_set_legend (self->flame,
+                                 state->by_category ? STK_LEGEND_CATEGORIES : STK_LEGEND_PACKAGES);
+    }
+  if (changes & STK_CHANGED_DATA)
+    {
+      stk_flame_view_set_tree (self->flame, state->tree);
+      stk_function_table_set_table (self->hottest, state->profile, state->table);
+    }
+  if (changes & STK_CHANGED_SEARCH)
+    {
+      stk_flame_view_set_search (self->flame, state->search);
+      stk_function_table_set_search (self->hottest, state->search);
+    }
+  if (changes & (STK_CHANGED_DATA | STK_CHANGED_SELECTION) && !state->busy)
+    {
+      stk_flame_graph_select_function (graph, state->selected.function);
+      stk_function_table_select (self->hottest, state->selected.function);
+    }
+}
+
+static gboolean
+grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (GTK_WIDGET (STK_FLAME_PANE (widget)->flame));
+}
+
+static void
+stk_flame_pane_class_init (StkFlamePaneClass *klass)
+{
+  GTK_WIDGET_CLASS (klass)->grab_focus = grab_focus;
+}
+
+static void
+stk_flame_pane_init (StkFlamePane *self)
+{
+  g_autoptr (GMenu) menu = g_menu_new ();
+
+  self->flame = STK_FLAME_VIEW (stk_flame_view_new ());
+  self->hottest = STK_FUNCTION_TABLE (
+      stk_function_table_new_compact (_ ("Hottest Functions"), FALSE));
+  g_menu_append (menu, _ ("Show _Source"), "page.show::source");
+  g_menu_append (menu, _ ("Show _Callers and Callees"), "page.show::functions");
+  stk_flame_view_extend_menu (self->flame, G_MENU_MODEL (menu));
+  stk_follow (self->hottest, "function-activated", stk_widget_show_source, self);
+}
+
+GtkWidget *
+stk_flame_pane_new (StkExploration *exploration)
+{
+  StkFlamePane *self = g_object_new (STK_TYPE_FLAME_PANE, NULL);
+  GtkWidget *aside = stk_section_new (_ ("Hottest Functions"), GTK_WIDGET (self->hottest));
+
+  self->state = stk_exploration_get_state (exploration);
+  gtk_box_append (GTK_BOX (aside), stk_guide_new (self->state->report));
+  adw_bin_set_child (ADW_BIN (self), stk_split_new (GTK_WIDGET (self->flame), aside, 560, 0.3));
+  stk_follow (stk_flame_view_get_graph (self->flame), "frame-picked", stk_exploration_select,
+              exploration);
+  stk_follow (self->hottest, "function-selected", stk_exploration_select, exploration);
+  stk_exploration_attach (exploration, self, update);
+  return GTK_WIDGET (self);
+}

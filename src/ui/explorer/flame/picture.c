@@ -1,0 +1,151 @@
+#include "config.h"
+
+#include "ui/explorer/flame/picture.h"
+
+#include "base/text.h"
+#include "profile/flame.h"
+#include "ui/explorer/common/figures.h"
+#include "ui/explorer/common/widgets.h"
+
+#include <glib/gi18n.h>
+
+#define MIN_PLACE_WIDTH 60
+
+void
+stk_flame_picture_clear (StkFlamePicture *self)
+{
+  g_clear_pointer (&self->tree, stk_tree_unref);
+  g_clear_pointer (&self->fills, stk_fills_free);
+  g_clear_pointer (&self->changes, g_free);
+  g_clear_pointer (&self->matches, g_free);
+}
+
+guint32
+stk_flame_picture_get_fill (const StkFlamePicture *self, guint32 node, gboolean dark)
+{
+  if (self->changes == NULL)
+    return stk_fills_get (self->fills, self->tree->nodes[node].frame.function, dark);
+
+  const StkChange *change = &self->changes[node];
+  double relative = stk_share (change->after - change->before, MAX (change->after, change->before));
+
+  return stk_flame_change_colour (change->noise ? 0 : relative, dark);
+}
+
+gboolean
+stk_flame_picture_is_faded (const StkFlamePicture *self, guint32 node)
+{
+  return self->matches != NULL
+         && (node == STK_ROOT || !self->matches[self->tree->nodes[node].frame.function]);
+}
+
+const char *
+stk_flame_picture_get_name (const StkFlamePicture *self, guint32 node)
+{
+  if (node == STK_ROOT)
+    /* Translators: the root of a flame graph, which stands for all samples. */
+    return _ ("all");
+  return stk_profile_function (self->tree->profile, self->tree->nodes[node].frame.function)->name;
+}
+
+static char *
+dup_place (const StkFlamePicture *self, guint32 node)
+{
+  StkFrame frame = self->tree->nodes[node].frame;
+
+  if (node == STK_ROOT)
+    return g_strdup ("");
+  return stk_format_place (stk_profile_function (self->tree->profile, frame.function)->file,
+                           frame.line);
+}
+
+void
+stk_flame_picture_draw (const StkFlamePicture *self, const StkPainter *painter, guint32 node,
+                        graphene_rect_t box)
+{
+
+  guint32 fill = stk_flame_picture_get_fill (self, node, painter->dark);
+  gboolean faded = stk_flame_picture_is_faded (self, node);
+  graphene_rect_t room = stk_painter_frame (painter, box, fill, faded,
+                                            stk_flame_picture_get_name (self, node));
+
+  if (room.size.width < MIN_PLACE_WIDTH)
+    return;
+
+  g_autofree char *place = dup_place (self, node);
+
+  stk_painter_text (painter, room, place, 0,
+                    faded
+                        ? painter->dim_ink
+                        : stk_rgba (stk_palette_text_on (fill), painter->high_contrast ? 1 : 0.7f));
+}
+
+static char *
+dup_change (const StkFlamePicture *self, guint32 node)
+{
+  const StkChange *change = &self->changes[node];
+  g_autofree char *before = stk_format_amount (self->basis, change->before);
+  g_autofree char *after = stk_format_amount (self->basis, change->after);
+  g_autofree char *difference = stk_format_change (self->basis, change);
+
+  if (change->noise)
+    /* Translators: the amount before, the amount after, and the difference. */
+    return g_strdup_printf (_ ("From %s to %s (%s, within sampling noise)"), before, after,
+                            difference);
+  /* Translators: the amount before, the amount after, and the difference. */
+  return g_strdup_printf (_ ("From %s to %s (%s)"), before, after, difference);
+}
+
+static char *
+dup_figures (const StkFlamePicture *self, guint32 node)
+{
+  if (self->changes != NULL)
+    return dup_change (self, node);
+
+  const StkTreeNode *nodes = self->tree->nodes;
+  g_autofree char *total = stk_format_share (stk_share (nodes[node].total, nodes[STK_ROOT].total));
+  g_autofree char *weight = stk_format_weight (self->tree->profile, nodes[node].total);
+  g_autofree char *own = stk_format_share (stk_share (nodes[node].self, nodes[STK_ROOT].total));
+
+  /* Translators: a percentage, a number of samples or seconds, and another percentage. */
+  return g_strdup_printf (_ ("%s in total (%s), %s own"), total, weight, own);
+}
+
+char *
+stk_flame_picture_describe (const StkFlamePicture *self, guint32 node)
+{
+  g_autofree char *frame = stk_tree_format_node (self->tree, node);
+  g_autofree char *name = stk_text_printable (
+      node == STK_ROOT ? stk_flame_picture_get_name (self, node) : frame);
+  g_autofree char *figures = dup_figures (self, node);
+
+  return g_strdup_printf ("%s · %s", name, figures);
+}
+
+char *
+stk_flame_picture_dup_tooltip (const StkFlamePicture *self, guint32 node)
+{
+  gulong n_calls = self->tree->nodes[node].calls;
+  g_autofree char *place = dup_place (self, node);
+  g_autofree char *figures = dup_figures (self, node);
+  g_autofree char *calls = n_calls == 0 ? NULL
+                                        : g_strdup_printf (
+                                            ngettext ("%'lu call", "%'lu calls", n_calls), n_calls);
+
+  return stk_tooltip_markup (stk_flame_picture_get_name (self, node), place, figures, calls, NULL);
+}
+
+char *
+stk_flame_picture_dup_stack (const StkFlamePicture *self, guint32 node)
+{
+  guint32 depth = self->tree->nodes[node].depth;
+  g_auto (GStrv) lines = g_new0 (char *, depth + 1);
+
+  for (; node != STK_ROOT; node = self->tree->nodes[node].parent)
+    {
+      g_autofree char *frame = stk_tree_format_node (self->tree, node);
+
+      lines[--depth] = stk_text_printable (frame);
+    }
+  return g_strjoinv ("\n", lines);
+}

@@ -1,0 +1,182 @@
+#include "config.h"
+
+#include "ui/explorer/view-stack.h"
+
+#include "ui/explorer/common/widgets.h"
+#include "ui/explorer/views.h"
+#include "ui/stacks/dump-view.h"
+
+#include <glib/gi18n.h>
+
+/* In less room than this, the sidebar folds away. */
+#define COMFORTABLE_WIDTH 500
+
+static gboolean
+has_samples (const StkEvidence *evidence)
+{
+  return evidence->profile->total > 0;
+}
+
+static gboolean
+has_order (const StkEvidence *evidence)
+{
+  return has_samples (evidence) && stk_profile_has_order (evidence->profile);
+}
+
+static gboolean
+has_dumps (const StkEvidence *evidence)
+{
+  for (guint32 i = 0; i < evidence->subjects->len; i++)
+    if (stk_evidence_subject (evidence, i)->dump != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+has_nothing (const StkEvidence *evidence)
+{
+  return !has_samples (evidence) && !has_dumps (evidence);
+}
+
+static void
+update_stacks (gpointer view, StkChanges changes)
+{
+  StkExploration *exploration = g_object_get_data (view, "stk-exploration");
+
+  if (changes & STK_CHANGED_SEARCH)
+    stk_dump_view_set_search (view, stk_exploration_get_state (exploration)->search);
+}
+
+static GtkWidget *
+stacks_new (StkExploration *exploration)
+{
+  GtkWidget *view = stk_dump_view_new (stk_exploration_get_state (exploration)->report->evidence);
+
+  stk_exploration_attach (exploration, view, update_stacks);
+  return view;
+}
+
+static GtkWidget *
+nothing_new (StkExploration *exploration)
+{
+  return g_object_new (ADW_TYPE_STATUS_PAGE, "icon-name", "action-unavailable-symbolic", "title",
+                       _ ("No Samples"), "description",
+                       _ ("Nothing was sampled, so there is no graph to show."), NULL);
+}
+
+typedef struct
+{
+  const char *name;
+  const char *title;
+  gboolean (*applies) (const StkEvidence *evidence);
+  GtkWidget *(*create) (StkExploration *exploration);
+} View;
+
+static const View views[] = {
+  { "flame", N_ ("Flame Graph"), has_samples, stk_flame_pane_new },
+  { "functions", N_ ("Functions"), has_samples, stk_functions_pane_new },
+  { "tree", N_ ("Call Tree"), has_samples, stk_call_tree_new },
+  { "source", N_ ("Source"), has_samples, stk_source_pane_new },
+  { "timeline", N_ ("Timeline"), has_order, stk_timeline_pane_new },
+  { "overview", N_ ("Overview"), has_samples, stk_overview_new },
+  { "compare", N_ ("Compare"), has_samples, stk_compare_pane_new },
+  { "stacks", N_ ("Stacks"), has_dumps, stacks_new },
+  { "svg", N_ ("SVG"), has_samples, stk_svg_pane_new },
+  { "nothing", N_ ("No Samples"), has_nothing, nothing_new },
+};
+
+static void
+measure_holder (GtkWidget *holder, GtkOrientation orientation, int for_size, int *minimum,
+                int *natural, int *minimum_baseline, int *natural_baseline)
+{
+  GtkWidget *view = adw_bin_get_child (ADW_BIN (holder));
+
+  if (view != NULL)
+    gtk_widget_measure (view, orientation, -1, minimum, NULL, NULL, NULL);
+  *natural = MAX (*minimum, orientation == GTK_ORIENTATION_HORIZONTAL ? COMFORTABLE_WIDTH : 0);
+}
+
+static void
+allocate_holder (GtkWidget *holder, int width, int height, int baseline)
+{
+  GtkWidget *view = adw_bin_get_child (ADW_BIN (holder));
+
+  if (view != NULL)
+    gtk_widget_allocate (view, width, height, baseline, NULL);
+}
+
+static GtkWidget *
+get_visible_view (GtkStack *stack)
+{
+  return adw_bin_get_child (ADW_BIN (gtk_stack_get_visible_child (stack)));
+}
+
+static void
+visible_child_cb (GtkStack *stack, GParamSpec *spec, StkExploration *exploration)
+{
+  GtkWidget *holder = gtk_stack_get_visible_child (stack);
+
+  if (holder == NULL || gtk_widget_in_destruction (GTK_WIDGET (stack))
+      || get_visible_view (stack) != NULL)
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS (views); i++)
+    if (g_str_equal (views[i].name, gtk_stack_get_visible_child_name (stack)))
+      adw_bin_set_child (ADW_BIN (holder), views[i].create (exploration));
+}
+
+static void
+chosen_cb (GtkSelectionModel *pages, GParamSpec *spec, GtkDropDown *chooser)
+{
+  gtk_selection_model_select_item (pages, gtk_drop_down_get_selected (chooser), TRUE);
+}
+
+static void
+shown_cb (GtkDropDown *chooser, guint position, guint n_items, GtkSelectionModel *pages)
+{
+  g_autoptr (GtkBitset) shown = gtk_selection_model_get_selection (pages);
+
+  gtk_drop_down_set_selected (chooser, gtk_bitset_get_minimum (shown));
+}
+
+void
+stk_view_stack_fill (GtkStack *stack, GtkDropDown *chooser, StkExploration *exploration)
+{
+  const StkEvidence *evidence = stk_exploration_get_state (exploration)->report->evidence;
+  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
+  GtkSelectionModel *pages = gtk_stack_get_pages (stack);
+
+  for (guint i = 0; i < G_N_ELEMENTS (views); i++)
+    if (views[i].applies (evidence))
+      {
+        GtkWidget *holder = adw_bin_new ();
+
+        gtk_widget_set_layout_manager (
+            holder, gtk_custom_layout_new (NULL, measure_holder, allocate_holder));
+        gtk_stack_add_titled (stack, holder, views[i].name, _ (views[i].title));
+        gtk_string_list_append (titles, _ (views[i].title));
+      }
+  gtk_drop_down_set_model (chooser, G_LIST_MODEL (titles));
+  g_object_set_data_full (G_OBJECT (chooser), "pages", pages, g_object_unref);
+  stk_follow (chooser, "notify::selected", chosen_cb, pages);
+  stk_follow (pages, "selection-changed", shown_cb, chooser);
+  g_signal_connect_object (stack, "notify::visible-child", G_CALLBACK (visible_child_cb),
+                           exploration, 0);
+  visible_child_cb (stack, NULL, exploration);
+}
+
+GtkWidget *
+stk_view_stack_show (GtkStack *stack, const char *name)
+{
+  if (gtk_stack_get_child_by_name (stack, name) == NULL)
+    return NULL;
+  gtk_stack_set_visible_child_name (stack, name);
+  return get_visible_view (stack);
+}
+
+gboolean
+stk_view_stack_focus (GtkStack *stack)
+{
+  GtkWidget *view = get_visible_view (stack);
+
+  return gtk_widget_grab_focus (view) || gtk_widget_child_focus (view, GTK_DIR_TAB_FORWARD);
+}
