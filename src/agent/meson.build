@@ -1,0 +1,12 @@
+agent_sources += files(
+  'details.c',
+  'files.c',
+  'hello.c',
+  'list.c',
+  'main.c',
+  'py-spy.c',
+  'reply.c',
+  'request.c',
+  'run.c',
+  'trust.c',
+)

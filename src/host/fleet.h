@@ -6,14 +6,9 @@
  * Property "unlocked" (boolean, read-only): an agent that was elevated is running. */
 #pragma once
 
+#include "host/route.h"
 #include "host/source.h"
 #include "process/job.h"
-
-typedef enum
-{
-  STK_PROMPT_WINDOW,   /* polkit's and ssh's questions come as dialogs */
-  STK_PROMPT_TERMINAL, /* they may use the terminal */
-} StkPrompt;
 
 #define STK_TYPE_FLEET (stk_fleet_get_type ())
 G_DECLARE_FINAL_TYPE (StkFleet, stk_fleet, STK, FLEET, GObject)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "host/error.h"
+#include "host/info.h"
 #include "host/permission.h"
 #include "host/run.h"
 #include "process/process.h"
@@ -17,23 +18,6 @@ typedef enum
   STK_HOST_READY,
   STK_HOST_FAILED,
 } StkHostState;
-
-typedef struct
-{
-  char *hostname;      /* what it calls itself */
-  char *machine;       /* equal for two hosts that see the same processes; may be NULL */
-  double clock_offset; /* seconds that its clock is ahead; NAN until it is connected */
-  gint64 uid;
-  int yama_scope;       /* -1 on a kernel without Yama */
-  gboolean capable;     /* the agent has CAP_SYS_PTRACE */
-  gboolean could_be;    /* root would have it */
-  char *agent;          /* its path there */
-  char *py_spy;         /* its path there; NULL when there is none */
-  char *py_spy_version; /* "0.4.2"; may be NULL */
-  char *py_spy_failure; /* why it can't be started; NULL when it can */
-  char *untrusted;      /* a path through which a third user could change py-spy, or NULL */
-  gboolean root_only;   /* only root can change the agent and py-spy */
-} StkHostInfo;
 
 #define STK_TYPE_HOST (stk_host_get_type ())
 G_DECLARE_FINAL_TYPE (StkHost, stk_host, STK, HOST, GObject)
@@ -57,8 +41,6 @@ gboolean stk_host_check_py_spy (StkHost *self, GError **error);
 StkPermission stk_host_get_permission (StkHost *self, const StkProcess *process);
 
 gboolean stk_host_is_unlocked (StkHost *self);
-
-typedef void (*StkRunStartedFunc) (gpointer user_data);
 
 /* Runs py-spy, as root while the host is unlocked. `started` (may be NULL) is called with
  * `user_data` when a recording begins to sample. Cancelling `stop` ends the run early and still

@@ -8,7 +8,7 @@
  * StkHostInfo.py_spy of the local host.
  *
  * In a Flatpak the GSubprocess is flatpak-spawn, which passes on signals and the exit status; the
- * program has another pid, gets only descriptors 0 to 2, and ends with the app. */
+ * program has another pid, gets only descriptors 0 to `last_fd`, and ends with the app. */
 GSubprocess *stk_launcher_spawn (GSubprocessLauncher *launcher, const char *const *argv,
-                                 const char *folder, const char *const *environment,
+                                 const char *folder, const char *const *environment, int last_fd,
                                  GError **error);

@@ -1,9 +1,7 @@
 /* One run of py-spy on one process: what to do, and what came of it. */
 #pragma once
 
-#include "agent/protocol.h"
-
-#include <glib.h>
+#include "host/message.h"
 
 typedef struct
 {
@@ -43,7 +41,14 @@ typedef struct
   GArray *after;  /* and when it ended; empty if the target was gone */
 } StkRunResult;
 
+typedef void (*StkRunStartedFunc) (gpointer user_data);
+
 StkRunResult *stk_run_result_new (void);
 void stk_run_result_free (StkRunResult *self);
+
+/* Take in a THREAD reply (FALSE if there are too many), and the DONE reply. */
+gboolean stk_run_result_add_thread (StkRunResult *self, const StkMessage *reply,
+                                    gint64 ticks_per_second);
+void stk_run_result_set_end (StkRunResult *self, const StkMessage *reply);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkRunResult, stk_run_result_free)

@@ -1,7 +1,7 @@
-/* Asks squeue about the user's jobs. */
+/* Asks squeue about jobs and their nodes. */
 #pragma once
 
-#include <gio/gio.h>
+#include "host/route.h"
 
 /* The strings are printable. */
 typedef struct
@@ -19,3 +19,6 @@ void stk_slurm_list_jobs_async (const char *login, GCancellable *cancellable,
 
 /* StkSlurmJob, freed with the array; NULL with STK_HOST_ERROR. */
 GPtrArray *stk_slurm_list_jobs_finish (GAsyncResult *result, GError **error);
+
+/* The task gives a GPtrArray with a StkRoute for each node of the job, at least one. */
+void stk_slurm_find_nodes (const StkRoute *source, StkPrompt prompt, GTask *task);

@@ -1,0 +1,96 @@
+/* The agent reads /proc and runs py-spy. It is the only part of Stakeout that runs as root, so it
+ * uses libc alone, interprets little, and writes to nothing but its standard output. */
+#pragma once
+
+#include "agent/protocol.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#define COUNT(array) (sizeof (array) / sizeof ((array)[0]))
+
+/* request.c */
+
+typedef struct
+{
+  StkRequestType type;
+  uint32_t id;
+  size_t size;
+  uint64_t values[STK_N_RUN_VALUES];
+} Request;
+
+/* False unless the type is known and the size is the one that it has. */
+bool request_parse_header (Request *request, const uint8_t *header);
+
+/* Takes `request->size` bytes. False if a value is out of range. */
+bool request_parse_body (Request *request, const uint8_t *body);
+
+/* reply.c: for any thread. What does not fit in a field or a message is left out. */
+
+typedef struct Reply Reply;
+
+Reply *reply_new (StkReplyType type, uint32_t id);
+void reply_add (Reply *reply, StkTag tag, const void *bytes, size_t size);
+void reply_add_text (Reply *reply, StkTag tag, const char *text);
+void reply_add_number (Reply *reply, StkTag tag, uint64_t number);
+bool reply_add_file (Reply *reply, StkTag tag, int folder, const char *name);
+void reply_send (Reply *reply);
+void reply_refuse (uint32_t id, StkRefusal refusal, const char *detail);
+
+/* files.c */
+
+/* These end the text with a zero byte, and return its length or -1. */
+ssize_t read_text (int fd, char *text, size_t size);
+ssize_t read_file (int folder, const char *name, char *text, size_t size);
+ssize_t read_link (int folder, const char *name, char path[PATH_MAX]);
+
+int open_process (pid_t pid);
+bool starts_with (const char *text, const char *prefix);
+const char *base_name (const char *path);
+bool join_path (char path[PATH_MAX], const char *folder, size_t length, const char *name);
+
+/* Removes the last `levels` names. False if there are not so many. */
+bool go_up (char *path, int levels);
+
+/* A number in /proc/PID/stat, counted as proc(5) does; 0 if it is absent. */
+uint64_t stat_field (const char *stat, int number);
+bool find_user (uid_t uid, char *name, size_t size);
+int64_t now_ms (void);
+
+/* trust.c */
+
+/* Who started the agent: through pkexec or sudo, the user behind root. */
+uid_t caller_uid (void);
+
+/* True if nobody but root and `user` can change the program or the libraries that it brings along.
+ * Else `culprit` is the file or folder that others can change. */
+bool is_trusted (const char *program, uid_t user, char culprit[PATH_MAX]);
+
+/* py-spy.c: for the main thread, but for py_spy_spawn() */
+
+/* `choice` is a path or a name in PATH; without one, `fallback` is used if PATH has no py-spy. */
+void py_spy_configure (const char *choice, const char *fallback);
+void py_spy_find (void);
+void py_spy_offer (const char *prefix);
+void py_spy_describe (Reply *reply);
+bool py_spy_check_or_refuse (uint32_t id);
+
+/* It leads a process group, has `data` as descriptor 3, and dies with the calling thread. */
+pid_t py_spy_spawn (const char *const *argv, int out, int err, int data);
+
+/* hello.c, list.c, details.c */
+
+int yama_scope (void);
+void send_host (uint32_t id);
+void send_processes (uint32_t id, uint64_t since);
+bool is_interpreter (const char *path);
+void add_details (Reply *reply, int process, const char *exe);
+
+/* run.c */
+
+void run_start (const Request *request);
+void run_stop (uint32_t id);
+void run_stop_all (void);
+_Noreturn void run_kill_all_and_exit (int status);

@@ -1,0 +1,124 @@
+#include "agent/agent.h"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+ssize_t
+read_text (int fd, char *text, size_t size)
+{
+  size_t length = 0;
+  ssize_t got = 0;
+
+  while (length < size - 1 && (got = read (fd, text + length, size - 1 - length)) > 0)
+    length += got;
+  text[length] = '\0';
+  return got < 0 && length == 0 ? -1 : (ssize_t) length;
+}
+
+ssize_t
+read_file (int folder, const char *name, char *text, size_t size)
+{
+  int fd = openat (folder, name, O_RDONLY | O_CLOEXEC);
+  ssize_t length;
+
+  text[0] = '\0';
+  if (fd < 0)
+    return -1;
+  length = read_text (fd, text, size);
+  close (fd);
+  return length;
+}
+
+ssize_t
+read_link (int folder, const char *name, char path[PATH_MAX])
+{
+  ssize_t length = readlinkat (folder, name, path, PATH_MAX - 1);
+
+  path[length < 0 ? 0 : length] = '\0';
+  return length;
+}
+
+int
+open_process (pid_t pid)
+{
+  char path[32];
+
+  snprintf (path, sizeof path, "/proc/%d", pid);
+  return open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+bool
+starts_with (const char *text, const char *prefix)
+{
+  return strncmp (text, prefix, strlen (prefix)) == 0;
+}
+
+const char *
+base_name (const char *path)
+{
+  const char *slash = strrchr (path, '/');
+
+  return slash != NULL ? slash + 1 : path;
+}
+
+bool
+join_path (char path[PATH_MAX], const char *folder, size_t length, const char *name)
+{
+  return snprintf (path, PATH_MAX, "%.*s/%s", (int) length, folder, name) < PATH_MAX;
+}
+
+bool
+go_up (char *path, int levels)
+{
+  for (int i = 0; i < levels; i++)
+    {
+      char *slash = strrchr (path, '/');
+
+      if (slash == NULL)
+        return false;
+      *slash = '\0';
+    }
+  return true;
+}
+
+uint64_t
+stat_field (const char *stat, int number)
+{
+  /* The second field is a name in parentheses, which may hold anything. */
+  const char *field = strrchr (stat, ')');
+
+  for (int i = 2; i < number && field != NULL; i++)
+    field = strchr (field + 1, ' ');
+  return field != NULL ? strtoull (field, NULL, 10) : 0;
+}
+
+/* getpwuid() would load the host's libraries, which a static program can't rely on. */
+bool
+find_user (uid_t uid, char *name, size_t size)
+{
+  FILE *file = fopen ("/etc/passwd", "re");
+  const struct passwd *entry;
+
+  if (file == NULL)
+    return false;
+  while ((entry = fgetpwent (file)) != NULL && entry->pw_uid != uid)
+    continue;
+  if (entry != NULL)
+    snprintf (name, size, "%s", entry->pw_name);
+  fclose (file);
+  return entry != NULL;
+}
+
+int64_t
+now_ms (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return (int64_t) now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}

@@ -1,0 +1,417 @@
+/* Each run has a thread that starts py-spy, keeps its deadlines and sends what it made. */
+
+#include "agent/agent.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define STAT_START_TIME 22
+#define STACK_SIZE (512 * 1024)
+
+typedef struct
+{
+  Request request;
+  size_t slot;
+  int target; /* its folder in /proc, which never comes to mean another process */
+  int stop;
+  int data;
+  int err;
+  int out; /* a pipe, since the first line means that sampling has begun */
+  pid_t py_spy;
+
+  int64_t deadline;
+  int64_t started;
+  int64_t ended;
+  off_t data_size;
+  bool overdue;
+  char output[STK_MAX_FIELD];
+  size_t output_size;
+} Run;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Run *runs[STK_MAX_RUNS];
+
+static bool
+target_is_alive (const Run *run)
+{
+  char stat[2048];
+
+  return read_file (run->target, "stat", stat, sizeof stat) > 0
+         && stat_field (stat, STAT_START_TIME) == run->request.values[STK_VALUE_START_TIME]
+         && !starts_with (strrchr (stat, ')'), ") Z");
+}
+
+static void
+send_threads (const Run *run, bool after)
+{
+  DIR *tasks = fdopendir (openat (run->target, "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  const struct dirent *entry;
+
+  if (tasks == NULL)
+    return;
+  while ((entry = readdir (tasks)) != NULL)
+    {
+      Reply *reply;
+      int task;
+
+      if (entry->d_name[0] == '.'
+          || (task = openat (dirfd (tasks), entry->d_name, O_PATH | O_CLOEXEC)) < 0)
+        continue;
+      reply = reply_new (STK_REPLY_THREAD, run->request.id);
+      reply_add_file (reply, STK_TAG_STAT, task, "stat");
+      reply_add_file (reply, STK_TAG_STATUS, task, "status");
+      reply_add_file (reply, STK_TAG_SCHEDSTAT, task, "schedstat");
+      reply_add_file (reply, STK_TAG_WCHAN, task, "wchan");
+      if (after)
+        reply_add_text (reply, STK_TAG_AFTER, "");
+      reply_send (reply);
+      close (task);
+    }
+  closedir (tasks);
+}
+
+/* There is no --duration: py-spy counts ticks, not seconds, so the agent interrupts it instead. */
+static pid_t
+spawn (const Run *run, int out)
+{
+  const uint64_t *values = run->request.values;
+  uint64_t flags = values[STK_VALUE_FLAGS];
+  bool record = run->request.type == STK_REQUEST_RECORD;
+  char pid[24];
+  char rate[24];
+  const char *argv[20] = { "py-spy", record ? "record" : "dump", "--pid", pid };
+  size_t n = 4;
+
+  snprintf (pid, sizeof pid, "%" PRIu64, values[STK_VALUE_PID]);
+  snprintf (rate, sizeof rate, "%" PRIu64, values[STK_VALUE_RATE]);
+  if (record)
+    {
+      argv[n++] = "--rate";
+      argv[n++] = rate;
+      argv[n++] = "--format";
+      argv[n++] = flags & STK_RUN_SVG ? "flamegraph" : "speedscope";
+      argv[n++] = "--output";
+      argv[n++] = "/proc/self/fd/3";
+    }
+  else
+    argv[n++] = "--json";
+  if (!(flags & STK_RUN_BLOCKING))
+    argv[n++] = "--nonblocking";
+  if (flags & STK_RUN_NATIVE)
+    argv[n++] = "--native";
+  if (flags & STK_RUN_IDLE)
+    argv[n++] = "--idle";
+  if (flags & STK_RUN_GIL)
+    argv[n++] = "--gil";
+  if (flags & STK_RUN_SVG)
+    argv[n++] = "--threads";
+  if (flags & STK_RUN_LOCALS)
+    argv[n++] = "--locals";
+  return py_spy_spawn (argv, record ? out : run->data, run->err, run->data);
+}
+
+static void
+begin_sampling (Run *run)
+{
+  int64_t duration = (int64_t) run->request.values[STK_VALUE_DURATION_MS];
+
+  run->started = now_ms ();
+  run->deadline = duration > 0 ? run->started + duration : INT64_MAX;
+  /* Its pid may have gone to another process while py-spy was starting. */
+  if (!target_is_alive (run))
+    run->deadline = run->started;
+  send_threads (run, false);
+  reply_send (reply_new (STK_REPLY_STARTED, run->request.id));
+}
+
+/* Keeps the latest output: the sample count comes after any number of warnings. */
+static bool
+read_output (Run *run)
+{
+  size_t half = sizeof run->output / 2;
+  ssize_t size;
+
+  if (run->output_size == sizeof run->output)
+    {
+      memcpy (run->output, run->output + half, half);
+      run->output_size = half;
+    }
+  size = read (run->out, run->output + run->output_size, sizeof run->output - run->output_size);
+  if (size <= 0)
+    return false;
+  run->output_size += size;
+  if (run->started == 0 && run->ended == 0)
+    begin_sampling (run);
+  return true;
+}
+
+static void
+interrupt (Run *run)
+{
+  kill (-run->py_spy, SIGINT);
+  kill (-run->py_spy, SIGCONT);
+  run->ended = now_ms ();
+  send_threads (run, true);
+  run->deadline = now_ms () + (int64_t) run->request.values[STK_VALUE_PATIENCE_MS];
+}
+
+static void
+pass_deadline (Run *run)
+{
+  struct stat data;
+
+  if (run->ended == 0)
+    {
+      run->overdue = run->started == 0;
+      interrupt (run);
+    }
+  else if (fstat (run->data, &data) == 0 && data.st_size > run->data_size)
+    {
+      run->data_size = data.st_size;
+      run->deadline = now_ms () + (int64_t) run->request.values[STK_VALUE_PATIENCE_MS];
+    }
+  else
+    {
+      run->overdue = true;
+      run->deadline = INT64_MAX;
+      kill (-run->py_spy, SIGKILL);
+    }
+}
+
+/* It stays a zombie, so that its id still names its group. */
+static bool
+has_exited (pid_t pid)
+{
+  siginfo_t info = { 0 };
+
+  return waitid (P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+/* Returns the wait status. */
+static int
+supervise (Run *run)
+{
+  const uint64_t *values = run->request.values;
+  struct pollfd fds[] = { { run->out, POLLIN }, { run->stop, POLLIN } };
+  int status = 0;
+
+  run->deadline = now_ms () + (int64_t) (values[STK_VALUE_DURATION_MS])
+                  + (int64_t) values[STK_VALUE_PATIENCE_MS];
+  while (!has_exited (run->py_spy))
+    {
+      int64_t left = run->deadline - now_ms ();
+      int64_t most = fds[0].fd >= 0 ? 500 : 5;
+
+      fds[1].fd = run->ended == 0 ? run->stop : -1;
+      if (left <= 0)
+        pass_deadline (run);
+      else if (poll (fds, COUNT (fds), (int) (left < most ? left : most)) <= 0)
+        continue;
+      else if (fds[1].revents != 0)
+        interrupt (run);
+      else if (!read_output (run))
+        fds[0].fd = -1;
+    }
+
+  pthread_mutex_lock (&lock);
+  kill (-run->py_spy, SIGKILL);
+  waitpid (run->py_spy, &status, 0);
+  run->py_spy = 0;
+  pthread_mutex_unlock (&lock);
+
+  fcntl (run->out, F_SETFL, O_NONBLOCK);
+  while (read_output (run))
+    continue;
+  if (run->ended == 0)
+    {
+      run->ended = now_ms ();
+      send_threads (run, true);
+    }
+  return status;
+}
+
+static void
+send_result (const Run *run, int status)
+{
+  bool target_exited = !target_is_alive (run);
+  char block[STK_MAX_FIELD];
+  ssize_t size;
+  Reply *reply;
+
+  for (off_t at = 0; (size = pread (run->data, block, sizeof block, at)) > 0; at += size)
+    {
+      reply = reply_new (STK_REPLY_DATA, run->request.id);
+      reply_add (reply, STK_TAG_DATA, block, size);
+      reply_send (reply);
+    }
+
+  reply = reply_new (STK_REPLY_DONE, run->request.id);
+  reply_add_number (reply, STK_TAG_WAIT_STATUS, status);
+  reply_add (reply, STK_TAG_STDOUT, run->output, run->output_size);
+  if ((size = pread (run->err, block, sizeof block, 0)) > 0)
+    reply_add (reply, STK_TAG_STDERR, block, size);
+  if (run->started != 0)
+    reply_add_number (reply, STK_TAG_SAMPLED, (run->ended - run->started) * 1000);
+  if (run->overdue && WIFSIGNALED (status))
+    reply_add_text (reply, STK_TAG_KILLED, "");
+  if (target_exited)
+    reply_add_text (reply, STK_TAG_TARGET_EXITED, "");
+  reply_send (reply);
+}
+
+static void
+run_free (Run *run)
+{
+  const int fds[] = { run->target, run->stop, run->data, run->err, run->out };
+
+  pthread_mutex_lock (&lock);
+  runs[run->slot] = NULL;
+  pthread_mutex_unlock (&lock);
+  for (size_t i = 0; i < COUNT (fds); i++)
+    if (fds[i] >= 0)
+      close (fds[i]);
+  free (run);
+}
+
+static void *
+run_thread (void *data)
+{
+  Run *run = data;
+  pid_t pid = -1;
+  int ends[2];
+
+  run->data = memfd_create ("py-spy-data", MFD_CLOEXEC);
+  run->err = memfd_create ("py-spy-errors", MFD_CLOEXEC);
+  if (run->data >= 0 && run->err >= 0 && pipe2 (ends, O_CLOEXEC) == 0)
+    {
+      run->out = ends[0];
+      pid = spawn (run, ends[1]);
+      close (ends[1]);
+    }
+  if (pid > 0)
+    {
+      pthread_mutex_lock (&lock);
+      run->py_spy = pid;
+      pthread_mutex_unlock (&lock);
+      send_result (run, supervise (run));
+    }
+  else
+    reply_refuse (run->request.id, STK_REFUSED_SYSTEM, strerror (errno));
+  run_free (run);
+  return NULL;
+}
+
+static Run *
+run_new (const Request *request)
+{
+  Run *run = NULL;
+
+  pthread_mutex_lock (&lock);
+  for (size_t slot = 0; slot < STK_MAX_RUNS; slot++)
+    if (runs[slot] == NULL)
+      {
+        run = runs[slot] = calloc (1, sizeof *run);
+        if (run != NULL)
+          {
+            run->request = *request;
+            run->slot = slot;
+            run->target = run->stop = run->data = run->err = run->out = -1;
+          }
+        break;
+      }
+  pthread_mutex_unlock (&lock);
+  return run;
+}
+
+/* Returns an errno value. */
+static int
+start_thread (Run *run)
+{
+  pthread_attr_t attributes;
+  pthread_t thread;
+  int error;
+
+  if ((run->stop = eventfd (0, EFD_CLOEXEC)) < 0)
+    return errno;
+  pthread_attr_init (&attributes);
+  pthread_attr_setdetachstate (&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize (&attributes, STACK_SIZE);
+  error = pthread_create (&thread, &attributes, run_thread, run);
+  pthread_attr_destroy (&attributes);
+  return error;
+}
+
+void
+run_start (const Request *request)
+{
+  Run *run;
+  int error;
+
+  if (!py_spy_check_or_refuse (request->id))
+    return;
+  if ((run = run_new (request)) == NULL)
+    {
+      reply_refuse (request->id, STK_REFUSED_BUSY, "");
+      return;
+    }
+
+  run->target = open_process ((pid_t) request->values[STK_VALUE_PID]);
+  if (run->target < 0 && errno != ENOENT)
+    reply_refuse (request->id, STK_REFUSED_SYSTEM, strerror (errno));
+  else if (!target_is_alive (run))
+    reply_refuse (request->id, STK_REFUSED_GONE, "");
+  else if ((error = start_thread (run)) != 0)
+    reply_refuse (request->id, STK_REFUSED_SYSTEM, strerror (error));
+  else
+    return;
+  run_free (run);
+}
+
+static void
+stop_matching (bool all, uint32_t id)
+{
+  pthread_mutex_lock (&lock);
+  for (size_t slot = 0; slot < STK_MAX_RUNS; slot++)
+    if (runs[slot] != NULL && (all || runs[slot]->request.id == id))
+      eventfd_write (runs[slot]->stop, 1);
+  pthread_mutex_unlock (&lock);
+}
+
+void
+run_stop (uint32_t id)
+{
+  stop_matching (false, id);
+}
+
+void
+run_stop_all (void)
+{
+  stop_matching (true, 0);
+}
+
+/* Nobody is left to read what py-spy would write. */
+void
+run_kill_all_and_exit (int status)
+{
+  pthread_mutex_lock (&lock);
+  for (size_t slot = 0; slot < STK_MAX_RUNS; slot++)
+    if (runs[slot] != NULL && runs[slot]->py_spy > 0)
+      {
+        kill (-runs[slot]->py_spy, SIGKILL);
+        waitpid (runs[slot]->py_spy, NULL, 0);
+      }
+  _exit (status);
+}

@@ -1,0 +1,289 @@
+#include "config.h"
+
+#include "host/dialer.h"
+
+#include "base/paths.h"
+#include "host/payload.h"
+
+#include <string.h>
+
+/* sshd starts to drop connections when more than 10 are logging in, and a login node gets them all.
+ */
+#define MAX_DIALING 8
+#define LOCAL_PATIENCE_SECONDS 30
+#define REMOTE_PATIENCE_SECONDS 60
+
+struct _StkDialer
+{
+  GObject parent_instance;
+
+  char *py_spy;
+  StkPrompt prompt;
+  StkPayload *payload;
+  gboolean loading;
+  GQueue waiting; /* GTask */
+  guint n_dialing;
+};
+
+G_DEFINE_FINAL_TYPE (StkDialer, stk_dialer, G_TYPE_OBJECT)
+
+typedef struct
+{
+  StkRoute *route;
+  char *host;
+  StkAgent *user;
+} Dial;
+
+static void
+dial_free (gpointer data)
+{
+  Dial *dial = data;
+
+  stk_route_free (dial->route);
+  g_free (dial->host);
+  g_clear_object (&dial->user);
+  g_free (dial);
+}
+
+static void
+on_hello (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  GError *error = NULL;
+  StkAgent *agent = stk_agent_new_finish (result, &error);
+
+  if (agent != NULL)
+    g_task_return_pointer (task, agent, g_object_unref);
+  else
+    g_task_return_error (task, error);
+}
+
+static void dial_waiting (StkDialer *self);
+
+static void
+on_opened (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  StkDialer *self = g_task_get_source_object (task);
+  const Dial *dial = g_task_get_task_data (task);
+  gboolean is_local = dial->route->kind == STK_ROUTE_LOCAL;
+  GError *error = NULL;
+  g_autoptr (StkConnection) connection = stk_connection_open_finish (result, &error);
+
+  if (!is_local)
+    {
+      self->n_dialing--;
+      dial_waiting (self);
+    }
+  if (connection != NULL)
+    stk_agent_new_async (connection, dial->host, is_local, on_hello, g_object_ref (task));
+  else
+    g_task_return_error (task, error);
+}
+
+static GError *
+explain (const StkEnding *ending, gpointer user_data)
+{
+  const Dial *dial = g_task_get_task_data (user_data);
+
+  if (dial->route->kind == STK_ROUTE_LOCAL)
+    return dial->user != NULL ? stk_failure_of_pkexec (ending) : stk_failure_of_local (ending);
+  if (dial->user != NULL)
+    return stk_failure_of_sudo (ending, dial->host, stk_agent_get_info (dial->user));
+  return stk_failure_of_remote (ending, dial->host);
+}
+
+static void
+open_connection (StkDialer *self, GTask *task, StkOpening opening)
+{
+  const Dial *dial = g_task_get_task_data (task);
+
+  opening.host = dial->host;
+  opening.prompt = self->prompt;
+  opening.explain = explain;
+  stk_connection_open_async (&opening, g_task_get_cancellable (task), on_opened,
+                             g_object_ref (task));
+}
+
+static char *
+dup_program_on_host (const char *name)
+{
+  g_autofree char *path = stk_path_libexec (name);
+
+  return stk_path_on_host (path);
+}
+
+static void
+dial_local (StkDialer *self, GTask *task)
+{
+  const Dial *dial = g_task_get_task_data (task);
+  g_autofree char *agent = dup_program_on_host ("stakeout-agent");
+  g_autofree char *bundled = dup_program_on_host ("py-spy");
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) argv = NULL;
+
+  if (dial->user != NULL)
+    {
+      g_strv_builder_add (builder, "pkexec");
+      if (self->prompt == STK_PROMPT_WINDOW)
+        g_strv_builder_add (builder, "--disable-internal-agent");
+      g_strv_builder_add_many (builder, agent, "--py-spy", stk_agent_get_info (dial->user)->py_spy,
+                               NULL);
+    }
+  else if (self->py_spy != NULL)
+    g_strv_builder_add_many (builder, agent, "--py-spy", self->py_spy, NULL);
+  else
+    g_strv_builder_add_many (builder, agent, "--fallback", bundled, NULL);
+
+  argv = g_strv_builder_end (builder);
+  open_connection (self, task,
+                   (StkOpening){ .argv = (const char *const *) argv,
+                                 .patience = dial->user != NULL ? 0 : LOCAL_PATIENCE_SECONDS });
+}
+
+static char *
+dup_sudo_script (const StkHostInfo *user)
+{
+  const char *argv[] = { "exec", "sudo", "-n", "--", user->agent, "--py-spy", user->py_spy, NULL };
+  g_autofree char *line = stk_route_quote (argv);
+
+  return g_strconcat (line, "\n", NULL);
+}
+
+static void
+dial_remote (StkDialer *self, GTask *task)
+{
+  const Dial *dial = g_task_get_task_data (task);
+  g_auto (GStrv) argv = stk_route_dup_shell_command (dial->route);
+  g_autofree char *sudo = dial->user ? dup_sudo_script (stk_agent_get_info (dial->user)) : NULL;
+
+  self->n_dialing++;
+  open_connection (self, task,
+                   (StkOpening){
+                       .argv = (const char *const *) argv,
+                       .script = sudo != NULL ? sudo : stk_payload_get_script (self->payload),
+                       .files = stk_payload_get_files (self->payload),
+                       .patience = REMOTE_PATIENCE_SECONDS,
+                   });
+}
+
+static void
+load_payload (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  GError *error = NULL;
+  StkPayload *payload = stk_payload_load (STK_DIALER (source)->py_spy, &error);
+
+  if (payload != NULL)
+    g_task_return_pointer (task, payload, (GDestroyNotify) stk_payload_free);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+on_payload (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  StkDialer *self = STK_DIALER (source);
+  g_autoptr (GError) error = NULL;
+
+  self->loading = FALSE;
+  self->payload = g_task_propagate_pointer (G_TASK (result), &error);
+  while (error != NULL && !g_queue_is_empty (&self->waiting))
+    {
+      g_autoptr (GTask) task = g_queue_pop_head (&self->waiting);
+      StkEnding ending = { .program = "stakeout-agent", .errors = error->message };
+
+      g_task_return_error (task, stk_failure_of_local (&ending));
+    }
+  dial_waiting (self);
+}
+
+static void
+dial_waiting (StkDialer *self)
+{
+  if (self->payload == NULL && !self->loading && !g_queue_is_empty (&self->waiting))
+    {
+      g_autoptr (GTask) loading = g_task_new (self, NULL, on_payload, NULL);
+
+      self->loading = TRUE;
+      g_task_run_in_thread (loading, load_payload);
+    }
+  while (self->payload != NULL && self->n_dialing < MAX_DIALING
+         && !g_queue_is_empty (&self->waiting))
+    {
+      g_autoptr (GTask) task = g_queue_pop_head (&self->waiting);
+
+      if (!g_task_return_error_if_cancelled (task))
+        dial_remote (self, task);
+    }
+}
+
+void
+stk_dialer_dial_async (StkDialer *self, const StkRoute *route, const char *host, StkAgent *user,
+                       GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
+  Dial dial = { stk_route_copy (route), g_strdup (host), user ? g_object_ref (user) : NULL };
+
+  g_task_set_source_tag (task, stk_dialer_dial_async);
+  g_task_set_task_data (task, g_memdup2 (&dial, sizeof dial), dial_free);
+  if (route->kind == STK_ROUTE_LOCAL)
+    dial_local (self, task);
+  else
+    {
+      g_queue_push_tail (&self->waiting, g_object_ref (task));
+      dial_waiting (self);
+    }
+}
+
+StkAgent *
+stk_dialer_dial_finish (StkDialer *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+StkDialer *
+stk_dialer_new (const char *py_spy, StkPrompt prompt)
+{
+  StkDialer *self = g_object_new (STK_TYPE_DIALER, NULL);
+
+  if (py_spy == NULL || py_spy[0] == '\0')
+    py_spy = g_getenv ("STAKEOUT_PY_SPY");
+  if (py_spy != NULL && py_spy[0] != '\0')
+    self->py_spy = strchr (py_spy, '/') != NULL ? g_canonicalize_filename (py_spy, NULL)
+                                                : g_strdup (py_spy);
+  self->prompt = prompt;
+  return self;
+}
+
+StkPrompt
+stk_dialer_get_prompt (StkDialer *self)
+{
+  return self->prompt;
+}
+
+const char *
+stk_dialer_get_py_spy (StkDialer *self)
+{
+  return self->py_spy;
+}
+
+static void
+stk_dialer_finalize (GObject *object)
+{
+  StkDialer *self = STK_DIALER (object);
+
+  g_free (self->py_spy);
+  g_clear_pointer (&self->payload, stk_payload_free);
+  G_OBJECT_CLASS (stk_dialer_parent_class)->finalize (object);
+}
+
+static void
+stk_dialer_class_init (StkDialerClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = stk_dialer_finalize;
+}
+
+static void
+stk_dialer_init (StkDialer *self)
+{
+}

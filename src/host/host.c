@@ -1,0 +1,536 @@
+#include "host/host-private.h"
+
+#include "process/outcome.h"
+
+#define IDLE_SECONDS (15 * 60)
+
+struct _StkHost
+{
+  GObject parent_instance;
+
+  char *name;
+  StkRoute *route;
+  StkDialer *dialer;
+  StkHostState state;
+  GError *error;
+  GCancellable *dialing;
+  StkAgent *agent; /* the user's; it stays after it is lost, for what it said */
+  StkAgent *root;
+  StkAgent *lister; /* whose listing is the latest */
+  StkHostInfo no_info;
+
+  GPtrArray *waiting; /* GTask, for the next listing */
+  GPtrArray *served;  /* and for the one under way; NULL if none is */
+  GHashTable *refused_as_root;
+  guint n_runs;
+  guint idle_seconds;
+  guint idle_source;
+};
+
+G_DEFINE_FINAL_TYPE (StkHost, stk_host, G_TYPE_OBJECT)
+
+static guint changed_signal;
+static guint listed_signal;
+
+static void
+emit_changed (StkHost *self)
+{
+  g_signal_emit (self, changed_signal, 0);
+}
+
+static StkAgent *
+get_agent (StkHost *self)
+{
+  return self->root != NULL ? self->root : self->agent;
+}
+
+static void
+forget (StkHost *self, StkAgent **agent)
+{
+  if (*agent != NULL)
+    g_signal_handlers_disconnect_by_data (*agent, self);
+  g_clear_object (agent);
+}
+
+/* Listing */
+
+static GPtrArray *
+take_waiting (StkHost *self)
+{
+  GPtrArray *tasks = self->waiting;
+
+  self->waiting = g_ptr_array_new_with_free_func (g_object_unref);
+  return tasks;
+}
+
+static void
+return_all (GPtrArray *tasks, const GError *error)
+{
+  for (guint i = 0; i < tasks->len; i++)
+    if (error != NULL)
+      g_task_return_error (tasks->pdata[i], g_error_copy (error));
+    else
+      g_task_return_boolean (tasks->pdata[i], TRUE);
+}
+
+static void serve_waiting (StkHost *self);
+
+static void
+on_listed (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (StkHost) self = user_data;
+  g_autoptr (GPtrArray) served = g_steal_pointer (&self->served);
+  StkAgent *agent = STK_AGENT (source);
+
+  /* After a failure, either the other agent or the host's error answers them. */
+  if (stk_agent_list_finish (agent, result, NULL) && self->state != STK_HOST_FAILED)
+    {
+      g_set_object (&self->lister, agent);
+      g_signal_emit (self, listed_signal, 0);
+      return_all (served, NULL);
+    }
+  else
+    g_ptr_array_extend_and_steal (self->waiting, g_steal_pointer (&served));
+  serve_waiting (self);
+}
+
+static void
+serve_waiting (StkHost *self)
+{
+  if (self->waiting->len == 0 || self->served != NULL)
+    return;
+  if (self->state == STK_HOST_READY)
+    {
+      self->served = take_waiting (self);
+      stk_agent_list_async (get_agent (self), on_listed, g_object_ref (self));
+    }
+  else if (self->state == STK_HOST_FAILED)
+    {
+      g_autoptr (GPtrArray) tasks = take_waiting (self);
+      g_autoptr (GError) error = g_error_copy (self->error);
+
+      return_all (tasks, error);
+    }
+}
+
+void
+stk_host_list_async (StkHost *self, GAsyncReadyCallback callback, gpointer user_data)
+{
+  GTask *task = g_task_new (self, NULL, callback, user_data);
+
+  g_task_set_source_tag (task, stk_host_list_async);
+  g_ptr_array_add (self->waiting, task);
+  serve_waiting (self);
+}
+
+gboolean
+stk_host_list_finish (StkHost *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_boolean (G_TASK (result), error);
+}
+
+GPtrArray *
+stk_host_get_processes (StkHost *self)
+{
+  return self->lister ? stk_listing_get_processes (stk_agent_get_listing (self->lister)) : NULL;
+}
+
+/* Connecting */
+
+static void
+set_state (StkHost *self, StkHostState state, const GError *error)
+{
+  g_autoptr (StkHost) hold = g_object_ref (self);
+
+  self->state = state;
+  g_clear_error (&self->error);
+  self->error = error != NULL ? g_error_copy (error) : NULL;
+  if (state != STK_HOST_READY)
+    {
+      g_clear_handle_id (&self->idle_source, g_source_remove);
+      forget (self, &self->root);
+    }
+  if (state == STK_HOST_FAILED && self->lister != NULL)
+    {
+      g_clear_object (&self->lister);
+      g_signal_emit (self, listed_signal, 0);
+    }
+  emit_changed (hold);
+  serve_waiting (self);
+}
+
+static void
+on_lost (StkHost *self, const GError *error, StkAgent *agent)
+{
+  if (agent == self->root)
+    stk_host_lock (self);
+  else if (self->state == STK_HOST_READY)
+    set_state (self, STK_HOST_FAILED, error);
+}
+
+static void
+adopt (StkHost *self, StkAgent **member, StkAgent *agent)
+{
+  forget (self, member);
+  *member = agent;
+  g_signal_connect_object (agent, "lost", G_CALLBACK (on_lost), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (agent, "changed", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
+}
+
+static void
+on_dialed (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (StkHost) self = user_data;
+  g_autoptr (GError) error = NULL;
+  StkAgent *agent = stk_dialer_dial_finish (STK_DIALER (source), result, &error);
+
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+  if (agent != NULL)
+    adopt (self, &self->agent, agent);
+  set_state (self, agent != NULL ? STK_HOST_READY : STK_HOST_FAILED, error);
+}
+
+void
+stk_host_connect (StkHost *self, StkDialer *dialer)
+{
+  g_cancellable_cancel (self->dialing);
+  g_clear_object (&self->dialing);
+  self->dialing = g_cancellable_new ();
+  g_set_object (&self->dialer, dialer);
+  stk_dialer_dial_async (dialer, self->route, self->name, NULL, self->dialing, on_dialed,
+                         g_object_ref (self));
+  set_state (self, STK_HOST_CONNECTING, NULL);
+}
+
+void
+stk_host_close (StkHost *self)
+{
+  g_autoptr (GError) error = stk_failure_of_connection (&(StkEnding){ .errors = "" }, self->name);
+  g_autoptr (StkAgent) root = self->root != NULL ? g_object_ref (self->root) : NULL;
+
+  g_cancellable_cancel (self->dialing);
+  set_state (self, STK_HOST_FAILED, error);
+  if (root != NULL)
+    stk_agent_close (root);
+  if (self->agent != NULL)
+    stk_agent_close (self->agent);
+}
+
+/* Unlocking */
+
+static gboolean
+on_idle (gpointer user_data)
+{
+  stk_host_lock (user_data);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+restart_idle_time (StkHost *self)
+{
+  g_clear_handle_id (&self->idle_source, g_source_remove);
+  if (self->root != NULL && self->n_runs == 0)
+    self->idle_source = g_timeout_add_seconds (self->idle_seconds, on_idle, self);
+}
+
+void
+stk_host_lock (StkHost *self)
+{
+  if (self->root == NULL)
+    return;
+  /* Nothing may keep root's agent alive but its own runs. */
+  if (self->lister == self->root)
+    {
+      StkAgent *user = stk_agent_get_listing (self->agent) != NULL ? self->agent : NULL;
+
+      g_set_object (&self->lister, user);
+    }
+  forget (self, &self->root);
+  restart_idle_time (self);
+  stk_host_list_async (self, NULL, NULL);
+  emit_changed (self);
+}
+
+static GError *
+find_py_spy_failure (StkHost *self, const StkHostInfo *info, gboolean as_root)
+{
+  return stk_failure_of_py_spy (info, stk_host_is_local (self) ? NULL : self->name,
+                                stk_dialer_get_py_spy (self->dialer), as_root);
+}
+
+static void
+on_listed_as_root (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  GError *error = NULL;
+
+  if (stk_host_list_finish (STK_HOST (source), result, &error))
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+on_dialed_as_root (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  StkHost *self = g_task_get_source_object (task);
+  GError *error = NULL;
+  g_autoptr (StkAgent) root = stk_dialer_dial_finish (STK_DIALER (source), result, &error);
+
+  if (root != NULL)
+    error = find_py_spy_failure (self, stk_agent_get_info (root), TRUE);
+  if (error != NULL)
+    {
+      g_task_return_error (task, error);
+      return;
+    }
+  if (self->state == STK_HOST_READY)
+    {
+      adopt (self, &self->root, g_steal_pointer (&root));
+      restart_idle_time (self);
+      emit_changed (self);
+    }
+  stk_host_list_async (self, on_listed_as_root, g_object_ref (task));
+}
+
+/* The listing waits for the connection, and brings the latest word on py-spy. */
+static void
+on_listed_for_unlock (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  StkHost *self = STK_HOST (source);
+  GError *error = NULL;
+
+  if (stk_host_list_finish (self, result, &error))
+    error = find_py_spy_failure (self, stk_host_get_info (self), TRUE);
+  if (error != NULL)
+    g_task_return_error (task, error);
+  else if (self->root != NULL || stk_host_get_info (self)->uid == 0)
+    g_task_return_boolean (task, TRUE);
+  else if (!g_task_return_error_if_cancelled (task))
+    stk_dialer_dial_async (self->dialer, self->route, self->name, self->agent,
+                           g_task_get_cancellable (task), on_dialed_as_root, g_object_ref (task));
+}
+
+void
+stk_host_unlock_async (StkHost *self, GCancellable *cancellable, GAsyncReadyCallback callback,
+                       gpointer user_data)
+{
+  GTask *task = g_task_new (self, cancellable, callback, user_data);
+
+  g_task_set_source_tag (task, stk_host_unlock_async);
+  stk_host_list_async (self, on_listed_for_unlock, task);
+}
+
+gboolean
+stk_host_unlock_finish (StkHost *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_boolean (G_TASK (result), error);
+}
+
+/* Running py-spy */
+
+gboolean
+stk_host_check_py_spy (StkHost *self, GError **error)
+{
+  const StkHostInfo *info = stk_host_get_info (self);
+  GError *failure = find_py_spy_failure (self, info, info->uid == 0);
+
+  if (failure != NULL)
+    g_propagate_error (error, failure);
+  return failure == NULL;
+}
+
+StkPermission
+stk_host_get_permission (StkHost *self, const StkProcess *process)
+{
+  const StkHostInfo *info;
+  const StkProcess *seen = NULL;
+  StkAccess access = { 0 };
+
+  if (self->agent == NULL)
+    return STK_PERMISSION_ALLOWED;
+  info = stk_agent_get_info (get_agent (self));
+  if (self->lister != NULL)
+    seen = stk_listing_find (stk_agent_get_listing (self->lister), process, &access.yama_exception);
+
+  access.yama_scope = info->yama_scope;
+  access.capable = info->capable;
+  access.could_be = info->could_be && (info->capable || info->uid != 0);
+  access.same_user = process->uid == info->uid;
+  access.readable = (seen != NULL ? seen : process)->exe != NULL;
+  access.refused_as_root = g_hash_table_contains (self->refused_as_root, process);
+  return stk_permission_decide (&access);
+}
+
+static void
+note_refusal (StkHost *self, StkProcess *process, const StkRunResult *run)
+{
+  StkVerdict verdict = stk_outcome_judge (&(StkPySpyEnd){
+      .exit_status = run->exit_status,
+      .signal = run->signal,
+      .out = run->out,
+      .err = run->err,
+      .as_root = run->as_root,
+  });
+
+  if (verdict.outcome == STK_OUTCOME_DENIED_AS_ROOT)
+    g_hash_table_add (self->refused_as_root, stk_process_ref (process));
+  else if (run->exit_status == 0)
+    g_hash_table_remove (self->refused_as_root, process);
+  g_free (verdict.detail);
+}
+
+static void
+on_ran (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  StkHost *self = g_task_get_source_object (task);
+  GError *error = NULL;
+  StkRunResult *run = stk_agent_run_finish (STK_AGENT (source), result, &error);
+
+  self->n_runs--;
+  restart_idle_time (self);
+  if (run == NULL)
+    {
+      g_task_return_error (task, error);
+      return;
+    }
+  note_refusal (self, g_task_get_task_data (task), run);
+  g_task_return_pointer (task, run, (GDestroyNotify) stk_run_result_free);
+}
+
+void
+stk_host_run_async (StkHost *self, const StkProcess *process, const StkRunOptions *options,
+                    StkRunStartedFunc started, GCancellable *stop, GAsyncReadyCallback callback,
+                    gpointer user_data)
+{
+  g_autoptr (GTask) task = NULL;
+  GError *error = NULL;
+
+  g_return_if_fail (STK_IS_HOST (self) && process != NULL && options != NULL);
+
+  task = g_task_new (self, NULL, callback, user_data);
+  g_task_set_source_tag (task, stk_host_run_async);
+  if (self->agent == NULL || self->state == STK_HOST_FAILED)
+    g_task_return_error (task,
+                         stk_failure_of_connection (&(StkEnding){ .errors = "" }, self->name));
+  else if (!stk_host_check_py_spy (self, &error))
+    g_task_return_error (task, error);
+  else
+    {
+      g_task_set_task_data (task, stk_process_ref ((StkProcess *) process),
+                            (GDestroyNotify) stk_process_unref);
+      self->n_runs++;
+      restart_idle_time (self);
+      stk_agent_run_async (get_agent (self), process, options, started, user_data, stop, on_ran,
+                           g_object_ref (task));
+    }
+}
+
+StkRunResult *
+stk_host_run_finish (StkHost *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+/* The object */
+
+StkHost *
+stk_host_new (const char *name, const StkRoute *route)
+{
+  StkHost *self = g_object_new (STK_TYPE_HOST, NULL);
+
+  self->name = g_strdup (name);
+  self->route = stk_route_copy (route);
+  return self;
+}
+
+const char *
+stk_host_get_name (StkHost *self)
+{
+  return self->name;
+}
+
+const StkRoute *
+stk_host_get_route (StkHost *self)
+{
+  return self->route;
+}
+
+gboolean
+stk_host_is_local (StkHost *self)
+{
+  return self->route->kind == STK_ROUTE_LOCAL;
+}
+
+StkHostState
+stk_host_get_state (StkHost *self)
+{
+  return self->state;
+}
+
+const GError *
+stk_host_get_error (StkHost *self)
+{
+  return self->error;
+}
+
+const StkHostInfo *
+stk_host_get_info (StkHost *self)
+{
+  return self->agent != NULL ? stk_agent_get_info (self->agent) : &self->no_info;
+}
+
+gboolean
+stk_host_is_unlocked (StkHost *self)
+{
+  return self->root != NULL;
+}
+
+void
+stk_host_set_idle_seconds (StkHost *self, guint seconds)
+{
+  self->idle_seconds = seconds;
+}
+
+static void
+stk_host_finalize (GObject *object)
+{
+  StkHost *self = STK_HOST (object);
+
+  g_clear_handle_id (&self->idle_source, g_source_remove);
+  g_clear_object (&self->agent);
+  g_clear_object (&self->root);
+  g_clear_object (&self->lister);
+  g_clear_object (&self->dialing);
+  g_clear_object (&self->dialer);
+  g_clear_error (&self->error);
+  g_ptr_array_unref (self->waiting);
+  g_hash_table_unref (self->refused_as_root);
+  stk_route_free (self->route);
+  g_free (self->name);
+  G_OBJECT_CLASS (stk_host_parent_class)->finalize (object);
+}
+
+static void
+stk_host_class_init (StkHostClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = stk_host_finalize;
+  changed_signal = g_signal_new ("changed", STK_TYPE_HOST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                 G_TYPE_NONE, 0);
+  listed_signal = g_signal_new ("listed", STK_TYPE_HOST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                G_TYPE_NONE, 0);
+}
+
+static void
+stk_host_init (StkHost *self)
+{
+  stk_host_info_init (&self->no_info);
+  self->waiting = g_ptr_array_new_with_free_func (g_object_unref);
+  self->refused_as_root = g_hash_table_new_full (stk_process_hash, stk_process_equal,
+                                                 (GDestroyNotify) stk_process_unref, NULL);
+  self->idle_seconds = IDLE_SECONDS;
+}
