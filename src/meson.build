@@ -25,17 +25,17 @@ core = static_library('stakeout-core', core_sources, dependencies: core_deps)
 core_dep = declare_dependency(link_whole: core, dependencies: core_deps,
                               include_directories: src_inc)
 
+# These two run outside a Flatpak's sandbox. A static program cannot hold the sanitizers' runtime.
 programs = []
-if agent_sources.length() > 0
-  # A static program cannot hold the sanitizers' runtime.
-  static_agent = get_option('static_agent')
-  programs += executable('stakeout-agent', agent_sources,
+static_agent = get_option('static_agent')
+foreach name, sources : {'stakeout-agent': agent_sources, 'stakeout-run': run_sources}
+  programs += executable(name, sources,
     c_args: static_agent ? ['-fno-sanitize=all'] : [],
     link_args: static_agent ? ['-static', '-fno-sanitize=all'] : [],
     install: true,
     install_dir: get_option('libexecdir'),
   )
-endif
+endforeach
 
 programs += executable('stakeout-cli', cli_sources, dependencies: core_dep, install: true)
 

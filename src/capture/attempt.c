@@ -5,6 +5,9 @@
 /* Without a pause, py-spy can meet a frame that is just being replaced. */
 #define DUMP_TRIES 5
 
+/* That so short a recording has no samples says nothing about the process. */
+#define TOO_SOON_SECONDS 0.5
+
 typedef struct
 {
   StkHost *host;
@@ -153,6 +156,9 @@ run_cb (GObject *source, GAsyncResult *result, gpointer data)
       return;
     }
 
+  if (attempt->verdict.samples == 0 && attempt->run->seconds < TOO_SOON_SECONDS
+      && g_cancellable_is_cancelled (g_task_get_cancellable (task)))
+    attempt->verdict.outcome = STK_OUTCOME_STOPPED_TOO_SOON;
   if (outcome == STK_OUTCOME_UNSUPPORTED_PYTHON)
     name_versions (attempt, request);
   if (options->dump && outcome == STK_OUTCOME_OK)
@@ -180,14 +186,16 @@ static void
 start_run (GTask *task)
 {
   Request *request = g_task_get_task_data (task);
+  gboolean stopped = g_cancellable_is_cancelled (g_task_get_cancellable (task));
 
-  if (request->host != NULL)
+  if (request->host != NULL && !stopped)
     {
       stk_host_run_async (request->host, request->process, &request->options, started_cb,
                           g_task_get_cancellable (task), run_cb, task);
       return;
     }
-  return_attempt (task, new_failure (STK_OUTCOME_HOST_LOST, NULL));
+  return_attempt (
+      task, new_failure (stopped ? STK_OUTCOME_STOPPED_TOO_SOON : STK_OUTCOME_HOST_LOST, NULL));
   g_object_unref (task);
 }
 

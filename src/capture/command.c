@@ -137,14 +137,18 @@ add_process (Follower *self, int pid)
 
 /* A command is meant to end, and a brief one may do so before py-spy has attached. */
 static void
-excuse_ending (StkVerdict *verdict, const StkLaunchState *state)
+excuse_ending (Follower *self, const StkLaunchState *state)
 {
-  if (verdict->outcome == STK_OUTCOME_EXITED)
-    verdict->outcome = STK_OUTCOME_OK;
-  else if (state->python_pid != 0 && state->wait_status >= 0
-           && (verdict->outcome == STK_OUTCOME_GONE
-               || verdict->outcome == STK_OUTCOME_NO_PYTHON_CHILD))
-    verdict->outcome = STK_OUTCOME_NO_SAMPLES;
+  StkOutcome *outcome = &self->attempt->verdict.outcome;
+  gboolean ran_python = state->python_pid != 0
+                        || stk_command_is_interpreter (self->draft->recording->command[0]);
+
+  if (*outcome == STK_OUTCOME_EXITED)
+    *outcome = STK_OUTCOME_OK;
+  else if (ran_python && state->wait_status >= 0
+           && (*outcome == STK_OUTCOME_GONE || *outcome == STK_OUTCOME_NO_PYTHON_CHILD
+               || *outcome == STK_OUTCOME_STOPPED_TOO_SOON))
+    *outcome = STK_OUTCOME_NO_SAMPLES;
 }
 
 static void
@@ -166,7 +170,7 @@ record_read_cb (GObject *source, GAsyncResult *result, gpointer data)
   int first_pid = state->python_pid != 0 ? state->python_pid : state->pid;
   StkDraftProcess *first = add_process (self, first_pid);
 
-  excuse_ending (&self->attempt->verdict, state);
+  excuse_ending (self, state);
   stk_describe_attempt (first->facts, self->attempt);
   if (self->attempt->verdict.outcome == STK_OUTCOME_OK)
     first->record = g_bytes_ref (self->attempt->run->data);
@@ -318,8 +322,8 @@ stk_command_follow_finish (GAsyncResult *result, GError **error)
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
-char *
-stk_command_describe_end (const StkRecordingFacts *recording)
+static char *
+dup_end (const StkRecordingFacts *recording)
 {
   if (recording->still_running)
     return g_strdup (_ ("The command is still running."));
@@ -327,4 +331,18 @@ stk_command_describe_end (const StkRecordingFacts *recording)
     return g_strdup_printf (_ ("The command was ended by signal %d (%s)."), recording->exit_signal,
                             g_strsignal (recording->exit_signal));
   return g_strdup_printf (_ ("The command ended with exit status %d."), recording->exit_status);
+}
+
+char *
+stk_command_describe_end (const StkDraft *draft)
+{
+  const StkDraftProcess *first = draft->processes->pdata[0];
+  StkOutcome outcome = stk_outcome_from_string (first->facts->outcome);
+  g_autofree char *end = dup_end (draft->recording);
+  g_autofree char *remark = NULL;
+
+  if (outcome == STK_OUTCOME_OK || !stk_outcome_was_read (outcome))
+    return g_steal_pointer (&end);
+  remark = stk_outcome_dup_message (outcome, NULL);
+  return g_strconcat (end, "\n", remark, NULL);
 }

@@ -23,6 +23,7 @@ struct _StkLaunch
   GCancellable *released;
   GDataInputStream *events;
   GInputStream *output;
+  GString *unsent; /* the start of a character */
   int control;
   int files[3]; /* from STK_RUN_FD_RECORD on */
   guint kill_timer;
@@ -50,6 +51,7 @@ finalize (GObject *object)
       close (self->files[i]);
   g_clear_object (&self->events);
   g_clear_object (&self->output);
+  g_string_free (self->unsent, TRUE);
   g_clear_object (&self->py_spy);
   g_clear_object (&self->released);
   G_OBJECT_CLASS (stk_launch_parent_class)->finalize (object);
@@ -70,6 +72,7 @@ stk_launch_init (StkLaunch *self)
 {
   self->state.wait_status = -1;
   self->released = g_cancellable_new ();
+  self->unsent = g_string_new (NULL);
   self->control = -1;
   for (guint i = 0; i < G_N_ELEMENTS (self->files); i++)
     self->files[i] = memfd_create ("py-spy", MFD_CLOEXEC);
@@ -133,6 +136,18 @@ event_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_signal_emit (self, changed_signal, 0);
 }
 
+static char *
+take_whole_characters (GString *bytes)
+{
+  const char *end = bytes->str + bytes->len;
+  const char *last = g_utf8_find_prev_char (bytes->str, end);
+  gssize length = (last != NULL && g_utf8_next_char (last) > end ? last : end) - bytes->str;
+  char *text = g_utf8_make_valid (bytes->str, length);
+
+  g_string_erase (bytes, 0, length);
+  return text;
+}
+
 static void
 output_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
@@ -143,7 +158,9 @@ output_cb (GObject *source, GAsyncResult *result, gpointer data)
 
   if (bytes == NULL || g_bytes_get_size (bytes) == 0)
     return;
-  text = g_utf8_make_valid (g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes));
+  g_string_append_len (self->unsent, g_bytes_get_data (bytes, NULL),
+                       (gssize) g_bytes_get_size (bytes));
+  text = take_whole_characters (self->unsent);
   g_input_stream_read_bytes_async (self->output, OUTPUT_CHUNK, G_PRIORITY_LOW, self->released,
                                    output_cb, self);
   g_signal_emit (self, output_signal, 0, text);

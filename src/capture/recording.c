@@ -164,7 +164,7 @@ review (StkRecording *self, const StkDraft *draft, GError **error)
     g_ptr_array_add (processes, ((StkDraftProcess *) draft->processes->pdata[i])->facts);
   self->failures = stk_failures_describe (draft->recording, processes);
   if (self->argv != NULL)
-    self->command_end = stk_command_describe_end (draft->recording);
+    self->command_end = stk_command_describe_end (draft);
   return stk_failures_check (draft->recording, processes, error);
 }
 

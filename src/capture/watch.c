@@ -2,9 +2,9 @@
 
 #include "capture/describe.h"
 #include "capture/failures.h"
+#include "capture/ledger.h"
 #include "capture/rate.h"
 #include "capture/stacks.h"
-#include "capture/tally.h"
 #include "formats/read.h"
 
 #include <glib/gi18n.h>
@@ -31,22 +31,22 @@ struct _StkWatch
   StkTargets *targets;
   StkRecordOptions options; /* the rate is set before the first slice */
   Lane *lanes;
-  StkTally *tally;
+  StkLedger *ledger;
   GCancellable *stop; /* of the slices under way; NULL until the first dumps are in */
   GCancellable *released;
   GError *error;
   GDateTime *started;
-  gint64 origin;    /* the monotonic time at which the tally's clock was 0, pauses left out */
+  gint64 origin;    /* the monotonic time at which the ledger's clock was 0, pauses left out */
   gint64 paused_at; /* 0 unless it is paused */
   guint signal_timer;
 };
 
-/* One short recording on its way into the tally. It does not keep the watch alive. */
+/* One short recording on its way into the ledger. It does not keep the watch alive. */
 typedef struct
 {
   StkWatch *watch;
   GCancellable *released;
-  StkTally *tally;
+  StkLedger *ledger;
   guint index;
   double end;
   StkAttempt *attempt;
@@ -68,7 +68,7 @@ finalize (GObject *object)
     g_free (self->lanes[i].detail);
   g_free (self->lanes);
   stk_targets_unref (self->targets);
-  stk_tally_unref (self->tally);
+  stk_ledger_unref (self->ledger);
   g_date_time_unref (self->started);
   g_clear_error (&self->error);
   g_clear_object (&self->stop);
@@ -173,13 +173,13 @@ turn_free (gpointer data)
   Turn *self = data;
 
   g_object_unref (self->released);
-  stk_tally_unref (self->tally);
+  stk_ledger_unref (self->ledger);
   stk_attempt_free (self->attempt);
   g_free (self);
 }
 
 static void
-tally_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+enter_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   StkReadOptions options = { .count_samples = TRUE, .skip_order = TRUE, .self_contained = TRUE };
   const Turn *turn = data;
@@ -189,12 +189,12 @@ tally_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *canc
   if (stk_outcome_is_success (turn->attempt->verdict.outcome))
     profile = stk_read_bytes (turn->attempt->run->data, "py-spy", &options, NULL, NULL, NULL);
   stk_describe_attempt (measured, turn->attempt);
-  stk_tally_add (turn->tally, turn->index, turn->end, profile, measured);
+  stk_ledger_add (turn->ledger, turn->index, turn->end, profile, measured);
   g_task_return_boolean (task, TRUE);
 }
 
 static void
-tallied_cb (GObject *source, GAsyncResult *result, gpointer self)
+entered_cb (GObject *source, GAsyncResult *result, gpointer self)
 {
   if (g_task_propagate_boolean (G_TASK (result), NULL))
     queue_changed (self);
@@ -207,7 +207,7 @@ sliced_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   Turn *turn = data;
   StkWatch *self = turn->watch;
-  g_autoptr (GTask) task = g_task_new (NULL, turn->released, tallied_cb, self);
+  g_autoptr (GTask) task = g_task_new (NULL, turn->released, entered_cb, self);
   gint64 now;
 
   turn->attempt = stk_attempt_finish (result);
@@ -220,7 +220,7 @@ sliced_cb (GObject *source, GAsyncResult *result, gpointer data)
   self->lanes[turn->index].running = FALSE;
   judge_lane (self, &self->lanes[turn->index], &turn->attempt->verdict);
   start_slices (self, turn->index, 1);
-  g_task_run_in_thread (task, tally_in_thread);
+  g_task_run_in_thread (task, enter_in_thread);
 }
 
 static void
@@ -229,7 +229,7 @@ start_slices (StkWatch *self, guint first, guint count)
   for (guint i = first; self->stop != NULL && self->paused_at == 0 && i < first + count; i++)
     if (!self->lanes[i].running && self->lanes[i].outcome == STK_OUTCOME_OK)
       {
-        Turn turn = { self, g_object_ref (self->released), stk_tally_ref (self->tally), i };
+        Turn turn = { self, g_object_ref (self->released), stk_ledger_ref (self->ledger), i };
 
         self->lanes[i].running = TRUE;
         stk_attempt_record_async (self->fleet, self->targets->processes->pdata[i], &self->options,
@@ -289,7 +289,7 @@ stk_watch_new (StkFleet *fleet, StkTargets *targets, const StkRecordOptions *opt
   self->options.duration = SLICE_SECONDS;
   self->options.svg_record = FALSE;
   self->lanes = g_new0 (Lane, targets->processes->len);
-  self->tally = stk_tally_new (targets->processes->len, STK_WATCH_MAX_WINDOW);
+  self->ledger = stk_ledger_new (targets->processes->len, STK_WATCH_MAX_WINDOW);
   self->started = g_date_time_new_now_local ();
   stk_stacks_take_async (fleet, targets, 0, self->released, dumped_cb, self);
   return self;
@@ -309,8 +309,8 @@ stk_watch_set_paused (StkWatch *self, gboolean paused)
 void
 stk_watch_reset (StkWatch *self)
 {
-  stk_tally_unref (self->tally);
-  self->tally = stk_tally_new (self->targets->processes->len, STK_WATCH_MAX_WINDOW);
+  stk_ledger_unref (self->ledger);
+  self->ledger = stk_ledger_new (self->targets->processes->len, STK_WATCH_MAX_WINDOW);
   g_date_time_unref (self->started);
   self->started = g_date_time_new_now_local ();
   restart (self);
@@ -325,7 +325,7 @@ stk_watch_get_error (StkWatch *self)
 
 typedef struct
 {
-  StkTally *tally;
+  StkLedger *ledger;
   StkEvidence *evidence;
   guint window;
   int rate;
@@ -336,7 +336,7 @@ snapshot_free (gpointer data)
 {
   Snapshot *self = data;
 
-  stk_tally_unref (self->tally);
+  stk_ledger_unref (self->ledger);
   stk_evidence_unref (self->evidence);
   g_free (self);
 }
@@ -346,7 +346,7 @@ snapshot_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *c
 {
   const Snapshot *snapshot = data;
 
-  stk_tally_fill (snapshot->tally, snapshot->window, snapshot->evidence);
+  stk_ledger_fill (snapshot->ledger, snapshot->window, snapshot->evidence);
   snapshot->evidence->profile->interval = snapshot->rate > 0 ? 1.0 / snapshot->rate : 0;
   g_task_return_pointer (task, stk_evidence_ref (snapshot->evidence),
                          (GDestroyNotify) stk_evidence_unref);
@@ -368,7 +368,7 @@ stk_watch_snapshot_async (StkWatch *self, guint window, GCancellable *cancellabl
   /* Two tasks, so that the worker thread never drops the last reference to the watch. */
   g_autoptr (GTask) task = g_task_new (NULL, NULL, gathered_cb,
                                        g_task_new (self, cancellable, callback, user_data));
-  Snapshot snapshot = { stk_tally_ref (self->tally), new_empty_evidence (self), window,
+  Snapshot snapshot = { stk_ledger_ref (self->ledger), new_empty_evidence (self), window,
                         self->options.rate };
   StkRecordingFacts *recording = snapshot.evidence->recording;
   g_autoptr (GDateTime) window_start = g_date_time_add_seconds (recording->ended, -1.0 * window);

@@ -1,4 +1,4 @@
-#include "capture/tally.h"
+#include "capture/ledger.h"
 
 /* A server may start a thread for each request. Past this many, new ones count as one. */
 #define MAX_THREADS 256
@@ -16,7 +16,7 @@ typedef struct
   GQueue recent; /* Slice, oldest first */
 } Account;
 
-struct StkTally
+struct StkLedger
 {
   GMutex mutex;
   double max_window;
@@ -39,10 +39,10 @@ slice_free (gpointer self)
   g_free (self);
 }
 
-StkTally *
-stk_tally_new (guint n_processes, double max_window)
+StkLedger *
+stk_ledger_new (guint n_processes, double max_window)
 {
-  StkTally *self = g_atomic_rc_box_new0 (StkTally);
+  StkLedger *self = g_atomic_rc_box_new0 (StkLedger);
 
   g_mutex_init (&self->mutex);
   self->max_window = max_window;
@@ -59,16 +59,16 @@ stk_tally_new (guint n_processes, double max_window)
   return self;
 }
 
-StkTally *
-stk_tally_ref (StkTally *self)
+StkLedger *
+stk_ledger_ref (StkLedger *self)
 {
   return g_atomic_rc_box_acquire (self);
 }
 
 static void
-clear_tally (gpointer data)
+clear_ledger (gpointer data)
 {
-  StkTally *self = data;
+  StkLedger *self = data;
 
   for (guint i = 0; i < self->n_accounts; i++)
     {
@@ -80,9 +80,9 @@ clear_tally (gpointer data)
 }
 
 void
-stk_tally_unref (StkTally *self)
+stk_ledger_unref (StkLedger *self)
 {
-  g_atomic_rc_box_release_full (self, clear_tally);
+  g_atomic_rc_box_release_full (self, clear_ledger);
 }
 
 /* A negative number is unknown. */
@@ -158,7 +158,7 @@ joining (void)
 }
 
 void
-stk_tally_add (StkTally *self, guint process, double end, StkProfile *profile, StkFacts *measured)
+stk_ledger_add (StkLedger *self, guint process, double end, StkProfile *profile, StkFacts *measured)
 {
   Account *account = &self->accounts[process];
   Slice slice = { end, profile, measured };
@@ -189,7 +189,7 @@ fill_from (const Slice *slice, StkEvidence *evidence, StkSubject *subject)
 }
 
 void
-stk_tally_fill (StkTally *self, double window, StkEvidence *evidence)
+stk_ledger_fill (StkLedger *self, double window, StkEvidence *evidence)
 {
   g_mutex_lock (&self->mutex);
   for (guint i = 0; i < self->n_accounts; i++)

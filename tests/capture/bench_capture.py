@@ -1,0 +1,89 @@
+"""What listing and recording cost, each as a ratio in one run."""
+
+import os
+import signal
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+from support.programs import CLI, PY_SPY
+from support.reports import OpenRecording, read_facts
+
+
+def speed(counter, seconds=3):
+    """Iterations a second of the workload threads.py."""
+
+    def ask():
+        counter.stdin.write(b"\n")
+        counter.stdin.flush()
+        return int(counter.stdout.readline()), time.monotonic()
+
+    first, start = ask()
+    time.sleep(seconds)
+    last, end = ask()
+    return (last - first) / (end - start)
+
+
+def test_speed_of_a_process_with_50_threads(start, spawn, folder):
+    counter = start("threads.py", 49, "busy", stdin=subprocess.PIPE)
+    ratios = []
+    for _ in range(5):
+        alone = speed(counter)
+        recording = OpenRecording(spawn, "--pid", counter.pid, output=folder)
+        ratios.append(speed(counter) / alone)
+        recording.process.send_signal(signal.SIGINT)
+        rate = read_facts(recording.finish(), counter.pid)["rate"]
+
+    py_spy = spawn(PY_SPY, "record", "-p", counter.pid, "-o", os.devnull, stdout=subprocess.PIPE)
+    py_spy.stdout.readline()
+    plain = speed(counter) / alone
+    kept = statistics.median(ratios)
+    print(f"\n50 threads keep {kept:.0%} of their speed at {rate} Hz (target 95%);", end=" ")
+    print(f"under py-spy's defaults {plain:.0%}")
+    assert kept >= 0.95
+
+
+def wall_seconds(*argv):
+    start = time.monotonic()
+    subprocess.run(argv, stdout=subprocess.DEVNULL, check=True)
+    return time.monotonic() - start
+
+
+def test_list_among_2000_processes(start, spawn):
+    script = "for i in $(seq 1900); do sleep 600 & done; echo; wait"
+    spawn("sh", "-c", script, stdout=subprocess.PIPE).stdout.readline()
+    start(
+        "import os, time\nall(os.fork() for _ in range(99)) and print(flush=True)\ntime.sleep(600)"
+    )
+    pairs = [(wall_seconds(CLI, "list"), wall_seconds("ps", "aux")) for _ in range(15)]
+    ours, theirs = map(min, zip(*pairs, strict=True))
+    print(f"\nlist of 2,000 processes, 100 of them Python: {ours / theirs:.2f}x the time", end=" ")
+    print(f"of ps aux ({ours * 1000:.0f} ms against {theirs * 1000:.0f} ms; target 2x)")
+    assert ours <= 2 * theirs
+
+
+def cpu_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def test_record_of_8_processes(start, spawn, folder):
+    for _ in range(8):
+        start("threads.py", 2, stdin=subprocess.PIPE)
+    recording = OpenRecording(spawn, "--match", "threads.py", output=folder, count=8)
+    pid = recording.process.pid
+    (agent,) = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    time.sleep(30)
+
+    py_spy = sum(cpu_seconds(sampler) for sampler in recording.samplers)
+    in_agent = cpu_seconds(agent)
+    stopped = time.monotonic()
+    recording.process.send_signal(signal.SIGINT)
+    os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    delay = time.monotonic() - stopped
+    share = (cpu_seconds(pid) + in_agent) / py_spy
+    recording.finish()
+    print(f"\nrecord of 8 processes for 30 s: report on disk {delay:.2f} s after the", end=" ")
+    print(f"last sample (target 1 s); own CPU {share:.1%} of py-spy's (target 10%)")
+    assert delay <= 1 and share <= 0.1
