@@ -148,8 +148,8 @@ stk_exploration_init (StkExploration *self)
 gboolean
 stk_profile_starts_on_python (const StkProfile *profile)
 {
-  static const char *const system_formats[] = { "perf-script", "perf-data", "firefox",
-                                                "collapsed", "flamegraph-svg",       NULL };
+  static const char *const system_formats[] = { "perf-script", "perf-data",      "firefox",
+                                                "collapsed",   "flamegraph-svg", NULL };
 
   return (profile->format == NULL || g_strv_contains (system_formats, profile->format))
          && stk_profile_is_mixed (profile);

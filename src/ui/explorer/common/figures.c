@@ -69,7 +69,7 @@ stk_format_time (const StkProfile *profile, double weight)
 }
 
 char *
-stk_format_amount (StkDiffBasis basis, double amount)
+stk_format_side (StkDiffBasis basis, double amount)
 {
   return basis == STK_DIFF_SHARES ? stk_format_share (amount) : stk_format_seconds (amount);
 }

@@ -35,7 +35,7 @@ gboolean stk_weights_are_timed (const StkProfile *profile);
 char *stk_format_time (const StkProfile *profile, double weight);
 
 /* One side of a change. */
-char *stk_format_amount (StkDiffBasis basis, double amount);
+char *stk_format_side (StkDiffBasis basis, double amount);
 
 /* "+12.0 pt", "−35.0 ms" */
 char *stk_format_change (StkDiffBasis basis, const StkChange *change);

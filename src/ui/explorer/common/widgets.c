@@ -56,6 +56,21 @@ stk_scroller_new (GtkWidget *child)
 }
 
 void
+stk_scroller_run_left_to_right (GtkScrolledWindow *scroller)
+{
+  gtk_widget_set_direction (
+      gtk_widget_get_first_child (gtk_scrolled_window_get_hscrollbar (scroller)), GTK_TEXT_DIR_LTR);
+}
+
+void
+stk_widget_listen (gpointer widget, GtkEventController *controller, const char *signal,
+                   GCallback handler)
+{
+  g_signal_connect_swapped (controller, signal, handler, widget);
+  gtk_widget_add_controller (widget, controller);
+}
+
+void
 stk_positions_resize (GListStore *positions, guint length)
 {
   guint have = g_list_model_get_n_items (G_LIST_MODEL (positions)), kept = MIN (have, length);
@@ -131,14 +146,6 @@ stk_sentence_markup (const char *sentence)
   return g_string_free (markup, FALSE);
 }
 
-static void
-append_line (GString *markup, const char *text)
-{
-  g_autofree char *printable = stk_text_printable (text);
-
-  stk_text_append_xml (markup, printable);
-}
-
 char *
 stk_tooltip_markup (const char *title, ...)
 {
@@ -146,12 +153,12 @@ stk_tooltip_markup (const char *title, ...)
   const char *line;
   va_list lines;
 
-  append_line (markup, title);
+  stk_text_append_xml (markup, title);
   g_string_append (markup, "</b>");
   va_start (lines, title);
   while ((line = va_arg (lines, const char *)) != NULL)
     if (*line != '\0')
-      append_line (g_string_append_c (markup, '\n'), line);
+      stk_text_append_xml (g_string_append_c (markup, '\n'), line);
   va_end (lines);
   return g_string_free (markup, FALSE);
 }

@@ -20,6 +20,9 @@ GtkWidget *stk_section_new (const char *title, GtkWidget *child);
 
 GtkWidget *stk_scroller_new (GtkWidget *child);
 
+/* For a drawing that is not mirrored in right-to-left languages. */
+void stk_scroller_run_left_to_right (GtkScrolledWindow *scroller);
+
 /* Makes it a list of `length` plain objects, for a view that goes by position alone. */
 void stk_positions_resize (GListStore *positions, guint length);
 
@@ -40,3 +43,9 @@ char *stk_tooltip_markup (const char *title, ...) G_GNUC_NULL_TERMINATED;
 /* g_signal_connect_object() for a handler that takes only `owner`. */
 #define stk_follow(source, signal, handler, owner)                                                 \
   g_signal_connect_object (source, signal, G_CALLBACK (handler), owner, G_CONNECT_SWAPPED)
+
+/* Gives `widget` the controller, and follows one of its signals. */
+void stk_widget_listen (gpointer widget, GtkEventController *controller, const char *signal,
+                        GCallback handler);
+#define stk_listen(widget, controller, signal, handler)                                            \
+  stk_widget_listen (widget, controller, signal, G_CALLBACK (handler))

@@ -350,22 +350,17 @@ stk_flame_graph_init (StkFlameGraph *self)
 {
   GtkWidget *widget = GTK_WIDGET (self);
   GtkEventController *motion = gtk_event_controller_motion_new ();
-  GtkEventController *keys = gtk_event_controller_key_new ();
-  GtkEventController *click = g_object_new (GTK_TYPE_GESTURE_CLICK, "button", 0, NULL);
 
   self->hover = self->function = STK_NONE;
   self->menu = g_object_new (GTK_TYPE_POPOVER_MENU, "has-arrow", FALSE, "halign", GTK_ALIGN_START,
                              NULL);
   gtk_widget_set_parent (self->menu, widget);
   stk_widget_set_label (self, _ ("Flame graph"));
-  stk_follow (motion, "motion", motion_cb, self);
   stk_follow (motion, "leave", leave_cb, self);
-  stk_follow (keys, "key-pressed", key_pressed_cb, self);
-  stk_follow (click, "released", released_cb, self);
-  g_signal_connect (self, "state-flags-changed", G_CALLBACK (gtk_widget_queue_draw), NULL);
-  gtk_widget_add_controller (widget, motion);
-  gtk_widget_add_controller (widget, keys);
-  gtk_widget_add_controller (widget, click);
+  stk_listen (self, motion, "motion", motion_cb);
+  stk_listen (self, gtk_event_controller_key_new (), "key-pressed", key_pressed_cb);
+  stk_listen (self, g_object_new (GTK_TYPE_GESTURE_CLICK, "button", 0, NULL), "released",
+              released_cb);
 }
 
 const StkFlamePicture *

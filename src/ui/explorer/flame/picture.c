@@ -84,8 +84,8 @@ static char *
 dup_change (const StkFlamePicture *self, guint32 node)
 {
   const StkChange *change = &self->changes[node];
-  g_autofree char *before = stk_format_amount (self->basis, change->before);
-  g_autofree char *after = stk_format_amount (self->basis, change->after);
+  g_autofree char *before = stk_format_side (self->basis, change->before);
+  g_autofree char *after = stk_format_side (self->basis, change->after);
   g_autofree char *difference = stk_format_change (self->basis, change);
 
   if (change->noise)

@@ -227,9 +227,9 @@ stk_call_tree_init (StkCallTree *self)
   stk_follow (self->sheet, "row-selected", select_node, self);
   stk_follow (self->sheet, "row-activated", toggle, self);
   stk_follow (self->sheet, "row-toggled", toggle, self);
-  stk_follow (keys, "key-pressed", key_pressed_cb, self);
+
   gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
-  gtk_widget_add_controller (GTK_WIDGET (self), keys);
+  stk_listen (self, keys, "key-pressed", key_pressed_cb);
 }
 
 GtkWidget *

@@ -172,12 +172,7 @@ stk_cell_new (int digits, gboolean numeric)
   self->digits = digits;
   self->numeric = numeric;
   if (!numeric)
-    {
-      GtkGesture *click = gtk_gesture_click_new ();
-
-      stk_follow (click, "pressed", pressed_cb, self);
-      gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (click));
-    }
+    stk_listen (self, GTK_EVENT_CONTROLLER (gtk_gesture_click_new ()), "pressed", pressed_cb);
   return GTK_WIDGET (self);
 }
 

@@ -1,0 +1,353 @@
+#include "config.h"
+
+#include "ui/explorer/overview/heat-view.h"
+
+#include "ui/explorer/common/figures.h"
+#include "ui/explorer/common/widgets.h"
+#include "ui/explorer/result/thumbnail.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define MIN_COLUMN 2
+#define MAX_COLUMN 140
+#define MAX_MARGIN 280
+#define SWATCH 10
+
+/* Rows: the names of the processes, the categories, a gap, and the functions. */
+#define FIRST_FUNCTION_ROW (STK_N_CATEGORIES + 2)
+
+struct _StkHeatView
+{
+  StkCanvas parent_instance;
+  StkExploration *exploration;
+  const StkViewState *state;
+  const StkHeatMap *map;
+  GArray *subjects; /* guint32, one for each column */
+  float highest;
+  guint column, function; /* the cell that the keyboard is on */
+};
+
+G_DEFINE_FINAL_TYPE (StkHeatView, stk_heat_view, STK_TYPE_CANVAS)
+
+typedef struct
+{
+  StkViewport view;
+  double margin, column, row;
+} Grid;
+
+static Grid
+get_grid (StkHeatView *self, double width)
+{
+  double margin = round (MIN (width * 0.36, MAX_MARGIN));
+
+  return (Grid){ stk_canvas_get_viewport (STK_CANVAS (self)), margin,
+                 CLAMP (floor ((width - margin) / self->subjects->len), MIN_COLUMN, MAX_COLUMN),
+                 stk_canvas_get_row_height (STK_CANVAS (self)) };
+}
+
+static graphene_rect_t
+cell_box (const Grid *grid, guint column, guint row)
+{
+  return stk_rect (grid->margin + column * grid->column - round (grid->view.x),
+                   row * grid->row - grid->view.y, grid->column - (grid->column > 4),
+                   grid->row - 1);
+}
+
+static const StkSubject *
+subject_of (StkHeatView *self, guint column)
+{
+  return stk_evidence_subject (self->state->report->evidence,
+                               g_array_index (self->subjects, guint32, column));
+}
+
+static guint32
+function_id (StkHeatView *self, guint function)
+{
+  return g_array_index (self->map->functions, guint32, function);
+}
+
+static float
+share_of (StkHeatView *self, guint column, guint function)
+{
+  return self->map->shares[subject_of (self, column)->index * self->map->functions->len + function];
+}
+
+static char *
+describe_cell (StkHeatView *self, guint column, guint function)
+{
+  g_autofree char *share = stk_format_share (share_of (self, column, function));
+
+  /* Translators: a process such as "Rank 2", a percentage, and a function. */
+  return g_strdup_printf (
+      _ ("%s: %s in %s"), stk_report_get_label (self->state->report, subject_of (self, column)),
+      share, stk_profile_function (self->state->profile, function_id (self, function))->name);
+}
+
+static void
+measure_content (StkCanvas *canvas, double *width, double *height)
+{
+  StkHeatView *self = STK_HEAT_VIEW (canvas);
+  Grid grid = get_grid (self, *width);
+
+  *width = grid.margin + self->subjects->len * grid.column;
+  *height = (FIRST_FUNCTION_ROW + self->map->functions->len + 0.5) * grid.row;
+}
+
+/* Where columns are too narrow for names, every so many has its rank. */
+static void
+draw_heading (StkHeatView *self, const StkPainter *painter, const Grid *grid, guint column)
+{
+  const StkSubject *subject = subject_of (self, column);
+  graphene_rect_t box = cell_box (grid, column, 0);
+  guint stride = grid->column >= 28 ? 1 : 1u << g_bit_storage (40 / grid->column);
+  g_autofree char *rank = g_strdup_printf ("%d", subject->facts->rank);
+
+  if (column % stride != 0)
+    return;
+  box.size.width = stride * grid->column - 2;
+  stk_painter_text (painter, box,
+                    grid->column < 64 && subject->facts->role == STK_ROLE_RANK
+                        ? rank
+                        : stk_report_get_label (self->state->report, subject),
+                    stride == 1 ? 0.5 : 0,
+                    stk_view_state_has_subject (self->state, subject->index) ? painter->ink
+                                                                             : painter->dim_ink);
+}
+
+static void
+draw_share (const StkPainter *painter, graphene_rect_t box, guint32 fill, double share)
+{
+  stk_painter_fill (painter, box, stk_rgba (fill, 1));
+  if (box.size.width < 48 || box.size.height < 14 || share <= 0)
+    return;
+
+  g_autofree char *text = stk_format_share (share);
+
+  stk_painter_text (painter, box, text, 0.5, stk_rgba (stk_palette_text_on (fill), 1));
+}
+
+static void
+draw_column (StkHeatView *self, const StkPainter *painter, const Grid *grid, guint column)
+{
+  const StkSubjectSummary *summary =
+      &self->state->report->analysis->subjects[subject_of (self, column)->index];
+  graphene_rect_t box = cell_box (grid, column, 1);
+  double top = box.origin.y, sum = 0;
+
+  draw_heading (self, painter, grid, column);
+  for (StkCategory i = 0; i < STK_N_CATEGORIES; i++)
+    {
+      double share = stk_share (summary->categories[i], summary->working);
+
+      box.size.height = round (top + (sum += share) * STK_N_CATEGORIES * grid->row) - box.origin.y;
+      draw_share (painter, box, stk_palette_category (i, painter->dark), share);
+      box.origin.y += box.size.height;
+    }
+  for (guint i = 0; i < self->map->functions->len; i++)
+    draw_share (painter, cell_box (grid, column, FIRST_FUNCTION_ROW + i),
+                stk_palette_mix (painter->dark ? 0x2a2a2a : 0xf4f4f4,
+                                 stk_palette_heat (painter->dark),
+                                 stk_share (share_of (self, column, i), self->highest)),
+                share_of (self, column, i));
+}
+
+static void
+draw_margin (StkHeatView *self, const StkPainter *painter, const Grid *grid)
+{
+  double room = grid->margin - 8;
+
+  stk_painter_fill (painter, stk_rect (0, 0, grid->margin, grid->view.height),
+                    stk_rgba (stk_palette_background (painter->dark), 1));
+  for (StkCategory i = 0; i < STK_N_CATEGORIES; i++)
+    {
+      double y = (i + 1) * grid->row - grid->view.y;
+
+      stk_painter_fill_rounded (painter,
+                                stk_rect (2, round (y + (grid->row - SWATCH) / 2), SWATCH, SWATCH),
+                                stk_rgba (stk_palette_category (i, painter->dark), 1));
+      stk_painter_text (painter, stk_rect (SWATCH + 8, y, room - SWATCH - 8, grid->row),
+                        stk_category_label (i), 0, painter->ink);
+    }
+  for (guint i = 0; i < self->map->functions->len; i++)
+    {
+      const StkFunction *function = stk_profile_function (self->state->profile,
+                                                          function_id (self, i));
+      g_autofree char *place = stk_format_place (function->file, 0);
+      double y = (FIRST_FUNCTION_ROW + i) * grid->row - grid->view.y;
+
+      if (function_id (self, i) == self->state->selected.function)
+        stk_painter_fill_rounded (painter, stk_rect (0, y, room + 4, grid->row - 1),
+                                  stk_rgba (stk_palette_accent (painter->dark), 0.25f));
+
+      double used = 8
+                    + stk_painter_text (painter, stk_rect (2, y, room - 2, grid->row),
+                                        function->name, 0, painter->ink);
+
+      stk_painter_text (painter, stk_rect (used, y, room - used, grid->row), place, 0,
+                        painter->dim_ink);
+    }
+}
+
+static void
+draw (StkCanvas *canvas, const StkPainter *painter, const StkViewport *view)
+{
+  StkHeatView *self = STK_HEAT_VIEW (canvas);
+  Grid grid = get_grid (self, view->width);
+
+  for (guint i = view->x / grid.column;
+       i < self->subjects->len && cell_box (&grid, i, 0).origin.x < view->width; i++)
+    draw_column (self, painter, &grid, i);
+  draw_margin (self, painter, &grid);
+}
+
+static void
+draw_overlay (StkCanvas *canvas, const StkPainter *painter, const StkViewport *view)
+{
+  StkHeatView *self = STK_HEAT_VIEW (canvas);
+  Grid grid = get_grid (self, view->width);
+
+  if (gtk_widget_has_visible_focus (GTK_WIDGET (self)) && self->map->functions->len > 0)
+    stk_painter_outline (painter,
+                         cell_box (&grid, self->column, FIRST_FUNCTION_ROW + self->function), 2,
+                         painter->ink);
+}
+
+static gboolean
+find_cell (StkHeatView *self, double x, double y, guint *column, guint *row)
+{
+  Grid grid = get_grid (self, gtk_widget_get_width (GTK_WIDGET (self)));
+
+  *column = MAX (x - grid.margin + grid.view.x, 0) / grid.column;
+  *row = MAX (y + grid.view.y, 0) / grid.row;
+  return x >= grid.margin && *column < self->subjects->len
+         && *row < FIRST_FUNCTION_ROW + self->map->functions->len;
+}
+
+static char *
+dup_tooltip (StkCanvas *canvas, double x, double y, graphene_rect_t *area)
+{
+  StkHeatView *self = STK_HEAT_VIEW (canvas);
+  Grid grid = get_grid (self, gtk_widget_get_width (GTK_WIDGET (self)));
+  guint column, row;
+
+  if (!find_cell (self, x, y, &column, &row))
+    return NULL;
+
+  const StkSubject *subject = subject_of (self, column);
+  g_autofree char *text = row >= FIRST_FUNCTION_ROW
+                              ? describe_cell (self, column, row - FIRST_FUNCTION_ROW)
+                              : stk_categories_describe (
+                                  &self->state->report->analysis->subjects[subject->index]);
+
+  *area = cell_box (&grid, column, row);
+  if (row >= FIRST_FUNCTION_ROW)
+    return stk_tooltip_markup (text, NULL);
+  return stk_tooltip_markup (stk_report_get_label (self->state->report, subject), text, NULL);
+}
+
+static void
+show_cell (StkHeatView *self, guint column, guint row)
+{
+  stk_exploration_choose_subject (self->exploration, subject_of (self, column)->index);
+  if (row >= FIRST_FUNCTION_ROW)
+    stk_exploration_select (self->exploration, function_id (self, row - FIRST_FUNCTION_ROW), 0);
+  gtk_widget_activate_action (GTK_WIDGET (self), "page.show", "s", "flame");
+}
+
+static void
+released_cb (StkHeatView *self, int n_presses, double x, double y)
+{
+  guint column, row;
+
+  if (find_cell (self, x, y, &column, &row))
+    show_cell (self, column, row);
+}
+
+static void
+move_cursor (StkHeatView *self, int across, int down)
+{
+  Grid grid = get_grid (self, gtk_widget_get_width (GTK_WIDGET (self)));
+
+  self->column += self->column + across < self->subjects->len ? across : 0;
+  self->function += self->function + down < self->map->functions->len ? down : 0;
+
+  g_autofree char *description = describe_cell (self, self->column, self->function);
+  double top = (FIRST_FUNCTION_ROW + self->function) * grid.row;
+
+  stk_canvas_describe (STK_CANVAS (self), description);
+  stk_canvas_scroll_to (STK_CANVAS (self),
+                        self->column * grid.column - (grid.view.width - grid.margin) / 2,
+                        grid.view.y);
+  stk_canvas_reveal (STK_CANVAS (self), self->function == 0 ? 0 : top, top + grid.row);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static gboolean
+key_pressed_cb (StkHeatView *self, guint key, guint code, GdkModifierType state)
+{
+  int across = (key == GDK_KEY_Right) - (key == GDK_KEY_Left),
+      down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
+
+  if (self->map->functions->len == 0 || (state & (GDK_CONTROL_MASK | GDK_ALT_MASK)))
+    return FALSE;
+  if (key == GDK_KEY_Return)
+    show_cell (self, self->column, FIRST_FUNCTION_ROW + self->function);
+  else if (across != 0 || down != 0)
+    move_cursor (self, across, down);
+  else
+    return FALSE;
+  return TRUE;
+}
+
+static void
+update (gpointer view, StkChanges changes)
+{
+  stk_canvas_invalidate (view);
+}
+
+static void
+finalize (GObject *object)
+{
+  g_array_unref (STK_HEAT_VIEW (object)->subjects);
+  G_OBJECT_CLASS (stk_heat_view_parent_class)->finalize (object);
+}
+
+static void
+stk_heat_view_class_init (StkHeatViewClass *klass)
+{
+  StkCanvasClass *canvas_class = STK_CANVAS_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+  canvas_class->measure_content = measure_content;
+  canvas_class->draw = draw;
+  canvas_class->draw_overlay = draw_overlay;
+  canvas_class->dup_tooltip = dup_tooltip;
+}
+
+static void
+stk_heat_view_init (StkHeatView *self)
+{
+  self->subjects = g_array_new (FALSE, FALSE, sizeof (guint32));
+  stk_widget_set_label (self, _ ("Heat map of processes and functions"));
+  stk_listen (self, GTK_EVENT_CONTROLLER (gtk_gesture_click_new ()), "released", released_cb);
+  stk_listen (self, gtk_event_controller_key_new (), "key-pressed", key_pressed_cb);
+}
+
+GtkWidget *
+stk_heat_view_new (StkExploration *exploration)
+{
+  StkHeatView *self = g_object_new (STK_TYPE_HEAT_VIEW, NULL);
+  const StkReport *report = stk_exploration_get_state (exploration)->report;
+
+  self->exploration = exploration;
+  self->state = stk_exploration_get_state (exploration);
+  self->map = &report->analysis->heat_map;
+  for (guint32 i = 0; i < report->evidence->subjects->len; i++)
+    if (stk_evidence_subject (report->evidence, i)->total > 0)
+      g_array_append_val (self->subjects, i);
+  for (guint i = 0; i < report->evidence->subjects->len * self->map->functions->len; i++)
+    self->highest = MAX (self->highest, self->map->shares[i]);
+  stk_exploration_attach (exploration, self, update);
+  return GTK_WIDGET (self);
+}

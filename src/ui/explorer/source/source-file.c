@@ -1,0 +1,122 @@
+#include "config.h"
+
+#include "ui/explorer/source/source-file.h"
+
+#include "base/text.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+#define MAX_SIZE (8 << 20)
+
+static void
+add_folder (GPtrArray *folders, char *folder)
+{
+  if (folder != NULL && !g_ptr_array_find_with_equal_func (folders, folder, g_str_equal, NULL))
+    g_ptr_array_add (folders, folder);
+  else
+    g_free (folder);
+}
+
+static char *
+dup_script_folder (const StkFacts *facts)
+{
+  for (guint i = 0; facts->command != NULL && facts->command[i] != NULL; i++)
+    if (g_str_has_suffix (facts->command[i], ".py") && facts->cwd != NULL
+        && g_path_is_absolute (facts->cwd))
+      {
+        g_autofree char *script = g_canonicalize_filename (facts->command[i], facts->cwd);
+
+        return g_path_get_dirname (script);
+      }
+  return NULL;
+}
+
+static GFile *
+get_origin (const StkReport *report)
+{
+  return report->sources->len > 0 ? g_array_index (report->sources, StkReportSource, 0).file
+                                  : report->folder;
+}
+
+static char *
+locate (const StkReport *report, const char *name)
+{
+  g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
+  GFile *origin = get_origin (report);
+
+  if (g_path_is_absolute (name))
+    return g_strdup (name);
+  for (guint32 i = 0; i < report->evidence->subjects->len; i++)
+    {
+      const StkFacts *facts = stk_evidence_subject (report->evidence, i)->facts;
+
+      add_folder (folders, g_strdup (facts->cwd));
+      add_folder (folders, dup_script_folder (facts));
+    }
+  if (origin != NULL && g_file_is_native (origin))
+    add_folder (folders, g_path_get_dirname (g_file_peek_path (origin)));
+  for (guint i = 0; i < folders->len; i++)
+    {
+      g_autofree char *path = g_build_filename (g_ptr_array_index (folders, i), name, NULL);
+
+      if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
+        return g_steal_pointer (&path);
+    }
+  return NULL;
+}
+
+/* A recording knows its time; for other profiles it is when they were written. */
+static gint64
+get_profiled_time (const StkReport *report)
+{
+  GFile *origin = get_origin (report);
+  GStatBuf about;
+
+  if (report->evidence->recording->started != NULL)
+    return g_date_time_to_unix (report->evidence->recording->started);
+  if (origin != NULL && g_file_is_native (origin)
+      && g_stat (g_file_peek_path (origin), &about) == 0)
+    return about.st_mtime;
+  return G_MAXINT64;
+}
+
+StkSourceFile *
+stk_source_file_load (const StkReport *report, const char *name, GError **error)
+{
+  g_autofree char *path = locate (report, name);
+  g_autofree char *shown = stk_text_printable (name);
+  g_autofree char *bytes = NULL;
+  GStatBuf about;
+  gsize length;
+
+  if (path == NULL || g_stat (path, &about) != 0 || !S_ISREG (about.st_mode))
+    {
+      g_set_error (
+          error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+          _ ("“%s” was not found. It may be on the machine or in the container where the program ran, or in a folder that Stakeout may not read."),
+          shown);
+      return NULL;
+    }
+  if (about.st_size > MAX_SIZE)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
+                   _ ("“%s” is too large to show here. Open it in an editor."), shown);
+      return NULL;
+    }
+  if (!g_file_get_contents (path, &bytes, &length, error))
+    return NULL;
+
+  StkSourceFile file = { g_steal_pointer (&path), g_utf8_make_valid (bytes, length),
+                         about.st_mtime > get_profiled_time (report) };
+
+  return g_memdup2 (&file, sizeof file);
+}
+
+void
+stk_source_file_free (StkSourceFile *self)
+{
+  g_free (self->path);
+  g_free (self->text);
+  g_free (self);
+}

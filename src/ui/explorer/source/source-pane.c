@@ -1,0 +1,260 @@
+#include "config.h"
+
+#include "ui/compat.h"
+#include "ui/explorer/common/figures.h"
+#include "ui/explorer/common/palette.h"
+#include "ui/explorer/common/widgets.h"
+#include "ui/explorer/common/worker.h"
+#include "ui/explorer/source/share-gutter.h"
+#include "ui/explorer/source/source-file.h"
+#include "ui/explorer/views.h"
+
+#include <glib/gi18n.h>
+
+#define STK_TYPE_SOURCE_PANE (stk_source_pane_get_type ())
+G_DECLARE_FINAL_TYPE (StkSourcePane, stk_source_pane, STK, SOURCE_PANE, AdwBin)
+
+struct _StkSourcePane
+{
+  AdwBin parent_instance;
+  GtkLabel *path;
+  GtkLabel *line;
+  GtkWidget *changed;
+  GtkStack *stack;
+  AdwStatusPage *status;
+  GtkTextView *text;
+  StkShareGutter *gutter;
+
+  const StkViewState *state;
+  StkWorker *worker;
+  StkSourceFile *file;
+};
+
+G_DEFINE_FINAL_TYPE (StkSourcePane, stk_source_pane, ADW_TYPE_BIN)
+
+typedef struct
+{
+  StkReport *report;
+  StkQuery *query;
+  const char *name;
+  guint32 line;
+  StkTable *lines;
+  StkSourceFile *file;
+  GError *error;
+} Job;
+
+static void
+show_status (StkSourcePane *self, const char *title, const char *description)
+{
+  g_autofree char *markup = g_markup_escape_text (description, -1);
+
+  g_object_set (self->status, "title", title, "description", markup, NULL);
+  gtk_stack_set_visible_child_name (self->stack, "status");
+  gtk_widget_set_visible (self->changed, FALSE);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "source.edit", FALSE);
+  gtk_label_set_text (self->line, "");
+}
+
+static void
+describe_line (StkSourcePane *self)
+{
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer (self->text);
+  GtkTextIter cursor;
+
+  gtk_text_buffer_get_iter_at_mark (buffer, &cursor, gtk_text_buffer_get_insert (buffer));
+
+  int line = gtk_text_iter_get_line (&cursor) + 1;
+  g_autofree char *share = stk_format_share (stk_share_gutter_get_share (self->gutter, line));
+  /* Translators: a line number, and that line's percentage of the time. */
+  g_autofree char *text = g_strdup_printf (_ ("Line %d: %s"), line, share);
+
+  gtk_label_set_text (self->line, text);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->text), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                  text, -1);
+}
+
+static void
+show_file (StkSourcePane *self, StkSourceFile *file, guint32 line)
+{
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer (self->text);
+  GtkTextIter start;
+
+  if (self->file == NULL || !g_str_equal (self->file->text, file->text))
+    {
+      gtk_source_buffer_set_language (
+          GTK_SOURCE_BUFFER (buffer),
+          gtk_source_language_manager_guess_language (gtk_source_language_manager_get_default (),
+                                                      file->path, NULL));
+      gtk_text_buffer_set_text (buffer, file->text, -1);
+    }
+  g_clear_pointer (&self->file, stk_source_file_free);
+  self->file = file;
+  stk_line_set_text (self->path, file->path);
+  gtk_widget_set_visible (self->changed, file->changed);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "source.edit", TRUE);
+  gtk_stack_set_visible_child_name (self->stack, "text");
+  gtk_text_buffer_get_iter_at_line (buffer, &start, CLAMP (line, 1, G_MAXINT) - 1);
+  gtk_text_buffer_place_cursor (buffer, &start);
+  gtk_text_view_scroll_to_mark (self->text, gtk_text_buffer_get_insert (buffer), 0, TRUE, 0, 0.4);
+  describe_line (self);
+}
+
+static void
+job_run (gpointer data)
+{
+  Job *job = data;
+
+  job->lines = stk_table_lines (job->report->evidence->profile, job->query, job->name);
+  job->file = stk_source_file_load (job->report, job->name, &job->error);
+}
+
+static void
+job_finish (gpointer data, gpointer owner)
+{
+  Job *job = data;
+  StkSourcePane *self = owner;
+
+  stk_share_gutter_set_lines (self->gutter, g_steal_pointer (&job->lines));
+  if (job->file != NULL)
+    show_file (self, g_steal_pointer (&job->file), job->line);
+  else
+    {
+      stk_line_set_text (self->path, job->name);
+      show_status (self, _ ("Source Not Available"), job->error->message);
+    }
+}
+
+static void
+job_free (gpointer data)
+{
+  Job *job = data;
+
+  stk_report_unref (job->report);
+  stk_query_free (job->query);
+  g_clear_pointer (&job->lines, stk_table_free);
+  g_clear_pointer (&job->file, stk_source_file_free);
+  g_clear_error (&job->error);
+  g_free (job);
+}
+
+/* The selected function with its hottest line, or else the hottest function of the user's own. */
+static StkFrame
+choose_frame (const StkViewState *state)
+{
+  for (guint i = 0;
+       state->table != NULL && state->selected.line == 0 && i < state->table->rows->len; i++)
+    {
+      const StkRow *row = &g_array_index (state->table->rows, StkRow, i);
+
+      if (state->selected.function == STK_NONE
+              ? !stk_profile_function (state->profile, row->function)->library
+              : row->function == state->selected.function)
+        return (StkFrame){ row->function, row->line };
+    }
+  return state->selected;
+}
+
+static void
+update (gpointer view, StkChanges changes)
+{
+  StkSourcePane *self = view;
+  StkFrame frame = choose_frame (self->state);
+  const StkFunction *function = frame.function == STK_NONE
+                                    ? NULL
+                                    : stk_profile_function (self->state->profile, frame.function);
+
+  if (!(changes & (STK_CHANGED_DATA | STK_CHANGED_SELECTION)))
+    return;
+  if (function != NULL && *function->file != '\0' && !function->native)
+    {
+      Job job = { stk_report_ref (self->state->report), stk_query_copy (&self->state->query),
+                  function->file, frame.line };
+
+      stk_worker_submit (self->worker, g_memdup2 (&job, sizeof job));
+      return;
+    }
+  stk_worker_submit (self->worker, NULL);
+  stk_line_set_text (self->path, function ? function->name : "");
+  if (function == NULL)
+    show_status (self, _ ("No Function Selected"),
+                 _ ("Select a function in another view to see its source."));
+  else
+    show_status (self, _ ("Source Not Available"),
+                 _ ("The profile names no source file for this function."));
+}
+
+static void
+update_scheme (StkSourcePane *self)
+{
+  GtkSourceStyleScheme *scheme = gtk_source_style_scheme_manager_get_scheme (
+      gtk_source_style_scheme_manager_get_default (),
+      stk_palette_is_dark () ? "Adwaita-dark" : "Adwaita");
+
+  gtk_source_buffer_set_style_scheme (GTK_SOURCE_BUFFER (gtk_text_view_get_buffer (self->text)),
+                                      scheme);
+}
+
+static void
+edit_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (STK_SOURCE_PANE (widget)->file->path);
+
+  stk_show_file (widget, file);
+}
+
+static void
+dispose (GObject *object)
+{
+  g_clear_pointer (&STK_SOURCE_PANE (object)->worker, stk_worker_free);
+  g_clear_pointer (&STK_SOURCE_PANE (object)->file, stk_source_file_free);
+  G_OBJECT_CLASS (stk_source_pane_parent_class)->dispose (object);
+}
+
+static void
+stk_source_pane_class_init (StkSourcePaneClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  gtk_source_init ();
+  g_type_ensure (GTK_SOURCE_TYPE_VIEW);
+  G_OBJECT_CLASS (klass)->dispose = dispose;
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               STK_EXPLORER_RESOURCE ("source/source-pane.ui"));
+  gtk_widget_class_bind_template_child (widget_class, StkSourcePane, path);
+  gtk_widget_class_bind_template_child (widget_class, StkSourcePane, line);
+  gtk_widget_class_bind_template_child (widget_class, StkSourcePane, changed);
+  gtk_widget_class_bind_template_child (widget_class, StkSourcePane, stack);
+  gtk_widget_class_bind_template_child (widget_class, StkSourcePane, status);
+  gtk_widget_class_bind_template_child (widget_class, StkSourcePane, text);
+  gtk_widget_class_install_action (widget_class, "source.edit", NULL, edit_action);
+}
+
+static void
+stk_source_pane_init (StkSourcePane *self)
+{
+  static const StkJobKind kind = { job_run, job_finish, job_free };
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->worker = stk_worker_new (&kind, self);
+  self->gutter = g_object_new (STK_TYPE_SHARE_GUTTER, NULL);
+  gtk_widget_set_direction (GTK_WIDGET (self->text), GTK_TEXT_DIR_LTR);
+  gtk_source_gutter_insert (
+      gtk_source_view_get_gutter (GTK_SOURCE_VIEW (self->text), GTK_TEXT_WINDOW_LEFT),
+      GTK_SOURCE_GUTTER_RENDERER (self->gutter), -100);
+  gtk_text_buffer_set_enable_undo (gtk_text_view_get_buffer (self->text), FALSE);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "source.edit", FALSE);
+  stk_follow (gtk_text_view_get_buffer (self->text), "notify::cursor-position", describe_line,
+              self);
+  stk_follow (adw_style_manager_get_default (), "notify::dark", update_scheme, self);
+  update_scheme (self);
+}
+
+GtkWidget *
+stk_source_pane_new (StkExploration *exploration)
+{
+  StkSourcePane *self = g_object_new (STK_TYPE_SOURCE_PANE, NULL);
+
+  self->state = stk_exploration_get_state (exploration);
+  stk_exploration_attach (exploration, self, update);
+  return GTK_WIDGET (self);
+}

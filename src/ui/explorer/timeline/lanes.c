@@ -1,0 +1,292 @@
+#include "ui/explorer/timeline/lanes.h"
+
+#include "ui/explorer/common/figures.h"
+
+#include <math.h>
+
+/* Lanes start open while that takes no more rows than this for each, or in all. */
+#define SHALLOW_DEPTH 6
+#define ROOMY_ROWS 40
+
+/* The narrowest box, in pixels. */
+#define STEP 2
+
+static StkProfile *
+profile_of (const StkLanes *self)
+{
+  return self->report->evidence->profile;
+}
+
+static StkLane *
+lane_at (const StkLanes *self, guint index)
+{
+  return &g_array_index (self->lanes, StkLane, index);
+}
+
+guint
+stk_lane_count_rows (const StkLane *lane)
+{
+  return 1 + (lane->open ? MAX (lane->depth, 1) : 1);
+}
+
+static void
+count_rows (StkLanes *self)
+{
+  self->n_rows = 0;
+  for (guint i = 0; i < self->lanes->len; i++)
+    {
+      lane_at (self, i)->first_row = self->n_rows;
+      self->n_rows += stk_lane_count_rows (lane_at (self, i));
+    }
+}
+
+StkLanes *
+stk_lanes_new (StkReport *report, StkQuery *query)
+{
+  StkLanes self = { stk_report_ref (report), query, g_array_new (FALSE, FALSE, sizeof (StkLane)) };
+
+  return g_memdup2 (&self, sizeof self);
+}
+
+void
+stk_lanes_measure (StkLanes *self)
+{
+  const StkProfile *profile = profile_of (self);
+  guint all_rows = 0;
+
+  self->kept = g_new0 (guint32, profile->trie.n_nodes);
+  self->depths = g_new0 (guint32, profile->trie.n_nodes);
+  for (guint32 i = 1; i < profile->trie.n_nodes; i++)
+    {
+      gboolean kept = stk_query_keeps (
+          self->query, stk_profile_function (profile, stk_profile_leaf (profile, i).function));
+
+      self->kept[i] = kept ? i : self->kept[stk_profile_parent (profile, i)];
+      self->depths[i] = self->depths[stk_profile_parent (profile, i)] + (kept ? 1 : 0);
+    }
+  for (guint i = 0; i < self->query->threads->len; i++)
+    {
+      guint32 id = g_array_index (self->query->threads, guint32, i);
+      StkLane lane = { stk_profile_thread (profile, id), id };
+
+      for (guint j = 0; j < lane.thread->stacks->len; j++)
+        lane.depth = MAX (lane.depth,
+                          self->depths[g_array_index (lane.thread->stacks, StkStack, j).node]);
+      all_rows += lane.depth + 1;
+      if (lane.thread->spans->len > 0)
+        g_array_append_val (self->lanes, lane);
+    }
+  for (guint i = 0; i < self->lanes->len; i++)
+    lane_at (self, i)->open = self->lanes->len == 1 || all_rows <= ROOMY_ROWS
+                              || lane_at (self, i)->depth <= SHALLOW_DEPTH;
+  count_rows (self);
+}
+
+void
+stk_lanes_free (StkLanes *self)
+{
+  stk_report_unref (self->report);
+  stk_query_free (self->query);
+  g_array_unref (self->lanes);
+  g_free (self->kept);
+  g_free (self->depths);
+  g_free (self);
+}
+
+gboolean
+stk_lanes_fit (const StkLanes *self, const StkQuery *query)
+{
+  const GArray *a = self->query->threads, *b = query->threads;
+
+  return query->python_only == self->query->python_only
+         && query->hide_libraries == self->query->hide_libraries && a->len == b->len
+         && (a->len == 0 || memcmp (a->data, b->data, a->len * sizeof (guint32)) == 0);
+}
+
+void
+stk_lanes_toggle (StkLanes *self, StkLane *lane)
+{
+  lane->open = !lane->open;
+  count_rows (self);
+}
+
+StkLane *
+stk_lanes_find (const StkLanes *self, guint row)
+{
+  for (guint i = 0; i < self->lanes->len; i++)
+    if (row - lane_at (self, i)->first_row < stk_lane_count_rows (lane_at (self, i)))
+      return lane_at (self, i);
+  return NULL;
+}
+
+/* The index of the first span that ends after `time`. */
+static guint
+find_span (const GArray *spans, double time)
+{
+  guint low = 0, high = spans->len;
+
+  while (low < high)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (g_array_index (spans, StkSpan, middle).end <= time)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return low;
+}
+
+static guint32
+stack_at (const StkLanes *self, const StkLane *lane, double time)
+{
+  const GArray *spans = lane->thread->spans;
+  guint index = find_span (spans, time);
+
+  if (index == spans->len || g_array_index (spans, StkSpan, index).start > time)
+    return STK_ROOT;
+  return self->kept[g_array_index (spans, StkSpan, index).node];
+}
+
+static guint32
+caller_of (const StkLanes *self, guint32 node)
+{
+  return self->kept[stk_profile_parent (profile_of (self), node)];
+}
+
+/* The frame of `stack` that a lane shows at `level`, which counts from 1. */
+static guint32
+frame_at (const StkLanes *self, const StkLane *lane, guint32 stack, guint level)
+{
+  while (lane->open && self->depths[stack] > level)
+    stack = caller_of (self, stack);
+  return level == 0 || (lane->open && self->depths[stack] < level) ? STK_ROOT : stack;
+}
+
+guint32
+stk_lanes_find_node (const StkLanes *self, guint row, double time)
+{
+  const StkLane *lane = stk_lanes_find (self, row);
+
+  return lane ? frame_at (self, lane, stack_at (self, lane, time), row - lane->first_row)
+              : STK_ROOT;
+}
+
+static guint32
+function_of (const StkLanes *self, guint32 node)
+{
+  return node == STK_ROOT ? STK_NONE : stk_profile_leaf (profile_of (self), node).function;
+}
+
+/* Whether `next` goes on with the call that `span` is in. */
+static gboolean
+continues (const StkLanes *self, const StkLane *lane, guint level, const StkSpan *span,
+           const StkSpan *next)
+{
+  guint32 a = frame_at (self, lane, self->kept[span->node], level);
+  guint32 b = frame_at (self, lane, self->kept[next->node], level);
+
+  return next->start - span->end <= 1e-9 * fabs (span->end)
+         && function_of (self, a) == function_of (self, b);
+}
+
+void
+stk_lanes_find_extent (const StkLanes *self, guint row, double time, double *start, double *end)
+{
+  const StkLane *lane = stk_lanes_find (self, row);
+  const StkSpan *spans = &g_array_index (lane->thread->spans, StkSpan, 0);
+  guint first = find_span (lane->thread->spans, time), last = first, level = row - lane->first_row;
+
+  while (first > 0 && continues (self, lane, level, &spans[first - 1], &spans[first]))
+    first--;
+  while (last + 1 < lane->thread->spans->len
+         && continues (self, lane, level, &spans[last], &spans[last + 1]))
+    last++;
+  *start = spans[first].start;
+  *end = spans[last].end;
+}
+
+char *
+stk_lanes_dup_name (const StkLanes *self, const StkLane *lane)
+{
+  const StkEvidence *evidence = self->report->evidence;
+  g_autofree char *thread = stk_format_thread (lane->thread);
+  const char *process = stk_report_get_label (
+      self->report, stk_evidence_subject (evidence, lane->thread->process));
+
+  if (evidence->subjects->len == 1)
+    return g_steal_pointer (&thread);
+  return g_strjoin (" · ", process, *lane->thread->name || lane->thread->tid >= 0 ? thread : NULL,
+                    NULL);
+}
+
+static void
+draw_box (const StkLanes *self, const StkLanesView *view, guint32 function, int left, int right,
+          double top)
+{
+  graphene_rect_t box = stk_rect (left, top, right - left > STEP ? right - left - 1 : STEP,
+                                  view->row_height - 1);
+
+  if (function == STK_NONE)
+    return;
+  stk_painter_frame (view->painter, box, stk_fills_get (view->fills, function, view->painter->dark),
+                     view->matches != NULL && !view->matches[function],
+                     stk_profile_function (profile_of (self), function)->name);
+  if (function == view->selected)
+    stk_painter_fill (view->painter, stk_rect (left, top + box.size.height - 3, box.size.width, 3),
+                      view->painter->ink);
+}
+
+/* Looks at the middle of each column of pixels, so the cost does not grow with the recording.
+ * Levels go from the innermost, so that each stack is walked once. */
+static void
+draw_levels (const StkLanes *self, const StkLane *lane, const StkLanesView *view)
+{
+  int n_columns = view->width / STEP + 1;
+  g_autofree guint32 *stacks = g_new (guint32, n_columns);
+  guint last = MIN (lane->first_row + stk_lane_count_rows (lane) - 1, view->last_row);
+
+  for (int i = 0; i < n_columns; i++)
+    stacks[i] = stack_at (self, lane, view->start + (i + 0.5) * STEP / view->scale);
+  for (guint row = last; row > lane->first_row && row >= view->first_row; row--)
+    {
+      double top = view->top + (double) row * view->row_height;
+      guint32 current = STK_NONE;
+      int left = 0;
+
+      for (int i = 0; i < n_columns; i++)
+        {
+          guint32 node = frame_at (self, lane, stacks[i], row - lane->first_row);
+
+          stacks[i] = node != STK_ROOT ? node : stacks[i];
+          if (function_of (self, node) == current)
+            continue;
+          draw_box (self, view, current, left, i * STEP, top);
+          current = function_of (self, node);
+          left = i * STEP;
+        }
+      draw_box (self, view, current, left, view->width, top);
+    }
+}
+
+void
+stk_lanes_draw (const StkLanes *self, const StkLanesView *view)
+{
+  const StkLane *lane = stk_lanes_find (self, view->first_row);
+
+  for (;
+       lane != NULL && lane < lane_at (self, self->lanes->len) && lane->first_row <= view->last_row;
+       lane++)
+    {
+      g_autofree char *name = stk_lanes_dup_name (self, lane);
+      double top = view->top + (double) lane->first_row * view->row_height;
+
+      stk_painter_text (view->painter, stk_rect (0, top, view->row_height, view->row_height),
+                        lane->open ? "▾" : "▸", 0.4, view->painter->dim_ink);
+      stk_painter_text (
+          view->painter,
+          stk_rect (view->row_height, top, view->width - view->row_height, view->row_height), name,
+          0, view->painter->ink);
+      draw_levels (self, lane, view);
+    }
+}

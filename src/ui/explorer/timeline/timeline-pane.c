@@ -1,0 +1,87 @@
+#include "ui/explorer/common/legend.h"
+#include "ui/explorer/common/widgets.h"
+#include "ui/explorer/timeline/timeline.h"
+#include "ui/explorer/views.h"
+
+#define STK_TYPE_TIMELINE_PANE (stk_timeline_pane_get_type ())
+G_DECLARE_FINAL_TYPE (StkTimelinePane, stk_timeline_pane, STK, TIMELINE_PANE, AdwBin)
+
+struct _StkTimelinePane
+{
+  AdwBin parent_instance;
+  GtkScrolledWindow *scroller;
+  GtkWidget *approximate;
+  StkLegend *legend;
+  StkTimeline *timeline;
+  const StkViewState *state;
+};
+
+G_DEFINE_FINAL_TYPE (StkTimelinePane, stk_timeline_pane, ADW_TYPE_BIN)
+
+static void
+update (gpointer view, StkChanges changes)
+{
+  StkTimelinePane *self = view;
+
+  if (changes & STK_CHANGED_STYLE)
+    stk_legend_set_kind (self->legend,
+                         self->state->by_category ? STK_LEGEND_CATEGORIES : STK_LEGEND_PACKAGES);
+}
+
+static void
+zoom_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  StkTimeline *timeline = STK_TIMELINE_PANE (widget)->timeline;
+
+  if (g_str_equal (name, "timeline.fit"))
+    stk_timeline_fit (timeline);
+  else
+    stk_timeline_zoom_by (timeline, g_str_equal (name, "timeline.zoom-in") ? 2 : 0.5);
+}
+
+static gboolean
+grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (GTK_WIDGET (STK_TIMELINE_PANE (widget)->timeline));
+}
+
+static void
+stk_timeline_pane_class_init (StkTimelinePaneClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  widget_class->grab_focus = grab_focus;
+  g_type_ensure (STK_TYPE_LEGEND);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               STK_EXPLORER_RESOURCE ("timeline/timeline-pane.ui"));
+  gtk_widget_class_bind_template_child (widget_class, StkTimelinePane, scroller);
+  gtk_widget_class_bind_template_child (widget_class, StkTimelinePane, approximate);
+  gtk_widget_class_bind_template_child (widget_class, StkTimelinePane, legend);
+  gtk_widget_class_install_action (widget_class, "timeline.zoom-in", NULL, zoom_action);
+  gtk_widget_class_install_action (widget_class, "timeline.zoom-out", NULL, zoom_action);
+  gtk_widget_class_install_action (widget_class, "timeline.fit", NULL, zoom_action);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_plus, 0, "timeline.zoom-in", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_minus, 0, "timeline.zoom-out", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_0, 0, "timeline.fit", NULL);
+}
+
+static void
+stk_timeline_pane_init (StkTimelinePane *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  stk_scroller_run_left_to_right (self->scroller);
+}
+
+GtkWidget *
+stk_timeline_pane_new (StkExploration *exploration)
+{
+  StkTimelinePane *self = g_object_new (STK_TYPE_TIMELINE_PANE, NULL);
+
+  self->state = stk_exploration_get_state (exploration);
+  self->timeline = stk_timeline_new (exploration);
+  gtk_scrolled_window_set_child (self->scroller, GTK_WIDGET (self->timeline));
+  gtk_widget_set_visible (self->approximate,
+                          (self->state->profile->caveats & STK_CAVEAT_APPROXIMATE_TIME) != 0);
+  stk_exploration_attach (exploration, self, update);
+  return GTK_WIDGET (self);
+}
