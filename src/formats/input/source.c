@@ -27,7 +27,7 @@ struct StkSource
   GCancellable *cancellable;
 
   char *buffer;
-  gsize capacity, start, end;
+  gsize chunk_size, capacity, start, end;
   guint64 produced;
   gboolean ended;
   GError *error;
@@ -59,7 +59,7 @@ read_stream (StkSource *self, char *out)
   const StkReadOptions *options = self->options;
   gssize count;
 
-  count = g_input_stream_read (self->stream, out, CHUNK_SIZE, self->cancellable, &self->error);
+  count = g_input_stream_read (self->stream, out, self->chunk_size, self->cancellable, &self->error);
   if (count <= 0)
     {
       g_prefix_error (&self->error, "%s: ", self->name);
@@ -101,7 +101,7 @@ convert (StkSource *self, char *out)
   const char *in = stk_source_peek (self->inner, 16, &available);
   GConverterResult result;
 
-  result = g_converter_convert (self->converter, in, available, out, CHUNK_SIZE,
+  result = g_converter_convert (self->converter, in, available, out, self->chunk_size,
                                 available == 0 ? G_CONVERTER_INPUT_AT_END : G_CONVERTER_NO_FLAGS,
                                 &used, &written, &error);
   if (result == G_CONVERTER_ERROR)
@@ -139,9 +139,9 @@ fill (StkSource *self)
     memmove (self->buffer, self->buffer + self->start, unread);
   self->start = 0;
   self->end = unread;
-  if (unread + CHUNK_SIZE >= self->capacity)
+  if (unread + self->chunk_size >= self->capacity)
     {
-      self->capacity = unread + unread / 2 + 2 * CHUNK_SIZE;
+      self->capacity = unread + unread / 2 + 2 * self->chunk_size;
       self->buffer = g_realloc (self->buffer, self->capacity);
     }
 
@@ -180,6 +180,7 @@ wrap (StkSource *inner, gpointer converter)
 
   self->inner = inner;
   self->converter = converter;
+ self->chunk_size = CHUNK_SIZE;
   self->name = inner->name;
   self->cancellable = inner->cancellable;
   self->buffer = g_strdup ("");
@@ -194,6 +195,7 @@ stk_source_new (GInputStream *stream, guint64 size, const char *name, const StkR
 
   self->stream = g_object_ref (stream);
   self->size = size;
+ self->chunk_size = size > 0 ? CLAMP (size, 1024, CHUNK_SIZE) : CHUNK_SIZE;
   self->name = name;
   self->options = options;
   self->cancellable = cancellable;
