@@ -12,7 +12,7 @@ test_packages='util-linux mount passwd iproute2 procps locales python3-pytest py
   dbus polkitd pkexec sudo libglib2.0-bin openssh-client openssh-server
   xvfb xauth openbox xdotool imagemagick at-spi2-core python3-pyatspi
   python3-torch python3-venv gunicorn
-  linux-perf python3-yappi python3-h5py libdevel-nytprof-perl
+  linux-perf python3-yappi python3-h5py libdevel-nytprof-perl time
   appstream man-db zsh fish'
 
 release_packages='flatpak-xdg-utils ostree

@@ -74,7 +74,8 @@ check_profile (const StkProfile *profile)
       g_assert_cmpuint (thread->process, <, profile->processes->len);
       g_assert_true (g_utf8_validate (thread->name, -1, NULL));
       for (guint j = 0; j < thread->stacks->len; j++)
-        g_assert_cmpuint (g_array_index (thread->stacks, StkStack, j).node, <, profile->trie.n_nodes);
+        g_assert_cmpuint (g_array_index (thread->stacks, StkStack, j).node, <,
+                          profile->trie.n_nodes);
     }
 }
 
@@ -99,8 +100,8 @@ check_rewritten (StkProfile *profile, StkOutput output)
 static void
 read_any (GBytes *bytes)
 {
-  static const StkOutput outputs[]
-      = { STK_OUTPUT_SVG, STK_OUTPUT_SPEEDSCOPE, STK_OUTPUT_COLLAPSED, STK_OUTPUT_CSV };
+  static const StkOutput outputs[] = { STK_OUTPUT_SVG, STK_OUTPUT_SPEEDSCOPE, STK_OUTPUT_COLLAPSED,
+                                       STK_OUTPUT_CSV };
   const StkReadOptions options = { .self_contained = TRUE };
   g_auto (StkReadNotes) notes = { 0 };
   g_autoptr (GError) error = NULL;

@@ -189,8 +189,12 @@ read_costs (Parser *parser, const char *line)
   double cost = 0;
 
   parser->in_call = FALSE;
-  for (guint i = 0; i < parser->n_positions && *line != '\0'; i++)
-    line = skip_word (line);
+  for (guint i = 0; i < parser->n_positions; i++)
+    {
+      if (*line != '*' && !g_ascii_isdigit (line[*line == '+' || *line == '-']))
+        return FALSE;
+      line = skip_word (line);
+    }
   if (*line != '\0')
     {
       char *end;

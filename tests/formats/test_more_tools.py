@@ -1,0 +1,54 @@
+"""As test_real_tools.py, for profilers that are slow to start or not in the distribution."""
+
+import collections
+import json
+import os
+import subprocess
+
+import pytest
+from support.figures import analyze, row_of
+from support.programs import PYTHON, SOURCE
+
+
+def test_pyinstrument(folder):
+    def pyinstrument(*args):
+        subprocess.run([os.environ["STAKEOUT_PYINSTRUMENT"], *args], check=True)
+
+    workload = SOURCE / "tests/formats/workload.py"
+    pyinstrument("-r", "pyisession", "-o", folder / "session", workload, "0.5")
+    for renderer in "speedscope", "json":
+        pyinstrument("--load", folder / "session", "-r", renderer, "-o", folder / renderer)
+
+    totals = collections.Counter()
+    root = json.loads((folder / "json").read_text())["root_frame"]
+    pending = [(root, set())]
+    while pending:
+        frame, callers = pending.pop()
+        if frame["function"] not in callers:
+            totals[frame["function"]] += frame["time"]
+        pending += [(child, callers | {frame["function"]}) for child in frame["children"]]
+
+    report = analyze(folder / "speedscope")
+    assert report["total"] == pytest.approx(root["time"], abs=1e-4)
+    for name in "main", "fib", "größe":
+        assert row_of(report, name)["total"] == pytest.approx(totals[name], abs=1e-4)
+
+
+def test_torch_profiler(folder):
+    script = f"""
+import json, torch
+torch.set_num_threads(1)
+model = torch.nn.Linear(256, 256)
+with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+    for _ in range(5):
+        with torch.profiler.record_function("train_step"):
+            model(torch.ones(256, 256)).sum().backward()
+profile.export_chrome_trace({str(folder / "trace")!r})
+print(json.dumps({{e.key: (e.count, e.cpu_time_total / 1e6) for e in profile.key_averages()}}))
+"""
+    output = subprocess.run([PYTHON, "-c", script], capture_output=True, text=True, check=True)
+    stated = json.loads(output.stdout.splitlines()[-1])
+    report = analyze(folder / "trace")
+    for name in "train_step", "aten::addmm", "aten::mm":
+        row = row_of(report, name)
+        assert (row["calls"], row["total"]) == pytest.approx(stated[name], abs=2e-5)

@@ -1,0 +1,25 @@
+"""Keeps one thread busy and one asleep. Argument: the seconds of CPU time to spend."""
+
+import sys
+import threading
+import time
+
+
+def fib(n):
+    return n if n < 2 else fib(n - 1) + fib(n - 2)
+
+
+def größe():
+    return sum(i * i for i in range(3000))
+
+
+def main():
+    threading.Thread(target=time.sleep, args=(600,), name="sleeper", daemon=True).start()
+    print("ready", flush=True)
+    end = time.process_time() + float(sys.argv[1])
+    while time.process_time() < end:
+        fib(12)
+        größe()
+
+
+main()
