@@ -7,13 +7,9 @@
   </enum>
   <schema id="io.github.stakeout.Stakeout" path="/io/github/stakeout/Stakeout/">
     <key name="duration" type="u">
-      <range min="1" max="86400"/>
+      <range min="0" max="86400"/>
       <default>30</default>
-      <summary>Length of a recording, in seconds</summary>
-    </key>
-    <key name="until-stopped" type="b">
-      <default>false</default>
-      <summary>Record until stopped, whatever the duration</summary>
+      <summary>Length of a recording in seconds, or 0 to record until stopped</summary>
     </key>
     <key name="rate" type="u">
       <range min="0" max="1000"/>
@@ -52,6 +48,10 @@
     <key name="recent-reports" type="as">
       <default>[]</default>
       <summary>URIs of recently opened reports, newest first</summary>
+    </key>
+    <key name="show-details" type="b">
+      <default>true</default>
+      <summary>Whether the selected process’s details are shown</summary>
     </key>
     <key name="window-width" type="i">
       <default>1180</default>

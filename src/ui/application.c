@@ -3,6 +3,7 @@
 #include "ui/application.h"
 
 #include "ui/compat.h"
+#include "ui/dialogs/preferences.h"
 #include "ui/window.h"
 
 #include <glib/gi18n.h>
@@ -48,6 +49,13 @@ about_cb (GSimpleAction *action, GVariant *parameter, gpointer application)
 }
 
 static void
+preferences_cb (GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+  stk_show_preferences (GTK_WIDGET (present_window (application)),
+                        g_object_new (STK_TYPE_PREFERENCES_PAGE, NULL));
+}
+
+static void
 quit_cb (GSimpleAction *action, GVariant *parameter, gpointer application)
 {
   gtk_window_close (GTK_WINDOW (present_window (application)));
@@ -57,17 +65,19 @@ static void
 stk_application_startup (GApplication *application)
 {
   static const GActionEntry actions[] = {
-    { "about", about_cb },
-    { "quit", quit_cb },
-    { "back", forward_cb },
-    { "open", forward_cb, "s" },
+    { "about", about_cb },    { "quit", quit_cb },           { "preferences", preferences_cb },
+    { "back", forward_cb },   { "open", forward_cb, "s" },   { "compare", forward_cb, "(ss)" },
+    { "demo", forward_cb },   { "search", forward_cb, "s" }, { "refresh", forward_cb },
+    { "record", forward_cb }, { "stop", forward_cb },        { "dump", forward_cb },
+    { "live", forward_cb },   { "lock", forward_cb },        { "hosts", forward_cb },
   };
   static const char *const accelerators[][3] = {
     { "app.quit", "<Control>q" },
     { "window.close", "<Control>w" },
-    { "win.back", "<Alt>Left" },
-    { "win.choose-file", "<Control>o" },
-    { "win.choose-folder", "<Control><Shift>o" },
+    { "app.preferences", "<Control>comma" },
+    { "win.command", "<Control>n" },
+    { "win.choose-folder", "<Control>o" },
+    { "win.choose-file", "<Control><Shift>o" },
   };
 
   G_APPLICATION_CLASS (stk_application_parent_class)->startup (application);
@@ -100,6 +110,8 @@ stk_application_handle_local_options (GApplication *application, GVariantDict *o
       printf ("stakeout %s\n", STK_VERSION);
       return EXIT_SUCCESS;
     }
+  if (g_variant_dict_contains (options, "demo") && g_application_register (application, NULL, NULL))
+    g_action_group_activate_action (G_ACTION_GROUP (application), "demo", NULL);
   return -1;
 }
 
@@ -123,6 +135,8 @@ stk_application_init (StkApplication *self)
   g_application_set_option_context_summary (
       application, _ ("Find out why a Python job is slow or stuck.\n"
                       "PATH is a report folder, its report.json, or a profile."));
+  g_application_add_main_option (application, "demo", 0, 0, G_OPTION_ARG_NONE,
+                                 _ ("Start a demo job of four ranks, one of them slow"), NULL);
   g_application_add_main_option (application, "version", 0, 0, G_OPTION_ARG_NONE,
                                  _ ("Print the version and exit"), NULL);
 }

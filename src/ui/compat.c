@@ -2,6 +2,8 @@
 
 #include "ui/compat.h"
 
+#include "base/text.h"
+
 #include <glib/gi18n.h>
 
 typedef struct
@@ -150,6 +152,26 @@ stk_show_about (GtkWidget *parent)
                             "code. The sampling is done by py-spy."),
                          /* Translators: say here who or what made the translation. */
                          "translator-credits", _ ("translator-credits"), NULL);
+}
+
+void
+stk_show_preferences (GtkWidget *parent, AdwPreferencesPage *page)
+{
+  AdwPreferencesWindow *window = g_object_new (
+      ADW_TYPE_PREFERENCES_WINDOW, "transient-for", window_of (parent), "destroy-with-parent", TRUE,
+      "search-enabled", FALSE, "default-height", 680, NULL);
+
+  adw_preferences_window_add (window, page);
+  gtk_window_present (GTK_WINDOW (window));
+}
+
+void
+stk_row_set_plain_subtitle (AdwActionRow *row, const char *text)
+{
+  g_autoptr (GString) markup = g_string_new (NULL);
+
+  stk_text_append_xml (markup, text);
+  adw_action_row_set_subtitle (row, markup->str);
 }
 
 void

@@ -35,6 +35,10 @@ void stk_alert_present (GtkWidget *alert);
 void stk_alert (GtkWidget *parent, const char *heading, const char *body);
 
 void stk_show_about (GtkWidget *parent);
+void stk_show_preferences (GtkWidget *parent, AdwPreferencesPage *page);
+
+/* libadwaita 1.2 takes a subtitle for markup, whatever the row's "use-markup" says. */
+void stk_row_set_plain_subtitle (AdwActionRow *row, const char *text);
 
 /* The foreground colour, from CSS. */
 void stk_widget_get_color (GtkWidget *widget, GdkRGBA *color);

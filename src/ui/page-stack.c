@@ -19,7 +19,7 @@ show_top (StkPageStack *self)
   GtkWidget *focus;
 
   gtk_stack_set_visible_child (self->stack, top);
-  focus = gtk_root_get_focus (root);
+  focus = root != NULL ? gtk_root_get_focus (root) : NULL;
   if ((focus == NULL || !gtk_widget_is_ancestor (focus, top)) && !gtk_widget_grab_focus (top))
     gtk_widget_child_focus (top, GTK_DIR_TAB_FORWARD);
 }

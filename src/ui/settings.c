@@ -51,3 +51,28 @@ stk_settings_dup_reports_folder (void)
     return g_get_current_dir ();
   return g_build_filename (documents != NULL ? documents : g_get_home_dir (), "Stakeout", NULL);
 }
+
+StkRecordOptions
+stk_settings_get_record_options (void)
+{
+  GSettings *settings = stk_settings ();
+  g_autofree char *mode = g_settings_get_string (settings, "mode");
+
+  return (StkRecordOptions){
+    .duration = g_settings_get_uint (settings, "duration"),
+    .rate = (int) g_settings_get_uint (settings, "rate"),
+    .mode = stk_mode_from_string (mode),
+    .blocking = g_settings_get_boolean (settings, "blocking"),
+    .native = g_settings_get_boolean (settings, "native"),
+    .svg_record = g_settings_get_boolean (settings, "svg-record"),
+  };
+}
+
+void
+stk_settings_set_path (const char *key, GFile *file)
+{
+  const char *path = g_file_peek_path (file);
+
+  if (path != NULL && g_utf8_validate (path, -1, NULL))
+    g_settings_set_string (stk_settings (), key, path);
+}

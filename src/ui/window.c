@@ -1,21 +1,12 @@
 #include "config.h"
 
-#include "ui/window.h"
-
 #include "ui/compat.h"
+#include "ui/dialogs/compare.h"
 #include "ui/opening/opening-page.h"
-#include "ui/page-stack.h"
 #include "ui/settings.h"
+#include "ui/window-private.h"
 
 #include <glib/gi18n.h>
-
-struct _StkWindow
-{
-  AdwApplicationWindow parent_instance;
-
-  AdwToastOverlay *toasts;
-  StkPageStack *pages;
-};
 
 G_DEFINE_FINAL_TYPE (StkWindow, stk_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -52,20 +43,102 @@ choose_folder_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
 }
 
 static void
-back_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+compare_cb (GSimpleAction *action, GVariant *locations, gpointer self)
 {
-  StkWindow *self = user_data;
+  g_autoptr (GFile) before = NULL;
+  g_autoptr (GFile) after = NULL;
+  const char *first;
+  const char *second;
 
-  stk_page_stack_pop (self->pages);
+  g_variant_get (locations, "(&s&s)", &first, &second);
+  before = g_file_new_for_commandline_arg (first);
+  after = g_file_new_for_commandline_arg (second);
+  stk_page_stack_push (STK_WINDOW (self)->pages, stk_opening_page_new_comparison (before, after));
 }
 
 static void
-toast_cb (GSimpleAction *action, GVariant *text, gpointer user_data)
+choose_comparison_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  stk_ask_comparison (self);
+}
+
+static gboolean
+drop_cb (StkWindow *self, const GValue *value)
+{
+  g_autoptr (GPtrArray) files = g_ptr_array_new ();
+
+  for (GSList *l = g_value_get_boxed (value); l != NULL; l = l->next)
+    g_ptr_array_add (files, l->data);
+  if (files->len > 0)
+    stk_window_open (self, (GFile **) files->pdata, files->len);
+  return files->len > 0;
+}
+
+StkRecordingPage *
+stk_window_get_busy_page (StkWindow *self)
+{
+  if (self->recording == NULL || gtk_widget_get_root (GTK_WIDGET (self->recording)) == NULL
+      || !stk_recording_page_is_busy (self->recording))
+    return NULL;
+  return self->recording;
+}
+
+static void
+back_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
   StkWindow *self = user_data;
-  g_autofree char *markup = g_markup_escape_text (g_variant_get_string (text, NULL), -1);
+  StkRecordingPage *busy = stk_window_get_busy_page (self);
+
+  if (GTK_WIDGET (busy) == stk_page_stack_get_top (self->pages))
+    stk_recording_page_ask_to_leave (busy, FALSE);
+  else
+    stk_page_stack_pop (self->pages);
+}
+
+void
+stk_window_toast (StkWindow *self, const char *text)
+{
+  g_autofree char *markup = g_markup_escape_text (text, -1);
 
   adw_toast_overlay_add_toast (self->toasts, adw_toast_new (markup));
+}
+
+static void
+toast_cb (GSimpleAction *action, GVariant *text, gpointer self)
+{
+  stk_window_toast (self, g_variant_get_string (text, NULL));
+}
+
+static gboolean
+stk_window_close_request (GtkWindow *window)
+{
+  StkRecordingPage *busy = stk_window_get_busy_page (STK_WINDOW (window));
+  int width;
+  int height;
+
+  if (busy != NULL)
+    {
+      stk_recording_page_ask_to_leave (busy, TRUE);
+      return TRUE;
+    }
+  gtk_window_get_default_size (window, &width, &height);
+  g_settings_set_int (stk_settings (), "window-width", width);
+  g_settings_set_int (stk_settings (), "window-height", height);
+  g_settings_set_boolean (stk_settings (), "window-maximized", gtk_window_is_maximized (window));
+  return GTK_WINDOW_CLASS (stk_window_parent_class)->close_request (window);
+}
+
+static void
+stk_window_dispose (GObject *object)
+{
+  StkWindow *self = STK_WINDOW (object);
+
+  g_clear_handle_id (&self->demo_timer, g_source_remove);
+  g_clear_pointer (&self->demo, stk_demo_free);
+  g_clear_weak_pointer (&self->recording);
+  g_clear_object (&self->fleet);
+
+  G_OBJECT_CLASS (stk_window_parent_class)->dispose (object);
 }
 
 static void
@@ -73,11 +146,30 @@ stk_window_class_init (StkWindowClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->dispose = stk_window_dispose;
+  GTK_WINDOW_CLASS (klass)->close_request = stk_window_close_request;
+
   g_type_ensure (STK_TYPE_PAGE_STACK);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/io/github/stakeout/Stakeout/window.ui");
   gtk_widget_class_bind_template_child (widget_class, StkWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, StkWindow, pages);
+
+  /* Unlike accelerators, these leave the key to an entry or a page that has a use for it. */
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_q, 0, "window.close", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Left, GDK_ALT_MASK, "win.back", NULL);
+}
+
+static void
+add_settings_actions (StkWindow *self)
+{
+  g_autoptr (GSimpleActionGroup) group = g_simple_action_group_new ();
+  g_autoptr (GAction) duration = g_settings_create_action (stk_settings (), "duration");
+  g_autoptr (GAction) mode = g_settings_create_action (stk_settings (), "mode");
+
+  g_action_map_add_action (G_ACTION_MAP (group), duration);
+  g_action_map_add_action (G_ACTION_MAP (group), mode);
+  gtk_widget_insert_action_group (GTK_WIDGET (self), "settings", G_ACTION_GROUP (group));
 }
 
 static void
@@ -87,16 +179,22 @@ stk_window_init (StkWindow *self)
     { "back", back_cb },
     { "toast", toast_cb, "s" },
     { "open", open_cb, "s" },
+    { "compare", compare_cb, "(ss)" },
     { "choose-file", choose_file_cb },
     { "choose-folder", choose_folder_cb },
+    { "choose-comparison", choose_comparison_cb },
   };
+  GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 
   gtk_widget_init_template (GTK_WIDGET (self));
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
-  gtk_window_set_default_size (GTK_WINDOW (self),
-                               g_settings_get_int (stk_settings (), "window-width"),
-                               g_settings_get_int (stk_settings (), "window-height"));
-  stk_page_stack_push (self->pages, adw_status_page_new ());
+  add_settings_actions (self);
+  g_signal_connect_swapped (drop, "drop", G_CALLBACK (drop_cb), self);
+  gtk_widget_add_controller (GTK_WIDGET (self->pages), GTK_EVENT_CONTROLLER (drop));
+  g_object_set (self, "default-width", g_settings_get_int (stk_settings (), "window-width"),
+                "default-height", g_settings_get_int (stk_settings (), "window-height"),
+                "maximized", g_settings_get_boolean (stk_settings (), "window-maximized"), NULL);
+  stk_window_init_jobs (self);
 }
 
 StkWindow *

@@ -34,6 +34,8 @@ show_error (StkOpeningPage *self, const GError *error)
 {
   g_autoptr (GString) markup = g_string_new (NULL);
 
+  if (self->only_file != NULL)
+    stk_recent_remove (self->only_file);
   stk_text_append_xml (markup, error->message);
   adw_status_page_set_icon_name (self->status, "dialog-warning-symbolic");
   adw_status_page_set_title (self->status, _ ("Could Not Open"));

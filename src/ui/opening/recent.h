@@ -4,9 +4,11 @@
 #include <gio/gio.h>
 
 void stk_recent_add (GFile *file);
+void stk_recent_remove (GFile *file);
 
-/* Returns GFile, newest first. Some may have been moved or deleted since. */
-GPtrArray *stk_recent_list (void);
+/* A menu of the ways to pick a file, with the actions PREFIX.choose-folder, PREFIX.choose-file and,
+ * for each recent one, PREFIX.open (its URI). */
+GMenuModel *stk_open_menu_new (const char *prefix);
 
-/* Its base name, printable. */
+/* Printable: a report folder's target and time, or else the base name. */
 char *stk_file_dup_label (GFile *file);

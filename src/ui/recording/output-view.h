@@ -1,0 +1,8 @@
+/* What a recorded command prints, following its end. */
+#pragma once
+
+#include "capture/recording.h"
+
+#include <gtk/gtk.h>
+
+GtkWidget *stk_output_view_new (StkRecording *recording);

@@ -1,0 +1,234 @@
+/* The window's actions on running processes. */
+#include "config.h"
+
+#include "ui/compat.h"
+#include "ui/dialogs/command.h"
+#include "ui/dialogs/hosts.h"
+#include "ui/dialogs/permission.h"
+#include "ui/dialogs/preferences.h"
+#include "ui/jobs/overview.h"
+#include "ui/settings.h"
+#include "ui/stacks/dump-page.h"
+#include "ui/stacks/live-page.h"
+#include "ui/window-private.h"
+
+#include <glib/gi18n.h>
+
+#define DEMO_POLL_MS 250
+
+static void
+show_recording (StkWindow *self, StkRecording *recording)
+{
+  if (stk_window_get_busy_page (self) != NULL)
+    {
+      stk_window_toast (self, _ ("Another recording is not finished"));
+      return;
+    }
+  g_set_weak_pointer (&self->recording, STK_RECORDING_PAGE (stk_recording_page_new (recording)));
+  stk_page_stack_push (self->pages, GTK_WIDGET (self->recording));
+}
+
+static void
+record (GtkWindow *window, StkTargets *targets)
+{
+  StkWindow *self = STK_WINDOW (window);
+  StkRecordOptions options = stk_settings_get_record_options ();
+  g_autoptr (StkRecording) recording = stk_recording_new (self->fleet, targets, &options);
+
+  show_recording (self, recording);
+}
+
+static void
+record_command (GtkWindow *window, const char *const *argv, const char *folder)
+{
+  StkWindow *self = STK_WINDOW (window);
+  StkRecordOptions options = stk_settings_get_record_options ();
+  g_autoptr (StkRecording)
+      recording = stk_recording_new_for_command (self->fleet, argv, folder, TRUE, &options);
+
+  show_recording (self, recording);
+}
+
+static void
+dump (GtkWindow *window, StkTargets *targets)
+{
+  StkWindow *self = STK_WINDOW (window);
+
+  stk_page_stack_push (self->pages, stk_dump_page_new (self->fleet, targets));
+}
+
+static void
+watch (GtkWindow *window, StkTargets *targets)
+{
+  StkWindow *self = STK_WINDOW (window);
+  StkRecordOptions options = stk_settings_get_record_options ();
+
+  stk_page_stack_push (self->pages, stk_live_page_new (self->fleet, targets, &options));
+}
+
+static void
+with_selection (StkWindow *self, StkPermittedFunc func)
+{
+  g_autoptr (StkTargets) targets = stk_jobs_page_dup_targets (self->jobs);
+
+  if (targets->processes->len == 0)
+    stk_window_toast (self, _ ("Select a job or a process"));
+  else
+    stk_ask_permission (GTK_WINDOW (self), self->fleet, targets, func);
+}
+
+static void
+record_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  with_selection (self, record);
+}
+
+static void
+dump_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  with_selection (self, dump);
+}
+
+static void
+live_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  with_selection (self, watch);
+}
+
+static void
+command_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  stk_ask_command (self, record_command);
+}
+
+static void
+stop_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  if (stk_window_get_busy_page (self) != NULL)
+    stk_recording_page_stop (stk_window_get_busy_page (self));
+}
+
+static void
+search_cb (GSimpleAction *action, GVariant *text, gpointer self)
+{
+  stk_jobs_page_search (STK_WINDOW (self)->jobs, g_variant_get_string (text, NULL));
+}
+
+static void
+refresh_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  stk_fleet_refresh_async (STK_WINDOW (self)->fleet, NULL, NULL, NULL);
+}
+
+static void
+retry_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  stk_fleet_retry (STK_WINDOW (self)->fleet);
+  refresh_cb (action, parameter, self);
+}
+
+static void
+unlock_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  StkWindow *self = user_data;
+  g_autoptr (StkTargets) targets = stk_overview_dup_unlockable (self->fleet);
+
+  stk_ask_permission (GTK_WINDOW (self), self->fleet, targets, NULL);
+}
+
+static void
+lock_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  stk_fleet_lock (STK_WINDOW (self)->fleet);
+  refresh_cb (action, parameter, self);
+}
+
+static void
+hosts_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  stk_show_hosts (self, STK_WINDOW (self)->fleet);
+}
+
+static void
+choose_py_spy_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  stk_choose_py_spy (self);
+}
+
+static gboolean
+await_demo (gpointer user_data)
+{
+  StkWindow *self = user_data;
+  StkJob *job = stk_demo_find_job (self->demo, stk_fleet_get_jobs (self->fleet));
+
+  if (job != NULL)
+    stk_jobs_page_reveal (self->jobs, job);
+  else if (!stk_demo_is_running (self->demo))
+    stk_window_toast (self, _ ("The demo job ended early. Check that python3 runs."));
+  else if (stk_host_get_state (stk_fleet_get_local (self->fleet)) != STK_HOST_FAILED)
+    {
+      stk_fleet_refresh_async (self->fleet, NULL, NULL, NULL);
+      return G_SOURCE_CONTINUE;
+    }
+  self->demo_timer = 0;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+demo_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  StkWindow *self = user_data;
+  g_autoptr (GError) error = NULL;
+
+  g_clear_handle_id (&self->demo_timer, g_source_remove);
+  if (self->demo == NULL || !stk_demo_is_running (self->demo))
+    {
+      g_clear_pointer (&self->demo, stk_demo_free);
+      self->demo = stk_demo_start (&error);
+    }
+  if (self->demo == NULL)
+    stk_alert (GTK_WIDGET (self), _ ("Could Not Start the Demo"), error->message);
+  else
+    self->demo_timer = g_timeout_add (DEMO_POLL_MS, await_demo, self);
+}
+
+static void
+py_spy_changed_cb (StkWindow *self)
+{
+  g_autofree char *py_spy = g_settings_get_string (stk_settings (), "py-spy");
+
+  stk_fleet_set_py_spy (self->fleet, py_spy);
+}
+
+void
+stk_window_init_jobs (StkWindow *self)
+{
+  static const GActionEntry actions[] = {
+    { "record", record_cb },
+    { "dump", dump_cb },
+    { "live", live_cb },
+    { "command", command_cb },
+    { "stop", stop_cb },
+    { "search", search_cb, "s" },
+    { "refresh", refresh_cb },
+    { "retry", retry_cb },
+    { "unlock", unlock_cb },
+    { "lock", lock_cb },
+    { "hosts", hosts_cb },
+    { "demo", demo_cb },
+    { "choose-py-spy", choose_py_spy_cb },
+  };
+  g_autofree char *py_spy = g_settings_get_string (stk_settings (), "py-spy");
+  g_auto (GStrv) hosts = g_settings_get_strv (stk_settings (), "hosts");
+
+  self->fleet = stk_fleet_new (py_spy, STK_PROMPT_WINDOW);
+  stk_fleet_add (self->fleet, STK_SOURCE_LOCAL, NULL);
+  for (guint i = 0; hosts[i] != NULL; i++)
+    stk_fleet_add (self->fleet, hosts[i], NULL);
+  g_signal_connect_object (stk_settings (), "changed::py-spy", G_CALLBACK (py_spy_changed_cb), self,
+                           G_CONNECT_SWAPPED);
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  self->jobs = STK_JOBS_PAGE (stk_jobs_page_new (self->fleet));
+  stk_page_stack_push (self->pages, GTK_WIDGET (self->jobs));
+}
