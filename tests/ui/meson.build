@@ -1,0 +1,1 @@
+widget_tests += 'ui/test-job-model'
