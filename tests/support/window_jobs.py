@@ -31,7 +31,7 @@ def configure(desktop, user=None, **keys):
     """Write the settings for the next start, and return the folder where its reports go."""
     reports = desktop.home / "reports"
     keys.setdefault("reports_folder", str(reports))
-    lines = [f"{key.replace('_', '-')}={value!r}" for key, value in keys.items()]
+    lines = [f"{key.replace('_', '-')}={json.dumps(value)}" for key, value in keys.items()]
     path = settings_file(desktop, user)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("\n".join(["[io/github/stakeout/Stakeout]", *lines, ""]))

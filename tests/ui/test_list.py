@@ -1,0 +1,105 @@
+"""The list of jobs, its keys, and what stands in its place."""
+
+import shutil
+import subprocess
+
+from support.programs import AGENT, APP, PY_SPY, wait_until
+from support.window import name_of
+from support.window_jobs import (
+    configure,
+    select,
+    settings_file,
+    start_ranks,
+    start_script,
+    wait_for_selection,
+)
+
+# Here the test run, itself a Python process, is out of sight.
+ALONE = ("unshare", "--pid", "--fork", "--kill-child", "--mount-proc", APP)
+
+
+def test_help_and_version_need_no_display():
+    def run(option):
+        return subprocess.run([APP, option], env={}, capture_output=True, text=True, check=True)
+
+    assert "--demo" in run("--help").stdout
+    assert run("--version").stdout.startswith("stakeout ")
+
+
+def test_keys_and_refresh(desktop, spawn, folder):
+    ranks = start_ranks(spawn, folder, 3)
+    window = desktop.open()
+    select(window, "train.py")
+    window.key("Escape", "space", "j", "j", "Down", "k")
+    wait_for_selection(window, "Rank 1")
+    window.wait_for("RANK=1", "label")
+    assert window.shows(str(ranks[1].pid), "label") and window.shows(str(folder), "label")
+
+    late = start_script(spawn, folder, "<b>late&.py")
+    window.wait_for("<b>late&.py", "label")
+    late.kill()
+    late.wait()
+    window.key("r")
+    window.wait_gone("<b>late&.py", "label")
+    window.key("shift+Down")
+    wait_for_selection(window, "Rank 1", "Rank 2")
+    window.wait_for("2 processes to sample")
+
+    window.key("Left", "Left")
+    window.wait_gone("Rank 2", "label")
+    window.key("ctrl+f")
+    window.type(f"train {ranks[2].pid}")
+    wait_for_selection(window, "Rank 2")
+    window.type("q")
+    window.wait_for("No Results Found")
+
+    window.key("Escape", "ctrl+question")
+    window.wait_for("Expand or Collapse")
+    window.key("Escape")
+    window.wait_gone("Expand or Collapse")
+    assert not [name for name in map(name_of, window.nodes("button")) if name in ("", "GtkImage")]
+    window.resize(900, 600)
+    window.key("q")
+    assert window.process.wait(60) == 0
+    assert "window-height=6" in settings_file(desktop).read_text()
+
+
+def test_empty_list_offers_the_demo(desktop):
+    window = desktop.open(program=ALONE)
+    window.wait_for("No Python Processes")
+    window.key("Return")
+    window.wait_for("Rank 3", "label")
+    window.wait_for("4 processes to sample")
+
+
+def test_demo_ends_with_the_window(desktop):
+    def running():
+        return subprocess.run(["pgrep", "-f", "demo_train"], capture_output=True).stdout.split()
+
+    window = desktop.open("--demo")
+    window.wait_for("Rank 3", "label")
+    assert len(running()) >= 4
+    window.quit()
+    wait_until(lambda: not running(), "the demo to end")
+
+
+def test_missing_py_spy(desktop, folder):
+    configure(desktop)
+    window = desktop.open(env={"PATH": str(folder)})
+    window.wait_for("Install py-spy to Record")
+    window.wait_for("pipx install py-spy")
+    (folder / "py-spy").symlink_to(PY_SPY)
+    window.key("Return")
+    window.wait_gone("Install py-spy to Record")
+
+
+def test_retry_after_the_agent_failed(desktop, folder):
+    for part in ("src", "data", "meson-private"):
+        (folder / part).mkdir()
+    shutil.copy(APP, folder / "src")
+    shutil.copy(APP.parent.parent / "data/gschemas.compiled", folder / "data")
+    window = desktop.open(program=[folder / "src/stakeout"])
+    window.wait_for("Could Not List Processes")
+    shutil.copy(AGENT, folder / "src")
+    window.press("Retry")
+    window.wait_for("Python process", "label")

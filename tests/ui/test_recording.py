@@ -1,0 +1,128 @@
+"""From a row of the list to the flame graph and the folder, with the real py-spy."""
+
+import signal
+import subprocess
+
+from support.programs import APP, PYTHON, as_user, wait_until
+from support.window_jobs import configure, select, start_ranks, start_script, wait_for_report
+
+
+def record_until_stopped(desktop, spawn, folder, **settings):
+    reports = configure(desktop, duration=0, **settings)
+    target = start_script(spawn, folder, "serve.py")
+    window = desktop.open()
+    select(window, "serve.py")
+    window.key("Return")
+    window.wait_for("Sampling", "label")
+    wait_until(lambda: not window.shows("Recording 0:00"), "the first second")
+    return window, target, reports
+
+
+def choose_folder(window, path):
+    window.wait_for("Recent")
+    window.key("ctrl+l")
+    window.type(f"{path}\n")
+
+
+def test_record_a_job_and_open_it_again(desktop, spawn, folder):
+    reports = configure(desktop, duration=2)
+    ranks = start_ranks(spawn, folder, 2)
+    window = desktop.open()
+    select(window, "train.py")
+    window.key("Return")
+    window.wait_for("Flame graph")
+    window.wait_for("crunch_numbers")
+    saved, report = wait_for_report(reports)
+    assert [(p["pid"], p["rank"], p["status"]) for p in report["processes"]] == [
+        (child.pid, rank, "ok") for rank, child in enumerate(ranks)
+    ]
+    assert all((saved / f"raw/pid-{child.pid}.svg").is_file() for child in ranks)
+    window.key("alt+Left")
+    window.wait_gone("crunch_numbers")
+    window.quit()
+
+    window = desktop.open()
+    window.press("Open")
+    window.press("train.py · ", "menu item")
+    window.wait_for("crunch_numbers")
+    window.key("alt+Left")
+    window.wait_gone("crunch_numbers")
+
+    moved = saved.rename(folder / "moved")
+    subprocess.run([APP, "moved"], cwd=folder, check=True, timeout=60, **as_user(None))
+    window.wait_for("crunch_numbers")
+    window.action("compare", repr((str(moved), str(moved))))
+    window.wait_for("Before")
+    window.action("open", repr(str(saved)))
+    window.wait_for("Could Not Open")
+
+
+def test_quitting_asks_and_keeps_the_samples(desktop, spawn, folder):
+    window, target, reports = record_until_stopped(desktop, spawn, folder)
+    window.key("q")
+    window.press("Cancel")
+    window.wait_gone("Stop Recording?")
+    assert window.shows("Sampling", "label")
+    window.action("quit")
+    window.press("Stop and Quit")
+    assert window.process.wait(60) == 0
+    assert wait_for_report(reports)[1]["total"] > 0
+    assert target.poll() is None
+
+
+def test_a_result_that_cannot_be_written_is_saved_elsewhere(desktop, spawn, folder):
+    window, _, reports = record_until_stopped(desktop, spawn, folder)
+    reports.rmdir()
+    reports.touch()
+    window.key("Escape")
+    window.wait_for("Could Not Save the Report")
+    window.key("alt+Left")
+    window.wait_for("Discard the Recording?")
+    window.press("Cancel")
+    window.press("Save Elsewhere")
+    choose_folder(window, folder)
+    window.wait_for("crunch_numbers")
+    assert wait_for_report(folder)[1]["total"] > 0
+
+
+def test_a_process_that_cannot_be_paused(desktop, spawn, folder):
+    reports = configure(desktop, blocking=True)
+    target = start_script(spawn, folder, "serve.py")
+    window = desktop.open()
+    select(window, "serve.py")
+    target.send_signal(signal.SIGSTOP)
+    window.key("Return")
+    window.wait_for("Nothing Was Recorded")
+    assert not list(reports.glob("*"))
+    window.key("Return")
+    window.wait_gone("Nothing Was Recorded")
+
+
+def test_record_a_command(desktop, folder):
+    reports = configure(desktop)
+    script = folder / "brief.py"
+    script.write_text("import time\nprint('\\033[1mhello')\ntime.sleep(1.5)\nraise SystemExit(3)\n")
+    window = desktop.open()
+    window.key("ctrl+n")
+    window.wait_for("Run In")
+    window.type(f"{PYTHON} {script}\n")
+    window.wait_for("exit status 3")
+    assert window.wait_for("Output").queryText().getText(0, -1) == "hello\n"
+    window.key("Return")
+    window.wait_for("Flame graph")
+    assert wait_for_report(reports)[1]["total"] > 0
+
+
+def test_nothing_leaks(desktop, spawn, folder):
+    """Without AT-SPI, so that a sanitizer build checks for leaks as well."""
+    reports = configure(desktop, duration=1)
+    start_script(spawn, folder, "serve.py")
+    window = desktop.open(leaks=True, env={"GTK_A11Y": "none"})
+
+    def record():
+        window.action("search", "'serve.py'")
+        window.action("record")
+        return reports.exists()
+
+    wait_until(record, "the recording to start")
+    assert wait_for_report(reports)[1]["total"] > 0
