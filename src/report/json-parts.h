@@ -10,6 +10,7 @@ typedef struct
   guint rows;      /* functions and threads of one process or file */
   guint stacks;
   guint frames; /* of one stack */
+  gboolean tight;
 } StkDetail;
 
 typedef struct

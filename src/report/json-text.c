@@ -3,7 +3,7 @@
 /* From this depth on, containers that hold only plain values are written on one line. */
 #define FIRST_JOINED_DEPTH 2
 
-static void append_node (GString *out, JsonNode *node, guint depth);
+static void append_node (GString *out, JsonNode *node, guint depth, gboolean tight);
 
 void
 stk_json_append_string (GString *out, const char *text)
@@ -52,7 +52,7 @@ break_line (GString *out, guint depth)
 
 /* `names` is NULL for an array. */
 static void
-append_members (GString *out, GList *names, GList *values, guint depth)
+append_members (GString *out, GList *names, GList *values, guint depth, gboolean tight)
 {
   gboolean joined = depth >= FIRST_JOINED_DEPTH;
 
@@ -61,23 +61,25 @@ append_members (GString *out, GList *names, GList *values, guint depth)
   for (GList *value = values; value != NULL; value = value->next)
     {
       if (value != values)
-        g_string_append (out, joined ? ", " : ",");
+        g_string_append_c (out, ',');
       if (!joined)
         break_line (out, depth + 1);
+      else if (value != values && !tight)
+        g_string_append_c (out, ' ');
       if (names != NULL)
         {
           stk_json_append_string (out, names->data);
-          g_string_append (out, ": ");
+          g_string_append (out, tight ? ":" : ": ");
           names = names->next;
         }
-      append_node (out, value->data, depth + 1);
+      append_node (out, value->data, depth + 1, tight);
     }
   if (!joined && values != NULL)
     break_line (out, depth);
 }
 
 static void
-append_node (GString *out, JsonNode *node, guint depth)
+append_node (GString *out, JsonNode *node, guint depth, gboolean tight)
 {
   JsonObject *object = stk_json_as_object (node);
   g_autoptr (GList) names = NULL;
@@ -92,16 +94,16 @@ append_node (GString *out, JsonNode *node, guint depth)
   values = object != NULL ? json_object_get_values (object)
                           : json_array_get_elements (json_node_get_array (node));
   g_string_append_c (out, object != NULL ? '{' : '[');
-  append_members (out, names, values, depth);
+  append_members (out, names, values, depth, tight);
   g_string_append_c (out, object != NULL ? '}' : ']');
 }
 
 char *
-stk_json_to_compact_text (JsonBuilder *builder)
+stk_json_to_compact_text (JsonBuilder *builder, gboolean tight)
 {
   g_autoptr (JsonNode) root = json_builder_get_root (builder);
   GString *out = g_string_new (NULL);
 
-  append_node (out, root, 0);
+  append_node (out, root, 0, tight);
   return g_string_free (g_string_append_c (out, '\n'), FALSE);
 }

@@ -4,8 +4,8 @@
 
 #include "base/json.h"
 
-/* The finished document, with a final newline. */
-char *stk_json_to_compact_text (JsonBuilder *builder);
+/* The finished document, with a final newline. `tight` leaves out the spaces within lines. */
+char *stk_json_to_compact_text (JsonBuilder *builder, gboolean tight);
 
 /* With its quotes. */
 void stk_json_append_string (GString *out, const char *text);

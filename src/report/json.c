@@ -21,7 +21,7 @@ static const StkDetail details[] = {
   { .processes = 48, .rows = 12, .stacks = 10, .frames = 40 },
   { .processes = 48, .rows = 5, .stacks = 8, .frames = 24 },
   { .processes = 12, .rows = 5, .stacks = 5, .frames = 16 },
-  { .processes = 4, .rows = 3, .stacks = 3, .frames = 8 },
+  { .processes = 4, .rows = 3, .stacks = 3, .frames = 8, .tight = TRUE },
 };
 
 static const char *const explanations[][2] = {
@@ -203,7 +203,7 @@ write_document (StkJsonWriter *self, const Tables *tables)
     }
   stk_json_add_processes (self);
   json_builder_end_object (builder);
-  return stk_json_to_compact_text (builder);
+  return stk_json_to_compact_text (builder, self->detail.tight);
 }
 
 static gsize

@@ -8,6 +8,7 @@ core_sources += files(
   'draft.c',
   'error.c',
   'export.c',
+  'extract.c',
   'facts-json.c',
   'files.c',
   'folder.c',

@@ -1,5 +1,6 @@
 #include "formats/svg.h"
 #include "process/outcome.h"
+#include "report/extract.h"
 #include "report/files.h"
 #include "report/layout.h"
 #include "report/reading.h"
@@ -138,7 +139,7 @@ stk_report_load_svg (const StkReport *self, const StkSubject *subject, GCancella
                      GError **error)
 {
   const StkReportSource *source = stk_report_get_source (self, subject);
-  StkQuery query = { .threads = subject->threads, .by_line = TRUE };
+  g_autoptr (StkProfile) profile = NULL;
   StkSvgOptions options = { .title = stk_report_get_label (self, subject) };
   GFile *folder = source != NULL ? source->file : self->folder;
   GBytes *bytes = NULL;
@@ -151,5 +152,6 @@ stk_report_load_svg (const StkReport *self, const StkSubject *subject, GCancella
     return bytes;
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
-  return stk_svg_from_profile (self->evidence->profile, &query, &options);
+  profile = stk_subject_extract_profile (self->evidence, subject, FALSE);
+  return stk_svg_from_profile (profile, NULL, &options);
 }

@@ -105,7 +105,7 @@ label_process (const StkFacts *facts, const StkFacts *master, const char *given,
   if (facts->pid < 0)
     return g_strdup (name);
   if (facts->role == STK_ROLE_WORKER && master->rank >= 0)
-    return g_strdup_printf (_ ("Worker of rank %d (pid %s)"), master->rank, pid);
+    return g_strdup_printf (_ ("Worker of rank %d (pid %d)"), master->rank, facts->pid);
   if (name == NULL || *name == '\0')
     return g_strdup_printf (_ ("Process %s"), pid);
   /* Translators: a program's name and its process id */

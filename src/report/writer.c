@@ -9,6 +9,7 @@
 #include "formats/write.h"
 #include "report/destination.h"
 #include "report/export.h"
+#include "report/extract.h"
 #include "report/facts-json.h"
 #include "report/files.h"
 #include "report/json.h"
@@ -139,14 +140,14 @@ put_subject (gpointer item, gpointer data)
 {
   const StkSubject *subject = item;
   Writer *writer = data;
-  StkQuery query = { .threads = subject->threads, .by_line = TRUE };
+  g_autoptr (StkProfile)
+      profile = stk_subject_extract_profile (writer->draft->evidence, subject, TRUE);
   g_autoptr (GOutputStream) memory = g_memory_output_stream_new_resizable ();
   g_autoptr (GBytes) record = NULL;
 
   if (subject->total > 0)
     {
-      if (!stk_write_profile (memory, STK_OUTPUT_SPEEDSCOPE, writer->draft->evidence->profile,
-                              &query, NULL, NULL, NULL))
+      if (!stk_write_profile (memory, STK_OUTPUT_SPEEDSCOPE, profile, NULL, NULL, NULL, NULL))
         stk_destination_fail (&writer->destination, ENOMEM);
       g_output_stream_close (memory, NULL, NULL);
       record = g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (memory));
