@@ -163,12 +163,3 @@ stk_json_begin_array (JsonBuilder *builder, const char *name)
   json_builder_set_member_name (builder, name);
   json_builder_begin_array (builder);
 }
-
-char *
-stk_json_to_text (JsonBuilder *builder)
-{
-  g_autoptr (JsonNode) root = json_builder_get_root (builder);
-  g_autofree char *text = json_to_string (root, TRUE);
-
-  return g_strconcat (text, "\n", NULL);
-}

@@ -24,5 +24,12 @@ void stk_json_add_boolean (JsonBuilder *builder, const char *name, gboolean valu
 void stk_json_begin_object (JsonBuilder *builder, const char *name);
 void stk_json_begin_array (JsonBuilder *builder, const char *name);
 
-/* The finished document, indented, with a final newline. */
+/* The finished document, with a final newline. An inner object or array of plain values stays on
+ * one line, and a number has at most 12 significant digits. */
 char *stk_json_to_text (JsonBuilder *builder);
+
+/* The same without spaces within the lines. */
+char *stk_json_to_tight_text (JsonBuilder *builder);
+
+/* With its quotes. `text` is valid UTF-8. */
+void stk_json_append_string (GString *out, const char *text);

@@ -1,6 +1,5 @@
 #include "report/facts-json.h"
 
-#include "report/json-text.h"
 #include "report/layout.h"
 #include "report/secrets.h"
 
@@ -149,7 +148,7 @@ stk_facts_to_json (const StkFacts *facts)
     add_thread (builder, &g_array_index (facts->threads, StkThreadFacts, i));
   json_builder_end_array (builder);
   json_builder_end_object (builder);
-  return stk_json_to_compact_text (builder, FALSE);
+  return stk_json_to_text (builder);
 }
 
 StkFacts *
@@ -260,7 +259,7 @@ stk_recording_facts_to_json (const StkRecordingFacts *recording)
   stk_json_add_count (builder, "version", STK_REPORT_VERSION);
   stk_recording_facts_add_members (builder, recording);
   json_builder_end_object (builder);
-  return stk_json_to_compact_text (builder, FALSE);
+  return stk_json_to_text (builder);
 }
 
 StkRecordingFacts *

@@ -4,7 +4,6 @@
 #include "findings/stack-groups.h"
 #include "report/facts-json.h"
 #include "report/json-parts.h"
-#include "report/json-text.h"
 #include "report/layout.h"
 #include "report/selection.h"
 
@@ -203,7 +202,7 @@ write_document (StkJsonWriter *self, const Tables *tables)
     }
   stk_json_add_processes (self);
   json_builder_end_object (builder);
-  return stk_json_to_compact_text (builder, self->detail.tight);
+  return self->detail.tight ? stk_json_to_tight_text (builder) : stk_json_to_text (builder);
 }
 
 static gsize

@@ -15,7 +15,6 @@ core_sources += files(
   'html.c',
   'json-answers.c',
   'json-processes.c',
-  'json-text.c',
   'json.c',
   'layout.c',
   'open-async.c',

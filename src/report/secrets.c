@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "report/files.h"
-#include "report/json-text.h"
 
 #include <string.h>
 

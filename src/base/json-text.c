@@ -1,4 +1,6 @@
-#include "report/json-text.h"
+/* json-glib's generator takes a line for every value, spells 0.1 with 17 digits, and in 1.6 does
+ * not escape U+001F. */
+#include "base/json.h"
 
 /* From this depth on, containers that hold only plain values are written on one line. */
 #define FIRST_JOINED_DEPTH 2
@@ -98,12 +100,24 @@ append_node (GString *out, JsonNode *node, guint depth, gboolean tight)
   g_string_append_c (out, object != NULL ? '}' : ']');
 }
 
-char *
-stk_json_to_compact_text (JsonBuilder *builder, gboolean tight)
+static char *
+write_document (JsonBuilder *builder, gboolean tight)
 {
   g_autoptr (JsonNode) root = json_builder_get_root (builder);
   GString *out = g_string_new (NULL);
 
   append_node (out, root, 0, tight);
   return g_string_free (g_string_append_c (out, '\n'), FALSE);
+}
+
+char *
+stk_json_to_text (JsonBuilder *builder)
+{
+  return write_document (builder, FALSE);
+}
+
+char *
+stk_json_to_tight_text (JsonBuilder *builder)
+{
+  return write_document (builder, TRUE);
 }
