@@ -7,14 +7,6 @@
 #include <glib/gi18n.h>
 #include <stdio.h>
 
-#pragma weak stk_cli_list
-#pragma weak stk_cli_record
-#pragma weak stk_cli_dump
-#pragma weak stk_cli_analyze
-#pragma weak stk_cli_convert
-#pragma weak stk_cli_diff
-#pragma weak stk_cli_check
-
 static const struct
 {
   const char *name;
@@ -45,7 +37,7 @@ static StkExit
 dispatch (int argc, char **argv)
 {
   for (guint i = 0; argc > 1 && i < G_N_ELEMENTS (commands); i++)
-    if (g_str_equal (argv[1], commands[i].name) && commands[i].run != NULL)
+    if (g_str_equal (argv[1], commands[i].name))
       {
         g_autofree char *name = g_strconcat ("stakeout-cli ", commands[i].name, NULL);
 

@@ -1,0 +1,199 @@
+#include "config.h"
+
+#include "cli/profiles/compare.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "profile/package.h"
+#include "report/report.h"
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+typedef struct
+{
+  gboolean whole_runs;
+  gboolean all_threads;
+  gboolean python_only;
+} Options;
+
+static StkReport *
+open_side (const char *path)
+{
+  const char *const arguments[] = { path, NULL };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (StkReport) report = stk_report_open_arguments (arguments, STK_OPEN_NO_ORDER, &error);
+
+  if (report == NULL)
+    {
+      stk_cli_fail (error);
+      return NULL;
+    }
+  for (guint i = 0; i < report->problems->len; i++)
+    stk_cli_say ("%s", (const char *) g_ptr_array_index (report->problems, i));
+  if (report->evidence->profile->total > 0)
+    return g_steal_pointer (&report);
+  stk_cli_say (
+      _ ("“%s” holds no samples, so there is nothing to compare. Record it again while it is working."),
+      path);
+  return NULL;
+}
+
+/* Parked threads would dilute every share of a recording. A file is taken as it is. */
+static GArray *
+choose_threads (const StkReport *report, const Options *options)
+{
+  if (options->all_threads || report->folder == NULL)
+    return NULL;
+  return stk_analysis_working_threads (report->analysis, NULL);
+}
+
+static StkDiff *
+compare (const StkReport *before, const StkReport *after, const Options *options)
+{
+  g_autoptr (GArray) before_threads = choose_threads (before, options);
+  g_autoptr (GArray) after_threads = choose_threads (after, options);
+  StkQuery before_query = { .threads = before_threads, .python_only = options->python_only };
+  StkQuery after_query = { .threads = after_threads, .python_only = options->python_only };
+
+  return stk_diff_new_full (before->evidence->profile, &before_query, after->evidence->profile,
+                            &after_query, options->whole_runs);
+}
+
+StkDiff *
+stk_compare_run (const char *summary, const GOptionEntry *entries, int argc, char **argv,
+                 StkExit *status)
+{
+  Options options = { 0 };
+  const GOptionEntry shared[] = {
+    { "whole-runs", 0, 0, G_OPTION_ARG_NONE, &options.whole_runs,
+      N_ ("Each side covers one whole run of the same work: compare seconds, not shares") },
+    { "all-threads", 0, 0, G_OPTION_ARG_NONE, &options.all_threads,
+      N_ ("Count the parked threads of report folders too") },
+    { "python-only", 0, 0, G_OPTION_ARG_NONE, &options.python_only,
+      N_ ("Give the time of native frames to the nearest Python frame") },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr (GOptionContext) context = g_option_context_new (_ ("BEFORE AFTER"));
+  g_autoptr (StkReport) before = NULL;
+  g_autoptr (StkReport) after = NULL;
+  g_autoptr (StkDiff) diff = NULL;
+
+  g_option_context_set_summary (context, summary);
+  g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
+  g_option_context_add_main_entries (context, shared, GETTEXT_PACKAGE);
+  *status = STK_EXIT_USAGE;
+  if (!stk_cli_parse (context, &argc, &argv))
+    return NULL;
+  if (argc != 3)
+    {
+      stk_cli_usage_error (
+          "%s", _ ("Name two reports or profiles: the earlier one, then the later one."));
+      return NULL;
+    }
+
+  *status = STK_EXIT_FAILED;
+  before = open_side (argv[1]);
+  after = before != NULL ? open_side (argv[2]) : NULL;
+  if (after == NULL)
+    return NULL;
+  diff = compare (before, after, &options);
+  if (options.whole_runs && diff->basis != STK_DIFF_SECONDS)
+    {
+      stk_cli_say (
+          "%s",
+          _ ("--whole-runs needs to know how long a sample is, and one of these does not say. Use report folders or speedscope files."));
+      return NULL;
+    }
+  *status = before->partial || after->partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
+  return g_steal_pointer (&diff);
+}
+
+static void
+add_side (JsonBuilder *builder, const char *name, const StkProfile *profile, double total)
+{
+  stk_json_begin_object (builder, name);
+  stk_json_add_string (builder, "unit", profile->unit == STK_UNIT_SAMPLES ? "samples" : "seconds");
+  stk_json_add_amount (builder, "total", total);
+  json_builder_end_object (builder);
+}
+
+JsonBuilder *
+stk_compare_begin_json (const StkDiff *diff, const char *format)
+{
+  JsonBuilder *builder = json_builder_new ();
+
+  json_builder_begin_object (builder);
+  stk_json_add_string (builder, "format", format);
+  stk_json_add_count (builder, "version", 1);
+  stk_json_add_string (builder, "basis", diff->basis == STK_DIFF_SHARES ? "shares" : "seconds");
+  add_side (builder, "before", diff->before, diff->before_total);
+  add_side (builder, "after", diff->after, diff->after_total);
+  return builder;
+}
+
+static void
+add_change (JsonBuilder *builder, const char *name, const StkDiff *diff, const StkChange *change)
+{
+  stk_json_begin_object (builder, name);
+  stk_json_add_amount (builder, "before", change->before);
+  stk_json_add_amount (builder, "after", change->after);
+  json_builder_add_double_value (json_builder_set_member_name (builder, "change"),
+                                 change->after - change->before);
+  json_builder_add_double_value (json_builder_set_member_name (builder, "effect_percent"),
+                                 stk_diff_regression (diff, change));
+  stk_json_add_boolean (builder, "noise", change->noise);
+  json_builder_end_object (builder);
+}
+
+void
+stk_compare_add_row (JsonBuilder *builder, const StkDiff *diff, const StkDiffRow *row)
+{
+  json_builder_begin_object (builder);
+  stk_json_add_string (builder, "name", row->name);
+  stk_json_add_string (builder, "file", *row->file != '\0' ? row->file : NULL);
+  add_change (builder, "self", diff, &row->self);
+  add_change (builder, "total", diff, &row->total);
+  json_builder_end_object (builder);
+}
+
+static char *
+format_total (const StkProfile *profile, double total)
+{
+  if (profile->unit == STK_UNIT_SECONDS)
+    return g_strdup_printf (_ ("%.3f s"), total);
+  return g_strdup_printf (ngettext ("%.0f sample", "%.0f samples", MIN (total, G_MAXINT)), total);
+}
+
+void
+stk_compare_print_heading (const StkDiff *diff)
+{
+  g_autofree char *before = format_total (diff->before, diff->before_total);
+  g_autofree char *after = format_total (diff->after, diff->after_total);
+
+  /* Translators: each %s is a number of samples or seconds. */
+  printf (diff->basis == STK_DIFF_SHARES
+              ? _ ("Before: %s. After: %s. Figures are shares of these totals.")
+              : _ ("Before: %s. After: %s."),
+          before, after);
+  printf ("\n\n");
+}
+
+char *
+stk_compare_format (const StkDiff *diff, double amount)
+{
+  if (diff->basis == STK_DIFF_SHARES)
+    return g_strdup_printf ("%.1f%%", 100 * amount);
+  return amount > 0 && amount < 0.1 ? g_strdup_printf (_ ("%.2f ms"), 1000 * amount)
+                                    : g_strdup_printf (_ ("%.3f s"), amount);
+}
+
+char *
+stk_compare_format_function (const StkDiffRow *row)
+{
+  g_autofree char *text = *row->file == '\0' ? g_strdup (row->name)
+                                             : g_strdup_printf ("%s (%s)", row->name,
+                                                                stk_file_shorten (row->file));
+
+  return stk_text_printable (text);
+}

@@ -1,0 +1,23 @@
+/* What `diff` and `check` share: their two inputs, and how a change is written. */
+#pragma once
+
+#include "cli/cli.h"
+#include "profile/diff.h"
+
+#include <json-glib/json-glib.h>
+
+/* Parses the shared options along with `entries`, opens BEFORE and AFTER, and compares them. On
+ * NULL it has said why, and `status` is the exit status. */
+StkDiff *stk_compare_run (const char *summary, const GOptionEntry *entries, int argc, char **argv,
+                          StkExit *status);
+
+/* Starts the JSON object that both commands print. */
+JsonBuilder *stk_compare_begin_json (const StkDiff *diff, const char *format);
+void stk_compare_add_row (JsonBuilder *builder, const StkDiff *diff, const StkDiffRow *row);
+
+/* Prints the sizes of both sides, and what is compared. */
+void stk_compare_print_heading (const StkDiff *diff);
+
+/* "61.2%" or "1.204 s", by the basis. */
+char *stk_compare_format (const StkDiff *diff, double amount);
+char *stk_compare_format_function (const StkDiffRow *row);

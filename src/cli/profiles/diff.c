@@ -1,0 +1,78 @@
+#include "base/json.h"
+#include "cli/profiles/compare.h"
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+static void
+print_json (const StkDiff *diff, guint n_rows)
+{
+  g_autoptr (JsonBuilder) builder = stk_compare_begin_json (diff, "stakeout-diff");
+  g_autofree char *text = NULL;
+
+  stk_json_begin_array (builder, "functions");
+  for (guint i = 0; i < n_rows; i++)
+    stk_compare_add_row (builder, diff, &g_array_index (diff->rows, StkDiffRow, i));
+  json_builder_end_array (builder);
+  json_builder_end_object (builder);
+  text = stk_json_to_text (builder);
+  fputs (text, stdout);
+}
+
+static void
+print_change (const StkDiff *diff, const StkChange *change)
+{
+  g_autofree char *before = stk_compare_format (diff, change->before);
+  g_autofree char *after = stk_compare_format (diff, change->after);
+
+  printf ("%9s → %9s %c ", before, after, change->noise ? '~' : ' ');
+}
+
+static void
+print_table (const StkDiff *diff, guint n_rows)
+{
+  stk_compare_print_heading (diff);
+  if (n_rows == 0)
+    {
+      puts (_ ("No function changed."));
+      return;
+    }
+
+  printf ("%21s   %21s   %8s  %s\n", _ ("Own time"), _ ("With callees"), _ ("Effect"),
+          _ ("Function"));
+  for (guint i = 0; i < n_rows; i++)
+    {
+      const StkDiffRow *row = &g_array_index (diff->rows, StkDiffRow, i);
+      g_autofree char *function = stk_compare_format_function (row);
+
+      print_change (diff, &row->self);
+      print_change (diff, &row->total);
+      printf ("%+7.1f%%  %s\n", stk_diff_regression (diff, &row->self), function);
+    }
+  printf ("\n%s\n%s\n", _ ("~ marks a change that is within sampling noise."),
+          _ ("Effect is how much longer the same work takes because of the function’s own time."));
+}
+
+StkExit
+stk_cli_diff (int argc, char **argv)
+{
+  gboolean json = FALSE;
+  int top = 30;
+  const GOptionEntry entries[] = {
+    { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_ ("Print JSON") },
+    { "top", 0, 0, G_OPTION_ARG_INT, &top, N_ ("Show the N largest changes (default: 30; 0: all)"),
+      "N" },
+    G_OPTION_ENTRY_NULL,
+  };
+  StkExit status;
+  g_autoptr (StkDiff) diff = stk_compare_run (
+      _ ("Show what changed between two reports or profiles."), entries, argc, argv, &status);
+
+  if (diff == NULL)
+    return status;
+  if (top < 0)
+    return stk_cli_usage_error ("%s", _ ("--top takes a number from 0 up."));
+  (json ? print_json : print_table) (diff, top > 0 ? MIN ((guint) top, diff->rows->len)
+                                                   : diff->rows->len);
+  return status;
+}
