@@ -1,0 +1,10 @@
+ui_sources += gnome.compile_resources('stacks-resources', 'stacks.gresource.xml',
+                                      c_name: 'stk_stacks')
+ui_sources += files(
+  'dump-page.c',
+  'dump-view.c',
+  'live-page.c',
+  'page-frame.c',
+  'save.c',
+  'stack-card.c',
+)

@@ -1,0 +1,256 @@
+#include "ui/stacks/dump-view.h"
+
+#include "ui/compat.h"
+#include "ui/explorer/common/widgets.h"
+#include "ui/explorer/common/worker.h"
+#include "ui/stacks/stack-card.h"
+
+#include <glib/gi18n.h>
+
+#define STK_TYPE_GROUP_ITEM (stk_group_item_get_type ())
+G_DECLARE_FINAL_TYPE (StkGroupItem, stk_group_item, STK, GROUP_ITEM, GObject)
+
+struct _StkGroupItem
+{
+  GObject parent_instance;
+
+  StkStackGroups *groups;
+  const StkStackGroup *group;
+  char *folded_text;
+  gboolean expanded;
+};
+
+G_DEFINE_FINAL_TYPE (StkGroupItem, stk_group_item, G_TYPE_OBJECT)
+
+static void
+stk_group_item_finalize (GObject *object)
+{
+  StkGroupItem *item = STK_GROUP_ITEM (object);
+
+  stk_stack_groups_unref (item->groups);
+  g_free (item->folded_text);
+
+  G_OBJECT_CLASS (stk_group_item_parent_class)->finalize (object);
+}
+
+static void
+stk_group_item_class_init (StkGroupItemClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = stk_group_item_finalize;
+}
+
+static void
+stk_group_item_init (StkGroupItem *item)
+{
+}
+
+struct _StkDumpView
+{
+  AdwBin parent_instance;
+
+  GtkLabel *summary;
+  GtkStack *states;
+  GtkListView *list;
+
+  StkWorker *worker;
+  GPtrArray *items; /* StkGroupItem */
+  char *search;     /* case-folded */
+};
+
+G_DEFINE_FINAL_TYPE (StkDumpView, stk_dump_view, ADW_TYPE_BIN)
+
+static void
+show_matches (StkDumpView *self)
+{
+  GListStore *store = g_list_store_new (STK_TYPE_GROUP_ITEM);
+  g_autoptr (GtkNoSelection) model = NULL;
+  gboolean searching = *self->search != '\0';
+
+  for (guint i = 0; i < self->items->len; i++)
+    {
+      StkGroupItem *item = g_ptr_array_index (self->items, i);
+
+      item->expanded = searching || !item->group->parked || i == 0;
+      if (strstr (item->folded_text, self->search) != NULL)
+        g_list_store_append (store, item);
+    }
+  gtk_stack_set_visible_child_name (
+      self->states,
+      searching && g_list_model_get_n_items (G_LIST_MODEL (store)) == 0 ? "no-match" : "groups");
+  model = gtk_no_selection_new (G_LIST_MODEL (store));
+  gtk_list_view_set_model (self->list, GTK_SELECTION_MODEL (model));
+}
+
+static void
+expanded_cb (GtkExpander *expander, GParamSpec *pspec, GtkListItem *row)
+{
+  StkGroupItem *item = gtk_list_item_get_item (row);
+
+  if (item != NULL)
+    item->expanded = gtk_expander_get_expanded (expander);
+}
+
+static void
+setup_cb (GtkListItemFactory *factory, GtkListItem *row, StkDumpView *self)
+{
+  StkStackCard *card = g_object_new (STK_TYPE_STACK_CARD, NULL);
+
+  gtk_list_item_set_activatable (row, FALSE);
+  gtk_list_item_set_child (row, GTK_WIDGET (card));
+  g_signal_connect_object (stk_stack_card_get_expander (card), "notify::expanded",
+                           G_CALLBACK (expanded_cb), row, 0);
+}
+
+static void
+bind_cb (GtkListItemFactory *factory, GtkListItem *row, StkDumpView *self)
+{
+  StkStackCard *card = STK_STACK_CARD (gtk_list_item_get_child (row));
+  StkGroupItem *item = gtk_list_item_get_item (row);
+
+  stk_stack_card_show (card, item->group, self->search);
+  gtk_expander_set_expanded (stk_stack_card_get_expander (card), item->expanded);
+}
+
+static const StkStackGroups *
+get_groups (StkDumpView *self)
+{
+  return STK_GROUP_ITEM (g_ptr_array_index (self->items, 0))->groups;
+}
+
+typedef struct
+{
+  StkEvidence *evidence;
+  GPtrArray *items;
+} Grouping;
+
+static void
+grouping_run (gpointer data)
+{
+  Grouping *job = data;
+  g_autoptr (StkStackGroups) groups = stk_stack_groups_new (job->evidence);
+
+  for (guint i = 0; i < groups->groups->len; i++)
+    {
+      StkGroupItem *item = g_object_new (STK_TYPE_GROUP_ITEM, NULL);
+      g_autofree char *text = stk_stack_group_to_text (g_ptr_array_index (groups->groups, i));
+
+      item->groups = stk_stack_groups_ref (groups);
+      item->group = g_ptr_array_index (groups->groups, i);
+      item->folded_text = g_utf8_casefold (text, -1);
+      g_ptr_array_add (job->items, item);
+    }
+}
+
+static void
+grouping_finish (gpointer data, gpointer owner)
+{
+  Grouping *job = data;
+  StkDumpView *self = owner;
+  gboolean any = job->items->len > 0;
+  g_autofree char *markup = NULL;
+
+  g_ptr_array_unref (self->items);
+  self->items = g_ptr_array_ref (job->items);
+  markup = stk_sentence_markup (any ? get_groups (self)->summary
+                                    : _ ("No thread is running Python code."));
+  gtk_label_set_markup (self->summary, markup);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "stacks.copy", any);
+  show_matches (self);
+}
+
+static void
+grouping_free (gpointer data)
+{
+  Grouping *job = data;
+
+  stk_evidence_unref (job->evidence);
+  g_ptr_array_unref (job->items);
+  g_free (job);
+}
+
+static const StkJobKind grouping = { grouping_run, grouping_finish, grouping_free };
+
+void
+stk_dump_view_set_evidence (StkDumpView *self, StkEvidence *evidence)
+{
+  Grouping *job = g_new (Grouping, 1);
+
+  *job = (Grouping){ stk_evidence_ref (evidence), g_ptr_array_new_with_free_func (g_object_unref) };
+  stk_worker_submit (self->worker, job);
+}
+
+void
+stk_dump_view_set_search (StkDumpView *self, const char *text)
+{
+  g_free (self->search);
+  self->search = g_utf8_casefold (text != NULL ? text : "", -1);
+  show_matches (self);
+}
+
+GtkWidget *
+stk_dump_view_new (StkEvidence *evidence)
+{
+  StkDumpView *self = g_object_new (STK_TYPE_DUMP_VIEW, NULL);
+
+  stk_dump_view_set_evidence (self, evidence);
+  return GTK_WIDGET (self);
+}
+
+static void
+copy_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  g_autofree char *text = stk_stack_groups_to_text (get_groups (STK_DUMP_VIEW (widget)));
+
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text);
+  stk_widget_toast (widget, _ ("Stacks copied"));
+}
+
+static void
+stk_dump_view_dispose (GObject *object)
+{
+  StkDumpView *self = STK_DUMP_VIEW (object);
+
+  g_clear_pointer (&self->worker, stk_worker_free);
+
+  G_OBJECT_CLASS (stk_dump_view_parent_class)->dispose (object);
+}
+
+static void
+stk_dump_view_finalize (GObject *object)
+{
+  StkDumpView *self = STK_DUMP_VIEW (object);
+
+  g_ptr_array_unref (self->items);
+  g_free (self->search);
+
+  G_OBJECT_CLASS (stk_dump_view_parent_class)->finalize (object);
+}
+
+static void
+stk_dump_view_class_init (StkDumpViewClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = stk_dump_view_dispose;
+  G_OBJECT_CLASS (klass)->finalize = stk_dump_view_finalize;
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/io/github/stakeout/Stakeout/stacks/dump-view.ui");
+  gtk_widget_class_bind_template_child (widget_class, StkDumpView, summary);
+  gtk_widget_class_bind_template_child (widget_class, StkDumpView, states);
+  gtk_widget_class_bind_template_child (widget_class, StkDumpView, list);
+  gtk_widget_class_bind_template_callback (widget_class, setup_cb);
+  gtk_widget_class_bind_template_callback (widget_class, bind_cb);
+  gtk_widget_class_install_action (widget_class, "stacks.copy", NULL, copy_action);
+}
+
+static void
+stk_dump_view_init (StkDumpView *self)
+{
+  self->worker = stk_worker_new (&grouping, self);
+  self->items = g_ptr_array_new ();
+  self->search = g_strdup ("");
+  stk_add_style_sheet ("/io/github/stakeout/Stakeout/stacks/stacks.css");
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "stacks.copy", FALSE);
+}

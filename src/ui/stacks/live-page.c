@@ -1,0 +1,295 @@
+#include "ui/stacks/live-page.h"
+
+#include "capture/result.h"
+#include "findings/analysis.h"
+#include "ui/explorer/common/worker.h"
+#include "ui/explorer/flame/flame-view.h"
+#include "ui/explorer/tables/function-table.h"
+#include "ui/stacks/page-frame.h"
+#include "ui/stacks/save.h"
+
+#include <glib/gi18n.h>
+
+#define FIRST_WINDOW 15
+
+struct _StkLivePage
+{
+  AdwBin parent_instance;
+
+  StkPageFrame *frame;
+  StkFunctionTable *table;
+  StkFlameView *flame;
+  GMenuModel *menu;
+
+  StkWatch *watch;
+  char *name;
+  StkMode mode;
+  GCancellable *gathering; /* set while a snapshot is being made */
+  StkWorker *worker;
+  StkEvidence *shown;
+
+  guint window;
+  gboolean paused;
+  gboolean parked;
+};
+
+enum
+{
+  PROP_WINDOW = 1,
+  PROP_PAUSED,
+  PROP_PARKED,
+};
+
+G_DEFINE_FINAL_TYPE (StkLivePage, stk_live_page, ADW_TYPE_BIN)
+
+static void
+update_title (StkLivePage *self)
+{
+  const char *state = stk_watch_get_error (self->watch) != NULL ? _ ("Ended")
+                      : self->paused                            ? _ ("Paused")
+                                                                : _ ("Live");
+  const char *measure = self->mode == STK_MODE_CPU   ? _ ("CPU time")
+                        : self->mode == STK_MODE_GIL ? _ ("Time holding the GIL")
+                                                     : _ ("Wall time");
+  g_autofree char *span = self->window == 0
+                              ? g_strdup (_ ("Everything so far"))
+                              : g_strdup_printf (
+                                  ngettext ("Last %u second", "Last %u seconds", self->window),
+                                  self->window);
+  g_autofree char *subtitle = g_strjoin (" · ", state, span, measure, NULL);
+
+  stk_page_frame_set_title (self->frame, self->name, subtitle);
+}
+
+static void
+show_no_samples (StkLivePage *self)
+{
+  const GError *error = stk_watch_get_error (self->watch);
+
+  if (error != NULL)
+    stk_page_frame_show_status (self->frame, "dialog-warning-symbolic", _ ("Nothing to Watch"),
+                                error->message);
+  else if (self->paused)
+    stk_page_frame_show_status (self->frame, "media-playback-pause-symbolic", _ ("Paused"), NULL);
+  else if (self->mode == STK_MODE_WALL)
+    stk_page_frame_show_busy (self->frame, _ ("Waiting for Samples…"));
+  else
+    stk_page_frame_show_status (
+        self->frame, "content-loading-symbolic", _ ("No Thread Is Running"),
+        _ ("Threads that wait show only in wall-clock mode, which you can choose in the recording options."));
+}
+
+typedef struct
+{
+  StkEvidence *evidence;
+  gboolean parked;
+  StkTree *tree;
+  StkTable *table;
+} Update;
+
+static void
+update_run (gpointer data)
+{
+  Update *job = data;
+  g_autoptr (StkAnalysis) analysis = job->parked ? NULL : stk_analysis_new (job->evidence);
+  g_autoptr (GArray) threads = job->parked ? NULL : stk_analysis_working_threads (analysis, NULL);
+  StkQuery query = { .threads = threads };
+
+  job->tree = stk_tree_new (job->evidence->profile, &query);
+  job->table = stk_table_functions (job->evidence->profile, &query);
+}
+
+static void
+update_finish (gpointer data, gpointer owner)
+{
+  Update *job = data;
+  StkLivePage *self = owner;
+  const GError *error = stk_watch_get_error (self->watch);
+  gboolean has_samples = job->table->total > 0;
+  g_autofree char *failures = stk_result_dup_failures (job->evidence);
+
+  g_clear_pointer (&self->shown, stk_evidence_unref);
+  self->shown = stk_evidence_ref (job->evidence);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.save", has_samples);
+  stk_page_frame_set_notice (self->frame, !has_samples    ? NULL
+                                          : error != NULL ? error->message
+                                                          : failures);
+  stk_function_table_set_table (self->table, job->evidence->profile, job->table);
+  stk_flame_view_set_tree (self->flame, job->tree);
+  if (has_samples)
+    stk_page_frame_show_content (self->frame);
+  else
+    show_no_samples (self);
+}
+
+static void
+update_free (gpointer data)
+{
+  Update *job = data;
+
+  stk_evidence_unref (job->evidence);
+  g_clear_pointer (&job->tree, stk_tree_unref);
+  g_clear_pointer (&job->table, stk_table_free);
+  g_free (job);
+}
+
+static const StkJobKind update = { update_run, update_finish, update_free };
+
+static void
+gathered_cb (GObject *watch, GAsyncResult *result, gpointer data)
+{
+  StkEvidence *evidence = stk_watch_snapshot_finish (STK_WATCH (watch), result, NULL);
+  StkLivePage *self = data;
+  Update *job;
+
+  /* It was cancelled, and the page may be gone. */
+  if (evidence == NULL)
+    return;
+  g_clear_object (&self->gathering);
+  job = g_new (Update, 1);
+  *job = (Update){ evidence, self->parked };
+  stk_worker_submit (self->worker, job);
+}
+
+static void
+refresh (StkLivePage *self)
+{
+  g_cancellable_cancel (self->gathering);
+  g_clear_object (&self->gathering);
+  self->gathering = g_cancellable_new ();
+  update_title (self);
+  stk_watch_snapshot_async (self->watch, self->window, self->gathering, gathered_cb, self);
+}
+
+/* With a large job, starting anew for every change might never let a snapshot finish. */
+static void
+watch_changed_cb (StkLivePage *self)
+{
+  if (self->gathering == NULL || stk_watch_get_error (self->watch) != NULL)
+    refresh (self);
+}
+
+static void
+search_cb (StkLivePage *self, const char *text)
+{
+  stk_function_table_set_search (self->table, text);
+  stk_flame_view_set_search (self->flame, text);
+}
+
+static void
+reset_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  stk_watch_reset (STK_LIVE_PAGE (widget)->watch);
+  refresh (STK_LIVE_PAGE (widget));
+}
+
+static void
+save_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  stk_save_as_report (widget, STK_LIVE_PAGE (widget)->shown, FALSE);
+}
+
+static void
+stk_live_page_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  StkLivePage *self = STK_LIVE_PAGE (object);
+
+  if (id == PROP_WINDOW)
+    g_value_set_uint (value, self->window);
+  else
+    g_value_set_boolean (value, id == PROP_PAUSED ? self->paused : self->parked);
+}
+
+static void
+stk_live_page_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  StkLivePage *self = STK_LIVE_PAGE (object);
+
+  if (id == PROP_WINDOW)
+    self->window = g_value_get_uint (value);
+  else if (id == PROP_PARKED)
+    self->parked = g_value_get_boolean (value);
+  else
+    stk_watch_set_paused (self->watch, self->paused = g_value_get_boolean (value));
+  refresh (self);
+}
+
+static void
+stk_live_page_dispose (GObject *object)
+{
+  StkLivePage *self = STK_LIVE_PAGE (object);
+
+  /* A snapshot that is being made keeps the watch alive for a moment. */
+  if (self->watch != NULL)
+    g_signal_handlers_disconnect_by_data (self->watch, self);
+  g_cancellable_cancel (self->gathering);
+  g_clear_object (&self->gathering);
+  g_clear_object (&self->watch);
+  g_clear_pointer (&self->worker, stk_worker_free);
+  g_clear_pointer (&self->shown, stk_evidence_unref);
+  g_clear_pointer (&self->name, g_free);
+
+  G_OBJECT_CLASS (stk_live_page_parent_class)->dispose (object);
+}
+
+static void
+stk_live_page_class_init (StkLivePageClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
+
+  object_class->get_property = stk_live_page_get_property;
+  object_class->set_property = stk_live_page_set_property;
+  object_class->dispose = stk_live_page_dispose;
+  g_object_class_install_property (
+      object_class, PROP_WINDOW,
+      g_param_spec_uint ("window", NULL, NULL, 0, STK_WATCH_MAX_WINDOW, FIRST_WINDOW, flags));
+  g_object_class_install_property (object_class, PROP_PAUSED,
+                                   g_param_spec_boolean ("paused", NULL, NULL, FALSE, flags));
+  g_object_class_install_property (object_class, PROP_PARKED,
+                                   g_param_spec_boolean ("parked", NULL, NULL, FALSE, flags));
+
+  g_type_ensure (STK_TYPE_FLAME_VIEW);
+  g_type_ensure (STK_TYPE_FUNCTION_TABLE);
+  g_type_ensure (STK_TYPE_PAGE_FRAME);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/io/github/stakeout/Stakeout/stacks/live-page.ui");
+  gtk_widget_class_bind_template_child (widget_class, StkLivePage, frame);
+  gtk_widget_class_bind_template_child (widget_class, StkLivePage, table);
+  gtk_widget_class_bind_template_child (widget_class, StkLivePage, flame);
+  gtk_widget_class_bind_template_child (widget_class, StkLivePage, menu);
+
+  gtk_widget_class_install_action (widget_class, "page.reset", NULL, reset_action);
+  gtk_widget_class_install_action (widget_class, "page.save", NULL, save_action);
+  gtk_widget_class_install_property_action (widget_class, "page.window", "window");
+  gtk_widget_class_install_property_action (widget_class, "page.paused", "paused");
+  gtk_widget_class_install_property_action (widget_class, "page.parked", "parked");
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_p, 0, "page.paused", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_x, 0, "page.reset", NULL);
+}
+
+static void
+stk_live_page_init (StkLivePage *self)
+{
+  self->window = FIRST_WINDOW;
+  self->worker = stk_worker_new (&update, self);
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.save", FALSE);
+  stk_page_frame_set_menu (self->frame, self->menu);
+  g_signal_connect_object (self->frame, "search", G_CALLBACK (search_cb), self, G_CONNECT_SWAPPED);
+}
+
+GtkWidget *
+stk_live_page_new (StkFleet *fleet, StkTargets *targets, const StkRecordOptions *options)
+{
+  StkLivePage *self = g_object_new (STK_TYPE_LIVE_PAGE, NULL);
+
+  self->name = g_strdup (targets->name);
+  self->mode = options->mode;
+  self->watch = stk_watch_new (fleet, targets, options);
+  g_signal_connect_swapped (self->watch, "changed", G_CALLBACK (watch_changed_cb), self);
+  update_title (self);
+  stk_page_frame_show_busy (self->frame, _ ("Waiting for Samples…"));
+  return GTK_WIDGET (self);
+}

@@ -1,0 +1,148 @@
+#include "ui/stacks/stack-card.h"
+
+#include "base/text.h"
+#include "profile/package.h"
+
+#include <glib/gi18n.h>
+
+/* A label with thousands of lines is slow to lay out. The copied text has them all. */
+#define MAX_MEMBERS 8
+#define MAX_FRAMES 300
+
+struct _StkStackCard
+{
+  AdwBin parent_instance;
+
+  GtkExpander *expander;
+  GtkLabel *title;
+  GtkWidget *odd;
+  GtkLabel *count;
+  GtkLabel *members;
+  GtkLabel *frames;
+};
+
+G_DEFINE_FINAL_TYPE (StkStackCard, stk_stack_card, ADW_TYPE_BIN)
+
+static char *
+describe_members (const GArray *members)
+{
+  GString *text = g_string_new (NULL);
+  guint n_shown = members->len > MAX_MEMBERS ? MAX_MEMBERS - 1 : members->len;
+  guint n_more = members->len - n_shown;
+
+  for (guint i = 0; i < n_shown; i++)
+    {
+      g_autofree char *line = stk_stack_member_describe (
+          &g_array_index (members, StkStackMember, i));
+
+      g_string_append_printf (text, "%s\n", line);
+    }
+  if (n_more > 0)
+    g_string_append_printf (text, ngettext ("%u more thread", "%u more threads", n_more), n_more);
+  return g_strchomp (g_string_free (text, FALSE));
+}
+
+static void
+append_span (GString *markup, const char *attributes, const char *text, const char *search)
+{
+  g_autofree char *printable = stk_text_printable (text);
+  g_autofree char *folded = g_utf8_casefold (printable, -1);
+
+  if (*search != '\0' && strstr (folded, search) != NULL)
+    attributes = "background='#f6d32d' foreground='black'";
+  g_string_append_printf (markup, "<span %s>", attributes);
+  stk_text_append_xml (markup, printable);
+  g_string_append (markup, "</span>");
+}
+
+static void
+append_frame (GString *markup, const StkDumpFrame *frame, gboolean headline, const char *search)
+{
+  const char *file = frame->short_file != NULL ? frame->short_file : stk_file_shorten (frame->file);
+  g_autofree char *place = frame->line > 0 ? g_strdup_printf ("%s:%u", file, frame->line)
+                                           : g_strdup (file);
+
+  append_span (markup,
+               headline        ? "weight='bold'"
+               : frame->native ? "style='italic'"
+                               : "",
+               frame->name, search);
+  g_string_append (markup, "  ");
+  append_span (markup, "alpha='65%'", place, search);
+  g_string_append_c (markup, '\n');
+
+  for (guint i = 0; frame->locals != NULL && i < frame->locals->len; i++)
+    {
+      const StkDumpLocal *local = &g_array_index (frame->locals, StkDumpLocal, i);
+      g_autofree char *line = g_strdup_printf ("%s = %s", local->name,
+                                               local->value != NULL ? local->value : "?");
+
+      g_string_append (markup, "    ");
+      append_span (markup, "size='smaller'", line, search);
+      g_string_append_c (markup, '\n');
+    }
+}
+
+static char *
+describe_frames (const StkStackGroup *group, const char *search)
+{
+  GString *markup = g_string_new (NULL);
+  guint n_shown = MIN (group->frames->len, MAX_FRAMES);
+  guint n_more = group->frames->len - n_shown;
+
+  for (guint i = 0; i < n_shown; i++)
+    append_frame (markup, &g_array_index (group->frames, StkDumpFrame, i), i == group->headline,
+                  search);
+  if (n_more > 0)
+    g_string_append_printf (markup, ngettext ("%u more caller", "%u more callers", n_more), n_more);
+  return g_strchomp (g_string_free (markup, FALSE));
+}
+
+void
+stk_stack_card_show (StkStackCard *self, const StkStackGroup *group, const char *search)
+{
+  guint n_threads = group->members->len;
+  g_autofree char *count = g_strdup_printf (ngettext ("%u thread", "%u threads", n_threads),
+                                            n_threads);
+  g_autofree char *members = describe_members (group->members);
+  g_autofree char *frames = describe_frames (group, search);
+
+  gtk_label_set_text (self->title, group->title);
+  gtk_widget_set_visible (self->odd, group->odd);
+  gtk_label_set_text (self->count, count);
+  gtk_widget_set_visible (GTK_WIDGET (self->count), n_threads > 1);
+  gtk_label_set_text (self->members, members);
+  gtk_label_set_markup (self->frames, frames);
+  gtk_widget_set_visible (GTK_WIDGET (self->frames), group->frames->len > 0);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->expander), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  group->title, -1);
+}
+
+GtkExpander *
+stk_stack_card_get_expander (StkStackCard *self)
+{
+  return self->expander;
+}
+
+static void
+stk_stack_card_class_init (StkStackCardClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/io/github/stakeout/Stakeout/stacks/stack-card.ui");
+  gtk_widget_class_bind_template_child (widget_class, StkStackCard, expander);
+  gtk_widget_class_bind_template_child (widget_class, StkStackCard, title);
+  gtk_widget_class_bind_template_child (widget_class, StkStackCard, odd);
+  gtk_widget_class_bind_template_child (widget_class, StkStackCard, count);
+  gtk_widget_class_bind_template_child (widget_class, StkStackCard, members);
+  gtk_widget_class_bind_template_child (widget_class, StkStackCard, frames);
+}
+
+static void
+stk_stack_card_init (StkStackCard *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  /* Code reads from the left in every language. */
+  gtk_widget_set_direction (GTK_WIDGET (self->frames), GTK_TEXT_DIR_LTR);
+}
