@@ -15,7 +15,7 @@ test_packages='util-linux mount passwd iproute2 procps locales python3-pytest py
   linux-perf python3-yappi python3-h5py libdevel-nytprof-perl time
   appstream man-db zsh fish'
 
-release_packages='flatpak-xdg-utils ostree
+release_packages='flatpak-xdg-utils ostree python3-mpi4py openmpi-bin
   slurmctld slurmd slurm-client munge clang libclang-rt-dev chromium
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross fonts-noto-cjk'
 

@@ -1,0 +1,87 @@
+"""The same faults in other shapes, on real recordings."""
+
+import shutil
+
+import pytest
+from support.findings import analyze, only, problems, record_findings, start
+from support.programs import PYTHON, SOURCE, cli_json, record, wait_until
+
+LINKS = ["barrier", "pipe", "queue", "socket"]
+FAULTS = {
+    "compute": ("straggler", "refine_mesh"),
+    "sleep": ("straggler", "await_licence"),
+    "subprocess": ("straggler", "compress_tiles"),
+    "stuck": ("hang", "open_archive"),
+}
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader", "-n", 3]
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("link", LINKS)
+def test_one_of_four_with_and_without_facts(spawn, folder, link, fault):
+    pids = start(spawn, "peers.py", link, fault, 4, 2)
+    report = record("--job", pids[0], "--duration", 3, output=folder)
+    kind, function = FAULTS[fault]
+    assert problems(analyze(report)) == [(kind, [pids[2]], function)]
+
+    shutil.copytree(report / "raw", folder / "bare/raw")
+    assert problems(analyze(folder / "bare")) == [(kind, [pids[2]], function)]
+
+
+@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize(("size", "culprits"), [(2, [1]), (8, [3, 6]), (4, [0])])
+def test_other_numbers(spawn, folder, link, size, culprits):
+    pids = start(spawn, "peers.py", link, "compute", size, ",".join(map(str, culprits)))
+    expected = ("straggler", [pids[each] for each in culprits], "refine_mesh")
+    assert problems(record_findings(folder, pids, seconds=3)) == [expected]
+
+
+@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize("size", [2, 4])
+def test_healthy_peers(spawn, folder, link, size):
+    pids = start(spawn, "peers.py", link, "log", size, 0)
+    report = record("--job", pids[0], "--duration", 3, output=folder)
+    assert problems(analyze(report)) == []
+    for part in ("raw", "dump"):
+        shutil.copytree(report / part, folder / part / part)
+        assert problems(analyze(folder / part)) == []
+
+
+def test_an_endless_loop_is_a_hang(spawn, folder):
+    pids = start(spawn, "peers.py", "barrier", "loop", 3, 1)
+    assert [each[:2] for each in problems(record_findings(folder, pids))] == [("hang", [pids[1]])]
+
+
+@pytest.mark.parametrize(
+    ("fault", "function"),
+    [("none", None), ("straggler", "rebuild_neighbours"), ("hang", "read_restart")],
+)
+def test_mpi(spawn, folder, fault, function):
+    pids = start(spawn, "mpi.py", fault, launcher=MPIRUN)
+    expected = [(fault, [pids[1]], function)] if function else []
+    assert problems(record_findings(folder, pids, seconds=4)) == expected
+
+
+def test_a_cpu_recording_of_a_sleeper_says_that_it_only_waited(spawn, folder):
+    findings = record_findings(folder, start(spawn, "service.py", "sleeper"), "--mode", "cpu")
+    assert [each["kind"] for each in findings] == ["idle"]
+    assert "%" not in only(findings, "idle")["summary"]
+
+
+@pytest.mark.parametrize(("fault", "kind"), [("compute", "straggler"), ("stuck", "hang")])
+def test_cpu_recordings_of_peers(spawn, folder, fault, kind):
+    pids = start(spawn, "peers.py", "barrier", fault, 4, 2)
+    findings = record_findings(folder, pids, "--mode", "cpu", seconds=3)
+    assert problems(findings) == [(kind, [pids[2]], FAULTS[fault][1])]
+
+
+def test_the_demo(spawn, folder):
+    def find_ranks():
+        listed = [each for job in cli_json("list")["jobs"] for each in job["processes"]]
+        ranks = [each["pid"] for each in listed if each["role"] == "rank"]
+        return len(ranks) == 4 and ranks
+
+    spawn(PYTHON, SOURCE / "data/demo/demo_train.py", stdin=-1)
+    findings = record_findings(folder, wait_until(find_ranks, "the ranks"), seconds=5)
+    assert (findings[0]["kind"], findings[0]["ranks"]) == ("straggler", [2])
+    assert len(problems(findings)) == 1

@@ -1,0 +1,92 @@
+"""Cases that are hard to cause on one small machine."""
+
+import pytest
+from support.findings import analyze, only, problems
+from support.programs import cli
+from support.simulated_jobs import FAULTS, LINKS, LOADER, LOOP, PACKAGES, Job, own, write_process
+
+
+@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize("fault", FAULTS)
+def test_each_fault_on_each_link(folder, link, fault):
+    kind, function = FAULTS[fault][:2]
+    assert problems(analyze(Job(link, fault=fault).write(folder))) == [(kind, [1002], function)]
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_a_healthy_job_whose_first_rank_logs(folder, link):
+    assert problems(analyze(Job(link, size=8, logging=0.05).write(folder))) == []
+
+
+def test_a_straggler_comes_with_its_figures(folder):
+    finding = analyze(Job(fault="compute", cost=0.6, samples=3000).write(folder))[0]
+    assert finding["summary"].startswith("Rank 2 holds the others back. It spends ")
+    assert "`resample` (solve.py:1" in finding["summary"]
+    assert finding["evidence"]["share"] == pytest.approx(0.6, abs=0.05)
+    assert finding["evidence"]["time_to_gain"] == pytest.approx(0.6, abs=0.05)
+    assert finding["evidence"]["peer_share"] == 0
+
+
+def test_slow_ranks_that_share_a_host(folder):
+    job = Job(size=8, hosts=2, fault="compute", culprits=(4, 5, 6, 7))
+    finding = only(analyze(job.write(folder)), "straggler")
+    assert finding["ids"] == [f"node1/{job.pid(rank)}" for rank in job.culprits]
+    assert "They share the host node1." in finding["summary"]
+
+
+def test_a_difference_within_noise_asks_for_a_longer_recording(folder):
+    findings = analyze(Job(fault="compute", cost=0.15, samples=25).write(folder))
+    assert problems(findings) == []
+    assert "longer recording" in only(findings, "few-samples")["advice"]
+
+
+def test_poor_coverage_withholds_findings(folder):
+    facts = dict.fromkeys(range(4), {"samples": 1300, "errors": 26000})
+    [finding] = analyze(Job(fault="compute", samples=1300, facts=facts).write(folder))
+    assert finding["kind"] == "poor-coverage"
+    assert finding["evidence"] == {"samples": 4 * 1300, "errors": 4 * 26000}
+
+
+def test_a_rank_that_exits_is_not_called_slow(folder):
+    Job(fault="hang").write(folder)
+    facts = {"role": "rank", "rank": 2, "world_size": 4, "exited": True}
+    write_process(folder, 1002, [(*LOOP, own("save", 70))] * 60, facts)
+    findings = analyze(folder)
+    assert problems(findings) == [("hang", [1002], None)]
+    assert "Rank 2 has exited." in findings[0]["summary"]
+
+
+def test_a_rank_that_was_gone_before_the_recording(folder):
+    for path in Job(fault="hang").write(folder).glob("*/pid-1002.*"):
+        path.unlink()
+    finding = only(analyze(folder), "hang")
+    assert (finding["ranks"], finding["pids"]) == ([2], [])
+
+
+def test_ranks_that_wait_for_an_idle_server_do_not_hang(folder):
+    Job(fault="hang", culprits=(0,)).write(folder)
+    idle = (*LOOP, ("_run_once", "asyncio/base_events.py", 1), ("select", "selectors.py", 1))
+    write_process(folder, 1000, [idle] * 500, {"role": "rank", "rank": 0, "world_size": 4})
+    assert problems(analyze(folder)) == []
+
+
+def test_a_loader_without_workers(folder):
+    fetch = ("fetch", PACKAGES + "torch/utils/data/_utils/fetch.py", 50)
+    stacks = [(*LOOP, LOADER[0], fetch, own("parse_record", 5))] * 4 + [(*LOOP, own("fit", 9))]
+    write_process(folder, 7, stacks * 100, {"role": "main"})
+    findings = analyze(folder)
+    assert problems(findings) == [("loader-stall", [7], "parse_record")]
+    assert "num_workers" in findings[0]["advice"]
+
+
+def test_users_extend_the_table(folder):
+    write_process(folder / "job", 7, [(*LOOP, own("ask", 5)), (*LOOP, own("fit", 9))] * 100, {})
+    table = folder / "config/stakeout/meanings.txt"
+    table.parent.mkdir(parents=True)
+    table.write_text("database solve.py ask\nnonsense\n")
+    env = {"XDG_CONFIG_HOME": str(folder / "config")}
+
+    assert "blocking" not in [each["kind"] for each in analyze(folder / "job")]
+    blocking = only(analyze(folder / "job", env=env), "blocking")
+    assert (blocking["function"], blocking["evidence"]["cause"]) == ("ask", "database")
+    assert "meanings.txt, line 2" in cli("analyze", folder / "job", env=env).stderr

@@ -1,0 +1,38 @@
+"""Records the workloads with planted faults, and reads what was found."""
+
+import json
+import subprocess
+
+from support.programs import PYTHON, SOURCE, cli_json, record
+
+WORKLOADS = SOURCE / "tests/findings/workloads"
+
+
+def start(spawn, script, *args, launcher=()):
+    """Return the pids that a workload announces once it runs."""
+    child = spawn(*launcher, PYTHON, WORKLOADS / script, *args, stdout=subprocess.PIPE)
+    with child.stdout:
+        return json.loads(child.stdout.readline())
+
+
+def analyze(*paths, **kwargs):
+    return cli_json("analyze", *paths, **kwargs)["findings"]
+
+
+def record_findings(folder, pids, *options, seconds=2):
+    targets = [word for pid in pids for word in ("--pid", pid)]
+    return analyze(record(*targets, "--duration", seconds, *options, output=folder))
+
+
+def problems(findings):
+    """Each problem as its kind, pids and function."""
+    return [
+        (each["kind"], sorted(each["pids"]), each["function"])
+        for each in findings
+        if each["severity"] == "problem"
+    ]
+
+
+def only(findings, kind):
+    [finding] = [each for each in findings if each["kind"] == kind]
+    return finding
