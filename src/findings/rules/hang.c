@@ -454,7 +454,13 @@ stk_rule_hang (StkSurvey *survey, const StkPeers *peers, GPtrArray *findings)
   report (&scene, findings);
   for (guint i = 0; i < peers->members->len; i++)
     ((StkSurveyProcess *) peers->members->pdata[i])->explained = TRUE;
-  /* What holds them up may be a deadlock, or their loader. */
   for (guint i = 0; i < scene.absent->len; i++)
-    ((StkSurveyProcess *) scene.absent->pdata[i])->explained = FALSE;
+    {
+      StkSurveyProcess *process = g_ptr_array_index (scene.absent, i);
+      StkMeaning wait = stk_survey_read (survey, process->lead, process->lead->usual).wait;
+
+      /* Other rules can tell more about these. */
+      if (wait == STK_MEANING_LOADER || wait == STK_MEANING_LOCK || wait == STK_MEANING_JOIN)
+        process->explained = FALSE;
+    }
 }

@@ -69,6 +69,29 @@ shares_work (const Field *field, const StkShares *slow)
   return common > 0 && common >= 0.25 * theirs->total;
 }
 
+/* A server's first rank holds the others back by waiting for requests. */
+static gboolean
+waits_for_work (const StkSurvey *survey, const StkSurveyThread *lead, double gap)
+{
+  double idle = 0;
+
+  for (guint i = 0; i < lead->stacks->len; i++)
+    if (stk_survey_read (survey, lead, stk_survey_stack (lead, i).node).wait == STK_MEANING_IDLE)
+      idle += stk_survey_stack (lead, i).weight;
+  return idle >= 0.5 * gap * lead->total;
+}
+
+/* With only running threads and no duration, all that tells is who ran far more. */
+static gboolean
+ran_far_more (const Field *field, const StkSurveyProcess *process)
+{
+  double usual = 0;
+
+  for (guint i = 0; i < field->others->len; i++)
+    usual += ((StkSurveyProcess *) field->others->pdata[i])->subject->total / field->others->len;
+  return process->subject->total >= 2 * usual;
+}
+
 static gboolean
 is_straggler (const Field *field, StkSurveyProcess *process, double gap)
 {
@@ -80,6 +103,10 @@ is_straggler (const Field *field, StkSurveyProcess *process, double gap)
   StkExcess excess;
   double extra;
 
+  if (process->lead == NULL || waits_for_work (field->survey, process->lead, gap)
+      || (!process->sees_waits && process->subject->facts->seconds <= 0
+          && !ran_far_more (field, process)))
+    return FALSE;
   g_ptr_array_add (alone, process);
   shares = stk_shares_new (field->waits, alone);
   excess = stk_find_excess (field->survey, shares, field->of_others);
