@@ -1,7 +1,7 @@
 #include "findings/rules/excess.h"
 
 /* A function must hold this much of the largest excess to stand for it. */
-#define MOST_OF_IT 0.7
+#define MOST_OF_IT 0.6
 
 static void
 add_stack (StkShares *self, const StkSurvey *survey, guint32 leaf, double share, GHashTable *seen)

@@ -135,10 +135,13 @@ score_place (const Scene *scene, const Place *place)
 {
   gboolean in_loop = scene->survey->readings[place->node].context == STK_MEANING_SYNC;
 
-  if (place->kind == STK_PEER_WAIT_NO)
+  /* A line that spins may be an MPI call just as a blocked one may be a socket. */
+  StkPeerWait kind = place->kind == STK_PEER_WAIT_POSSIBLE ? STK_PEER_WAIT_BLOCKED : place->kind;
+
+  if (kind == STK_PEER_WAIT_NO)
     return 0;
   return (place->kind == STK_PEER_WAIT_COLLECTIVE ? 1e9 : 0) + 100.0 * place->members->len
-         + 2 * place->kind + in_loop;
+         + 2 * kind + in_loop;
 }
 
 static const Place *
@@ -246,7 +249,7 @@ is_hang (const Scene *scene)
   /* Workers that wait for tasks look the same, so anything else needs more. */
   if (n_others == 0 || n_others > waiting->members->len)
     return FALSE;
-  if (waiting->kind == STK_PEER_WAIT_POSSIBLE && scene->survey->of_dumps)
+  if (waiting->kind <= STK_PEER_WAIT_POSSIBLE && scene->survey->of_dumps)
     return FALSE;
   if (ranks)
     return TRUE;

@@ -9,6 +9,7 @@ typedef struct
   guint32 frame;
   double spread;
   StkPeerWait kind;
+  gboolean seen_in_all;
 } Candidate;
 
 static const StkSurveyProcess *
@@ -109,6 +110,8 @@ weigh_places (const StkSurvey *survey, const StkSurveyThread *lead, StkTally **k
 static StkPeerWait
 find_kind (StkTally *const *kinds, guint32 place, double total)
 {
+  if (stk_tally_get (kinds[STK_PEER_WAIT_SLEEP], place) >= 0.25 * total)
+    return STK_PEER_WAIT_SLEEP;
   for (StkPeerWait kind = STK_PEER_WAIT_HANDOVER; kind > STK_PEER_WAIT_NO; kind--)
     if (stk_tally_get (kinds[kind], place) >= 0.25 * total)
       return kind;
@@ -146,12 +149,24 @@ find_candidates (const StkPeerWaits *self)
       for (guint i = 0; i < n; i++)
         shares[i] = stk_tally_get (g_ptr_array_index (tallies, i), candidate.frame);
       candidate.spread = stk_quantile (shares, n, 0.5) - stk_quantile (shares, n, 0);
+      candidate.seen_in_all = stk_quantile (shares, n, 0) > 0;
       candidate.kind = find_kind ((StkTally **) kinds->pdata, candidate.frame,
                                   all->items[j].weight);
       if (candidate.spread >= LEAST_SHARE && candidate.kind != STK_PEER_WAIT_NO)
         g_array_append_val (candidates, candidate);
     }
   return candidates;
+}
+
+/* Peers all pass the place where they meet, while only a straggler may be in its slow call. */
+static gboolean
+is_rival (const Candidate *each, const Candidate *best)
+{
+  if (best->kind > STK_PEER_WAIT_SOCKET || each->kind < MIN (best->kind, STK_PEER_WAIT_POSSIBLE))
+    return FALSE;
+  if (each->seen_in_all != best->seen_in_all)
+    return each->seen_in_all;
+  return each->kind == best->kind;
 }
 
 /* A wait that no frame shows is the line on which the others spend what a straggler spends
@@ -185,7 +200,7 @@ choose_places (StkPeerWaits *self)
 
       if (each == best || (each->kind == best->kind && best->kind >= STK_PEER_WAIT_SOCKET))
         stk_tally_add (self->places, each->frame, 1);
-      else if (each->kind == best->kind)
+      else if (is_rival (each, best))
         rival = MAX (rival, each->spread);
     }
 

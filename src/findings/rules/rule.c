@@ -205,6 +205,7 @@ stk_rate_peer_wait (StkReading reading)
     case STK_MEANING_BLOCKED:
       return STK_PEER_WAIT_BLOCKED;
     case STK_MEANING_SLEEP:
+      return STK_PEER_WAIT_SLEEP;
     case STK_MEANING_NONE:
       return reading.own ? STK_PEER_WAIT_POSSIBLE : STK_PEER_WAIT_NO;
     default:

@@ -52,6 +52,7 @@ StkTallyItem stk_top_function (const StkSurvey *survey, const StkTally *frames);
 typedef enum
 {
   STK_PEER_WAIT_NO,
+  STK_PEER_WAIT_SLEEP,    /* it may poll for them */
   STK_PEER_WAIT_POSSIBLE, /* the user's own line: a spinning MPI call, or nothing is known */
   STK_PEER_WAIT_BLOCKED,
   STK_PEER_WAIT_SOCKET,

@@ -9,7 +9,7 @@
 /* All are shares of a process's time. */
 #define SUSPICIOUS_GAP 0.06
 #define LEAST_EXCESS 0.1
-#define LEAST_GAP 0.11
+#define LEAST_GAP 0.125
 #define LEAST_UNCERTAIN_GAP 0.2
 #define LEAST_CROWDED_GAP 0.4
 
@@ -92,13 +92,22 @@ ran_far_more (const Field *field, const StkSurveyProcess *process)
   return process->subject->total >= 2 * usual;
 }
 
+/* A rank that is unlucky with the scheduler is a little slower in everything. */
+static gboolean
+stands_out (const Field *field, StkExcess excess)
+{
+  return excess.share >= 2 * excess.peer_share
+         || (excess.share >= 1.25 * excess.peer_share
+             && excess.peer_share <= 0.65 * field->of_others->sites->total);
+}
+
 static gboolean
 is_straggler (const Field *field, StkSurveyProcess *process, double gap)
 {
   g_autoptr (GPtrArray) alone = g_ptr_array_new ();
   g_autoptr (StkShares) shares = NULL;
   guint n = field->waits->members->len;
-  gboolean uncertain = field->waits->hidden > 0.5 || field->waits->kind == STK_PEER_WAIT_POSSIBLE
+  gboolean uncertain = field->waits->hidden > 0.5 || field->waits->kind <= STK_PEER_WAIT_POSSIBLE
                        || !process->sees_waits;
   StkExcess excess;
   double extra;
@@ -116,7 +125,7 @@ is_straggler (const Field *field, StkSurveyProcess *process, double gap)
   if (is_crowded (read_clocks (alone), read_clocks (field->others), gap) && gap < LEAST_CROWDED_GAP)
     return FALSE;
 
-  if (extra >= LEAST_EXCESS && excess.share >= 2 * excess.peer_share
+  if (extra >= LEAST_EXCESS && stands_out (field, excess)
       && stk_exceeds_noise (excess.peer_share, extra, process->samples, n))
     return TRUE;
   return gap >= (uncertain ? LEAST_UNCERTAIN_GAP : LEAST_GAP)
@@ -262,7 +271,7 @@ stk_rule_straggler (StkSurvey *survey, const StkPeers *peers, GPtrArray *finding
     return;
 
   /* Only ranks are known to depend on each other when a busy line is all there is to see. */
-  if (waits->kind == STK_PEER_WAIT_POSSIBLE && !field.ranks && read_clocks (members).cores >= 0)
+  if (waits->kind <= STK_PEER_WAIT_POSSIBLE && !field.ranks && read_clocks (members).cores >= 0)
     return;
   find_stragglers (&field, findings);
 }
