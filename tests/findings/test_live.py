@@ -67,11 +67,13 @@ def test_torchrun(spawn, folder):
 
     def findings_for(fault):
         set_fault(fault)
-        wait_until(lambda: pids_at(fault), f"the ranks to see {fault}", timeout=240)
+        wait_until(lambda: pids_at(fault), f"the ranks to see {fault}", timeout=120)
         return analyze(record("--job", pids_at(fault)[0], "--duration", 2, output=folder))
 
     set_fault("none")
     torchrun = ["-m", "torch.distributed.run", "--nproc_per_node=2", "--master_addr=127.0.0.1"]
+    # Debian's PyTorch does not start without these two.
+    torchrun += ["--redirects=1", "--tee=1"]
     spawn(PYTHON, *torchrun, WORKLOADS / "ddp.py", folder, env={"GLOO_SOCKET_IFNAME": "lo"})
 
     assert problems(findings_for("none")) == []
