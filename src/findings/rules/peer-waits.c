@@ -27,9 +27,14 @@ get_place (const StkSurvey *survey, guint32 node)
 gboolean
 stk_peer_waits_contain (const StkPeerWaits *self, guint32 node)
 {
-  return stk_reading_meets_peers (self->survey->readings[node])
-         || (self->places->n_items > 0
-             && stk_tally_get (self->places, get_place (self->survey, node)) > 0);
+  StkReading reading = self->survey->readings[node];
+
+  if (stk_reading_meets_peers (reading))
+    return TRUE;
+  /* A barrier also waits for its own lock, in frames that any other wait could have. */
+  if (self->kind == STK_PEER_WAIT_COLLECTIVE && reading.wait == STK_MEANING_NONE)
+    return FALSE;
+  return stk_tally_get (self->places, get_place (self->survey, node)) > 0;
 }
 
 /* The hub of a star waits too, on lines of its own. */
@@ -79,6 +84,8 @@ weigh_collectives (StkPeerWaits *self)
 
           if (stk_reading_meets_peers (reading))
             shares[i] += stack.weight / lead->total;
+          if (reading.context == STK_MEANING_COLLECTIVE)
+            stk_tally_add (self->places, get_place (self->survey, stack.node), 1);
           if (reading.context == STK_MEANING_SYNC)
             hidden += stack.weight / lead->total;
         }

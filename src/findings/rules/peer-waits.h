@@ -8,7 +8,7 @@ typedef struct
   const StkSurvey *survey;
   const GPtrArray *members; /* StkSurveyProcess */
   StkPeerWait kind;
-  StkTally *places; /* frames of spots; empty for collectives, which need no list */
+  StkTally *places; /* the frames from which they wait */
   double *shares;   /* one for each member */
   double hidden;    /* the part of the waiting that may be computing, as in a backward pass */
 } StkPeerWaits;
