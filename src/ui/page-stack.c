@@ -18,7 +18,11 @@ show_top (StkPageStack *self)
   GtkRoot *root = gtk_widget_get_root (top);
   GtkWidget *focus;
 
+  gtk_widget_set_visible (top, TRUE);
   gtk_stack_set_visible_child (self->stack, top);
+  /* GTK 4.8 would go on showing covered pages to a screen reader. */
+  for (guint i = 0; i + 1 < self->pages->len; i++)
+    gtk_widget_set_visible (g_ptr_array_index (self->pages, i), FALSE);
   focus = root != NULL ? gtk_root_get_focus (root) : NULL;
   if ((focus == NULL || !gtk_widget_is_ancestor (focus, top)) && !gtk_widget_grab_focus (top))
     gtk_widget_child_focus (top, GTK_DIR_TAB_FORWARD);

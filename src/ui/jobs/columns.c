@@ -170,7 +170,7 @@ bind_cb (GtkListItemFactory *factory, GtkListItem *list_item, gpointer user_data
   gtk_tree_expander_set_list_row (cell->expander, row);
   g_object_set_data (G_OBJECT (row), "expander", cell->expander);
   if (item->process == NULL)
-    gtk_widget_add_css_class (GTK_WIDGET (cell->label), "heading");
+    gtk_widget_add_css_class (GTK_WIDGET (cell->label), "job");
 }
 
 static void
@@ -185,7 +185,7 @@ unbind_cb (GtkListItemFactory *factory, GtkListItem *list_item, gpointer user_da
   if (stk_job_row_get_cell (row) == GTK_WIDGET (cell->expander))
     g_object_set_data (G_OBJECT (row), "expander", NULL);
   gtk_tree_expander_set_list_row (cell->expander, NULL);
-  gtk_widget_remove_css_class (GTK_WIDGET (cell->label), "heading");
+  gtk_widget_remove_css_class (GTK_WIDGET (cell->label), "job");
 }
 
 GtkWidget *

@@ -30,6 +30,14 @@ get_role_label (StkRole role)
     }
 }
 
+static char *
+dup_arguments (const StkProcess *process)
+{
+  g_autofree char *line = g_strjoinv (" ", process->command + (process->command[0] != NULL));
+
+  return stk_text_printable (line);
+}
+
 char *
 stk_job_item_dup_note (StkJobItem *item)
 {
@@ -42,7 +50,7 @@ stk_job_item_dup_note (StkJobItem *item)
     note = g_strdup_printf (ngettext ("%s · %u process", "%s · %u processes", n),
                             stk_job_get_kind_label (item->job), n);
   else if (n == 1)
-    note = stk_process_dup_command_line (item->process);
+    note = dup_arguments (item->process);
   else
     return g_strdup (get_role_label (item->process->role));
 

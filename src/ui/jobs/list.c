@@ -103,6 +103,15 @@ stk_job_list_sort (StkJobList *self, const char *id)
                                           : GTK_SORT_ASCENDING);
 }
 
+/* GTK 4.8 keeps room for a hidden column that has a fixed width. */
+static void
+show_column (StkJobList *self, guint index, gboolean visible)
+{
+  if (gtk_column_view_column_get_visible (self->columns[index]) != visible)
+    g_object_set (self->columns[index], "visible", visible, "fixed-width",
+                  visible ? stk_job_columns[index].width : 0, NULL);
+}
+
 void
 stk_job_list_fit (StkJobList *self, int width, gboolean several_hosts)
 {
@@ -117,7 +126,7 @@ stk_job_list_fit (StkJobList *self, int width, gboolean several_hosts)
           gboolean wanted = several_hosts || !g_str_equal (by_worth[k], "host");
 
           room -= wanted ? stk_job_columns[i].width : 0;
-          gtk_column_view_column_set_visible (self->columns[i], wanted && room >= 0);
+          show_column (self, i, wanted && room >= 0);
         }
 }
 
@@ -200,10 +209,7 @@ align_last_title_to_end (StkJobList *self)
   GtkWidget *title = gtk_widget_get_last_child (header);
 
   if (title != NULL)
-    {
-      gtk_widget_add_css_class (title, "numeric");
-      gtk_widget_set_halign (gtk_widget_get_first_child (title), GTK_ALIGN_END);
-    }
+    gtk_widget_set_halign (gtk_widget_get_first_child (title), GTK_ALIGN_END);
 }
 
 static gboolean

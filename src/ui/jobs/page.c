@@ -170,10 +170,11 @@ stk_jobs_page_reveal (StkJobsPage *self, const StkJob *job)
 
   gtk_search_bar_set_search_mode (self->search_bar, FALSE);
   for (guint i = 0; (row = stk_job_model_get_row (self->model, i)) != NULL; i++)
-    if (g_str_equal (stk_job_row_get_item (row)->key, job->id))
+    if (g_str_equal (stk_job_row_get_item (row)->job->id, job->id))
       {
         gtk_tree_list_row_set_expanded (row, TRUE);
         stk_job_list_select (self->list, i, gtk_widget_get_mapped (GTK_WIDGET (self)));
+        return;
       }
 }
 
