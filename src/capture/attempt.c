@@ -95,15 +95,17 @@ new_for_error (const GError *error)
   return new_failure (STK_OUTCOME_FAILED, error->message);
 }
 
-static void
-name_versions (StkAttempt *self, const Request *request)
+void
+stk_attempt_blame_version (StkAttempt *self, StkHost *host, const StkProcess *process)
 {
-  g_autofree char *python = stk_process_dup_python_version (request->process);
+  g_autofree char *python = stk_process_dup_python_version (process);
+  const char *py_spy = stk_host_get_info (host)->py_spy_version;
   g_autofree char *said = g_steal_pointer (&self->verdict.detail);
-  const char *py_spy = stk_host_get_info (request->host)->py_spy_version;
 
-  self->verdict.detail = g_strdup_printf ("Python %s, py-spy %s: %s", python != NULL ? python : "?",
-                                          py_spy != NULL ? py_spy : "?", said != NULL ? said : "");
+  self->verdict.outcome = STK_OUTCOME_UNSUPPORTED_PYTHON;
+  self->verdict.detail = g_strdup_printf ("Python %s, py-spy %s%s%s", python != NULL ? python : "?",
+                                          py_spy != NULL ? py_spy : "?", said != NULL ? "; " : "",
+                                          said != NULL ? said : "");
 }
 
 static void
@@ -160,7 +162,7 @@ run_cb (GObject *source, GAsyncResult *result, gpointer data)
       && g_cancellable_is_cancelled (g_task_get_cancellable (task)))
     attempt->verdict.outcome = STK_OUTCOME_STOPPED_TOO_SOON;
   if (outcome == STK_OUTCOME_UNSUPPORTED_PYTHON)
-    name_versions (attempt, request);
+    stk_attempt_blame_version (attempt, request->host, request->process);
   if (options->dump && outcome == STK_OUTCOME_OK)
     {
       g_autoptr (GTask) reading = g_task_new (NULL, NULL, dump_read_cb, g_steal_pointer (&task));

@@ -33,5 +33,8 @@ StkAttempt *stk_attempt_finish (GAsyncResult *result);
 /* Takes `run` over. */
 StkAttempt *stk_attempt_new (StkRunResult *run, gboolean idle_left_out);
 
+/* Makes the outcome UNSUPPORTED_PYTHON, and names both versions. */
+void stk_attempt_blame_version (StkAttempt *self, StkHost *host, const StkProcess *process);
+
 /* FALSE with STK_HOST_ERROR unless py-spy can run on the host of at least one StkProcess. */
 gboolean stk_attempt_check_py_spy (StkFleet *fleet, GPtrArray *processes, GError **error);

@@ -135,11 +135,13 @@ add_process (Follower *self, int pid)
   return stk_draft_add_process (self->draft, facts);
 }
 
-/* A command is meant to end, and a brief one may do so before py-spy has attached. */
+/* A command is meant to end, and a brief one may do so before py-spy has attached. Of a Python that
+ * it cannot read, py-spy says only that it found none. */
 static void
-excuse_ending (Follower *self, const StkLaunchState *state)
+refine_outcome (Follower *self, const StkLaunchState *state)
 {
   StkOutcome *outcome = &self->attempt->verdict.outcome;
+  const StkProcess *command = g_hash_table_lookup (self->seen, GINT_TO_POINTER (state->pid));
   gboolean ran_python = state->python_pid != 0
                         || stk_command_is_interpreter (self->draft->recording->command[0]);
 
@@ -149,6 +151,8 @@ excuse_ending (Follower *self, const StkLaunchState *state)
            && (*outcome == STK_OUTCOME_GONE || *outcome == STK_OUTCOME_NO_PYTHON_CHILD
                || *outcome == STK_OUTCOME_STOPPED_TOO_SOON))
     *outcome = STK_OUTCOME_NO_SAMPLES;
+  else if (*outcome == STK_OUTCOME_NO_PYTHON_CHILD && command != NULL)
+    stk_attempt_blame_version (self->attempt, stk_fleet_get_local (self->fleet), command);
 }
 
 static void
@@ -170,8 +174,9 @@ record_read_cb (GObject *source, GAsyncResult *result, gpointer data)
   int first_pid = state->python_pid != 0 ? state->python_pid : state->pid;
   StkDraftProcess *first = add_process (self, first_pid);
 
-  excuse_ending (self, state);
+  refine_outcome (self, state);
   stk_describe_attempt (first->facts, self->attempt);
+  first->facts->offset = state->python_after;
   if (self->attempt->verdict.outcome == STK_OUTCOME_OK)
     first->record = g_bytes_ref (self->attempt->run->data);
   for (guint i = 0; profile != NULL && i < profile->processes->len; i++)
@@ -224,8 +229,7 @@ finish (GTask *task)
     }
 
   describe_end (self, state->wait_status);
-  self->attempt = stk_attempt_new (stk_launch_collect (self->launch),
-                                   self->options.mode != STK_MODE_WALL);
+
   reading = g_task_new (NULL, NULL, record_read_cb, task);
   g_task_set_task_data (reading, self->attempt->run->data, NULL);
   g_task_run_in_thread (reading, read_in_thread);
@@ -247,9 +251,15 @@ advance (GTask *task)
 
   if (!state->py_spy_ended)
     return;
+  if (self->attempt == NULL)
+    self->attempt = stk_attempt_new (stk_launch_collect (self->launch),
+                                     self->options.mode != STK_MODE_WALL);
+
+  /* A failure is told now, not when a long command ends. */
   if (over)
     finish (task);
-  else if (self->stopped && self->grace_timer == 0)
+  else if (self->grace_timer == 0
+           && (self->stopped || !stk_outcome_was_read (self->attempt->verdict.outcome)))
     self->grace_timer = g_timeout_add_once (EXIT_GRACE_MS, grace_over_cb, task);
 }
 
@@ -320,29 +330,4 @@ StkDraft *
 stk_command_follow_finish (GAsyncResult *result, GError **error)
 {
   return g_task_propagate_pointer (G_TASK (result), error);
-}
-
-static char *
-dup_end (const StkRecordingFacts *recording)
-{
-  if (recording->still_running)
-    return g_strdup (_ ("The command is still running."));
-  if (recording->exit_signal > 0)
-    return g_strdup_printf (_ ("The command was ended by signal %d (%s)."), recording->exit_signal,
-                            g_strsignal (recording->exit_signal));
-  return g_strdup_printf (_ ("The command ended with exit status %d."), recording->exit_status);
-}
-
-char *
-stk_command_describe_end (const StkDraft *draft)
-{
-  const StkDraftProcess *first = draft->processes->pdata[0];
-  StkOutcome outcome = stk_outcome_from_string (first->facts->outcome);
-  g_autofree char *end = dup_end (draft->recording);
-  g_autofree char *remark = NULL;
-
-  if (outcome == STK_OUTCOME_OK || !stk_outcome_was_read (outcome))
-    return g_steal_pointer (&end);
-  remark = stk_outcome_dup_message (outcome, NULL);
-  return g_strconcat (end, "\n", remark, NULL);
 }

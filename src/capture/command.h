@@ -17,6 +17,3 @@ void stk_command_follow_async (StkFleet *fleet, StkLaunch *launch, const StkReco
 
 /* The draft tells each process's outcome. It fails only with NOT_STARTED. */
 StkDraft *stk_command_follow_finish (GAsyncResult *result, GError **error);
-
-/* Translated lines on how it ended, or that it runs on, and on why it has no samples. */
-char *stk_command_describe_end (const StkDraft *draft);

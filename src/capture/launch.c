@@ -28,7 +28,7 @@ struct _StkLaunch
   int files[3]; /* from STK_RUN_FD_RECORD on */
   guint kill_timer;
   gboolean timed_out;
-  gint64 sampling_since;
+  GTimer *clock;
   double seconds;
 };
 
@@ -52,6 +52,7 @@ finalize (GObject *object)
   g_clear_object (&self->events);
   g_clear_object (&self->output);
   g_string_free (self->unsent, TRUE);
+  g_timer_destroy (self->clock);
   g_clear_object (&self->py_spy);
   g_clear_object (&self->released);
   G_OBJECT_CLASS (stk_launch_parent_class)->finalize (object);
@@ -73,6 +74,7 @@ stk_launch_init (StkLaunch *self)
   self->state.wait_status = -1;
   self->released = g_cancellable_new ();
   self->unsent = g_string_new (NULL);
+  self->clock = g_timer_new ();
   self->control = -1;
   for (guint i = 0; i < G_N_ELEMENTS (self->files); i++)
     self->files[i] = memfd_create ("py-spy", MFD_CLOEXEC);
@@ -92,8 +94,8 @@ py_spy_ended_cb (GObject *source, GAsyncResult *result, gpointer data)
   if (!g_subprocess_wait_finish (G_SUBPROCESS (source), result, NULL))
     return;
   g_clear_handle_id (&self->kill_timer, g_source_remove);
-  if (self->sampling_since != 0)
-    self->seconds = (double) (g_get_monotonic_time () - self->sampling_since) / G_USEC_PER_SEC;
+  if (self->state.python_pid != 0)
+    self->seconds = g_timer_elapsed (self->clock, NULL) - self->state.python_after;
   self->state.py_spy_ended = TRUE;
   g_signal_emit (self, changed_signal, 0);
 }
@@ -112,7 +114,7 @@ apply_event (StkLaunch *self, const char *line)
   else if (line[0] == STK_RUN_EVENT_PYTHON)
     {
       self->state.python_pid = number;
-      self->sampling_since = g_get_monotonic_time ();
+      self->state.python_after = g_timer_elapsed (self->clock, NULL);
     }
 }
 

@@ -11,10 +11,11 @@
 
 typedef struct
 {
-  int failure;     /* errno, if the command could not be started; else 0 */
-  int pid;         /* 0 until it has started */
-  int python_pid;  /* 0 until a Python process was seen */
-  int wait_status; /* -1 while it runs */
+  int failure;         /* errno, if the command could not be started; else 0 */
+  int pid;             /* 0 until it has started */
+  int python_pid;      /* 0 until a Python process was seen */
+  double python_after; /* the seconds that this took */
+  int wait_status;     /* -1 while it runs */
   gboolean py_spy_ended;
   gboolean out_of_touch; /* nothing more will be heard of the command */
 } StkLaunchState;

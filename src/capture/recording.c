@@ -1,6 +1,7 @@
 #include "capture/recording.h"
 
 #include "capture/attempt.h"
+#include "capture/command-end.h"
 #include "capture/command.h"
 #include "capture/failures.h"
 #include "capture/sampler.h"

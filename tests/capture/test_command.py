@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -95,6 +96,12 @@ def test_command_outlives_stakeout(spawn, folder):
     assert recording.process.communicate("alive")[0] == "alive\n"
 
 
+def test_early_end_of_sampling_is_told(folder):
+    script = f"{PYTHON} -c 'import time; time.sleep(1)'; while pgrep -x py-spy; do sleep 1; done"
+    result = cli("record", "-o", folder, "--", "sh", "-c", f"{script}; sleep 2.5")
+    assert "no Python process was left" in result.stderr
+
+
 def test_brief_command(folder):
     report = record("--", PYTHON, "-S", "-c", "import os; os._exit(5)", output=folder)
     assert read_recording(report)["exit_status"] == 5
@@ -104,6 +111,18 @@ def test_command_without_python(folder):
     result = cli("record", "-o", folder, "--", "sh", "-c", "echo hello; exit 9", expect=1)
     assert result.stdout == "hello\n"
     assert "no Python process" in result.stderr and "exit status 9" in result.stderr
+
+
+def test_python_that_py_spy_cannot_read(spawn, stand_in, folder):
+    py_spy = stand_in("sleep 1.5; echo 'Error: No python processes found in process 1' >&2; exit 1")
+    with open(folder / "err", "w") as err:
+        stakeout = spawn(
+            *(CLI, "record", "--py-spy", py_spy, "-o", folder, "--", PYTHON, "-c", WAITER),
+            stdin=subprocess.PIPE,
+            stderr=err,
+        )
+    assert stakeout.wait(90) == 1
+    assert re.search(r"still running.*Python 3\.\d+, py-spy 0", (folder / "err").read_text(), re.S)
 
 
 def test_missing_command(folder):
