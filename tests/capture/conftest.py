@@ -24,7 +24,9 @@ def start(spawn):
 def stand_in(folder):
     """Make a py-spy that runs some shell code for `record`, and is the real one otherwise."""
 
-    def make(code, command="record"):
+    def make(code, command="record", pid=None):
+        if pid is not None:
+            code = f'case " $* " in *" --pid {pid} "*) {code};; esac'
         path = folder / "py-spy"
         path.write_text(
             f"#!/bin/sh\nreal={shlex.quote(str(PY_SPY))}\n"

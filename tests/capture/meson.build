@@ -1,6 +1,7 @@
 unit_tests += ['capture/test-rate', 'capture/test-ledger']
 python_tests += ['capture/test_command.py', 'capture/test_dump.py', 'capture/test_faults.py',
                  'capture/test_list.py', 'capture/test_record.py']
+release_tests += 'capture/test_deadlines.py'
 benchmarks += 'capture/bench_capture.py'
 
 test('capture/test-running', sandbox,

@@ -96,12 +96,6 @@ def test_command_outlives_stakeout(spawn, folder):
     assert recording.process.communicate("alive")[0] == "alive\n"
 
 
-def test_early_end_of_sampling_is_told(folder):
-    script = f"{PYTHON} -c 'import time; time.sleep(1)'; while pgrep -x py-spy; do sleep 1; done"
-    result = cli("record", "-o", folder, "--", "sh", "-c", f"{script}; sleep 2.5")
-    assert "no Python process was left" in result.stderr
-
-
 def test_brief_command(folder):
     report = record("--", PYTHON, "-S", "-c", "import os; os._exit(5)", output=folder)
     assert read_recording(report)["exit_status"] == 5

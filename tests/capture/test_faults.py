@@ -29,10 +29,6 @@ def statuses(report):
     return {process["pid"]: process["status"] for process in read_report(report)["processes"]}
 
 
-def for_pid(pid, code):
-    return f'case " $* " in *[" ="]{pid}" "*) {code};; esac'
-
-
 def test_target_exits(start, spawn, folder):
     leaver, stayer = start(ON_SIGNAL.format("os._exit(0)")), start("spin.py")
     recording = OpenRecording(
@@ -110,17 +106,12 @@ def test_refusal_of_all_leaves_no_folder(start, folder):
             "unsupported-python",
             "py-spy 0.",
         ),
-        (
-            "trap '' INT; echo 'py-spy> Sampling process 100 times'; exec sleep 600",
-            "py-spy-hung",
-            "did not finish",
-        ),
     ],
     ids=lambda value: value.split()[0],
 )
 def test_py_spy_fails_for_one(start, stand_in, folder, code, status, words):
     good, bad = start("spin.py"), start("spin.py")
-    py_spy = stand_in(for_pid(bad.pid, code))
+    py_spy = stand_in(code, pid=bad.pid)
     result = cli("record", "-m", "spin.py", "-d", 0.3, "-o", folder, "--py-spy", py_spy, expect=3)
     assert statuses(Path(result.stdout.strip())) == {good.pid: "ok", bad.pid: status}
     assert f"Process {bad.pid}: " in result.stderr and words in result.stderr

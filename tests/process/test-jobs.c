@@ -202,7 +202,7 @@ test_servers (void)
 }
 
 static void
-test_subprocesses (void)
+test_started_programs (void)
 {
   g_autoptr (GPtrArray) all = listing_new ();
 
@@ -268,7 +268,7 @@ main (int argc, char **argv)
   g_test_add_func ("/jobs/nested-launchers", test_nested_launchers);
   g_test_add_func ("/jobs/ray", test_ray);
   g_test_add_func ("/jobs/servers", test_servers);
-  g_test_add_func ("/jobs/subprocesses", test_subprocesses);
+  g_test_add_func ("/jobs/started-programs", test_started_programs);
   g_test_add_func ("/jobs/circle-of-parents", test_circle_of_parents);
   g_test_add_func ("/jobs/names", test_names);
   return g_test_run ();

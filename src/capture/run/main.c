@@ -25,6 +25,7 @@ typedef struct
   int go;        /* a pipe on which it waits for the command's pid; -1 once that is closed */
   pid_t command; /* 0 once it has ended */
   pid_t candidate;
+  bool found; /* Python was seen, so the parent has become py-spy */
 } Keeper;
 
 static void
@@ -88,15 +89,16 @@ close_go (Keeper *self)
 static void
 look_for_python (Keeper *self)
 {
-  pid_t found = stk_find_python (self->command);
+  pid_t python = stk_find_python (self->command);
 
-  if (found != 0 && (found == self->command || found == self->candidate))
+  self->found = python != 0 && (python == self->command || python == self->candidate);
+  if (self->found)
     {
-      tell (STK_RUN_EVENT_PYTHON, found);
+      tell (STK_RUN_EVENT_PYTHON, python);
       dprintf (self->go, "%d", self->command);
       close_go (self);
     }
-  self->candidate = found;
+  self->candidate = python;
 }
 
 static void
@@ -120,9 +122,8 @@ obey (Keeper *self)
   char order = STK_RUN_KILL_PY_SPY;
   bool heard = read (STK_RUN_FD_CONTROL, &order, 1) > 0;
 
-  if (self->go >= 0)
-    close_go (self);
-  else if (getppid () == self->sampler)
+  close_go (self);
+  if (self->found && getppid () == self->sampler)
     kill (self->sampler, order == STK_RUN_INTERRUPT_PY_SPY ? SIGINT : SIGKILL);
   return heard;
 }
