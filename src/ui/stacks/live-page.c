@@ -17,6 +17,7 @@ struct _StkLivePage
   AdwBin parent_instance;
 
   StkPageFrame *frame;
+  GtkPaned *panes;
   StkFunctionTable *table;
   StkFlameView *flame;
   GMenuModel *menu;
@@ -251,12 +252,11 @@ stk_live_page_class_init (StkLivePageClass *klass)
                                    g_param_spec_boolean ("parked", NULL, NULL, FALSE, flags));
 
   g_type_ensure (STK_TYPE_FLAME_VIEW);
-  g_type_ensure (STK_TYPE_FUNCTION_TABLE);
   g_type_ensure (STK_TYPE_PAGE_FRAME);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/io/github/stakeout/Stakeout/stacks/live-page.ui");
   gtk_widget_class_bind_template_child (widget_class, StkLivePage, frame);
-  gtk_widget_class_bind_template_child (widget_class, StkLivePage, table);
+  gtk_widget_class_bind_template_child (widget_class, StkLivePage, panes);
   gtk_widget_class_bind_template_child (widget_class, StkLivePage, flame);
   gtk_widget_class_bind_template_child (widget_class, StkLivePage, menu);
 
@@ -275,6 +275,8 @@ stk_live_page_init (StkLivePage *self)
   self->window = FIRST_WINDOW;
   self->worker = stk_worker_new (&update, self);
   gtk_widget_init_template (GTK_WIDGET (self));
+  self->table = STK_FUNCTION_TABLE (stk_function_table_new ());
+  gtk_paned_set_start_child (self->panes, GTK_WIDGET (self->table));
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.save", FALSE);
   stk_page_frame_set_menu (self->frame, self->menu);
   g_signal_connect_object (self->frame, "search", G_CALLBACK (search_cb), self, G_CONNECT_SWAPPED);
