@@ -166,7 +166,11 @@ class Window:
 
     def press(self, text, role="button"):
         """Activate a button through its accessible action."""
-        self.wait_for(text, role).queryAction().doAction(0)
+        node = self.wait_for(text, role)
+        # A menu button leaves that to the toggle button inside it.
+        if node.queryAction().nActions == 0:
+            node = node[0]
+        node.queryAction().doAction(0)
 
     def box(self, node):
         """x, y, width and height of an object within the window."""
