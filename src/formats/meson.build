@@ -6,6 +6,7 @@ core_sources += files(
   'input/estimate.c',
   'input/frames.c',
   'input/head.c',
+  'input/index-paths.c',
   'input/json-pull.c',
   'input/labels.c',
   'input/lanes.c',

@@ -189,7 +189,7 @@ parse_piece (StkPull *self, gsize pending)
   const char *bracket;
 
   /* yajl scans an unfinished token anew with each piece, so those pieces double in size. The
-   * others end after a "[", for scan_indices(). */
+   * others end after a "[", for stk_pull_peek_raw(). */
   length = MIN (length, pending + PIECE_SIZE);
   if (pending == 0 && (bracket = memchr (piece, '[', length)) != NULL)
     length = bracket + 1 - piece;
@@ -428,56 +428,13 @@ stk_pull_member_double (StkPull *self, const char *name, double fallback)
   return value;
 }
 
-/* Nearly all of a sampled speedscope file is short arrays such as [14,13,5]. Reading their digits
- * here is several times faster than through yajl, which then sees an empty array. */
-static void
-scan_indices (StkPull *self, GArray *out)
+const char *
+stk_pull_peek_raw (StkPull *self, gsize *length)
 {
   StkSource *source = self->reader->source;
-  guint32 indices[512];
-  guint count = 0;
-  gsize length;
-  const char *start, *p;
 
   if (self->next < self->n_tokens || self->invalid_at > 0
       || self->reader->byte != stk_source_tell (source))
-    return;
-
-  p = start = stk_source_peek (source, 1, &length);
-  for (;;)
-    {
-      const char *first = p;
-      guint32 value = 0;
-
-      for (; *p >= '0' && *p <= '9'; p++)
-        value = value * 10 + (*p - '0');
-      if (p == first || p - first > 9 || count == G_N_ELEMENTS (indices))
-        return;
-      indices[count++] = value;
-      if (*p != ',')
-        break;
-      p += 1 + (p[1] == ' ');
-    }
-  if (*p != ']')
-    return;
-
-  g_array_append_vals (out, indices, count);
-  stk_source_consume (source, p - start);
-}
-
-void
-stk_pull_indices (StkPull *self, GArray *out)
-{
-  g_array_set_size (out, 0);
-  if (!stk_pull_array (self))
-    return;
-
-  scan_indices (self, out);
-  while (stk_pull_more (self) && stk_reader_check_depth (self->reader, out->len + 1))
-    {
-      gint64 value = stk_pull_integer (self, -1);
-      guint32 index = value >= 0 && value < STK_NONE ? value : STK_NONE;
-
-      g_array_append_val (out, index);
-    }
+    return NULL;
+  return stk_source_peek (source, 1, length);
 }

@@ -67,5 +67,6 @@ GPtrArray *stk_pull_strings (StkPull *self);
 /* One number out of an object. */
 double stk_pull_member_double (StkPull *self, const char *name, double fallback);
 
-/* One stack's frames as guint32; STK_NONE for what is not an index. */
-void stk_pull_indices (StkPull *self, GArray *out);
+/* Right after stk_pull_array(): some of the text that follows the "[", or NULL if the parser is
+ * past it. A caller that consumes all items from the source leaves the parser an empty array. */
+const char *stk_pull_peek_raw (StkPull *self, gsize *length);

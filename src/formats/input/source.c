@@ -59,7 +59,8 @@ read_stream (StkSource *self, char *out)
   const StkReadOptions *options = self->options;
   gssize count;
 
-  count = g_input_stream_read (self->stream, out, self->chunk_size, self->cancellable, &self->error);
+  count = g_input_stream_read (self->stream, out, self->chunk_size, self->cancellable,
+                               &self->error);
   if (count <= 0)
     {
       g_prefix_error (&self->error, "%s: ", self->name);
@@ -180,7 +181,7 @@ wrap (StkSource *inner, gpointer converter)
 
   self->inner = inner;
   self->converter = converter;
- self->chunk_size = CHUNK_SIZE;
+  self->chunk_size = CHUNK_SIZE;
   self->name = inner->name;
   self->cancellable = inner->cancellable;
   self->buffer = g_strdup ("");
@@ -195,7 +196,7 @@ stk_source_new (GInputStream *stream, guint64 size, const char *name, const StkR
 
   self->stream = g_object_ref (stream);
   self->size = size;
- self->chunk_size = size > 0 ? CLAMP (size, 1024, CHUNK_SIZE) : CHUNK_SIZE;
+  self->chunk_size = size > 0 ? CLAMP (size, 1024, CHUNK_SIZE) : CHUNK_SIZE;
   self->name = name;
   self->options = options;
   self->cancellable = cancellable;

@@ -17,25 +17,31 @@ struct StkTextTable
   guint32 count;
 };
 
-static guint32
+static inline guint64
+mix (guint64 hash, const char *bytes)
+{
+  guint64 word;
+
+  memcpy (&word, bytes, sizeof word);
+  hash = (hash ^ word) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+  return hash ^ hash >> 32;
+}
+
+/* Two chains, which the processor works on side by side. */
+static inline guint32
 hash_text (const char *text, gsize length)
 {
-  const guint64 odd = G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
-  guint64 hash = length, word = 0;
-  gsize i;
+  guint64 first = length, second = 1;
+  char padded[16] = "";
+  const char *last = length >= 16 ? text + length - 16 : memcpy (padded, text, length);
 
-  for (i = 0; i + 8 < length; i += 8)
+  for (gsize i = 0; i + 16 < length; i += 16)
     {
-      memcpy (&word, text + i, 8);
-      hash = (hash ^ word) * odd;
-      hash ^= hash >> 32;
+      first = mix (first, text + i);
+      second = mix (second, text + i + 8);
     }
-  if (length >= 8)
-    memcpy (&word, text + length - 8, 8);
-  else
-    memcpy (&word, text, length);
-  hash = (hash ^ word) * odd;
-  return ((hash ^ hash >> 32) * odd) >> 32;
+  second = mix (second, last + 8);
+  return mix (3 * mix (first, last), (const char *) &second);
 }
 
 static inline Slot *
@@ -79,6 +85,14 @@ stk_text_table_free (StkTextTable *self)
   g_string_chunk_free (self->texts);
   g_free (self->slots);
   g_free (self);
+}
+
+guint32
+stk_text_table_find (const StkTextTable *self, const char *text, gsize length)
+{
+  const Slot *slot = find_slot (self, text, length);
+
+  return slot->text != NULL ? slot->number : G_MAXUINT32;
 }
 
 guint32

@@ -11,5 +11,8 @@ void stk_text_table_free (StkTextTable *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkTextTable, stk_text_table_free)
 
+/* G_MAXUINT32 for a text that was not added. */
+guint32 stk_text_table_find (const StkTextTable *self, const char *text, gsize length);
+
 /* Finds or adds. A new text gets the next number. */
 guint32 stk_text_table_add (StkTextTable *self, const char *text, gsize length);

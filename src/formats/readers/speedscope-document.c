@@ -3,7 +3,7 @@
 #include "formats/readers/speedscope-document.h"
 
 #include "formats/input/frames.h"
-#include "formats/input/json-pull.h"
+#include "formats/input/index-paths.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -17,6 +17,7 @@ typedef struct
   StkReader *reader;
   StkPull *pull;
   StkSpeedscope *document;
+  StkIndexPaths *paths;
 } Parser;
 
 static StkLabel
@@ -71,19 +72,13 @@ parse_shared (Parser *parser)
 static void
 parse_samples (Parser *parser, GArray *samples)
 {
-  g_autoptr (GArray) indices = g_array_new (FALSE, FALSE, sizeof (guint32));
-
   if (!stk_pull_array (parser->pull))
     return;
 
   while (stk_pull_more (parser->pull) && stk_reader_check_rows (parser->reader, samples->len + 1))
     {
-      guint32 node = stk_pull_peek (parser->pull) == STK_TOKEN_ARRAY ? STK_ROOT : STK_NONE;
+      guint32 node = stk_index_paths_read (parser->paths, parser->pull);
 
-      stk_pull_indices (parser->pull, indices);
-      for (guint i = 0; i < indices->len; i++)
-        node = stk_trie_child (&parser->document->stacks, node,
-                               g_array_index (indices, guint32, i));
       if (parser->reader->error == NULL)
         g_array_append_val (samples, node);
     }
@@ -169,7 +164,8 @@ stk_speedscope_parse (StkReader *reader)
 {
   g_autoptr (StkPull) pull = stk_pull_new (reader);
   StkSpeedscope *self = g_new0 (StkSpeedscope, 1);
-  Parser parser = { reader, pull, self };
+  g_autoptr (StkIndexPaths) paths = stk_index_paths_new (reader, &self->stacks);
+  Parser parser = { reader, pull, self, paths };
   gboolean has_profiles = FALSE;
   const char *key;
 
