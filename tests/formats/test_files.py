@@ -75,6 +75,11 @@ def test_a_cut_off_file_is_not_taken_for_whole(folder, write, pack):
     assert str(folder / "cut") in result.stderr
 
 
+def test_zeros_left_by_a_crash(folder):
+    (folder / "holed").write_bytes(b"a;b 1\n" + bytes(50) + b"b 2\na;c 1\n")
+    assert "line 2: This line holds zero bytes" in cli("analyze", folder / "holed", expect=3).stderr
+
+
 def test_size_limits(folder):
     with open(folder / "huge", "wb") as file:
         file.write(b"a;b 1\n")

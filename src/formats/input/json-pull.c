@@ -293,13 +293,19 @@ void
 stk_pull_finish (StkPull *self)
 {
   StkReader *reader = self->reader;
+  gboolean has_text = FALSE;
   const char *line;
 
   reader->byte = stk_source_tell (reader->source) + 1;
   while ((line = stk_reader_line (reader, NULL)) != NULL)
-    if (!stk_preamble_is_noise (line))
-      stk_reader_stop (reader, STK_FORMAT_ERROR_DAMAGED,
-                       _ ("More data follows the JSON document."));
+    {
+      if (strpbrk (line, "{[") != NULL && !stk_preamble_is_noise (line))
+        stk_reader_stop (reader, STK_FORMAT_ERROR_DAMAGED,
+                         _ ("More data follows the JSON document."));
+      has_text |= !stk_preamble_is_noise (line);
+    }
+  if (has_text && reader->error == NULL)
+    stk_reader_warn (reader, _ ("The text below the data was ignored."));
   stk_reader_forget_place (reader);
 }
 
@@ -382,7 +388,8 @@ stk_pull_doubles (StkPull *self, GArray *out)
   if (stk_pull_array (self))
     while (stk_pull_more (self) && stk_reader_check_rows (self->reader, out->len + 1))
       {
-        double value = stk_pull_double (self, NAN);
+        double value = stk_pull_double (self,
+                                        stk_pull_peek (self) == STK_TOKEN_NULL ? NAN : -INFINITY);
 
         g_array_append_val (out, value);
       }

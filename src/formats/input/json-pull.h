@@ -57,7 +57,7 @@ gint64 stk_pull_integer (StkPull *self, gint64 fallback);
 /* The number times 10^`decimals`, without the loss of precision of a double. */
 gint64 stk_pull_scaled (StkPull *self, int decimals, gint64 fallback);
 
-/* Each fills `out` from an array. What is not a number becomes NAN or `fallback`. */
+/* Each fills `out` from an array. Among doubles, null becomes NAN and any other type -INFINITY. */
 void stk_pull_doubles (StkPull *self, GArray *out);
 void stk_pull_integers (StkPull *self, GArray *out, gint64 fallback);
 

@@ -80,6 +80,13 @@ stk_reader_line (StkReader *self, gsize *length)
   while (end > text && g_ascii_isspace (end[-1]))
     end--;
   *end = '\0';
+
+  /* A crash can leave a run of zeros in a file, which would pass for a blank line. */
+  if (end > text && *text == '\0')
+    {
+      stk_reader_skip (self, _ ("This line holds zero bytes in place of text."));
+      end = text;
+    }
   if (length != NULL)
     *length = end - text;
   return text;

@@ -77,6 +77,20 @@ read_whole_line (StkReader *reader, GString *joined, gsize *length)
   return joined->str;
 }
 
+/* A title may end in a number too: "Slow job, run 3". It is several plain words on the first line,
+ * above stacks of which none starts with it. */
+static gboolean
+is_title (StkReader *reader, const char *line, const char *figure)
+{
+  g_autofree char *words = g_strchomp (g_strndup (line, figure - line));
+  g_autofree char *as_root = g_strconcat (words, ";", NULL);
+  const char *below = stk_head_peek (reader, 0).text;
+
+  return reader->profile->unit == STK_UNIT_SAMPLES && strchr (words, ' ') != NULL
+         && strpbrk (words, ";(\"") == NULL && strchr (below, ';') != NULL
+         && strstr (below, as_root) == NULL;
+}
+
 void
 stk_read_collapsed (StkReader *reader)
 {
@@ -103,7 +117,8 @@ stk_read_collapsed (StkReader *reader)
       if (*line == '#' || stk_preamble_is_noise (line))
         continue;
 
-      if ((figure = find_count (line, length, &count)) != NULL)
+      figure = find_count (line, length, &count);
+      if (figure != NULL && !(at_top && is_title (reader, line, figure)))
         {
           if (stk_stack_line_follow (reader, labels, line, figure, &path))
             stk_profile_add_weight (profile, stk_labels_get_thread (labels, path), path.node,

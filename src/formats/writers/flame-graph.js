@@ -36,7 +36,7 @@
     const scale = width / (focus.end - focus.start || 1);
 
     frames.setAttribute("width", width);
-    for (const id of ["search", "matched"]) byId(id).setAttribute("x", pageWidth - MARGIN);
+    byId("search").setAttribute("x", pageWidth - MARGIN);
     byId("unzoom").textContent = focus === home ? "" : "Reset Zoom";
 
     for (const box of boxes) {

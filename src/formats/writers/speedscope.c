@@ -114,7 +114,11 @@ make_title (const Writer *writer, const StkThread *thread)
     g_string_append_printf (title, "Process %s (%s) ", id, name);
   else if (*id != '?')
     g_string_append_printf (title, "Process %s ", id);
-  g_string_append_printf (title, "Thread %s \"%s\"", tid, thread->name);
+
+  if (title->len == 0 && thread->tid < 0)
+    g_string_append (title, thread->name);
+  else
+    g_string_append_printf (title, "Thread %s \"%s\"", tid, thread->name);
   return g_string_free (title, FALSE);
 }
 

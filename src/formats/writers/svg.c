@@ -164,8 +164,8 @@ append_controls (const Drawing *drawing)
                           "<text id=\"unzoom\" x=\"%u\" y=\"42\"/>"
                           "<text id=\"search\" x=\"%u\" y=\"42\" text-anchor=\"end\"/>"
                           "<text id=\"details\" x=\"%u\" y=\"%u\"/>"
-                          "<text id=\"matched\" x=\"%u\" y=\"%u\" text-anchor=\"end\"/>\n",
-                          MARGIN, right, MARGIN, bottom, right, bottom);
+                          "<text id=\"matched\" x=\"50%%\" y=\"42\" text-anchor=\"middle\"/>\n",
+                          MARGIN, right, MARGIN, bottom);
 }
 
 static void
