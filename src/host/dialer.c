@@ -4,6 +4,7 @@
 
 #include "base/paths.h"
 #include "host/payload.h"
+#include "host/tty-agent.h"
 
 #include <string.h>
 
@@ -32,6 +33,7 @@ typedef struct
   StkRoute *route;
   char *host;
   StkAgent *user;
+  StkTtyAgent *tty_agent;
 } Dial;
 
 static void
@@ -42,6 +44,7 @@ dial_free (gpointer data)
   stk_route_free (dial->route);
   g_free (dial->host);
   g_clear_object (&dial->user);
+  g_clear_pointer (&dial->tty_agent, stk_tty_agent_stop);
   g_free (dial);
 }
 
@@ -125,7 +128,7 @@ dial_local (StkDialer *self, GTask *task)
   if (dial->user != NULL)
     {
       g_strv_builder_add (builder, "pkexec");
-      if (self->prompt == STK_PROMPT_WINDOW)
+      if (self->prompt == STK_PROMPT_WINDOW || dial->tty_agent != NULL)
         g_strv_builder_add (builder, "--disable-internal-agent");
       g_strv_builder_add_many (builder, agent, "--py-spy", stk_agent_get_info (dial->user)->py_spy,
                                NULL);
@@ -139,6 +142,14 @@ dial_local (StkDialer *self, GTask *task)
   open_connection (self, task,
                    (StkOpening){ .argv = (const char *const *) argv,
                                  .patience = dial->user != NULL ? 0 : LOCAL_PATIENCE_SECONDS });
+}
+
+static void
+on_tty_agent_ready (gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+
+  dial_local (g_task_get_source_object (task), task);
 }
 
 static char *
@@ -222,11 +233,17 @@ stk_dialer_dial_async (StkDialer *self, const StkRoute *route, const char *host,
                        GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
-  Dial dial = { stk_route_copy (route), g_strdup (host), user ? g_object_ref (user) : NULL };
+  Dial *dial = g_new (Dial, 1);
 
   g_task_set_source_tag (task, stk_dialer_dial_async);
-  g_task_set_task_data (task, g_memdup2 (&dial, sizeof dial), dial_free);
-  if (route->kind == STK_ROUTE_LOCAL)
+  *dial = (Dial){ stk_route_copy (route), g_strdup (host), user ? g_object_ref (user) : NULL };
+  g_task_set_task_data (task, dial, dial_free);
+  if (route->kind == STK_ROUTE_LOCAL && user != NULL && self->prompt == STK_PROMPT_TERMINAL)
+    dial->tty_agent = stk_tty_agent_start (on_tty_agent_ready, task);
+
+  if (dial->tty_agent != NULL)
+    g_object_ref (task);
+  else if (route->kind == STK_ROUTE_LOCAL)
     dial_local (self, task);
   else
     {

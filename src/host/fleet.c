@@ -1,6 +1,7 @@
 #include "host/fleet.h"
 
 #include "host/host-private.h"
+#include "host/round.h"
 #include "host/source-private.h"
 
 /* Hosts answer one by one, and grouping looks at all of them each time. */
@@ -125,93 +126,22 @@ on_source_changed (StkFleet *self)
   g_signal_emit (self, changed_signal, 0);
 }
 
-/* One call on several hosts. */
-typedef struct
-{
-  guint n_pending;
-  gboolean any_will_do;
-  gboolean any_succeeded;
-  GError *error; /* the first */
-  GSource *cancel_source;
-  gboolean returned;
-} Round;
-
 static void
-round_free (gpointer data)
+catch_up (gpointer user_data)
 {
-  Round *round = data;
+  StkFleet *self = user_data;
 
-  g_clear_error (&round->error);
-  g_source_destroy (round->cancel_source);
-  g_source_unref (round->cancel_source);
-  g_free (round);
-}
-
-static gboolean
-on_round_cancelled (GCancellable *cancellable, gpointer user_data)
-{
-  g_autoptr (GTask) task = g_object_ref (user_data);
-  Round *round = g_task_get_task_data (task);
-
-  if (!round->returned)
-    round->returned = g_task_return_error_if_cancelled (task);
-  return G_SOURCE_REMOVE;
-}
-
-/* It starts with one step pending, for the caller to end. */
-static GTask *
-start_round (StkFleet *self, gboolean any_will_do, GCancellable *cancellable,
-             GAsyncReadyCallback callback, gpointer user_data)
-{
-  GTask *task = g_task_new (self, cancellable, callback, user_data);
-  Round *round = g_new0 (Round, 1);
-
-  round->n_pending = 1;
-  round->any_will_do = any_will_do;
-  round->cancel_source = g_cancellable_source_new (cancellable);
-  g_source_set_callback (round->cancel_source, G_SOURCE_FUNC (on_round_cancelled), task, NULL);
-  g_source_attach (round->cancel_source, NULL);
-  g_task_set_task_data (task, round, round_free);
-  return task;
-}
-
-static GTask *
-add_step (GTask *task)
-{
-  ((Round *) g_task_get_task_data (task))->n_pending++;
-  return g_object_ref (task);
-}
-
-/* Takes the reference that add_step() gave. */
-static void
-end_step (GTask *task, const GError *error)
-{
-  StkFleet *self = g_task_get_source_object (task);
-  Round *round = g_task_get_task_data (task);
-
-  if (error != NULL && round->error == NULL)
-    round->error = g_error_copy (error);
-  if (--round->n_pending == 0 && !round->returned)
-    {
-      round->returned = TRUE;
-      if (self->regroup_source != 0)
-        regroup (self);
-      if (round->error == NULL || (round->any_will_do && round->any_succeeded))
-        g_task_return_boolean (task, TRUE);
-      else
-        g_task_return_error (task, g_steal_pointer (&round->error));
-    }
-  g_object_unref (task);
+  if (self->regroup_source != 0)
+    regroup (self);
 }
 
 static void
 on_host_listed (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  Round *round = g_task_get_task_data (user_data);
   g_autoptr (GError) error = NULL;
 
-  round->any_succeeded |= stk_host_list_finish (STK_HOST (source), result, &error);
-  end_step (user_data, error);
+  stk_host_list_finish (STK_HOST (source), result, &error);
+  stk_round_end_step (user_data, error == NULL, error);
 }
 
 static void
@@ -221,15 +151,16 @@ on_source_known (GObject *object, GAsyncResult *result, gpointer user_data)
   GPtrArray *hosts = stk_source_get_hosts (source);
 
   for (guint i = 0; i < hosts->len; i++)
-    stk_host_list_async (hosts->pdata[i], on_host_listed, add_step (user_data));
-  end_step (user_data, hosts->len == 0 ? stk_source_get_error (source) : NULL);
+    stk_host_list_async (hosts->pdata[i], on_host_listed, stk_round_add_step (user_data));
+  stk_round_end_step (user_data, FALSE, hosts->len == 0 ? stk_source_get_error (source) : NULL);
 }
 
 void
 stk_fleet_refresh_async (StkFleet *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                          gpointer user_data)
 {
-  GTask *task = start_round (self, TRUE, cancellable, callback, user_data);
+  GTask *task = stk_round_new (self, STK_ROUND_NEEDS_ANY, catch_up, cancellable, callback,
+                               user_data);
   StkHost *local = stk_fleet_get_local (self);
 
   g_task_set_source_tag (task, stk_fleet_refresh_async);
@@ -237,8 +168,8 @@ stk_fleet_refresh_async (StkFleet *self, GCancellable *cancellable, GAsyncReadyC
       && g_error_matches (stk_host_get_error (local), STK_HOST_ERROR, STK_HOST_ERROR_LOST))
     stk_host_connect (local, self->dialer);
   for (guint i = 0; i < self->sources->len; i++)
-    stk_source_wait_async (self->sources->pdata[i], on_source_known, add_step (task));
-  end_step (task, NULL);
+    stk_source_wait_async (self->sources->pdata[i], on_source_known, stk_round_add_step (task));
+  stk_round_end_step (task, FALSE, NULL);
 }
 
 gboolean
@@ -253,7 +184,7 @@ on_host_unlocked (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
 
   stk_host_unlock_finish (STK_HOST (source), result, &error);
-  end_step (user_data, error);
+  stk_round_end_step (user_data, error == NULL, error);
 }
 
 static GPtrArray *
@@ -277,14 +208,16 @@ void
 stk_fleet_unlock_async (StkFleet *self, GPtrArray *processes, GCancellable *cancellable,
                         GAsyncReadyCallback callback, gpointer user_data)
 {
-  GTask *task = start_round (self, FALSE, cancellable, callback, user_data);
+  GTask *task = stk_round_new (self, STK_ROUND_NEEDS_ALL, catch_up, cancellable, callback,
+                               user_data);
   g_autoptr (GPtrArray) hosts = processes ? list_locked_hosts (self, processes) : list_hosts (self);
 
   g_task_set_source_tag (task, stk_fleet_unlock_async);
   for (guint i = 0; i < hosts->len; i++)
     if (stk_host_get_state (hosts->pdata[i]) != STK_HOST_FAILED)
-      stk_host_unlock_async (hosts->pdata[i], cancellable, on_host_unlocked, add_step (task));
-  end_step (task, NULL);
+      stk_host_unlock_async (hosts->pdata[i], cancellable, on_host_unlocked,
+                             stk_round_add_step (task));
+  stk_round_end_step (task, FALSE, NULL);
 }
 
 gboolean

@@ -74,16 +74,22 @@ return_all (GPtrArray *tasks, const GError *error)
 }
 
 static void serve_waiting (StkHost *self);
+static void on_lost (StkHost *self, const GError *error, StkAgent *agent);
 
 static void
 on_listed (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (StkHost) self = user_data;
   g_autoptr (GPtrArray) served = g_steal_pointer (&self->served);
+  g_autoptr (GError) error = NULL;
   StkAgent *agent = STK_AGENT (source);
 
+  /* It may have been lost before anyone listened. */
+  if (!stk_agent_list_finish (agent, result, &error))
+    on_lost (self, error, agent);
+
   /* After a failure, either the other agent or the host's error answers them. */
-  if (stk_agent_list_finish (agent, result, NULL) && self->state != STK_HOST_FAILED)
+  if (error == NULL && self->state != STK_HOST_FAILED)
     {
       g_set_object (&self->lister, agent);
       g_signal_emit (self, listed_signal, 0);
@@ -164,7 +170,7 @@ on_lost (StkHost *self, const GError *error, StkAgent *agent)
 {
   if (agent == self->root)
     stk_host_lock (self);
-  else if (self->state == STK_HOST_READY)
+  else if (agent == self->agent && self->state == STK_HOST_READY)
     set_state (self, STK_HOST_FAILED, error);
 }
 

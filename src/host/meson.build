@@ -15,10 +15,12 @@ core_sources += files(
   'payload.c',
   'permission.c',
   'proc-text.c',
+  'round.c',
   'route.c',
   'run.c',
   'slurm.c',
   'source.c',
   'tool.c',
+  'tty-agent.c',
 )
 core_sources += gnome.compile_resources('host-resources', 'host.gresource.xml', c_name: 'stk_host')

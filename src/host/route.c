@@ -10,6 +10,7 @@
 #include <glib/gi18n.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #define MAX_ADDRESS 1024
@@ -220,16 +221,24 @@ stk_route_dup_shell_command (const StkRoute *self)
   return stk_route_dup_login_command (self->login, (const char *[]){ "sh", NULL });
 }
 
-static void
-leave_terminal (gpointer data)
+enum
 {
-  setsid ();
-}
+  LEAVE_TERMINAL = 1 << 0,
+  IGNORE_INTERRUPT = 1 << 1,
+  END_WITH_APP = 1 << 2,
+};
 
 static void
-ignore_interrupt (gpointer data)
+set_up_child (gpointer data)
 {
-  signal (SIGINT, SIG_IGN);
+  guint flags = GPOINTER_TO_UINT (data);
+
+  if (flags & LEAVE_TERMINAL)
+    setsid ();
+  if (flags & IGNORE_INTERRUPT)
+    signal (SIGINT, SIG_IGN);
+  if (flags & END_WITH_APP)
+    prctl (PR_SET_PDEATHSIG, SIGTERM);
 }
 
 GSubprocess *
@@ -238,13 +247,17 @@ stk_route_spawn (GSubprocessLauncher *launcher, const char *const *argv, StkProm
 {
   static const char *const askpass[] = { "SSH_ASKPASS_REQUIRE=force", NULL };
   gboolean is_ssh = g_str_equal (argv[0], "ssh");
-  gboolean may_ask = prompt == STK_PROMPT_TERMINAL && (is_ssh || g_str_equal (argv[0], "pkexec"));
+  gboolean is_polkit = g_str_equal (argv[0], "pkexec") || g_str_equal (argv[0], "pkttyagent");
+  gboolean may_ask = prompt == STK_PROMPT_TERMINAL && (is_ssh || is_polkit);
+  guint flags = may_ask ? 0 : LEAVE_TERMINAL;
 
-  /* pkexec needs no help: the agent that it becomes ignores Ctrl-C. */
-  if (!may_ask)
-    g_subprocess_launcher_set_child_setup (launcher, leave_terminal, NULL, NULL);
-  else if (is_ssh)
-    g_subprocess_launcher_set_child_setup (launcher, ignore_interrupt, NULL, NULL);
+  /* pkexec needs no such help: the agent that it becomes holds back Ctrl-C itself. */
+  if (may_ask && is_ssh)
+    flags |= IGNORE_INTERRUPT;
+  /* The agent, which is named by its path, sees its input end. A tool may be waiting for a host. */
+  if (!g_path_is_absolute (argv[0]))
+    flags |= END_WITH_APP;
+  g_subprocess_launcher_set_child_setup (launcher, set_up_child, GUINT_TO_POINTER (flags), NULL);
   return stk_launcher_spawn (launcher, argv, NULL, is_ssh && !may_ask ? askpass : NULL,
                              STDERR_FILENO, error);
 }

@@ -1,0 +1,99 @@
+#include "host/error.h"
+#include "host/route.h"
+
+static void
+test_names (void)
+{
+  static const char *const cases[][2] = {
+    { "ssh:node1", "node1" },
+    { "ssh:ada.l@gpu-7.example.org", "gpu-7.example.org" },
+    { "ssh:ada@corp@node1", "node1" },
+    { "ssh://ada@node1:2222", "node1_2222" },
+    { "ssh:ssh://[::1]:22", "___1__22" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (StkRoute) route = stk_route_parse (cases[i][0], NULL);
+      g_autofree char *name = stk_route_dup_name (route);
+
+      g_assert_cmpstr (name, ==, cases[i][1]);
+    }
+}
+
+static void
+test_nothing_becomes_an_option_or_a_command (void)
+{
+  static const char *const addresses[] = {
+    "",
+    "node1",
+    "ssh:",
+    "ssh:-oProxyCommand=id",
+    "ssh:ada@-x",
+    "ssh:-x@node1",
+    "ssh:a b",
+    "ssh:a;id",
+    "ssh:$(id)",
+    "ssh:`id`",
+    "ssh:node1\n",
+    "ssh:..",
+    "ssh:a/../b",
+    "ssh:\xff",
+    "slurm:",
+    "slurm:-1",
+    "slurm:1 --pty",
+    "slurm:1;id",
+    "slurm:1@",
+    "slurm:1@-x",
+    "k8s:ml",
+    "k8s:ml/",
+    "k8s:/app=a",
+    "k8s:-A/app=a",
+    "k8s:ml/--kubeconfig=x",
+    "k8s:ml/a=$(id)",
+    "local\n",
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (addresses); i++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      g_assert_null (stk_route_parse (addresses[i], &error));
+      g_assert_error (error, STK_HOST_ERROR, STK_HOST_ERROR_BAD_SOURCE);
+    }
+}
+
+static void
+test_names_from_a_cluster_are_checked (void)
+{
+  g_autoptr (StkRoute) job = stk_route_parse ("slurm:7", NULL);
+
+  g_assert_null (stk_route_new_for_node (job, "7", "--pty"));
+  g_assert_null (stk_route_new_for_node (job, "7", "../node1"));
+  g_assert_null (stk_route_new_for_node (job, "7;id", "node1"));
+}
+
+static void
+test_words_survive_a_login_shell (void)
+{
+  const char *argv[] = { "squeue", "--format=%A|%j", "node[1-2]", "it's", "", "$HOME", NULL };
+  g_auto (GStrv) command = stk_route_dup_login_command ("login", argv);
+  guint length = g_strv_length (command);
+  g_auto (GStrv) parsed = NULL;
+
+  g_assert_cmpstr (command[length - 3], ==, "--");
+  g_assert_cmpstr (command[length - 2], ==, "login");
+  g_assert_true (g_shell_parse_argv (command[length - 1], NULL, &parsed, NULL));
+  g_assert_cmpstrv (parsed, argv);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/route/names", test_names);
+  g_test_add_func ("/route/no-options-or-commands", test_nothing_becomes_an_option_or_a_command);
+  g_test_add_func ("/route/names-from-a-cluster", test_names_from_a_cluster_are_checked);
+  g_test_add_func ("/route/login-shell", test_words_survive_a_login_shell);
+  return g_test_run ();
+}

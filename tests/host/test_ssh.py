@@ -1,0 +1,194 @@
+"""Other hosts, through the real ssh and sshd."""
+
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.agent import STK, frame, pack_fields
+from support.programs import AGENT, CLI, PYTHON, SOURCE, cli, cli_json, record, wait_until
+from support.remote import children_of
+from support.reports import OpenRecording, read_recording, read_report
+from support.targets import ASLEEP, running, write_script
+
+RANK = SOURCE / "tests/host/workloads/rank.py"
+NO_PY_SPY = "mount -t tmpfs none /usr/local"
+OWN_SUDOERS = (
+    "cp -a /etc/sudoers.d /run/home/alice/.s; mount --bind /run/home/alice/.s /etc/sudoers.d"
+)
+
+
+def start_on(host, spawn, user="alice"):
+    assert spawn(
+        *host.command(PYTHON, "-c", ASLEEP, user=user), stdout=subprocess.PIPE
+    ).stdout.readline()
+
+
+def dump_on(host, *args, **kwargs):
+    return cli("dump", "--host", host.address, "--match", "nap", *args, user="alice", **kwargs)
+
+
+@pytest.fixture
+def job(new_host, spawn):
+    """Four ranks on two hosts. Gives the hosts, and the options that reach them."""
+    hosts = new_host("node1"), new_host("node2")
+    env = {"WORLD_SIZE": "4", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": "29500"}
+    ranks = []
+    for number, host in enumerate(hosts):
+        # Both hosts start counting anew, so that their ranks get equal pids.
+        script = (
+            "echo 499 >/proc/sys/kernel/ns_last_pid; "
+            f"for rank in {2 * number} {2 * number + 1}; do RANK=$rank setpriv --reuid=alice "
+            f"--regid=alice --clear-groups {PYTHON} {RANK} & done; wait"
+        )
+        command = host.command("sh", "-c", script, user="root")
+        ranks += 2 * [spawn(*command, env=env, stdout=subprocess.PIPE)]
+    assert all(rank.stdout.readline() for rank in ranks)
+    return hosts, [word for host in hosts for word in ("--host", host.address)]
+
+
+def test_straggler_is_named_with_its_host(job, folder):
+    _, options = job
+    (listed,) = cli_json("list", *options, user="alice")["jobs"]
+    places = [(p["host"], p["pid"], p["rank"]) for p in listed["processes"]]
+    assert places == [("node1", 500, 0), ("node1", 501, 1), ("node2", 500, 2), ("node2", 501, 3)]
+
+    report = record(*options, "--job", "node1/500", "--duration", 3, output=folder, user="alice")
+    finding = read_report(report)["findings"][0]
+    assert (finding["kind"], finding["ids"]) == ("straggler", ["node2/501"])
+    assert "node2" in finding["summary"]
+    assert all((report / f"raw/{host}/pid-{pid}.svg").exists() for host, pid, _ in places)
+    assert [abs(host["clock_offset"]) < 5 for host in read_recording(report)["hosts"]] == [True] * 2
+
+
+def test_cut_connection_spares_the_rest(job, spawn, folder):
+    (_, lost), options = job
+    recording = OpenRecording(
+        spawn, *options, "--match", "rank.py", output=folder, count=4, user="alice"
+    )
+    for pid in lost.sessions():
+        os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: not lost.find("py-spy") + lost.find("stakeout-agent"), "the far end")
+    os.killpg(recording.process.pid, signal.SIGINT)
+    report = recording.finish(expect=3)
+
+    outcomes = {p["id"]: p["status"] for p in read_report(report)["processes"]}
+    assert outcomes == {
+        "node1/500": "ok",
+        "node1/501": "ok",
+        "node2/500": "host-lost",
+        "node2/501": "host-lost",
+    }
+    assert "node2" in (report / "report.md").read_text() and "node2" in recording.stderr
+
+
+def test_files_are_copied_once_and_checked(new_host, spawn):
+    host = new_host("bare", NO_PY_SPY)
+    start_on(host, spawn)
+    assert "nap" in dump_on(host).stdout
+
+    cache = host.home / ".cache/stakeout"
+    (agent,), (py_spy,) = cache.glob("*/stakeout-agent"), cache.glob("*/bin/py-spy")
+    inode = py_spy.stat().st_ino
+    agent.write_bytes(b"damaged")
+    assert "nap" in dump_on(host).stdout
+    assert agent.read_bytes() == AGENT.read_bytes() and py_spy.stat().st_ino == inode
+    assert cache.stat().st_mode & 0o777 == 0o700
+
+
+@pytest.mark.parametrize(
+    ("setup", "words"),
+    [
+        ("mount -o remount,noexec /run/home/alice", "noexec"),
+        ("mount -o remount,size=64k /run/home/alice", "Make room"),
+        ("mount --bind {folder}/uname /usr/bin/uname", "(riscv128)"),
+        ("mount --bind {folder}/py-spy /usr/local/bin/py-spy", "GLIBC_9"),
+    ],
+)
+def test_unfit_host_says_what_to_install(new_host, spawn, folder, setup, words):
+    write_script(folder / "uname", "echo riscv128")
+    write_script(folder / "py-spy", "echo version GLIBC_9 not found >&2; exit 1")
+    host = new_host("unfit", setup.format(folder=folder))
+    start_on(host, spawn)
+    errors = dump_on(host, expect=1).stderr
+    assert words in errors and "unfit" in errors and "install" in errors.lower()
+
+
+def test_read_only_home(new_host, spawn):
+    host = new_host("pod", "mount -o remount,ro /run/home/alice; mount -t tmpfs tmp /tmp")
+    start_on(host, spawn)
+    assert "nap" in dump_on(host).stdout
+
+
+def test_sudoers_line_is_suggested_only_for_installed_files(new_host, spawn):
+    host = new_host("server", OWN_SUDOERS)
+    start_on(host, spawn, user="root")
+    errors = dump_on(host, "--elevate", expect=1).stderr
+    assert "Log in there as root" in errors and "NOPASSWD" not in errors
+
+    installed = Path(shutil.copy(AGENT, "/usr/libexec"))
+    try:
+        rule = dump_on(host, "--elevate", expect=1).stderr.strip().rpartition("there: ")[2]
+        assert rule == f"alice ALL=(root) NOPASSWD: {installed} --py-spy /usr/local/bin/py-spy"
+        (host.root / "etc/sudoers.d/stakeout").write_text(f"{rule}\n")
+        assert "nap" in dump_on(host, "--elevate").stdout
+    finally:
+        installed.unlink()
+
+
+def test_root_login_and_one_machine_reached_twice(new_host, spawn):
+    host = new_host("server")
+    start_on(host, spawn, user="root")
+    assert "nap" in dump_on(host, "--host", "ssh:root@server").stdout
+    jobs = cli_json("list", "--host", host.address, "--host", "ssh:root@server", user="alice")
+    assert [len(job["processes"]) for job in jobs["jobs"]] == [1]
+
+
+def test_unreachable_host_is_named(new_host, spawn):
+    host = new_host("server")
+    start_on(host, spawn)
+    result = dump_on(host, "--host", "ssh:ssh://closed:1", expect=3)
+    assert "nap" in result.stdout and "closed_1" in result.stderr and "refused" in result.stderr
+
+
+def test_process_in_a_container_is_read_from_its_host(new_host, spawn):
+    start_on(new_host("container"), spawn)
+    assert "nap" in cli("dump", "--match", "def nap").stdout
+
+
+def test_what_a_login_prints_is_passed_over(folder):
+    write_script(folder / "ssh", "printf 'Welcome\\n\\377 no newline'; exec sh")
+    env = {"PATH": f"{folder}:{os.environ['PATH']}"}
+    assert cli_json("list", "--host", "ssh:chatty", env=env)["jobs"]
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        b"x" * 2_000_000,
+        b"\nstakeout-send ../../etc/passwd\n",
+        STK.GREETING + b"\xff" * 100,
+        STK.GREETING + frame(STK.REPLY_HOST, 77),
+        STK.GREETING + frame(STK.REPLY_HOST, 1, b"\x01\xff\xff\x00\x00"),
+        STK.GREETING + frame(STK.REPLY_DATA, 1, pack_fields([(STK.TAG_DATA, b"x")])),
+    ],
+    ids=range(6),
+)
+def test_nonsense_from_a_host_ends_its_connection(folder, sent):
+    (folder / "sent").write_bytes(sent)
+    write_script(folder / "ssh", f"cat {folder}/sent; exec cat >/dev/null")
+    env = {"PATH": f"{folder}:{os.environ['PATH']}"}
+    assert "odd" in cli("list", "--host", "ssh:odd", env=env, expect=1).stderr
+
+
+def test_connections_are_opened_in_parallel_with_a_bound(spawn, folder):
+    write_script(folder / "ssh", "exec sleep 600")
+    options = [word for number in range(20) for word in ("--host", f"ssh:node{number}")]
+    process = spawn(CLI, "list", *options, env={"PATH": f"{folder}:{os.environ['PATH']}"})
+    wait_until(lambda: len(running("sleep")) == 8, "eight connections")
+    assert len(children_of(process.pid)) == 8
+    process.terminate()
+    process.wait(60)
+    wait_until(lambda: not running("sleep"), "the connections to be given up")
