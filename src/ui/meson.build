@@ -9,8 +9,6 @@ ui_deps += [
   ]),
 ]
 
-ui_deps += declare_dependency(link_args: ['-Wl,--unresolved-symbols=ignore-all', '-no-pie'])
-
 ui_deps += declare_dependency(sources: settings_compiled)
 ui_sources += gnome.compile_resources('shell-resources', 'shell.gresource.xml', c_name: 'stk_shell')
 ui_sources += files(

@@ -46,7 +46,9 @@ stk_settings_dup_reports_folder (void)
 
   if (chosen[0] != '\0')
     return g_steal_pointer (&chosen);
-  /* A Flatpak's current directory is private to its sandbox, and lost on exit. */
+  /* Most of what a Flatpak sees is private to its sandbox, and lost on exit. */
+  if (stk_in_flatpak () && (documents == NULL || g_str_equal (documents, g_get_home_dir ())))
+    return g_build_filename (g_get_user_data_dir (), "reports", NULL);
   if (!stk_in_flatpak () && (isatty (STDIN_FILENO) || isatty (STDERR_FILENO)))
     return g_get_current_dir ();
   return g_build_filename (documents != NULL ? documents : g_get_home_dir (), "Stakeout", NULL);

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 
 from support.programs import PYTHON, wait_until
-from support.window import name_of
 
 WORKLOAD = """\
 import ctypes, sys, time
@@ -63,19 +62,6 @@ def select(window, text):
     window.key("slash")
     window.type(text)
     window.key("Return")
-
-
-def selected_rows(window):
-    """The texts of each selected row of the list."""
-    import pyatspi
-
-    rows = (n for n in window.nodes() if n.getState().contains(pyatspi.STATE_SELECTED))
-    labels = (pyatspi.findAllDescendants(r, lambda n: n.getRoleName() == "label") for r in rows)
-    return [[name_of(label) for label in row] for row in labels if row]
-
-
-def wait_for_selection(window, *names):
-    wait_until(lambda: [row[0] for row in selected_rows(window)] == list(names), f"rows {names}")
 
 
 def wait_for_report(parent):

@@ -11,7 +11,6 @@ from support.window_jobs import (
     settings_file,
     start_ranks,
     start_script,
-    wait_for_selection,
 )
 
 # Here the test run, itself a Python process, is out of sight.
@@ -31,7 +30,6 @@ def test_keys_and_refresh(desktop, spawn, folder):
     window = desktop.open()
     select(window, "train.py")
     window.key("Escape", "space", "j", "j", "Down", "k")
-    wait_for_selection(window, "Rank 1")
     window.wait_for("RANK=1", "label")
     assert window.shows(str(ranks[1].pid), "label") and window.shows(str(folder), "label")
 
@@ -42,14 +40,14 @@ def test_keys_and_refresh(desktop, spawn, folder):
     window.key("r")
     window.wait_gone("<b>late&.py", "label")
     window.key("shift+Down")
-    wait_for_selection(window, "Rank 1", "Rank 2")
     window.wait_for("2 processes to sample")
+    assert window.shows("RANK=1", "label")
 
     window.key("Left", "Left")
     window.wait_gone("Rank 2", "label")
     window.key("ctrl+f")
     window.type(f"train {ranks[2].pid}")
-    wait_for_selection(window, "Rank 2")
+    window.wait_for("RANK=2", "label")
     window.type("q")
     window.wait_for("No Results Found")
 

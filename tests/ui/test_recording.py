@@ -21,7 +21,8 @@ def record_until_stopped(desktop, spawn, folder, **settings):
 def choose_folder(window, path):
     window.wait_for("Recent")
     window.key("ctrl+l")
-    window.type(f"{path}\n")
+    window.type(f"{path}/")
+    window.press("Open")
 
 
 def test_record_a_job_and_open_it_again(desktop, spawn, folder):
