@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 from support.programs import AGENT, APP, PY_SPY, wait_until
-from support.window import name_of
+from support.window import name_of, xdotool
 from support.window_jobs import (
     configure,
     select,
@@ -52,9 +52,9 @@ def test_keys_and_refresh(desktop, spawn, folder):
     window.wait_for("No Results Found")
 
     window.key("Escape", "ctrl+question")
-    window.wait_for("Expand or Collapse")
+    wait_until(lambda: xdotool("getactivewindow", "getwindowname") == "Shortcuts", "the shortcuts")
     window.key("Escape")
-    window.wait_gone("Expand or Collapse")
+    wait_until(lambda: xdotool("getactivewindow") == window.id, "them to close")
     assert not [name for name in map(name_of, window.nodes("button")) if name in ("", "GtkImage")]
     window.resize(900, 600)
     window.key("q")

@@ -50,7 +50,7 @@ def test_one_authorisation_lasts_until_locking(desktop, spawn, folder):
     wait_until(lambda: not root_agents(), "root's agent to end")
 
 
-@pytest.mark.parametrize(("user", "message"), [("carol", "not authorized"), ("alice", "agent")])
+@pytest.mark.parametrize(("user", "message"), [("carol", "was denied"), ("alice", "No polkit")])
 def test_a_refusal_leaves_nothing_behind(desktop, spawn, folder, user, message):
     window, reports = ask_to_record(desktop, spawn, folder, user)
     window.key("Return")

@@ -106,7 +106,8 @@ def test_record_a_command(desktop, folder):
     window = desktop.open()
     window.key("ctrl+n")
     window.wait_for("Run In")
-    window.type(f"{PYTHON} {script}\n")
+    window.type(f"{PYTHON} {script}")
+    window.key("Return")
     window.wait_for("exit status 3")
     assert window.wait_for("Output").queryText().getText(0, -1) == "hello\n"
     window.key("Return")
