@@ -1,6 +1,7 @@
 #include "capture/attempt.h"
 
 #include "formats/dump.h"
+#include "formats/read.h"
 
 /* Without a pause, py-spy can meet a frame that is just being replaced. */
 #define DUMP_TRIES 5
@@ -68,6 +69,16 @@ stk_attempt_new (StkRunResult *run, gboolean idle_left_out)
   if (stk_outcome_is_success (*outcome) && !looks_whole (run->data))
     *outcome = STK_OUTCOME_UNREADABLE;
   return self;
+}
+
+StkProfile *
+stk_attempt_read_record (const StkAttempt *self)
+{
+  StkReadOptions options = { .count_samples = TRUE, .skip_order = TRUE, .self_contained = TRUE };
+
+  if (!stk_outcome_is_success (self->verdict.outcome))
+    return NULL;
+  return stk_read_bytes (self->run->data, "py-spy", &options, NULL, NULL, NULL);
 }
 
 static StkAttempt *

@@ -5,6 +5,7 @@
 #include "host/fleet.h"
 #include "process/outcome.h"
 #include "profile/dump.h"
+#include "profile/profile.h"
 
 typedef struct
 {
@@ -32,6 +33,9 @@ StkAttempt *stk_attempt_finish (GAsyncResult *result);
 
 /* Takes `run` over. */
 StkAttempt *stk_attempt_new (StkRunResult *run, gboolean idle_left_out);
+
+/* Its samples, without their order; NULL if there are none. Blocks; any thread may call it. */
+StkProfile *stk_attempt_read_record (const StkAttempt *self);
 
 /* Makes the outcome UNSUPPORTED_PYTHON, and names both versions. */
 void stk_attempt_blame_version (StkAttempt *self, StkHost *host, const StkProcess *process);

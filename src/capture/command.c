@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "capture/describe.h"
 #include "capture/rate.h"
-#include "formats/read.h"
 #include "process/command.h"
 
 #include <glib/gi18n.h>
@@ -156,11 +155,9 @@ refine_outcome (Follower *self, const StkLaunchState *state)
 }
 
 static void
-read_in_thread (GTask *task, gpointer source, gpointer record, GCancellable *cancellable)
+read_in_thread (GTask *task, gpointer source, gpointer attempt, GCancellable *cancellable)
 {
-  StkReadOptions options = { .count_samples = TRUE, .skip_order = TRUE, .self_contained = TRUE };
-
-  g_task_return_pointer (task, stk_read_bytes (record, "py-spy", &options, NULL, NULL, NULL),
+  g_task_return_pointer (task, stk_attempt_read_record (attempt),
                          (GDestroyNotify) stk_profile_unref);
 }
 
@@ -231,7 +228,7 @@ finish (GTask *task)
   describe_end (self, state->wait_status);
 
   reading = g_task_new (NULL, NULL, record_read_cb, task);
-  g_task_set_task_data (reading, self->attempt->run->data, NULL);
+  g_task_set_task_data (reading, self->attempt, NULL);
   g_task_run_in_thread (reading, read_in_thread);
 }
 

@@ -8,6 +8,9 @@
 #include "capture/save.h"
 #include "process/command.h"
 
+/* Changes of many processes make one signal. */
+#define PROGRESS_DELAY_MS 100
+
 struct _StkRecording
 {
   GObject parent_instance;
@@ -24,6 +27,7 @@ struct _StkRecording
   /* Of running processes. */
   StkTargets *targets;
   StkProgress *progress;
+  guint progress_timer;
 
   /* Of a command. */
   GStrv argv;
@@ -123,6 +127,7 @@ stk_recording_new_for_command (StkFleet *fleet, const char *const *argv, const c
 static void
 set_stage (StkRecording *self, StkStage stage)
 {
+  g_clear_handle_id (&self->progress_timer, g_source_remove);
   self->stage = MAX (self->stage, stage);
   if (self->stage == STK_STAGE_SAMPLING && self->sampling_began == 0)
     self->sampling_began = g_get_monotonic_time ();
@@ -189,9 +194,23 @@ sampled_cb (GObject *source, GAsyncResult *result, gpointer data)
 }
 
 static void
+progress_cb (gpointer data)
+{
+  StkRecording *self = data;
+
+  self->progress_timer = 0;
+  g_signal_emit (self, changed_signal, 0);
+}
+
+static void
 stage_cb (StkStage stage, gpointer task)
 {
-  set_stage (g_task_get_source_object (task), stage);
+  StkRecording *self = g_task_get_source_object (task);
+
+  if (stage > self->stage)
+    set_stage (self, stage);
+  else if (self->progress_timer == 0)
+    self->progress_timer = g_timeout_add_once (PROGRESS_DELAY_MS, progress_cb, self);
 }
 
 static void

@@ -2,10 +2,9 @@
 
 #include "capture/describe.h"
 #include "capture/failures.h"
-#include "capture/ledger.h"
+#include "capture/ledger-async.h"
 #include "capture/rate.h"
 #include "capture/stacks.h"
-#include "formats/read.h"
 
 #include <glib/gi18n.h>
 
@@ -48,8 +47,6 @@ typedef struct
   GCancellable *released;
   StkLedger *ledger;
   guint index;
-  double end;
-  StkAttempt *attempt;
 } Turn;
 
 G_DEFINE_FINAL_TYPE (StkWatch, stk_watch, G_TYPE_OBJECT)
@@ -168,35 +165,9 @@ judge_lane (StkWatch *self, Lane *lane, const StkVerdict *verdict)
 }
 
 static void
-turn_free (gpointer data)
-{
-  Turn *self = data;
-
-  g_object_unref (self->released);
-  stk_ledger_unref (self->ledger);
-  stk_attempt_free (self->attempt);
-  g_free (self);
-}
-
-static void
-enter_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-  StkReadOptions options = { .count_samples = TRUE, .skip_order = TRUE, .self_contained = TRUE };
-  const Turn *turn = data;
-  StkFacts *measured = stk_facts_new (-1);
-  StkProfile *profile = NULL;
-
-  if (stk_outcome_is_success (turn->attempt->verdict.outcome))
-    profile = stk_read_bytes (turn->attempt->run->data, "py-spy", &options, NULL, NULL, NULL);
-  stk_describe_attempt (measured, turn->attempt);
-  stk_ledger_add (turn->ledger, turn->index, turn->end, profile, measured);
-  g_task_return_boolean (task, TRUE);
-}
-
-static void
 entered_cb (GObject *source, GAsyncResult *result, gpointer self)
 {
-  if (g_task_propagate_boolean (G_TASK (result), NULL))
+  if (stk_ledger_enter_finish (result))
     queue_changed (self);
 }
 
@@ -205,22 +176,22 @@ static void start_slices (StkWatch *self, guint first, guint count);
 static void
 sliced_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
-  Turn *turn = data;
+  g_autofree Turn *turn = data;
+  g_autoptr (GCancellable) released = turn->released;
+  g_autoptr (StkLedger) ledger = turn->ledger;
+  g_autoptr (StkAttempt) attempt = stk_attempt_finish (result);
   StkWatch *self = turn->watch;
-  g_autoptr (GTask) task = g_task_new (NULL, turn->released, entered_cb, self);
   gint64 now;
 
-  turn->attempt = stk_attempt_finish (result);
-  g_task_set_task_data (task, turn, turn_free);
-  if (g_task_return_error_if_cancelled (task))
+  if (g_cancellable_is_cancelled (released))
     return;
 
   now = self->paused_at != 0 ? self->paused_at : g_get_monotonic_time ();
-  turn->end = (double) (now - self->origin) / G_USEC_PER_SEC;
   self->lanes[turn->index].running = FALSE;
-  judge_lane (self, &self->lanes[turn->index], &turn->attempt->verdict);
+  judge_lane (self, &self->lanes[turn->index], &attempt->verdict);
   start_slices (self, turn->index, 1);
-  g_task_run_in_thread (task, enter_in_thread);
+  stk_ledger_enter_async (ledger, turn->index, (double) (now - self->origin) / G_USEC_PER_SEC,
+                          g_steal_pointer (&attempt), released, entered_cb, self);
 }
 
 static void
@@ -323,62 +294,31 @@ stk_watch_get_error (StkWatch *self)
   return self->error;
 }
 
-typedef struct
-{
-  StkLedger *ledger;
-  StkEvidence *evidence;
-  guint window;
-  int rate;
-} Snapshot;
-
-static void
-snapshot_free (gpointer data)
-{
-  Snapshot *self = data;
-
-  stk_ledger_unref (self->ledger);
-  stk_evidence_unref (self->evidence);
-  g_free (self);
-}
-
-static void
-snapshot_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-  const Snapshot *snapshot = data;
-
-  stk_ledger_fill (snapshot->ledger, snapshot->window, snapshot->evidence);
-  snapshot->evidence->profile->interval = snapshot->rate > 0 ? 1.0 / snapshot->rate : 0;
-  g_task_return_pointer (task, stk_evidence_ref (snapshot->evidence),
-                         (GDestroyNotify) stk_evidence_unref);
-}
-
 static void
 gathered_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GTask) task = data;
+  int rate = STK_WATCH (g_task_get_source_object (task))->options.rate;
+  StkEvidence *evidence = stk_ledger_gather_finish (result);
 
-  g_task_return_pointer (task, g_task_propagate_pointer (G_TASK (result), NULL),
-                         (GDestroyNotify) stk_evidence_unref);
+  evidence->profile->interval = rate > 0 ? 1.0 / rate : 0;
+  g_task_return_pointer (task, evidence, (GDestroyNotify) stk_evidence_unref);
 }
 
 void
 stk_watch_snapshot_async (StkWatch *self, guint window, GCancellable *cancellable,
                           GAsyncReadyCallback callback, gpointer user_data)
 {
-  /* Two tasks, so that the worker thread never drops the last reference to the watch. */
-  g_autoptr (GTask) task = g_task_new (NULL, NULL, gathered_cb,
-                                       g_task_new (self, cancellable, callback, user_data));
-  Snapshot snapshot = { stk_ledger_ref (self->ledger), new_empty_evidence (self), window,
-                        self->options.rate };
-  StkRecordingFacts *recording = snapshot.evidence->recording;
+  g_autoptr (StkEvidence) evidence = new_empty_evidence (self);
+  StkRecordingFacts *recording = evidence->recording;
   g_autoptr (GDateTime) window_start = g_date_time_add_seconds (recording->ended, -1.0 * window);
 
   g_date_time_unref (recording->started);
   recording->started = g_date_time_ref (
       window > 0 && g_date_time_compare (window_start, self->started) > 0 ? window_start
                                                                           : self->started);
-  g_task_set_task_data (task, g_memdup2 (&snapshot, sizeof snapshot), snapshot_free);
-  g_task_run_in_thread (task, snapshot_in_thread);
+  stk_ledger_gather_async (self->ledger, window, evidence, gathered_cb,
+                           g_task_new (self, cancellable, callback, user_data));
 }
 
 StkEvidence *

@@ -12,12 +12,15 @@ from support.reports import OpenRecording, read_facts
 
 
 def speed(counter, seconds=3):
-    """Iterations a second of the workload threads.py."""
+    """Iterations a second of the workload threads.py, less the time that it waits for a core."""
 
     def ask():
         counter.stdin.write(b"\n")
         counter.stdin.flush()
-        return int(counter.stdout.readline()), time.monotonic()
+        count = int(counter.stdout.readline())
+        threads = Path(f"/proc/{counter.pid}/task").glob("*/schedstat")
+        _, waited, _ = max(list(map(int, thread.read_text().split())) for thread in threads)
+        return count, time.monotonic() - waited / 1e9
 
     first, start = ask()
     time.sleep(seconds)
