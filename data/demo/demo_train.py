@@ -78,8 +78,9 @@ def launch(job: str) -> None:
     """Let the ranks go on each time that all of them have arrived."""
     ranks = [start_rank(rank, job) for rank in range(WORLD_SIZE)]
     selector = selectors.PollSelector()
-    for source in (sys.stdin, *ranks):
-        selector.register(source, selectors.EVENT_READ)
+    selector.register(sys.stdin, selectors.EVENT_READ)
+    for rank in ranks:
+        selector.register(rank, selectors.EVENT_READ)
     arrived = 0
     while True:
         for key, _ in selector.select():
