@@ -1,5 +1,10 @@
 unit_tests += ['host/test-listing', 'host/test-permission', 'host/test-route']
-python_tests += ['host/test_elevate.py', 'host/test_kubernetes.py', 'host/test_ssh.py']
+python_tests += [
+  'host/test_elevate.py',
+  'host/test_flatpak.py',
+  'host/test_kubernetes.py',
+  'host/test_ssh.py',
+]
 release_tests += ['host/test_fuzzer.py', 'host/test_silence.py', 'host/test_slurm.py']
 benchmarks += ['host/bench_hosts.py']
 
