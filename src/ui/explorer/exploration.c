@@ -1,5 +1,6 @@
 #include "ui/explorer/exploration.h"
 
+#include "findings/reading.h"
 #include "ui/explorer/common/worker.h"
 
 struct _StkExploration
@@ -25,7 +26,7 @@ static const struct
   { "inverted", offsetof (StkViewState, query.inverted), STK_CHANGED_QUERY },
   { "fold-recursion", offsetof (StkViewState, query.fold_recursion), STK_CHANGED_QUERY },
   { "root-at-bottom", offsetof (StkViewState, root_at_bottom), STK_CHANGED_STYLE },
-  { "by-category", offsetof (StkViewState, by_category), STK_CHANGED_STYLE },
+  { "by-category", offsetof (StkViewState, by_category), STK_CHANGED_STYLE | STK_CHANGED_QUERY },
 };
 
 typedef struct
@@ -34,7 +35,40 @@ typedef struct
   StkQuery *query;
   StkTree *tree;
   StkTable *table;
+  gboolean by_category;
+  GBytes *categories;
 } Job;
+
+/* A frame's category depends on its callers, which an inverted tree does not keep together. */
+static GBytes *
+find_categories (const StkTree *tree, gboolean inverted)
+{
+  const StkProfile *profile = tree->profile;
+  g_autofree StkMeaning *meanings = g_new (StkMeaning, profile->functions->len);
+  g_autofree StkReading *readings = g_new (StkReading, tree->n_nodes);
+  guint8 *categories = g_new0 (guint8, tree->n_nodes);
+
+  for (guint32 i = 0; i < profile->functions->len; i++)
+    meanings[i] = stk_function_meaning (stk_profile_function (profile, i));
+  readings[STK_ROOT] = STK_READING_INIT;
+  for (guint32 i = 1; i < tree->n_nodes; i++)
+    {
+      guint32 function = tree->nodes[i].frame.function;
+
+      readings[i] = stk_reading_step (readings[inverted ? STK_ROOT : tree->nodes[i].parent], i,
+                                      stk_profile_function (profile, function), meanings[function]);
+      categories[i] = stk_reading_category (readings[i]);
+    }
+  return g_bytes_new_take (categories, tree->n_nodes);
+}
+
+/* In an inverted tree, own time belongs to the first row. */
+static void
+credit_leaves (StkTree *tree)
+{
+  for (guint32 i = 1; i < tree->n_nodes; i++)
+    tree->nodes[i].self = tree->nodes[i].depth == 1 ? tree->nodes[i].total : 0;
+}
 
 static void
 job_run (gpointer data)
@@ -42,7 +76,11 @@ job_run (gpointer data)
   Job *job = data;
 
   job->tree = stk_tree_new (job->profile, job->query);
+  if (job->query->inverted)
+    credit_leaves (job->tree);
   job->table = stk_table_functions (job->profile, job->query);
+  if (job->by_category)
+    job->categories = find_categories (job->tree, job->query->inverted);
 }
 
 static void
@@ -53,8 +91,10 @@ job_finish (gpointer data, gpointer owner)
 
   g_clear_pointer (&self->state.tree, stk_tree_unref);
   g_clear_pointer (&self->state.table, stk_table_free);
+  g_clear_pointer (&self->state.categories, g_bytes_unref);
   self->state.tree = g_steal_pointer (&job->tree);
   self->state.table = g_steal_pointer (&job->table);
+  self->state.categories = g_steal_pointer (&job->categories);
   self->state.busy = FALSE;
   g_signal_emit (self, changed_signal, 0, STK_CHANGED_DATA);
 }
@@ -68,6 +108,7 @@ job_free (gpointer data)
   stk_query_free (job->query);
   g_clear_pointer (&job->tree, stk_tree_unref);
   g_clear_pointer (&job->table, stk_table_free);
+  g_clear_pointer (&job->categories, g_bytes_unref);
   g_free (job);
 }
 
@@ -87,6 +128,7 @@ requery (StkExploration *self)
 
   job->profile = stk_profile_ref (state->profile);
   job->query = stk_query_copy (&state->query);
+  job->by_category = state->by_category;
   state->busy = TRUE;
   stk_worker_submit (self->worker, job);
 }
@@ -121,6 +163,7 @@ finalize (GObject *object)
   g_array_unref (self->state.query.threads);
   g_clear_pointer (&self->state.tree, stk_tree_unref);
   g_clear_pointer (&self->state.table, stk_table_free);
+  g_clear_pointer (&self->state.categories, g_bytes_unref);
   g_free (self->state.enabled);
   g_free (self->state.search);
   G_OBJECT_CLASS (stk_exploration_parent_class)->finalize (object);

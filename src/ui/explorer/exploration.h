@@ -35,6 +35,7 @@ typedef struct
   gboolean busy;
   StkTree *tree; /* both NULL at first */
   StkTable *table;
+  GBytes *categories; /* with `by_category`, a StkCategory byte for each node of the tree */
 } StkViewState;
 
 #define STK_TYPE_EXPLORATION (stk_exploration_get_type ())

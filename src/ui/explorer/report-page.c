@@ -46,8 +46,8 @@ update_range (StkReportPage *self)
   const StkViewState *state = self->state;
   g_autofree char *from = stk_format_seconds (MAX (state->query.from - state->profile->start, 0));
   g_autofree char *to = stk_format_seconds (MAX (state->query.to - state->profile->start, 0));
-  /* Translators: a range of time, such as "1.20 s – 3.50 s". */
-  g_autofree char *text = g_strdup_printf (_ ("%s – %s"), from, to);
+  /* Translators: two times, such as "1.20 s". */
+  g_autofree char *text = g_strdup_printf (_ ("Showing only the time from %s to %s"), from, to);
 
   gtk_label_set_text (self->range_label, text);
   gtk_widget_set_visible (self->range, state->query.from < state->query.to);

@@ -178,5 +178,13 @@ stk_view_stack_focus (GtkStack *stack)
 {
   GtkWidget *view = get_visible_view (stack);
 
-  return gtk_widget_grab_focus (view) || gtk_widget_child_focus (view, GTK_DIR_TAB_FORWARD);
+  GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (view));
+
+  if (gtk_widget_grab_focus (view) || (focus != NULL && gtk_widget_is_ancestor (focus, view))
+      || gtk_widget_child_focus (view, GTK_DIR_TAB_FORWARD))
+    return TRUE;
+
+  /* The page's keys work only while the focus is somewhere in it. */
+  gtk_widget_set_focusable (GTK_WIDGET (stack), TRUE);
+  return gtk_widget_grab_focus (GTK_WIDGET (stack));
 }

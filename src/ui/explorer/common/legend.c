@@ -40,11 +40,8 @@ list_entries (StkLegend *self, gboolean dark, Entry entries[STK_N_CATEGORIES])
       entries[2] = (Entry){ _ ("Within noise"), stk_flame_change_colour (0, dark) };
       return 3;
     }
-  entries[0] = (Entry){ _ ("Your code"),
-                        stk_flame_colour (&(StkFunction){ "main", "main.py" }, dark) };
-  entries[1] = (Entry){
-    _ ("Libraries"), stk_flame_colour (&(StkFunction){ "main", "main.py", .library = TRUE }, dark)
-  };
+  entries[0] = (Entry){ _ ("Your code"), dark ? 0x85401a : 0xfaa570 };
+  entries[1] = (Entry){ _ ("Libraries"), dark ? 0x344769 : 0xadc0ea };
   return 2;
 }
 
@@ -55,32 +52,20 @@ entry_width (const StkPainter *painter, const Entry *entry)
 }
 
 static void
-measure (GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum, int *natural,
-         int *minimum_baseline, int *natural_baseline)
-{
-  StkPainter painter = stk_painter_begin (widget, NULL, STK_FONT_SMALL);
-  Entry entries[STK_N_CATEGORIES];
-  guint n_entries = list_entries (STK_LEGEND (widget), painter.dark, entries);
-
-  *minimum = *natural = orientation == GTK_ORIENTATION_VERTICAL
-                            ? stk_font_height (widget, STK_FONT_SMALL)
-                            : 0;
-  for (guint i = 0; orientation == GTK_ORIENTATION_HORIZONTAL && i < n_entries; i++)
-    *natural += entry_width (&painter, &entries[i]);
-}
-
-static void
 snapshot (GtkWidget *widget, GtkSnapshot *target)
 {
   StkPainter painter = stk_painter_begin (widget, target, STK_FONT_SMALL);
   Entry entries[STK_N_CATEGORIES];
   guint n_entries = list_entries (STK_LEGEND (widget), painter.dark, entries);
   int height = gtk_widget_get_height (widget);
-  double x = 0;
+  double x = gtk_widget_get_width (widget);
+  guint n_fitting = 0;
 
-  for (guint i = 0;
-       i < n_entries && x + entry_width (&painter, &entries[i]) <= gtk_widget_get_width (widget);
-       i++)
+  while (n_fitting < n_entries && entry_width (&painter, &entries[n_fitting]) <= x)
+    x -= entry_width (&painter, &entries[n_fitting++]);
+  if (gtk_widget_get_direction (widget) == GTK_TEXT_DIR_RTL)
+    x = -2 * GAP;
+  for (guint i = 0; n_fitting > 1 && i < n_fitting; i++)
     {
       stk_painter_fill_rounded (
           &painter, stk_rect (x + 2 * GAP, (int) ((height - SWATCH) / 2.0), SWATCH, SWATCH),
@@ -94,7 +79,7 @@ snapshot (GtkWidget *widget, GtkSnapshot *target)
 static void
 stk_legend_class_init (StkLegendClass *klass)
 {
-  GTK_WIDGET_CLASS (klass)->measure = measure;
+
   GTK_WIDGET_CLASS (klass)->snapshot = snapshot;
   gtk_widget_class_set_accessible_role (GTK_WIDGET_CLASS (klass), GTK_ACCESSIBLE_ROLE_PRESENTATION);
 }
@@ -102,11 +87,12 @@ stk_legend_class_init (StkLegendClass *klass)
 static void
 stk_legend_init (StkLegend *self)
 {
+  gtk_widget_set_hexpand (GTK_WIDGET (self), TRUE);
 }
 
 void
 stk_legend_set_kind (StkLegend *self, StkLegendKind kind)
 {
   self->kind = kind;
-  gtk_widget_queue_resize (GTK_WIDGET (self));
+  gtk_widget_queue_draw (GTK_WIDGET (self));
 }

@@ -9,7 +9,7 @@
 struct StkFills
 {
   StkProfile *profile;
-  gboolean by_category;
+
   GArray *colours; /* light and dark for each function, marked KNOWN */
 };
 
@@ -44,7 +44,7 @@ stk_palette_accent (gboolean dark)
 guint32
 stk_palette_heat (gboolean dark)
 {
-  return dark ? 0xffa348 : 0xd94e00;
+  return dark ? 0xff9433 : 0xff8a1f;
 }
 
 guint32
@@ -88,12 +88,12 @@ stk_palette_fade (guint32 fill, gboolean dark)
 }
 
 StkFills *
-stk_fills_new (StkProfile *profile, gboolean by_category)
+stk_fills_new (StkProfile *profile)
 {
   StkFills *self = g_new (StkFills, 1);
 
   self->profile = stk_profile_ref (profile);
-  self->by_category = by_category;
+
   self->colours = g_array_new (FALSE, TRUE, sizeof (guint32));
   g_array_set_size (self->colours, 2 * profile->functions->len);
   return self;
@@ -116,12 +116,6 @@ stk_fills_get (StkFills *self, guint32 function, gboolean dark)
   guint32 *colour = &g_array_index (self->colours, guint32, 2 * function + (dark ? 1 : 0));
 
   if (*colour == 0)
-    {
-      const StkFunction *about = stk_profile_function (self->profile, function);
-
-      *colour = KNOWN
-                | (self->by_category ? stk_palette_category (stk_function_category (about), dark)
-                                     : stk_flame_colour (about, dark));
-    }
+    *colour = KNOWN | stk_flame_colour (stk_profile_function (self->profile, function), dark);
   return *colour & ~KNOWN;
 }

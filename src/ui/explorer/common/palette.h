@@ -26,7 +26,7 @@ GdkRGBA stk_rgba (guint32 colour, float alpha);
 /* The fills of one profile's functions, worked out when first asked for. */
 typedef struct StkFills StkFills;
 
-StkFills *stk_fills_new (StkProfile *profile, gboolean by_category);
+StkFills *stk_fills_new (StkProfile *profile);
 void stk_fills_free (StkFills *self);
 
 /* STK_NONE stands for the root. */

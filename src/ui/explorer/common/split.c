@@ -1,7 +1,8 @@
 #include "ui/explorer/common/split.h"
 
-#define MIN_ASIDE_WIDTH 210
-#define SHARE_BELOW 0.36
+#include "ui/explorer/common/widgets.h"
+
+#define MIN_ASIDE_WIDTH 200
 
 struct _StkSplit
 {
@@ -58,7 +59,7 @@ size_allocate (GtkWidget *widget, int width, int height, int baseline)
       return;
     }
 
-  aside = MAX (height * SHARE_BELOW, least (self->aside, GTK_ORIENTATION_VERTICAL));
+  aside = MAX (height * self->share, least (self->aside, GTK_ORIENTATION_VERTICAL));
   rest = MAX (height - aside - rule, least (self->content, GTK_ORIENTATION_VERTICAL));
   gtk_widget_size_allocate (self->content, &(GtkAllocation){ 0, 0, width, rest }, -1);
   gtk_widget_size_allocate (self->rule, &(GtkAllocation){ 0, rest, width, rule }, -1);
@@ -81,6 +82,8 @@ static void
 stk_split_class_init (StkSplitClass *klass)
 {
   G_OBJECT_CLASS (klass)->dispose = dispose;
+  GTK_WIDGET_CLASS (klass)->grab_focus = stk_widget_focus_first_child;
+
   GTK_WIDGET_CLASS (klass)->measure = measure;
   GTK_WIDGET_CLASS (klass)->size_allocate = size_allocate;
   gtk_widget_class_set_accessible_role (GTK_WIDGET_CLASS (klass), GTK_ACCESSIBLE_ROLE_GROUP);

@@ -101,6 +101,12 @@ stk_list_scroll_to (GtkWidget *list, guint position)
   gtk_widget_add_tick_callback (list, scroll_tick, GUINT_TO_POINTER (position), NULL);
 }
 
+gboolean
+stk_widget_focus_first_child (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (gtk_widget_get_first_child (widget));
+}
+
 void
 stk_widget_show_source (GtkWidget *widget)
 {

@@ -29,6 +29,9 @@ void stk_positions_resize (GListStore *positions, guint length);
 /* Scrolls a GtkListView, as soon as it has a size. */
 void stk_list_scroll_to (GtkWidget *list, guint position);
 
+/* A grab_focus function that passes the focus on to the first child. */
+gboolean stk_widget_focus_first_child (GtkWidget *widget);
+
 void stk_widget_show_source (GtkWidget *widget);
 void stk_box_clear (GtkBox *box);
 void stk_widget_set_label (gpointer widget, const char *label);

@@ -29,12 +29,18 @@ enum
   BEFORE,
   AFTER,
   TOTAL_CHANGE,
+  VERDICT,
   N_COLUMNS,
 };
 
 static const StkColumn columns[N_COLUMNS] = {
-  { N_ ("Function"), 10 },   { N_ ("Own Change"), 10, TRUE },   { N_ ("Before"), 8, TRUE },
-  { N_ ("After"), 8, TRUE }, { N_ ("Total Change"), 10, TRUE },
+  { N_ ("Function"), 10 },
+  { N_ ("Own Change"), 10, TRUE },
+  { N_ ("Before"), 8, TRUE },
+  { N_ ("After"), 8, TRUE },
+  { N_ ("Total Change"), 10, TRUE },
+  /* Translators: whether a change is larger than sampling noise. */
+  { N_ ("Verdict"), 10, TRUE },
 };
 
 static const StkDiffRow *
@@ -52,9 +58,7 @@ size_of (const StkChange *change)
 static void
 fill_change (StkChangeTable *self, const StkChange *change, StkCellContent *content)
 {
-  g_autofree char *text = stk_format_change (self->diff->basis, change);
-
-  content->text = g_strconcat (change->noise && size_of (change) > 0 ? "~ " : "", text, NULL);
+  content->text = stk_format_change (self->diff->basis, change);
   content->dim = change->noise;
   content->bar = change->noise ? 0 : stk_share (size_of (change), self->largest);
   content->colour = stk_flame_change_colour (change->after > change->before ? 1 : -1,
@@ -73,6 +77,8 @@ fill (gpointer owner, guint32 index, guint column, StkCellContent *content)
       content->text = g_strdup (row->name);
       content->detail = stk_format_place (row->file, 0);
     }
+  else if (column == VERDICT)
+    content->text = g_strdup (content->dim ? _ ("Within noise") : _ ("Changed"));
   else if (column == BEFORE || column == AFTER)
     content->text = stk_format_side (self->diff->basis,
                                      column == BEFORE ? row->self.before : row->self.after);
@@ -83,8 +89,12 @@ fill (gpointer owner, guint32 index, guint column, StkCellContent *content)
 static double
 sort_key (const StkDiffRow *row, guint column)
 {
-  const double keys[N_COLUMNS] = { 0, size_of (&row->self), row->self.before, row->self.after,
-                                   size_of (&row->total) };
+  const double keys[N_COLUMNS] = { 0,
+                                   size_of (&row->self),
+                                   row->self.before,
+                                   row->self.after,
+                                   size_of (&row->total),
+                                   !row->self.noise || !row->total.noise };
 
   return keys[column];
 }
@@ -96,7 +106,7 @@ compare (gpointer owner, guint32 first, guint32 second, guint column)
 
   if (column == FUNCTION)
     return g_ascii_strcasecmp (a->name, b->name);
-  return stk_compare_numbers (sort_key (b, column), sort_key (a, column));
+  return stk_compare_numbers (sort_key (a, column), sort_key (b, column));
 }
 
 static void
@@ -130,8 +140,7 @@ stk_change_table_init (StkChangeTable *self)
   stk_sheet_sort_by (self->sheet, OWN_CHANGE);
   stk_follow (self->sheet, "row-selected", row_selected_cb, self);
   adw_bin_set_child (ADW_BIN (self),
-                     stk_section_new (_ ("Largest Changes (~ is within sampling noise)"),
-                                      GTK_WIDGET (self->sheet)));
+                     stk_section_new (_ ("Largest Changes"), GTK_WIDGET (self->sheet)));
 }
 
 void

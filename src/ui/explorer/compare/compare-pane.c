@@ -19,7 +19,7 @@ struct _StkComparePane
   AdwBin parent_instance;
   GtkWidget *bar;
   GtkLabel *heading;
-  GtkWidget *others;
+
   GtkStack *stack;
   AdwStatusPage *start;
   AdwBin *result;
@@ -142,8 +142,9 @@ compare (StkComparePane *self)
                                               : stk_baseline_of_others (state);
   StkQuery before = state->query, after = state->query;
 
-  gtk_widget_set_visible (self->others,
-                          self->baseline != NULL && state->report->evidence->subjects->len > 1);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "compare.others",
+                                 self->baseline != NULL
+                                     && state->report->evidence->subjects->len > 1);
   if (threads->len == 0)
     {
       stk_worker_submit (self->worker, NULL);
@@ -170,8 +171,8 @@ update (gpointer view, StkChanges changes)
   StkComparePane *self = view;
 
   if (changes & STK_CHANGED_STYLE)
-    stk_flame_graph_set_style (stk_flame_view_get_graph (self->flame), self->state->root_at_bottom,
-                               FALSE);
+    stk_flame_graph_set_root_at_bottom (stk_flame_view_get_graph (self->flame),
+                                        self->state->root_at_bottom);
   if (changes & STK_CHANGED_SEARCH)
     stk_flame_view_set_search (self->flame, self->state->search);
   if (changes & (STK_CHANGED_SEARCH | STK_CHANGED_SELECTION))
@@ -244,6 +245,14 @@ others_action (GtkWidget *widget, const char *name, GVariant *parameter)
   stk_compare_pane_set_baseline (widget, NULL);
 }
 
+static gboolean
+grab_focus (GtkWidget *widget)
+{
+  StkComparePane *self = STK_COMPARE_PANE (widget);
+
+  return gtk_widget_get_visible (self->bar) && gtk_widget_grab_focus (GTK_WIDGET (self->flame));
+}
+
 static void
 dispose (GObject *object)
 {
@@ -261,11 +270,12 @@ stk_compare_pane_class_init (StkComparePaneClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = dispose;
+  widget_class->grab_focus = grab_focus;
   gtk_widget_class_set_template_from_resource (widget_class,
                                                STK_EXPLORER_RESOURCE ("compare/compare-pane.ui"));
   gtk_widget_class_bind_template_child (widget_class, StkComparePane, bar);
   gtk_widget_class_bind_template_child (widget_class, StkComparePane, heading);
-  gtk_widget_class_bind_template_child (widget_class, StkComparePane, others);
+
   gtk_widget_class_bind_template_child (widget_class, StkComparePane, stack);
   gtk_widget_class_bind_template_child (widget_class, StkComparePane, start);
   gtk_widget_class_bind_template_child (widget_class, StkComparePane, result);

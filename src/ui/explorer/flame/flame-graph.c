@@ -18,7 +18,7 @@ struct _StkFlameGraph
   StkFlamePicture picture;
   GtkWidget *menu;
   gboolean root_at_bottom;
-  gboolean by_category;
+
   guint32 zoom;
   guint32 cursor;
   guint32 hover;
@@ -386,7 +386,7 @@ stk_flame_graph_set_tree (StkFlameGraph *self, StkTree *tree, StkChange *changes
     }
   else
     {
-      self->picture.fills = tree ? stk_fills_new (tree->profile, self->by_category) : NULL;
+      self->picture.fills = tree ? stk_fills_new (tree->profile) : NULL;
       self->function = STK_NONE;
     }
   self->zoom = follow ? stk_tree_follow (tree, old.tree, self->zoom) : STK_ROOT;
@@ -407,15 +407,18 @@ stk_flame_graph_set_matches (StkFlameGraph *self, guint8 *matches)
 }
 
 void
-stk_flame_graph_set_style (StkFlameGraph *self, gboolean root_at_bottom, gboolean by_category)
+stk_flame_graph_set_categories (StkFlameGraph *self, GBytes *categories)
+{
+  g_clear_pointer (&self->picture.categories, g_bytes_unref);
+  self->picture.categories = categories ? g_bytes_ref (categories) : NULL;
+  stk_canvas_invalidate (STK_CANVAS (self));
+}
+
+void
+stk_flame_graph_set_root_at_bottom (StkFlameGraph *self, gboolean root_at_bottom)
 {
   self->root_at_bottom = root_at_bottom;
-  self->by_category = by_category;
-  g_clear_pointer (&self->picture.fills, stk_fills_free);
-  if (self->picture.tree != NULL)
-    self->picture.fills = stk_fills_new (self->picture.tree->profile, by_category);
   stk_canvas_set_from_bottom (STK_CANVAS (self), root_at_bottom);
-  stk_canvas_invalidate (STK_CANVAS (self));
 }
 
 gboolean

@@ -19,7 +19,11 @@ void stk_flame_graph_set_tree (StkFlameGraph *self, StkTree *tree, StkChange *ch
 
 /* Takes `matches` over; NULL ends the search. */
 void stk_flame_graph_set_matches (StkFlameGraph *self, guint8 *matches);
-void stk_flame_graph_set_style (StkFlameGraph *self, gboolean root_at_bottom, gboolean by_category);
+
+/* For the present tree only; NULL colours it by package. */
+void stk_flame_graph_set_categories (StkFlameGraph *self, GBytes *categories);
+
+void stk_flame_graph_set_root_at_bottom (StkFlameGraph *self, gboolean root_at_bottom);
 gboolean stk_flame_graph_get_root_at_bottom (StkFlameGraph *self);
 
 guint32 stk_flame_graph_get_zoom (StkFlameGraph *self);

@@ -30,14 +30,13 @@ update (gpointer view, StkChanges changes)
   StkFlameGraph *graph = stk_flame_view_get_graph (self->flame);
 
   if (changes & STK_CHANGED_STYLE)
-    {
-      stk_flame_graph_set_style (graph, state->root_at_bottom, state->by_category);
-      stk_flame_view_set_legend (self->flame,
-                                 state->by_category ? STK_LEGEND_CATEGORIES : STK_LEGEND_PACKAGES);
-    }
+    stk_flame_graph_set_root_at_bottom (graph, state->root_at_bottom);
   if (changes & STK_CHANGED_DATA)
     {
       stk_flame_view_set_tree (self->flame, state->tree);
+      stk_flame_graph_set_categories (graph, state->categories);
+      stk_flame_view_set_legend (self->flame,
+                                 state->categories ? STK_LEGEND_CATEGORIES : STK_LEGEND_PACKAGES);
       stk_function_table_set_table (self->hottest, state->profile, state->table);
     }
   if (changes & STK_CHANGED_SEARCH)
@@ -52,16 +51,10 @@ update (gpointer view, StkChanges changes)
     }
 }
 
-static gboolean
-grab_focus (GtkWidget *widget)
-{
-  return gtk_widget_grab_focus (GTK_WIDGET (STK_FLAME_PANE (widget)->flame));
-}
-
 static void
 stk_flame_pane_class_init (StkFlamePaneClass *klass)
 {
-  GTK_WIDGET_CLASS (klass)->grab_focus = grab_focus;
+  GTK_WIDGET_CLASS (klass)->grab_focus = stk_widget_focus_first_child;
 }
 
 static void

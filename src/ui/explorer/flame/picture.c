@@ -16,6 +16,7 @@ stk_flame_picture_clear (StkFlamePicture *self)
 {
   g_clear_pointer (&self->tree, stk_tree_unref);
   g_clear_pointer (&self->fills, stk_fills_free);
+  g_clear_pointer (&self->categories, g_bytes_unref);
   g_clear_pointer (&self->changes, g_free);
   g_clear_pointer (&self->matches, g_free);
 }
@@ -23,6 +24,9 @@ stk_flame_picture_clear (StkFlamePicture *self)
 guint32
 stk_flame_picture_get_fill (const StkFlamePicture *self, guint32 node, gboolean dark)
 {
+  if (self->categories != NULL && node != STK_ROOT)
+    return stk_palette_category (((const guint8 *) g_bytes_get_data (self->categories, NULL))[node],
+                                 dark);
   if (self->changes == NULL)
     return stk_fills_get (self->fills, self->tree->nodes[node].frame.function, dark);
 

@@ -8,6 +8,7 @@ typedef struct
 {
   StkTree *tree;
   StkFills *fills;
+  GBytes *categories; /* a StkCategory byte for each node when they give the colours, else NULL */
   StkChange *changes; /* one for each node in a differential graph, else NULL */
   StkDiffBasis basis;
   guint8 *matches; /* one for each function during a search, else NULL */

@@ -99,8 +99,8 @@ compare (gpointer owner, guint32 first, guint32 second, guint column)
   if (column == THREAD)
     return strcmp (a->name, b->name);
   if (column == CPU)
-    return stk_compare_numbers (get_cpu_seconds (self, b), get_cpu_seconds (self, a));
-  return stk_compare_numbers (b->total, a->total);
+    return stk_compare_numbers (get_cpu_seconds (self, a), get_cpu_seconds (self, b));
+  return stk_compare_numbers (a->total, b->total);
 }
 
 static void

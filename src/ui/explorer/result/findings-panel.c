@@ -32,6 +32,23 @@ prose_new (const char *text, const char *css_class)
   return label;
 }
 
+/* With its first sentence in bold. */
+static GtkWidget *
+summary_new (const char *text)
+{
+  GtkWidget *label = prose_new (text, NULL);
+  const char *plain = gtk_label_get_text (GTK_LABEL (label));
+  const char *end = strstr (plain, ". ") ? strstr (plain, ". ") : strstr (plain, "。");
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+  PangoAttribute *bold = pango_attr_weight_new (PANGO_WEIGHT_BOLD);
+
+  if (end != NULL)
+    bold->end_index = g_utf8_next_char (end) - plain;
+  pango_attr_list_insert (attributes, bold);
+  gtk_label_set_attributes (GTK_LABEL (label), attributes);
+  return label;
+}
+
 static GtkWidget *
 figures_new (const StkFinding *finding)
 {
@@ -84,21 +101,22 @@ static void
 add_finding (StkFindingsPanel *self, const StkFinding *finding, guint index)
 {
   gboolean problem = finding->severity == STK_SEVERITY_PROBLEM;
-  GtkWidget *summary = prose_new (finding->summary, index == 0 || problem ? "heading" : NULL);
+  GtkWidget *summary = summary_new (finding->summary);
   GtkWidget *row = add_row (self,
                             problem ? "dialog-warning-symbolic" : "dialog-information-symbolic",
                             problem ? "problem" : "note", summary, index == 0);
   GtkWidget *lines = gtk_widget_get_parent (summary);
 
   if (finding->advice != NULL && *finding->advice != '\0')
-    gtk_box_append (GTK_BOX (lines), prose_new (finding->advice, NULL));
+    gtk_box_append (GTK_BOX (lines), prose_new (finding->advice, "advice"));
   gtk_box_append (GTK_BOX (lines), figures_new (finding));
   if (finding->function == NULL && finding->subjects->len == 0)
     return;
   gtk_box_append (GTK_BOX (gtk_widget_get_parent (lines)),
-                  g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic", "accessible-role",
-                                GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL));
-  g_object_set (row, "activatable", TRUE, "tooltip-text", _ ("Show the Evidence"), NULL);
+                  g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic", "tooltip-text",
+                                _ ("Show the Evidence"), "valign", GTK_ALIGN_START, "margin-top", 2,
+                                "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL));
+  gtk_list_box_row_set_activatable (GTK_LIST_BOX_ROW (row), TRUE);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (row), "u", index);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (row), "page.show-finding");
 }

@@ -18,6 +18,7 @@
 #define MIN_ROWS 5
 #define MAX_ROWS 40
 #define MIN_SHARE 0.006
+#define SPIKE_SHARE 0.1
 
 typedef struct
 {
@@ -89,12 +90,20 @@ job_free (gpointer data)
   g_free (job);
 }
 
+/* Thin spikes are cut off, so that they do not flatten the rest. */
+static guint32
+count_rows (StkThumbnail *self)
+{
+  for (guint i = self->boxes->len; i-- > 0;)
+    if (g_array_index (self->boxes, Box, i).width >= SPIKE_SHARE)
+      return g_array_index (self->boxes, Box, i).depth + 1;
+  return 0;
+}
+
 static void
 draw_graph (StkThumbnail *self, const StkPainter *painter, int width)
 {
-  guint32 n_rows = self->boxes->len > 0
-                       ? g_array_index (self->boxes, Box, self->boxes->len - 1).depth
-                       : 0;
+  guint32 n_rows = count_rows (self);
   double row_height = (double) GRAPH_HEIGHT / MAX (n_rows, MIN_ROWS);
 
   stk_painter_fill (painter, stk_rect (0, 0, width, GRAPH_HEIGHT),
@@ -105,10 +114,11 @@ draw_graph (StkThumbnail *self, const StkPainter *painter, int width)
       double left = round (box->x * width), right = round ((box->x + box->width) * width);
       double top = round ((box->depth - 1) * row_height), bottom = round (box->depth * row_height);
 
-      stk_painter_fill (painter,
-                        stk_rect (left, top, right - left - (right - left > 3 && right < width),
-                                  bottom - top - (row_height >= 4)),
-                        stk_rgba (box->fills[painter->dark], 1));
+      if (box->depth <= MAX (n_rows, MIN_ROWS))
+        stk_painter_fill (painter,
+                          stk_rect (left, top, right - left - (right - left > 3 && right < width),
+                                    bottom - top - (row_height >= 4)),
+                          stk_rgba (box->fills[painter->dark], 1));
     }
 }
 

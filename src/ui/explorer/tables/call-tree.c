@@ -214,6 +214,7 @@ static void
 stk_call_tree_class_init (StkCallTreeClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = finalize;
+  GTK_WIDGET_CLASS (klass)->grab_focus = stk_widget_focus_first_child;
 }
 
 static void

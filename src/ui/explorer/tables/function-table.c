@@ -69,11 +69,11 @@ compare (gpointer owner, guint32 first, guint32 second, guint column)
       return strcmp (stk_file_shorten (f->file), stk_file_shorten (g->file));
     case STK_COLUMN_OWN_SHARE:
     case STK_COLUMN_OWN_TIME:
-      return stk_compare_numbers (b->self, a->self);
+      return stk_compare_numbers (a->self, b->self);
     case STK_COLUMN_CALLS:
-      return stk_compare_numbers (b->calls, a->calls);
+      return stk_compare_numbers (a->calls, b->calls);
     default:
-      return stk_compare_numbers (b->total, a->total);
+      return stk_compare_numbers (a->total, b->total);
     }
 }
 
@@ -147,6 +147,8 @@ stk_function_table_class_init (StkFunctionTableClass *klass)
   GType type = G_TYPE_FROM_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = finalize;
+  GTK_WIDGET_CLASS (klass)->grab_focus = stk_widget_focus_first_child;
+
   selected_signal = g_signal_new ("function-selected", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                   G_TYPE_NONE, 2, G_TYPE_UINT, G_TYPE_UINT);
   activated_signal = g_signal_new ("function-activated", type, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
@@ -183,14 +185,17 @@ stk_function_table_new (void)
 }
 
 GtkWidget *
-stk_function_table_new_compact (const char *label, gboolean sort_by_total)
+stk_function_table_new_compact (const char *label, gboolean by_total)
 {
   static const StkSheetKind kind = { stk_weight_columns, STK_COLUMN_TOTAL_SHARE + 1, fill,
                                      compare };
   StkFunctionTable *self = create (&kind, label,
-                                   sort_by_total ? STK_COLUMN_TOTAL_SHARE : STK_COLUMN_OWN_SHARE);
+                                   by_total ? STK_COLUMN_TOTAL_SHARE : STK_COLUMN_OWN_SHARE);
 
   self->compact = TRUE;
+  gtk_column_view_column_set_visible (
+      stk_sheet_get_column (self->sheet, by_total ? STK_COLUMN_OWN_SHARE : STK_COLUMN_TOTAL_SHARE),
+      FALSE);
   return GTK_WIDGET (self);
 }
 

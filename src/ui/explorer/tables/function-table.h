@@ -13,8 +13,8 @@ G_DECLARE_FINAL_TYPE (StkFunctionTable, stk_function_table, STK, FUNCTION_TABLE,
 
 GtkWidget *stk_function_table_new (void);
 
-/* For a side pane: only the name and the two shares. `label` is for screen readers. */
-GtkWidget *stk_function_table_new_compact (const char *label, gboolean sort_by_total);
+/* For a side pane: only the name and the own or the total share. `label` is for screen readers. */
+GtkWidget *stk_function_table_new_compact (const char *label, gboolean by_total);
 
 /* Takes a reference to `profile` and copies the rows of `table`; NULL for both empties it. The
  * order, the selected function and the scroll position stay. */

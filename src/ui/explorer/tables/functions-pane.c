@@ -102,23 +102,24 @@ static void
 stk_functions_pane_class_init (StkFunctionsPaneClass *klass)
 {
   G_OBJECT_CLASS (klass)->dispose = dispose;
+  GTK_WIDGET_CLASS (klass)->grab_focus = stk_widget_focus_first_child;
 }
 
 static void
 stk_functions_pane_init (StkFunctionsPane *self)
 {
   static const StkJobKind kind = { job_run, job_finish, job_free };
-  GtkWidget *aside = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
-                                   "homogeneous", TRUE, NULL);
 
   self->worker = stk_worker_new (&kind, self);
   self->functions = STK_FUNCTION_TABLE (stk_function_table_new ());
   self->callers = STK_FUNCTION_TABLE (stk_function_table_new_compact (_ ("Callers"), TRUE));
   self->callees = STK_FUNCTION_TABLE (stk_function_table_new_compact (_ ("Callees"), TRUE));
-  gtk_box_append (GTK_BOX (aside), stk_section_new (_ ("Callers"), GTK_WIDGET (self->callers)));
-  gtk_box_append (GTK_BOX (aside), stk_section_new (_ ("Callees"), GTK_WIDGET (self->callees)));
-  adw_bin_set_child (ADW_BIN (self),
-                     stk_split_new (GTK_WIDGET (self->functions), aside, 560, 0.33));
+
+  GtkWidget *aside = stk_split_new (stk_section_new (_ ("Callers"), GTK_WIDGET (self->callers)),
+                                    stk_section_new (_ ("Callees"), GTK_WIDGET (self->callees)),
+                                    480, 0.5);
+
+  adw_bin_set_child (ADW_BIN (self), stk_split_new (GTK_WIDGET (self->functions), aside, 960, 0.3));
   stk_follow (self->functions, "function-activated", stk_widget_show_source, self);
 }
 

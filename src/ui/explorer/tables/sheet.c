@@ -19,9 +19,8 @@ struct _StkSheet
   GArray *rows;
   gboolean updating;
 
-  /* GTK 4.8 tells the chosen order only by comparing two items, so these stand in for two rows. */
-  GObject *probes[2];
-  guint32 probed[2];
+  guint sort_column;
+  int sort_direction; /* 1, -1, or 0 for the owner's order */
 };
 
 enum
@@ -113,14 +112,14 @@ unbind_cb (GtkListItemFactory *factory, GtkListItem *item, Column *column)
   g_hash_table_remove (column->sheet->bound, item);
 }
 
+/* GTK 4.8 does not say which column sorts, so each column's sorter only makes itself known. */
 static int
-compare_probes (gconstpointer a, gconstpointer b, gpointer data)
+note_column (gconstpointer a, gconstpointer b, gpointer data)
 {
   const Column *column = data;
-  StkSheet *self = column->sheet;
 
-  return self->kind->compare (self->owner, self->probed[a == self->probes[1]],
-                              self->probed[b == self->probes[1]], column->index);
+  column->sheet->sort_column = column->index;
+  return 1;
 }
 
 static int
@@ -128,10 +127,9 @@ compare_rows (gconstpointer a, gconstpointer b, gpointer data)
 {
   StkSheet *self = data;
 
-  self->probed[0] = *(const guint32 *) a;
-  self->probed[1] = *(const guint32 *) b;
-  return gtk_sorter_compare (gtk_column_view_get_sorter (self->view), self->probes[0],
-                             self->probes[1]);
+  return self->sort_direction
+         * self->kind->compare (self->owner, *(const guint32 *) a, *(const guint32 *) b,
+                                self->sort_column);
 }
 
 static void
@@ -152,8 +150,19 @@ scroll_to (StkSheet *self, guint position)
 }
 
 static void
-sorter_changed_cb (StkSheet *self)
+sorter_changed_cb (StkSheet *self, GtkSorterChange change, GtkSorter *sorter)
 {
+  guint earlier = self->sort_column;
+
+  self->sort_direction = gtk_sorter_compare (sorter, self, sorter);
+  if (self->sort_direction == 0)
+    return;
+  if (self->sort_column != earlier && self->sort_direction > 0
+      && self->kind->columns[self->sort_column].numeric)
+    {
+      stk_sheet_sort_by (self, self->sort_column);
+      return;
+    }
   stk_sheet_set_rows (self, g_array_ref (self->rows), stk_sheet_get_selected (self));
   scroll_to (self, 0);
 }
@@ -187,17 +196,28 @@ add_column (StkSheet *self, guint index)
   g_object_set (view_column, "expand", !about->numeric, "resizable", !about->numeric, NULL);
   if (self->kind->compare != NULL)
     {
-      g_autoptr (GtkCustomSorter) sorter = gtk_custom_sorter_new (compare_probes, column, NULL);
+      g_autoptr (GtkCustomSorter) sorter = gtk_custom_sorter_new (note_column, column, NULL);
 
       gtk_column_view_column_set_sorter (view_column, GTK_SORTER (sorter));
     }
   gtk_column_view_append_column (self->view, view_column);
 }
 
+/* On the selected row, so that the arrow keys go on from there. */
 static gboolean
 grab_focus (GtkWidget *widget)
 {
-  return gtk_widget_child_focus (GTK_WIDGET (STK_SHEET (widget)->view), GTK_DIR_TAB_FORWARD);
+  StkSheet *self = STK_SHEET (widget);
+  guint selected = gtk_single_selection_get_selected (self->selection);
+  GHashTableIter iter;
+  gpointer item;
+
+  g_hash_table_iter_init (&iter, self->bound);
+  while (g_hash_table_iter_next (&iter, &item, NULL))
+    if (gtk_list_item_get_position (item) == (selected < self->rows->len ? selected : 0))
+      return gtk_widget_grab_focus (
+          gtk_widget_get_parent (gtk_widget_get_parent (gtk_list_item_get_child (item))));
+  return gtk_widget_child_focus (GTK_WIDGET (self->view), GTK_DIR_TAB_FORWARD);
 }
 
 static void
@@ -205,8 +225,6 @@ finalize (GObject *object)
 {
   StkSheet *self = STK_SHEET (object);
 
-  g_object_unref (self->probes[0]);
-  g_object_unref (self->probes[1]);
   g_hash_table_unref (self->bound);
   g_array_unref (self->rows);
   G_OBJECT_CLASS (stk_sheet_parent_class)->finalize (object);
@@ -232,8 +250,7 @@ stk_sheet_init (StkSheet *self)
   stk_explorer_load_style ();
   self->rows = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->bound = g_hash_table_new (NULL, NULL);
-  self->probes[0] = g_object_new (G_TYPE_OBJECT, NULL);
-  self->probes[1] = g_object_new (G_TYPE_OBJECT, NULL);
+
   self->positions = g_list_store_new (G_TYPE_OBJECT);
   self->selection = gtk_single_selection_new (G_LIST_MODEL (self->positions));
   g_object_set (self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
@@ -273,7 +290,7 @@ stk_sheet_set_rows (StkSheet *self, GArray *rows, guint32 selected)
 {
   g_array_unref (self->rows);
   self->rows = rows;
-  if (self->kind->compare != NULL)
+  if (self->sort_direction != 0)
     g_array_sort_with_data (rows, compare_rows, self);
   refill (self);
   self->updating = TRUE;
@@ -310,7 +327,8 @@ void
 stk_sheet_sort_by (StkSheet *self, guint column)
 {
   gtk_column_view_sort_by_column (self->view, stk_sheet_get_column (self, column),
-                                  GTK_SORT_ASCENDING);
+                                  self->kind->columns[column].numeric ? GTK_SORT_DESCENDING
+                                                                      : GTK_SORT_ASCENDING);
 }
 
 void

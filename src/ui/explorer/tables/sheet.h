@@ -22,7 +22,7 @@ typedef struct
   guint n_columns;
   void (*fill) (gpointer owner, guint32 row, guint column, StkCellContent *content);
 
-  /* The order after one click on the heading; NULL keeps the owner's order. */
+  /* Smallest first. NULL keeps the owner's order. */
   int (*compare) (gpointer owner, guint32 a, guint32 b, guint column);
 } StkSheetKind;
 
@@ -39,6 +39,7 @@ void stk_sheet_set_rows (StkSheet *self, GArray *rows, guint32 selected);
 void stk_sheet_select (StkSheet *self, guint32 row);
 guint32 stk_sheet_get_selected (StkSheet *self);
 
+/* Numbers start with the largest, as after a first click on their heading. */
 void stk_sheet_sort_by (StkSheet *self, guint column);
 GtkColumnViewColumn *stk_sheet_get_column (StkSheet *self, guint column);
 

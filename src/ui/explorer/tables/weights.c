@@ -8,7 +8,7 @@
 #include <glib/gi18n.h>
 
 const StkColumn stk_weight_columns[STK_N_WEIGHT_COLUMNS] = {
-  { N_ ("Function"), 9 },
+  { N_ ("Function"), 12 },
   /* Translators: the share of time spent in a function itself, without what it calls. */
   { N_ ("Own"), 6, TRUE },
   /* Translators: the share of time spent in a function and all that it calls. */

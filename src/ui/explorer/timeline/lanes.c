@@ -54,6 +54,7 @@ stk_lanes_measure (StkLanes *self)
   const StkProfile *profile = profile_of (self);
   guint all_rows = 0;
 
+  self->readings = stk_readings_new (profile);
   self->kept = g_new0 (guint32, profile->trie.n_nodes);
   self->depths = g_new0 (guint32, profile->trie.n_nodes);
   for (guint32 i = 1; i < profile->trie.n_nodes; i++)
@@ -88,6 +89,7 @@ stk_lanes_free (StkLanes *self)
   stk_report_unref (self->report);
   stk_query_free (self->query);
   g_array_unref (self->lanes);
+  g_free (self->readings);
   g_free (self->kept);
   g_free (self->depths);
   g_free (self);
@@ -221,16 +223,22 @@ stk_lanes_dup_name (const StkLanes *self, const StkLane *lane)
 }
 
 static void
-draw_box (const StkLanes *self, const StkLanesView *view, guint32 function, int left, int right,
+draw_box (const StkLanes *self, const StkLanesView *view, guint32 node, int left, int right,
           double top)
 {
+  guint32 function = function_of (self, node);
+  gboolean dark = view->painter->dark;
   graphene_rect_t box = stk_rect (left, top, right - left > STEP ? right - left - 1 : STEP,
                                   view->row_height - 1);
 
   if (function == STK_NONE)
     return;
-  stk_painter_frame (view->painter, box, stk_fills_get (view->fills, function, view->painter->dark),
-                     view->matches != NULL && !view->matches[function],
+
+  guint32 fill = view->fills
+                     ? stk_fills_get (view->fills, function, dark)
+                     : stk_palette_category (stk_reading_category (self->readings[node]), dark);
+
+  stk_painter_frame (view->painter, box, fill, view->matches != NULL && !view->matches[function],
                      stk_profile_function (profile_of (self), function)->name);
   if (function == view->selected)
     stk_painter_fill (view->painter, stk_rect (left, top + box.size.height - 3, box.size.width, 3),
@@ -251,7 +259,7 @@ draw_levels (const StkLanes *self, const StkLane *lane, const StkLanesView *view
   for (guint row = last; row > lane->first_row && row >= view->first_row; row--)
     {
       double top = view->top + (double) row * view->row_height;
-      guint32 current = STK_NONE;
+      guint32 current = STK_ROOT;
       int left = 0;
 
       for (int i = 0; i < n_columns; i++)
@@ -259,10 +267,10 @@ draw_levels (const StkLanes *self, const StkLane *lane, const StkLanesView *view
           guint32 node = frame_at (self, lane, stacks[i], row - lane->first_row);
 
           stacks[i] = node != STK_ROOT ? node : stacks[i];
-          if (function_of (self, node) == current)
+          if (function_of (self, node) == function_of (self, current))
             continue;
           draw_box (self, view, current, left, i * STEP, top);
-          current = function_of (self, node);
+          current = node;
           left = i * STEP;
         }
       draw_box (self, view, current, left, view->width, top);

@@ -2,6 +2,7 @@
  * level of calls, and a closed one only the innermost. */
 #pragma once
 
+#include "findings/reading.h"
 #include "ui/explorer/common/painter.h"
 #include "ui/explorer/exploration.h"
 
@@ -25,6 +26,7 @@ typedef struct
    */
   guint32 *kept;
   guint32 *depths;
+  StkReading *readings; /* for each node too */
 } StkLanes;
 
 /* Takes `query` over. Call stk_lanes_measure() next, which blocks. */
@@ -58,7 +60,7 @@ typedef struct
   double top;   /* of row 0 */
   int width, row_height;
   guint first_row, last_row;
-  StkFills *fills;
+  StkFills *fills;       /* NULL to colour by category */
   const guint8 *matches; /* may be NULL */
   guint32 selected;
 } StkLanesView;

@@ -99,7 +99,7 @@ draw (StkCanvas *canvas, const StkPainter *painter, const StkViewport *view)
     .row_height = row_height,
     .first_row = view->y / row_height,
     .last_row = (view->y + view->height) / row_height,
-    .fills = self->fills,
+    .fills = self->state->by_category ? NULL : self->fills,
     .matches = self->matches,
     .selected = self->state->selected.function,
   };
@@ -119,7 +119,7 @@ draw_overlay (StkCanvas *canvas, const StkPainter *painter, const StkViewport *v
   double row_height = stk_canvas_get_row_height (canvas);
   double left = round (x_of (self, view, MIN (self->from, self->to))),
          right = round (x_of (self, view, MAX (self->from, self->to)));
-  GdkRGBA veil = stk_rgba (stk_palette_background (painter->dark), 0.6f),
+  GdkRGBA veil = stk_rgba (stk_palette_background (painter->dark), 0.55f),
           accent = stk_rgba (stk_palette_accent (painter->dark), 1);
 
   if (self->from != self->to)
@@ -340,11 +340,6 @@ update (gpointer view, StkChanges changes)
 
       stk_worker_submit (self->worker, g_memdup2 (&lanes, sizeof (gpointer)));
     }
-  if (changes & STK_CHANGED_STYLE)
-    {
-      g_clear_pointer (&self->fills, stk_fills_free);
-      self->fills = stk_fills_new (state->profile, state->by_category);
-    }
   if (changes & STK_CHANGED_SEARCH)
     {
       g_free (self->matches);
@@ -401,6 +396,7 @@ stk_timeline_new (StkExploration *exploration)
 
   self->exploration = exploration;
   self->state = stk_exploration_get_state (exploration);
+  self->fills = stk_fills_new (self->state->profile);
   stk_exploration_attach (exploration, self, update);
   return self;
 }
