@@ -292,6 +292,14 @@ settle_outcome (Folder *folder, Entry *entry)
       g_free (facts->outcome);
       facts->outcome = g_strdup (stk_outcome_to_string (STK_OUTCOME_UNREADABLE));
     }
+  if (facts->samples > 0 && entry->subject->total == 0 && entry->subject->svg == NULL
+      && entry->files->paths[STK_PART_RECORD] == NULL)
+    {
+      stk_problems_warn (&entry->problems,
+                         _ ("Process %d was sampled, but its files in “raw” are missing."),
+                         facts->pid);
+      entry->problems.partial |= folder->evidence->profile->total > 0;
+    }
   stk_problems_absorb (&folder->reading->problems, &entry->problems, NULL);
 }
 

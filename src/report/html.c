@@ -8,6 +8,9 @@
 
 #define MAX_GRAPHS 16
 
+/* The room that a graph takes for its heading and status line. */
+#define MARGIN_ROWS 6
+
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -27,32 +30,42 @@ static const char head[] =
     "iframe { width: 100%; border: 0; border-radius: 4px; background: white }\n"
     "</style>\n<title>";
 
+/* What surrounds a graph in its frame. The graph fills the width without scaling its text, also
+ * when the frame gets its size only after loading. */
+static const char before_graph[] = "<!DOCTYPE html><body style=margin:0>";
+static const char after_graph[] =
+    "<script>const graph = document.querySelector('svg');"
+    "graph.removeAttribute('viewBox');"
+    "graph.setAttribute('width', '100%');"
+    "new ResizeObserver(() => dispatchEvent(new Event('resize'))).observe(document.body)</script>";
+
 /* Each graph is a document of its own, because its script expects to be alone in one. */
 static void
 add_graph (StkPage *page, const char *label, const StkSubject *subject, gboolean open)
 {
   g_autoptr (GArray) threads = stk_select_focus (page->report, &page->questions->query, subject);
   StkQuery query = page->questions->query;
-  StkSvgOptions options = { .title = label };
+
   g_autoptr (StkTree) tree = NULL;
   g_autoptr (GBytes) svg = NULL;
-  g_autofree char *encoded = NULL;
+  g_autofree char *source = NULL;
   GString *out = page->doc.out;
 
   query.threads = threads;
   tree = stk_tree_new (page->profile, &query);
   if (tree->nodes[STK_ROOT].total == 0)
     return;
-  svg = stk_svg_from_tree (tree, &options);
-  encoded = g_base64_encode (g_bytes_get_data (svg, NULL), g_bytes_get_size (svg));
+  svg = stk_svg_from_tree (tree, NULL);
+  source = g_strdup_printf ("%s%.*s%s", before_graph, (int) g_bytes_get_size (svg),
+                            (const char *) g_bytes_get_data (svg, NULL), after_graph);
 
   g_string_append_printf (out, "<details%s><summary>", open ? " open" : "");
   stk_text_append_xml (out, label);
   stk_text_append_xml (g_string_append (out, "</summary><iframe title=\""), label);
-  g_string_append_printf (out,
-                          "\" sandbox=\"allow-scripts allow-modals\" height=\"%u\" "
-                          "src=\"data:image/svg+xml;base64,%s\"></iframe></details>\n",
-                          (tree->n_rows + 7) * STK_SVG_ROW_HEIGHT, encoded);
+  g_string_append_printf (out, "\" sandbox=\"allow-scripts allow-modals\" height=\"%u\" srcdoc=\"",
+                          (tree->n_rows + MARGIN_ROWS) * STK_SVG_ROW_HEIGHT);
+  stk_text_append_xml (out, source);
+  g_string_append (out, "\"></iframe></details>\n");
 }
 
 static void

@@ -1,8 +1,8 @@
 """What `convert` writes, and where."""
 
-import base64
 import re
 import subprocess
+from html import unescape
 from xml.etree import ElementTree
 
 import pytest
@@ -38,10 +38,11 @@ def test_files(job, folder, format, start):
 def test_html_needs_no_other_file(job):
     html = cli("convert", job, "--to", "html").stdout
     assert html.index("Rank 2 holds the others back") < html.index("<table")
-    sources = re.findall(r'(?:src|href)="([^"]*)"', html)
-    graphs = [base64.b64decode(s.removeprefix("data:image/svg+xml;base64,")) for s in sources]
+    assert not re.search("(src|href)=", html)
+    graphs = [unescape(frame) for frame in re.findall('srcdoc="([^"]*)"', html)]
     assert len(graphs) == 5
-    titles = [t.text for t in ElementTree.fromstring(graphs[3]).findall(".//{*}title")]
+    svg = re.search("<svg.*</svg>", graphs[3], re.DOTALL)[0]
+    titles = [t.text for t in ElementTree.fromstring(svg).findall(".//{*}title")]
     assert "augment (train.py) (300 samples, 60.00%)" in titles
 
 

@@ -20,6 +20,8 @@ from support.folders import (
 )
 from support.programs import SOURCE, cli
 
+# One recording of the demo by each release, never to be changed.
+RELEASES = SOURCE / "tests/report/releases"
 PROMISED = {"id", "host", "pid", "rank", "status", "error", "total", "svg"}
 
 
@@ -132,6 +134,11 @@ def test_a_damaged_file_spoils_nothing_else(job, content):
     assert set(statuses.values()) == {("ok", 1000)}
 
 
+def test_a_missing_record_is_noticed(job):
+    put(job / "facts/pid-7.json", {"samples": 300})
+    assert "Process 7 " in analyze(job, expect=3)["problems"][0]
+
+
 def test_the_picture_stands_in_for_a_damaged_record(job):
     record = job / "raw/pid-100000.speedscope.json.gz"
     cli("convert", job, "--rank", 0, "--to", "svg", "--output", job / "raw/pid-100000.svg")
@@ -185,8 +192,9 @@ def test_a_newer_version_opens_as_far_as_it_is_understood(job):
     assert "format version 2" in cli("analyze", job, expect=1).stderr
 
 
-@pytest.mark.parametrize("kept", sorted((SOURCE / "tests/report/releases").glob("*/*")), ids=str)
-def test_folders_of_earlier_releases_open(kept):
+@pytest.mark.parametrize("release", sorted(os.listdir(RELEASES)))
+def test_folders_of_earlier_releases_open(release):
+    (kept,) = (RELEASES / release).iterdir()
     written = json.loads((kept / "report.json").read_text())
     report = analyze(kept)
     assert report["problems"] == []

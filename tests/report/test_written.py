@@ -1,0 +1,56 @@
+"""The folder that a real recording leaves."""
+
+import gzip
+import json
+import re
+import subprocess
+
+import pytest
+from support.folders import VALIDATOR, analyze, make_job
+from support.programs import PYTHON, cli, record
+
+BUSY = """
+import time
+def spin():
+    end = time.process_time() + 0.5
+    while time.process_time() < end:
+        sum(range(999))
+spin()
+"""
+
+
+@pytest.fixture(scope="module")
+def german(tmp_path_factory):
+    path = tmp_path_factory.mktemp("locale")
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", path / "de_DE.UTF-8"], check=True)
+    return {"LOCPATH": str(path), "LC_ALL": "de_DE.UTF-8", "LANGUAGE": "de", "TZ": "<+01>-1"}
+
+
+def test_reports_are_english_and_match_a_later_analysis(folder, german):
+    written = record("--", PYTHON, "-c", BUSY, output=folder, env=german)
+    report = json.loads((written / "report.json").read_text())
+    VALIDATOR.validate(report)
+    assert report == analyze(written)
+    assert report["recording"]["started"].endswith("+01:00")
+    markdown = (written / "report.md").read_text()
+    assert "The command ended with exit status 0." in markdown
+    assert re.search(r"\d\.\d%", markdown) and not re.search(r"\d,\d+ ?[%s]", markdown)
+
+
+def test_output_for_programs_ignores_the_locale(folder, german):
+    job = make_job(folder)
+    assert "60,0%" in cli("analyze", job, env=german).stdout
+    formats = ("svg", "html", "csv", "collapsed", "speedscope")
+    for args in [("analyze", "--json"), *(("convert", "--to", name) for name in formats)]:
+        assert cli(*args, job, env=german).stdout == cli(*args, job).stdout, args
+
+
+@pytest.mark.parametrize("record_format", ["speedscope", "svg"])
+def test_no_file_holds_a_secret(folder, record_format):
+    command = [PYTHON, "-c", f"import os; os.getpid();{BUSY}", "--password", "hunter2 & <more2>"]
+    written = record("--format", record_format, "--", *command, output=folder)
+    assert analyze(written)["functions"][0]["name"] == "spin"
+    for path in written.rglob("*.*"):
+        content = path.read_bytes()
+        content = gzip.decompress(content) if path.suffix == ".gz" else content
+        assert not re.search(b"hunter2|more2", content), path
