@@ -1,1 +1,1 @@
-python_tests += ['cli/test_analyze.py', 'cli/test_convert.py']
+python_tests += ['cli/test_analyze.py', 'cli/test_convert.py', 'cli/test_manual.py']
