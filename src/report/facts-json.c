@@ -187,6 +187,29 @@ stk_facts_from_json (JsonObject *object, int pid)
   return facts;
 }
 
+const char *
+stk_facts_find_misread (JsonObject *object, const StkFacts *facts)
+{
+  const struct
+  {
+    const char *name;
+    gboolean is_known;
+  } members[] = {
+    { "role", facts->role != STK_ROLE_UNKNOWN },
+    { "mode", facts->mode != STK_MODE_UNKNOWN },
+    { "rank", facts->rank >= 0 },
+    { "ppid", facts->ppid >= 0 },
+    { "rate", facts->rate >= 0 },
+    { "seconds", facts->seconds >= 0 },
+  };
+
+  for (guint i = 0; object != NULL && i < G_N_ELEMENTS (members); i++)
+    if (!members[i].is_known && json_object_has_member (object, members[i].name)
+        && !json_object_get_null_member (object, members[i].name))
+      return members[i].name;
+  return NULL;
+}
+
 static void
 add_host (JsonBuilder *builder, const StkHostFacts *host)
 {

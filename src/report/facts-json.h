@@ -7,6 +7,9 @@
 char *stk_facts_to_json (const StkFacts *facts);
 StkFacts *stk_facts_from_json (JsonObject *object, int pid);
 
+/* The first member that findings depend on, and that `object` has but `facts` lacks; or NULL. */
+const char *stk_facts_find_misread (JsonObject *object, const StkFacts *facts);
+
 char *stk_recording_facts_to_json (const StkRecordingFacts *recording);
 StkRecordingFacts *stk_recording_facts_from_json (JsonObject *object);
 

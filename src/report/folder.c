@@ -14,6 +14,9 @@
 /* So many profiles are in memory at once, on their way into the merged one. */
 #define BATCH_SIZE 32
 
+/* Their order takes about 50 MB for a recording of the default length. */
+#define MAX_ORDERED_PROCESSES 256
+
 typedef struct
 {
   const StkProcessFiles *files;
@@ -96,10 +99,16 @@ read_facts_and_dumps (gpointer item, gpointer data)
   const char *path = entry->files->paths[STK_PART_FACTS];
   g_autoptr (GError) error = NULL;
   g_autoptr (JsonNode) node = path != NULL ? load_json (data, path, &error) : NULL;
+  const char *misread;
 
   if (error != NULL)
     stk_problems_take_error (&entry->problems, &error);
   entry->facts = stk_facts_from_json (stk_json_as_object (node), entry->files->pid);
+  misread = stk_facts_find_misread (stk_json_as_object (node), entry->facts);
+  if (misread != NULL)
+    stk_problems_warn (&entry->problems,
+                       _ ("In “%s”, the value of “%s” is not understood, and counts as unknown."),
+                       path, misread);
   if (entry->facts->host == NULL)
     entry->facts->host = g_strdup (entry->files->host);
   entry->start_dump = read_dump (data, entry, STK_PART_START_DUMP);
@@ -142,6 +151,16 @@ add_subjects (Folder *folder)
     }
 }
 
+/* Only the order of samples tells a rank that left in mid-recording from a slow one. */
+static gboolean
+needs_order (const Folder *folder)
+{
+  StkOpenFlags flags = folder->reading->flags;
+
+  return !(flags & STK_OPEN_NO_ORDER)
+         || (!(flags & STK_OPEN_NO_ANALYSIS) && folder->entries->len <= MAX_ORDERED_PROCESSES);
+}
+
 static void
 read_samples (gpointer item, gpointer data)
 {
@@ -155,7 +174,7 @@ read_samples (gpointer item, gpointer data)
   g_auto (StkReadNotes) notes = { 0 };
   StkReadOptions options = {
     .count_samples = TRUE,
-    .skip_order = (folder->reading->flags & STK_OPEN_NO_ORDER) != 0,
+    .skip_order = !needs_order (folder),
     .self_contained = TRUE,
   };
 

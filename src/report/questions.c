@@ -88,6 +88,26 @@ stk_answer_categories (const StkProfile *profile, const StkQuestions *questions)
   return rows;
 }
 
+GPtrArray *
+stk_categories_find_unused (JsonObject *categories, const StkProfile *profile)
+{
+  g_autoptr (GHashTable) present = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GList) lists = json_object_get_values (categories);
+  GPtrArray *unused = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+
+  for (guint32 i = 0; i < profile->functions->len; i++)
+    g_hash_table_add (present, (gpointer) stk_profile_function (profile, i)->name);
+  for (GList *list = lists; list != NULL; list = list->next)
+    for (guint i = 0; i < json_array_get_length (json_node_get_array (list->data)); i++)
+      {
+        const char *name = json_array_get_string_element (json_node_get_array (list->data), i);
+
+        if (!g_hash_table_contains (present, name))
+          g_ptr_array_add (unused, (gpointer) name);
+      }
+  return unused;
+}
+
 StkTable *
 stk_answer_named (const StkProfile *profile, const StkQuery *query, const char *const *names)
 {

@@ -44,7 +44,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkReport, stk_report_unref)
 typedef enum
 {
   STK_OPEN_DEFAULT = 0,
-  STK_OPEN_NO_ORDER = 1 << 0,    /* keep no spans: no timeline, and far less memory */
+  STK_OPEN_NO_ORDER = 1 << 0,    /* no timeline: keep spans only where findings need them */
   STK_OPEN_NO_ANALYSIS = 1 << 1, /* `analysis` stays NULL */
 } StkOpenFlags;
 

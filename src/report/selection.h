@@ -4,18 +4,13 @@
 #include "profile/query.h"
 #include "report/report.h"
 
-/* Starts as STK_THREAD_FILTER_INIT. A thread has to pass all of it. */
+/* A thread has to pass all of it. */
 typedef struct
 {
   const char *text; /* part of its name, in any case; or its id */
-  int rank;
+  int rank;         /* -1 for any */
   gboolean working;
 } StkThreadFilter;
-
-#define STK_THREAD_FILTER_INIT                                                                     \
-  {                                                                                                \
-    .rank = -1                                                                                     \
-  }
 
 /* Fits StkQuery: NULL when nothing is filtered. */
 GArray *stk_select_threads (const StkReport *report, const StkThreadFilter *filter);

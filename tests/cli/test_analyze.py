@@ -104,6 +104,8 @@ def test_categories(profile, folder):
         ("Unused", 0),
     ]
     assert re.search(r"60.0% +Input", cli("analyze", profile, "-c", folder / "c.json").stdout)
+    put(folder / "c.json", {"Input": ["parse", "Load"]})
+    assert cli("analyze", profile, "-c", folder / "c.json").stderr.endswith(": “Load”\n")
     put(folder / "c.json", {"Input": "parse"})
     assert "“Input”" in cli("analyze", profile, "-c", folder / "c.json", expect=1).stderr
 

@@ -13,10 +13,28 @@ static const char dump[] =
     "\"active\":true,\"owns_gil\":true,\"frames\":[{\"name\":\"work\",\"filename\":\"app.py\","
     "\"line\":7,\"locals\":[{\"name\":\"pin\",\"arg\":false,\"repr\":\"private-value\"}]}]}]";
 
+static const char *root;
+
+int
+stk_test_run_in_folder (void)
+{
+  g_autofree char *folder = g_dir_make_tmp ("stakeout-XXXXXX", NULL);
+  const char *remove[] = { "rm", "-r", folder, NULL };
+  int status;
+
+  root = folder;
+  status = g_test_run ();
+  g_spawn_sync (NULL, (char **) remove, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL,
+                NULL);
+  return status;
+}
+
 const char *
 stk_test_reports_folder (void)
 {
-  return g_get_user_data_dir ();
+  g_autofree char *path = g_build_filename (root, g_test_get_path (), NULL);
+
+  return g_intern_string (path);
 }
 
 GBytes *

@@ -1,10 +1,13 @@
-/* What the tests of writing share. Each runs with G_TEST_OPTION_ISOLATE_DIRS. */
+/* What the tests of writing share. */
 #pragma once
 
 #include "report/report.h"
 #include "report/writer.h"
 
 #define STK_TEST_TIMESTAMP "1700000000"
+
+/* g_test_run(), with a temporary folder for the reports. */
+int stk_test_run_in_folder (void);
 
 /* Where a test's reports go. It does not exist at first. */
 const char *stk_test_reports_folder (void);

@@ -113,8 +113,8 @@ test_killed (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/interruption/killed", test_killed);
   g_test_add_func ("/interruption/disk-fills", test_disk_fills);
-  return g_test_run ();
+  return stk_test_run_in_folder ();
 }

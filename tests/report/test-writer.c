@@ -235,7 +235,7 @@ test_async (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/writer/layout", test_layout);
   g_test_add_func ("/writer/facts-round-trip", test_facts_round_trip);
   g_test_add_func ("/writer/same-second", test_same_second);
@@ -244,5 +244,5 @@ main (int argc, char **argv)
   g_test_add_func ("/writer/shared-record", test_shared_record);
   g_test_add_func ("/writer/evidence", test_evidence);
   g_test_add_func ("/writer/async", test_async);
-  return g_test_run ();
+  return stk_test_run_in_folder ();
 }

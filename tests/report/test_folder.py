@@ -164,7 +164,9 @@ def test_facts_of_the_wrong_type(job):
     put(job / "facts/pid-100000.json", wrong | {"seconds": -5, "runtime": 1})
     put(job / "facts/pid-99980.json", {"role": "worker", "ppid": 99980})
     put(job / "facts/recording.json", {"kind": "", "hosts": [7, {}], "started": "no", "options": 1})
-    assert totals(analyze(job)) == [1000] * 4
+    report = analyze(job)
+    assert totals(report) == [1000] * 4
+    assert "facts/pid-100000.json”, the value of “role”" in report["problems"][0]
 
 
 def test_links_out_of_the_folder_are_not_followed(job, folder):

@@ -20,10 +20,12 @@ spin()
 
 
 @pytest.fixture(scope="module")
-def german(tmp_path_factory):
-    path = tmp_path_factory.mktemp("locale")
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", path / "de_DE.UTF-8"], check=True)
-    return {"LOCPATH": str(path), "LC_ALL": "de_DE.UTF-8", "LANGUAGE": "de", "TZ": "<+01>-1"}
+def german():
+    """The locale is installed inside the sandbox, since glibc leaks memory with LOCPATH."""
+    subprocess.run(
+        ["localedef", "--no-archive", "-i", "de_DE", "-f", "UTF-8", "de_DE.UTF-8"], check=True
+    )
+    return {"LC_ALL": "de_DE.UTF-8", "LANGUAGE": "de", "TZ": "<+01>-1"}
 
 
 def test_reports_are_english_and_match_a_later_analysis(folder, german):

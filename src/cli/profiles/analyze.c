@@ -140,9 +140,22 @@ check_lines (const StkReport *report, const StkQuestions *questions)
   return table->rows->len > 0;
 }
 
+static void
+check_categories (const StkReport *report, JsonObject *categories)
+{
+  g_autoptr (GPtrArray) unused = stk_categories_find_unused (categories, report->evidence->profile);
+  g_autofree char *names = unused->len > 0 ? g_strjoinv ("”, “", (char **) unused->pdata) : NULL;
+
+  if (names != NULL)
+    stk_cli_say (_ ("These names in the categories match no function: “%s”"), names);
+}
+
 static gboolean
 check_names (const StkReport *report, const StkQuestions *questions)
 {
+  if (questions->categories != NULL)
+    check_categories (report, questions->categories);
+
   /* A function that never ran has no inclusive time, which is an answer too. */
   for (char **name = questions->inclusive; name != NULL && *name != NULL; name++)
     check_function (report, &questions->query, *name);
