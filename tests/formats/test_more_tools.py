@@ -17,7 +17,9 @@ def test_pyinstrument(folder):
     workload = SOURCE / "tests/formats/workload.py"
     pyinstrument("-r", "pyisession", "-o", folder / "session", workload, "0.5")
     for renderer in "speedscope", "json":
-        pyinstrument("--load", folder / "session", "-r", renderer, "-o", folder / renderer)
+        pyinstrument(
+            "--load", folder / "session", "--show-all", "-r", renderer, "-o", folder / renderer
+        )
 
     totals = collections.Counter()
     root = json.loads((folder / "json").read_text())["root_frame"]

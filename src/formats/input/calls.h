@@ -4,7 +4,7 @@
 #include "formats/input/reader.h"
 
 /* Times further from 0 than this are refused, so that their differences cannot overflow. */
-#define STK_MAX_TIME (G_MAXINT64 / 2)
+#define STK_MAX_TIME (G_MAXINT64 >> 1)
 
 typedef struct StkCalls StkCalls;
 

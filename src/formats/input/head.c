@@ -11,7 +11,7 @@ stk_head_peek (StkReader *reader, gsize size)
 {
   StkHead head;
 
-  head.text = stk_source_peek (reader->source, size, &head.length);
+  head.text = stk_feed_peek (reader->feed, size, &head.length);
   head.is_whole = head.length < size;
   return head;
 }

@@ -91,7 +91,7 @@ take_raw_items (StkIndexPaths *self, StkPull *pull)
 
   if (node == STK_NONE)
     return STK_ROOT;
-  stk_source_consume (self->reader->source, end - text);
+  stk_feed_consume (self->reader->feed, end - text);
   return node;
 }
 

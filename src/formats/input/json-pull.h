@@ -5,21 +5,7 @@
  * end. A returned string holds until the next call. */
 #pragma once
 
-#include "formats/input/reader.h"
-
-typedef enum
-{
-  STK_TOKEN_END,
-  STK_TOKEN_NULL,
-  STK_TOKEN_BOOLEAN,
-  STK_TOKEN_NUMBER,
-  STK_TOKEN_STRING,
-  STK_TOKEN_KEY,
-  STK_TOKEN_OBJECT,
-  STK_TOKEN_OBJECT_END,
-  STK_TOKEN_ARRAY,
-  STK_TOKEN_ARRAY_END,
-} StkToken;
+#include "formats/input/json-tokens.h"
 
 typedef struct StkPull StkPull;
 
@@ -68,5 +54,5 @@ GPtrArray *stk_pull_strings (StkPull *self);
 double stk_pull_member_double (StkPull *self, const char *name, double fallback);
 
 /* Right after stk_pull_array(): some of the text that follows the "[", or NULL if the parser is
- * past it. A caller that consumes all items from the source leaves the parser an empty array. */
+ * past it. A caller that consumes all items from the feed leaves the parser an empty array. */
 const char *stk_pull_peek_raw (StkPull *self, gsize *length);

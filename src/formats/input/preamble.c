@@ -39,12 +39,12 @@ stk_preamble_skip (StkReader *reader, const char *openers)
 {
   gsize length;
   guint n_titles;
-  const char *head = stk_source_peek (reader->source, 65536, &length);
+  const char *head = stk_feed_peek (reader->feed, 65536, &length);
   const char *end = find_end (head, openers, &n_titles);
 
   if (end == NULL)
     return;
   if (n_titles > 0)
     stk_reader_warn_title (reader);
-  stk_source_consume (reader->source, end - head);
+  stk_feed_consume (reader->feed, end - head);
 }

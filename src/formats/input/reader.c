@@ -18,7 +18,7 @@ stk_reader_new (GInputStream *stream, guint64 size, const char *name, const StkR
     self->options = *options;
   self->name = stk_text_printable (name);
   self->cancellable = cancellable;
-  self->source = stk_source_new (stream, size, self->name, &self->options, cancellable);
+  self->feed = stk_feed_new (stream, size, self->name, &self->options, cancellable);
   self->profile = stk_profile_new (STK_UNIT_SAMPLES);
   self->warnings = g_strv_builder_new ();
   return self;
@@ -27,7 +27,7 @@ stk_reader_new (GInputStream *stream, guint64 size, const char *name, const StkR
 void
 stk_reader_free (StkReader *self)
 {
-  stk_source_free (self->source);
+  stk_feed_free (self->feed);
   stk_profile_unref (self->profile);
   g_strv_builder_unref (self->warnings);
   g_clear_pointer (&self->lanes, g_hash_table_unref);
@@ -41,7 +41,7 @@ static char
 find_line_end (StkReader *self)
 {
   gsize length;
-  const char *head = stk_source_peek (self->source, 65536, &length);
+  const char *head = stk_feed_peek (self->feed, 65536, &length);
 
   return memchr (head, '\n', length) == NULL && memchr (head, '\r', length) != NULL ? '\r' : '\n';
 }
@@ -59,7 +59,7 @@ stk_reader_line (StkReader *self, gsize *length)
 
   do
     {
-      text = stk_source_peek (self->source, searched + 1, &available);
+      text = stk_feed_peek (self->feed, searched + 1, &available);
       end = memchr (text + searched, self->line_end, available - searched);
       if (available == searched)
         break;
@@ -68,13 +68,13 @@ stk_reader_line (StkReader *self, gsize *length)
   while (end == NULL && searched <= STK_MAX_ITEM_SIZE);
 
   /* What is left when the input fails is only part of a line. */
-  if (end == NULL && (available == 0 || stk_source_get_error (self->source) != NULL))
+  if (end == NULL && (available == 0 || stk_feed_get_error (self->feed) != NULL))
     return NULL;
   self->line++;
   if (end == NULL && !stk_reader_check_item_size (self, available))
     return NULL;
 
-  stk_source_consume (self->source, end != NULL ? (gsize) (end - text) + 1 : available);
+  stk_feed_consume (self->feed, end != NULL ? (gsize) (end - text) + 1 : available);
   if (end == NULL)
     end = text + available;
   while (end > text && g_ascii_isspace (end[-1]))
@@ -95,7 +95,7 @@ stk_reader_line (StkReader *self, gsize *length)
 const char *
 stk_reader_load (StkReader *self, gsize *length)
 {
-  const char *data = stk_source_peek (self->source, STK_MAX_LOADED_SIZE + 1, length);
+  const char *data = stk_feed_peek (self->feed, STK_MAX_LOADED_SIZE + 1, length);
   g_autofree char *limit = NULL;
 
   if (*length <= STK_MAX_LOADED_SIZE)
@@ -234,7 +234,7 @@ stk_reader_check_item_size (StkReader *self, guint64 size)
 static const GError *
 find_error (const StkReader *self)
 {
-  const GError *input = stk_source_get_error (self->source);
+  const GError *input = stk_feed_get_error (self->feed);
 
   if (input == NULL || g_error_matches (self->error, STK_FORMAT_ERROR, STK_FORMAT_ERROR_TOO_LARGE))
     return self->error;

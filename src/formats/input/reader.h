@@ -2,11 +2,11 @@
  * wrong. A reader reports trouble here and carries on as far as it can. */
 #pragma once
 
-#include "formats/input/source.h"
+#include "formats/input/feed.h"
 
 typedef struct
 {
-  StkSource *source;
+  StkFeed *feed;
   char *name;  /* printable */
   GFile *file; /* NULL for a stream */
   StkReadOptions options;

@@ -166,10 +166,9 @@ open_dataset (StkHdf5 *self, const char *group, const char *name, guint *count)
 
   space = H5Dget_space (dataset);
   size = H5Sget_simple_extent_npoints (space);
-  if (size < 0)
-    fail (self, group, name);
-  else if (stk_reader_check_rows (self->reader, size) && size > 0
-           && H5Dget_storage_size (dataset) == 0)
+  if (size < 0
+      || (stk_reader_check_rows (self->reader, size) && size > 0
+          && H5Dget_storage_size (dataset) == 0))
     fail (self, group, name);
   if (self->reader->error != NULL)
     return -1;

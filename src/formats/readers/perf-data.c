@@ -36,10 +36,10 @@ spool (StkReader *reader)
   const char *piece;
   gsize length;
 
-  while (fd >= 0 && (piece = stk_source_peek (reader->source, 1, &length), length > 0)
+  while (fd >= 0 && (piece = stk_feed_peek (reader->feed, 1, &length), length > 0)
          && g_output_stream_write_all (stream, piece, length, NULL, reader->cancellable,
                                        &reader->error))
-    stk_source_consume (reader->source, length);
+    stk_feed_consume (reader->feed, length);
   return fd;
 }
 
@@ -50,7 +50,7 @@ start_perf (StkReader *reader, const char *perf, int messages)
       launcher = g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE);
   const char *path = reader->file != NULL ? g_file_peek_path (reader->file) : NULL;
 
-  if (path == NULL || stk_source_is_converted (reader->source)
+  if (path == NULL || stk_feed_is_converted (reader->feed)
       || !g_file_test (path, G_FILE_TEST_IS_REGULAR))
     {
       int fd = spool (reader);
@@ -85,20 +85,20 @@ stop_with_message (StkReader *reader, int messages)
 static void
 read_output (StkReader *reader, GSubprocess *perf, int messages)
 {
-  g_autoptr (StkSource) data = reader->source;
+  g_autoptr (StkFeed) data = reader->feed;
   gboolean is_whole;
 
-  reader->source = stk_source_new (g_subprocess_get_stdout_pipe (perf), 0, reader->name,
-                                   &reader->options, reader->cancellable);
+  reader->feed = stk_feed_new (g_subprocess_get_stdout_pipe (perf), 0, reader->name,
+                               &reader->options, reader->cancellable);
   stk_read_perf_script (reader);
 
-  is_whole = reader->error == NULL && stk_source_get_error (reader->source) == NULL;
+  is_whole = reader->error == NULL && stk_feed_get_error (reader->feed) == NULL;
   if (!is_whole)
     g_subprocess_force_exit (perf);
   if (!g_subprocess_wait_check (perf, NULL, NULL) && is_whole)
     stop_with_message (reader, messages);
-  if (reader->error == NULL && stk_source_get_error (data) != NULL)
-    reader->error = g_error_copy (stk_source_get_error (data));
+  if (reader->error == NULL && stk_feed_get_error (data) != NULL)
+    reader->error = g_error_copy (stk_feed_get_error (data));
 }
 
 void

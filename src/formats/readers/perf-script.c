@@ -260,7 +260,7 @@ stk_read_perf_script (StkReader *reader)
 
   if (names_libraries && !ends_whole)
     stk_reader_stop_cut_off (reader);
-  if (reader->error == NULL && stk_source_get_error (reader->source) == NULL)
+  if (reader->error == NULL && stk_feed_get_error (reader->feed) == NULL)
     end_sample (&script);
   stk_samples_place (samples, reader);
   g_free (script.first_event);

@@ -1,11 +1,11 @@
 /* One sampled profile for each thread, as py-spy writes them. */
 #include "config.h"
 
+#include "base/json.h"
 #include "formats/writers/marked-tree.h"
 #include "formats/writers/spelling.h"
 #include "formats/writers/writers.h"
 
-#include <json-glib/json-glib.h>
 #include <math.h>
 
 typedef struct
@@ -17,24 +17,6 @@ typedef struct
   char **indices; /* ",12" for each frame; NULL for one that the query drops */
   GPtrArray *stack;
 } Writer;
-
-static void
-append_string (GString *out, const char *text)
-{
-  g_autoptr (JsonNode) node = json_node_new (JSON_NODE_VALUE);
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
-  g_autofree char *quoted = NULL;
-
-  json_node_set_string (node, valid);
-  quoted = json_to_string (node, FALSE);
-
-  /* json-glib 1.6 leaves this one control character as it is. */
-  for (const char *p = quoted; *p != '\0'; p++)
-    if (*p == '\x1f')
-      g_string_append (out, "\\u001f");
-    else
-      g_string_append_c (out, *p);
-}
 
 static void
 write_frames (Writer *writer)
@@ -52,9 +34,9 @@ write_frames (Writer *writer)
         continue;
 
       g_string_append (out, count > 0 ? ",\n{\"name\":" : "\n{\"name\":");
-      append_string (out, function->name);
+      stk_json_append_string (out, function->name);
       g_string_append (out, ",\"file\":");
-      append_string (out, function->file);
+      stk_json_append_string (out, function->file);
       if (frame.line > 0)
         g_string_append_printf (out, ",\"line\":%u", frame.line);
       g_string_append_c (out, '}');
@@ -132,7 +114,7 @@ write_thread (Writer *writer, guint32 index)
   double total = 0;
 
   g_string_append (out, "{\"type\":\"sampled\",\"name\":");
-  append_string (out, title);
+  stk_json_append_string (out, title);
   if (stacks == NULL)
     {
       stacks = stk_query_select_thread (writer->query, writer->profile, index);
@@ -166,6 +148,7 @@ stk_write_speedscope (StkSink *sink, StkProfile *profile, const StkQuery *query,
   g_autoptr (GArray) threads = stk_query_select_threads (query, profile);
   g_autoptr (GPtrArray) stack = g_ptr_array_new ();
   g_autoptr (GPtrArray) indices = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *name = g_utf8_make_valid (title != NULL ? title : "Stakeout profile", -1);
   g_auto (GStrv) ids = NULL;
   g_auto (GStrv) names = NULL;
   GString *out = sink->text;
@@ -177,7 +160,7 @@ stk_write_speedscope (StkSink *sink, StkProfile *profile, const StkQuery *query,
 
   g_string_append (out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
                         "\"exporter\":\"stakeout@" STK_VERSION "\",\"name\":");
-  append_string (out, title != NULL ? title : "Stakeout profile");
+  stk_json_append_string (out, name);
   g_string_append (out, ",\"stakeoutInterval\":");
   stk_spell_number (out, profile->interval);
 

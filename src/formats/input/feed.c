@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "formats/input/source.h"
+#include "formats/input/feed.h"
 
 #include "formats/limits.h"
 
@@ -13,11 +13,11 @@
 /* After this much output, the packing ratio so far predicts the size of the whole. */
 #define PREDICT_AFTER (256 * 1024 * 1024)
 
-/* The outermost source is the caller's. Each reads from `inner` through a converter, and the
+/* The outermost feed is the caller's. Each reads from `inner` through a converter, and the
  * innermost from the stream. */
-struct StkSource
+struct StkFeed
 {
-  StkSource *inner;
+  StkFeed *inner;
   GConverter *converter;
 
   GInputStream *stream;
@@ -34,7 +34,7 @@ struct StkSource
 };
 
 static void
-refuse_size (StkSource *self)
+refuse_size (StkFeed *self)
 {
   g_autofree char *limit = g_format_size (STK_MAX_SIZE);
 
@@ -46,15 +46,15 @@ refuse_size (StkSource *self)
 }
 
 static gboolean
-has_prefix (StkSource *self, const char *prefix)
+has_prefix (StkFeed *self, const char *prefix)
 {
   gsize length;
 
-  return g_str_has_prefix (stk_source_peek (self, strlen (prefix), &length), prefix);
+  return g_str_has_prefix (stk_feed_peek (self, strlen (prefix), &length), prefix);
 }
 
 static gsize
-read_stream (StkSource *self, char *out)
+read_stream (StkFeed *self, char *out)
 {
   const StkReadOptions *options = self->options;
   gssize count;
@@ -76,9 +76,9 @@ read_stream (StkSource *self, char *out)
 }
 
 static void
-fail_conversion (StkSource *self, gboolean cut_off)
+fail_conversion (StkFeed *self, gboolean cut_off)
 {
-  gulong offset = stk_source_tell (self->inner);
+  gulong offset = stk_feed_tell (self->inner);
 
   if (self->inner->error != NULL)
     self->error = g_error_copy (self->inner->error);
@@ -95,11 +95,11 @@ fail_conversion (StkSource *self, gboolean cut_off)
 
 /* GConverterInputStream would stop silently after the first of several joined gzip files. */
 static gsize
-convert (StkSource *self, char *out)
+convert (StkFeed *self, char *out)
 {
   g_autoptr (GError) error = NULL;
   gsize available, used = 0, written = 0;
-  const char *in = stk_source_peek (self->inner, 16, &available);
+  const char *in = stk_feed_peek (self->inner, 16, &available);
   GConverterResult result;
 
   result = g_converter_convert (self->converter, in, available, out, self->chunk_size,
@@ -111,7 +111,7 @@ convert (StkSource *self, char *out)
       return 0;
     }
 
-  stk_source_consume (self->inner, used);
+  stk_feed_consume (self->inner, used);
   if (result == G_CONVERTER_FINISHED)
     {
       g_converter_reset (self->converter);
@@ -121,17 +121,17 @@ convert (StkSource *self, char *out)
 }
 
 static gboolean
-is_too_large (const StkSource *self)
+is_too_large (const StkFeed *self)
 {
   if (self->produced > STK_MAX_SIZE)
     return TRUE;
   return self->inner != NULL && self->produced > PREDICT_AFTER
          && (double) self->produced * self->inner->size
-                > 1.1 * STK_MAX_SIZE * stk_source_tell (self->inner);
+                > 1.1 * STK_MAX_SIZE * stk_feed_tell (self->inner);
 }
 
 static void
-fill (StkSource *self)
+fill (StkFeed *self)
 {
   gsize unread = self->end - self->start;
   gsize count;
@@ -159,7 +159,7 @@ fill (StkSource *self)
 }
 
 char *
-stk_source_peek (StkSource *self, gsize wanted, gsize *length)
+stk_feed_peek (StkFeed *self, gsize wanted, gsize *length)
 {
   while (self->end - self->start < wanted && !self->ended)
     fill (self);
@@ -168,16 +168,16 @@ stk_source_peek (StkSource *self, gsize wanted, gsize *length)
 }
 
 void
-stk_source_consume (StkSource *self, gsize length)
+stk_feed_consume (StkFeed *self, gsize length)
 {
   g_assert (length <= self->end - self->start);
   self->start += length;
 }
 
-static StkSource *
-wrap (StkSource *inner, gpointer converter)
+static StkFeed *
+wrap (StkFeed *inner, gpointer converter)
 {
-  StkSource *self = g_new0 (StkSource, 1);
+  StkFeed *self = g_new0 (StkFeed, 1);
 
   self->inner = inner;
   self->converter = converter;
@@ -188,11 +188,11 @@ wrap (StkSource *inner, gpointer converter)
   return self;
 }
 
-StkSource *
-stk_source_new (GInputStream *stream, guint64 size, const char *name, const StkReadOptions *options,
-                GCancellable *cancellable)
+StkFeed *
+stk_feed_new (GInputStream *stream, guint64 size, const char *name, const StkReadOptions *options,
+              GCancellable *cancellable)
 {
-  StkSource *self = g_new0 (StkSource, 1);
+  StkFeed *self = g_new0 (StkFeed, 1);
 
   self->stream = g_object_ref (stream);
   self->size = size;
@@ -209,14 +209,14 @@ stk_source_new (GInputStream *stream, guint64 size, const char *name, const StkR
   if (has_prefix (self, "\xff\xfe") || has_prefix (self, "\xfe\xff"))
     self = wrap (self, g_charset_converter_new ("UTF-8", "UTF-16", NULL));
   if (has_prefix (self, "\xef\xbb\xbf"))
-    stk_source_consume (self, 3);
+    stk_feed_consume (self, 3);
   return self;
 }
 
 void
-stk_source_free (StkSource *self)
+stk_feed_free (StkFeed *self)
 {
-  g_clear_pointer (&self->inner, stk_source_free);
+  g_clear_pointer (&self->inner, stk_feed_free);
   g_clear_object (&self->converter);
   g_clear_object (&self->stream);
   g_clear_error (&self->error);
@@ -225,21 +225,21 @@ stk_source_free (StkSource *self)
 }
 
 guint64
-stk_source_tell (const StkSource *self)
+stk_feed_tell (const StkFeed *self)
 {
   return self->produced - (self->end - self->start);
 }
 
 gboolean
-stk_source_is_converted (const StkSource *self)
+stk_feed_is_converted (const StkFeed *self)
 {
   return self->inner != NULL;
 }
 
 const GError *
-stk_source_get_error (const StkSource *self)
+stk_feed_get_error (const StkFeed *self)
 {
   if (self->error == NULL && self->inner != NULL)
-    return stk_source_get_error (self->inner);
+    return stk_feed_get_error (self->inner);
   return self->error;
 }
