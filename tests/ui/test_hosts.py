@@ -40,7 +40,7 @@ def test_add_record_and_remember_a_host(desktop, spawn, folder, node):
 
 
 def test_an_unreachable_host_is_shown_and_can_be_removed(desktop):
-    remote.make_keys()
+    remote.Host("nowhere").close()
     configure(desktop, "alice", hosts=["ssh:nowhere"])
     window = desktop.open(user="alice")
     window.wait_for("Could not list the processes of ssh:nowhere")

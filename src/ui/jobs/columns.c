@@ -129,6 +129,7 @@ build_name (Cell *cell)
                              "tooltip-text", _ ("Needs permission"), NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (cell->lock), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Needs permission"), -1);
+  gtk_widget_add_css_class (cell->lock, "dim-label");
   gtk_box_append (box, GTK_WIDGET (cell->label));
   gtk_box_append (box, cell->lock);
   gtk_box_append (box, GTK_WIDGET (cell->note));

@@ -139,11 +139,10 @@ stk_progress_list_init (StkProgressList *self)
 GtkWidget *
 stk_progress_list_new (StkRecording *recording)
 {
-  StkProgressList *self = g_object_new (STK_TYPE_PROGRESS_LIST, "valign", GTK_ALIGN_START, NULL);
+  StkProgressList *self = g_object_new (STK_TYPE_PROGRESS_LIST, "vexpand", TRUE, NULL);
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
   GtkStringList *places = gtk_string_list_new (NULL);
   GtkWidget *list;
-  GtkWidget *scroller;
 
   self->recording = g_object_ref (recording);
   for (guint i = 0; i < stk_recording_get_n_processes (recording); i++)
@@ -159,12 +158,8 @@ stk_progress_list_new (StkRecording *recording)
 
   list = gtk_list_view_new (GTK_SELECTION_MODEL (gtk_no_selection_new (G_LIST_MODEL (places))),
                             factory);
-  gtk_list_view_set_show_separators (GTK_LIST_VIEW (list), TRUE);
   gtk_widget_add_css_class (list, "recording-processes");
-  scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", list, "hscrollbar-policy",
-                           GTK_POLICY_NEVER, "propagate-natural-height", TRUE, "overflow",
-                           GTK_OVERFLOW_HIDDEN, NULL);
-  gtk_widget_add_css_class (scroller, "card");
-  adw_bin_set_child (ADW_BIN (self), scroller);
+  adw_bin_set_child (ADW_BIN (self), g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", list,
+                                                   "hscrollbar-policy", GTK_POLICY_NEVER, NULL));
   return GTK_WIDGET (self);
 }
