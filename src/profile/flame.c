@@ -97,8 +97,10 @@ stk_flame_colour (const StkFunction *function, gboolean dark)
   if (function->library)
     return from_hsl (185 + scatter (package) * 75, dark ? 0.34 : 0.58,
                      (dark ? 0.27 : 0.77) + shade * 0.08);
-  return from_hsl (14 + scatter (package) * 16 + shade * 12, dark ? 0.68 : 0.92,
-                   (dark ? 0.29 : 0.66) + shade * (dark ? 0.04 : 0.08));
+  /* A dark yellow looks like mud, so dark fills lean towards red. */
+  if (dark)
+    return from_hsl (4 + scatter (package) * 10 + shade * 12, 0.60, 0.40 - shade * 0.03);
+  return from_hsl (14 + scatter (package) * 16 + shade * 12, 0.92, 0.66 + shade * 0.08);
 }
 
 guint32

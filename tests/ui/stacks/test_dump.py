@@ -1,0 +1,105 @@
+"""The dump page, on a real job of four ranks with one stuck."""
+
+import fcntl
+import subprocess
+
+import pytest
+from support.programs import PYTHON, SOURCE, wait_until
+from support.window_jobs import configure, select, wait_for_report
+
+SECRET = "sesame-42"
+
+
+@pytest.fixture
+def ranks(spawn, folder):
+    with open(folder / "barrier", "w") as barrier:
+        fcntl.flock(barrier, fcntl.LOCK_EX)
+        children = [
+            spawn(
+                *(PYTHON, SOURCE / "tests/capture/workloads/stuck.py", barrier.name),
+                env={"RANK": str(rank), "WORLD_SIZE": "4"},
+                stdout=subprocess.PIPE,
+            )
+            for rank in range(4)
+        ]
+        assert all(child.stdout.readline() for child in children)
+        yield children
+
+
+def dump(desktop):
+    window = desktop.open()
+    select(window, "stuck.py")
+    window.key("d")
+    window.wait_for("Rank 3 in read_shard")
+    return window
+
+
+def group_titles(window):
+    return [
+        text
+        for text in window.texts("label")
+        if text.startswith("Rank") and "." not in text and " in " in text
+    ]
+
+
+def typed_text(window):
+    entries = [entry.queryText() for entry in window.nodes("entry")]
+    return "".join(entry.getText(0, entry.characterCount) for entry in entries)
+
+
+def test_stuck_rank_comes_first_and_the_dump_opens_again(desktop, ranks):
+    reports = configure(desktop)
+    window = dump(desktop)
+    assert window.shows("Ranks 0-2 are in all_reduce; rank 3 is in read_shard.")
+    assert group_titles(window) == ["Rank 3 in read_shard", "Ranks 0-2 in all_reduce"]
+    assert not window.shows(SECRET)
+
+    window.press("Copy as Text")
+    window.key("ctrl+f", "ctrl+v")
+    wait_until(lambda: "rank 3 is in `read_shard`" in typed_text(window), "the paste")
+
+    window.key("ctrl+a")
+    window.type("ALL_reduce")
+    wait_until(lambda: group_titles(window) == ["Ranks 0-2 in all_reduce"], "the search")
+
+    window.key("ctrl+s")
+    saved, report = wait_for_report(reports)
+    assert [process["pid"] for process in report["processes"]] == [child.pid for child in ranks]
+    window.quit()
+    desktop.open(saved).wait_for("Rank 3 in read_shard")
+
+
+def test_locals_are_shown_once_and_not_saved(desktop, ranks):
+    reports = configure(desktop)
+    window = dump(desktop)
+    window.press("Options")
+    window.press("Local Variables", "menu item")
+    window.press("Show Variables")
+    window.wait_for(SECRET)
+
+    window.press("Save as Report")
+    window.press("Save Without")
+    saved, _ = wait_for_report(reports)
+    assert not any(SECRET.encode() in file.read_bytes() for file in saved.rglob("*.*"))
+
+    window.wait_for("StkReportPage")
+    window.key("alt+Left")
+    window.wait_for(SECRET)
+    window.press("Take Stacks Again")
+    window.wait_gone(SECRET)
+    window.wait_for("Rank 3 in read_shard")
+
+
+def test_processes_that_ended_are_named(desktop, ranks):
+    window = dump(desktop)
+    ranks[0].kill()
+    ranks[0].wait()
+    window.key("r")
+    window.wait_for("Ranks 1-2 in all_reduce")
+    assert window.shows(str(ranks[0].pid))
+
+    for child in ranks:
+        child.kill()
+        child.wait()
+    window.key("r")
+    window.wait_for("No Stacks Were Read")

@@ -1,0 +1,79 @@
+"""The live page, on a real process that changes what it does."""
+
+import subprocess
+
+import pytest
+from support.programs import PYTHON, wait_until
+from support.reports import samplers
+from support.window_jobs import configure, select, wait_for_report
+
+WORKLOAD = """\
+import os, time
+
+def warm_up():
+    sum(range(50000)), time.sleep(0.02)
+
+def serve_requests():
+    sum(range(50000)), time.sleep(0.02)
+
+print(flush=True)
+while not os.path.exists("go"):
+    warm_up()
+while True:
+    serve_requests()
+"""
+
+
+@pytest.fixture
+def target(spawn, folder):
+    (folder / "phases.py").write_text(WORKLOAD)
+    child = spawn(PYTHON, "phases.py", cwd=folder, stdout=subprocess.PIPE)
+    assert child.stdout.readline()
+    return child
+
+
+def watch(desktop):
+    window = desktop.open()
+    select(window, "phases.py")
+    window.key("t")
+    window.wait_for("warm_up")
+    return window
+
+
+def test_follows_a_change_of_phase(desktop, target, folder):
+    reports = configure(desktop)
+    window = watch(desktop)
+    assert not window.shows("serve_requests")
+    (folder / "go").touch()
+    window.wait_for("serve_requests")
+
+    window.press("Reset")
+    window.wait_gone("warm_up")
+    window.wait_for("serve_requests")
+
+    window.press("Pause")
+    window.wait_for("Paused")
+    wait_until(lambda: not samplers(), "py-spy to end")
+
+    window.press("Save as Report")
+    _, report = wait_for_report(reports)
+    assert report["functions"][0]["name"] == "serve_requests"
+    assert [process["pid"] for process in report["processes"]] == [target.pid]
+
+
+def test_keeps_the_samples_when_the_process_ends(desktop, target):
+    window = watch(desktop)
+    target.kill()
+    target.wait()
+    window.wait_for("Ended")
+    assert window.shows("warm_up")
+
+
+def test_a_watched_process_can_be_recorded(desktop, target):
+    reports = configure(desktop, duration=1)
+    window = watch(desktop)
+    window.press("Options")
+    window.press("Record", "menu item")
+    _, report = wait_for_report(reports)
+    assert report["processes"][0]["status"] == "ok"
+    assert report["functions"][0]["name"] == "warm_up"
