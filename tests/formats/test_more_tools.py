@@ -14,11 +14,12 @@ def test_pyinstrument(folder):
     def pyinstrument(*args):
         subprocess.run([os.environ["STAKEOUT_PYINSTRUMENT"], *args], check=True)
 
+    keep_all = "processor_options.filter_threshold=0"
     workload = SOURCE / "tests/formats/workload.py"
     pyinstrument("-r", "pyisession", "-o", folder / "session", workload, "0.5")
     for renderer in "speedscope", "json":
         pyinstrument(
-            "--load", folder / "session", "--show-all", "-r", renderer, "-o", folder / renderer
+            "--load", folder / "session", "-p", keep_all, "-r", renderer, "-o", folder / renderer
         )
 
     totals = collections.Counter()

@@ -69,7 +69,7 @@ measure_fitting (const char *text, int cells)
 static void
 append_fitted (GString *out, const char *label, const char *name, double width)
 {
-  int cells = (width - 2 * LABEL_PADDING) / CELL_WIDTH;
+  int cells = fmin ((width - 2 * LABEL_PADDING) / CELL_WIDTH, G_MAXINT16);
   g_autofree char *text = NULL;
 
   if (cells < 3)
