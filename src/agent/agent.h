@@ -9,6 +9,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
+#define STAT_START_TIME 22
 #define COUNT(array) (sizeof (array) / sizeof ((array)[0]))
 
 /* request.c */
@@ -90,7 +91,33 @@ void add_details (Reply *reply, int process, const char *exe);
 
 /* run.c */
 
-void run_start (const Request *request);
-void run_stop (uint32_t id);
-void run_stop_all (void);
-_Noreturn void run_kill_all_and_exit (int status);
+typedef struct
+{
+  Request request;
+  size_t slot;
+  int target; /* its folder in /proc, which never comes to mean another process */
+  int stop;
+  int data;
+  int err;
+  int out; /* a pipe, since the first line means that sampling has begun */
+  pid_t py_spy;
+
+  int64_t deadline;
+  int64_t started;
+  int64_t ended;
+  off_t data_size;
+  bool overdue;
+  char output[STK_MAX_FIELD];
+  size_t output_size;
+} Run;
+
+bool run_target_is_alive (const Run *run);
+void run_perform (Run *run);
+
+/* runs.c */
+
+void runs_set_py_spy (Run *run, pid_t pid);
+void runs_start (const Request *request);
+void runs_stop (uint32_t id);
+void runs_stop_all (void);
+_Noreturn void runs_kill_all_and_exit (int status);

@@ -1,5 +1,5 @@
-/* Picks the processes that may be Python, and their ancestors. Most are ruled out with one system
- * call, since a window asks every few seconds. */
+/* Picks the processes that may be Python, and their ancestors. A window asks every few seconds, so
+ * most are ruled out with one system call, or none. */
 
 #include "agent/agent.h"
 
@@ -9,12 +9,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define STAT_STATE_OFFSET 2
 #define STAT_PPID 4
-#define STAT_START_TIME 22
 #define FORGET_AFTER_MS (60 * 1000)
+#define MAX_SKIP_MS (10 * 1000)
 
 /* Programs that were seen without libpython, by the hash of their path. */
 static struct
@@ -22,6 +23,17 @@ static struct
   uint64_t hash;
   int64_t until;
 } plain_programs[4096];
+
+/* Processes that were not Python, by pid. One may still exec it, but the longer it has not, the
+ * less often it is looked at. The inode of its folder tells it from a later one with its pid. */
+typedef struct
+{
+  ino_t inode;
+  int64_t first_seen;
+  int64_t until;
+} PlainProcess;
+
+static PlainProcess plain_processes[32768];
 
 static uint8_t sent[STK_MAX_PID / 8 + 1];
 
@@ -116,6 +128,25 @@ may_be_python (int proc, pid_t pid, int64_t now)
   return is_interpreter (text) || has_python_title (text);
 }
 
+static bool
+is_worth_a_look (pid_t pid, ino_t inode, int64_t now)
+{
+  PlainProcess *known = &plain_processes[pid % COUNT (plain_processes)];
+
+  return known->inode != inode || now >= known->until;
+}
+
+static void
+rule_out (pid_t pid, ino_t inode, int64_t now)
+{
+  PlainProcess *known = &plain_processes[pid % COUNT (plain_processes)];
+
+  if (known->inode != inode)
+    known->first_seen = now;
+  known->inode = inode;
+  known->until = now + MIN ((now - known->first_seen) / 2, MAX_SKIP_MS);
+}
+
 /* Returns the parent, or 0. */
 static pid_t
 send_process (uint32_t id, pid_t pid, uint64_t since, bool is_candidate)
@@ -166,11 +197,13 @@ send_processes (uint32_t id, uint64_t since)
     {
       pid_t pid = (pid_t) strtol (entry->d_name, NULL, 10);
 
-      if (pid == 0 || !may_be_python (dirfd (proc), pid, now) || !claim (pid))
+      if (pid == 0 || (since > 0 && !is_worth_a_look (pid, entry->d_ino, now)))
         continue;
-      pid = send_process (id, pid, since, true);
-      while (claim (pid))
-        pid = send_process (id, pid, since, may_be_python (dirfd (proc), pid, now));
+      if (!may_be_python (dirfd (proc), pid, now))
+        rule_out (pid, entry->d_ino, now);
+      else
+        while (claim (pid))
+          pid = send_process (id, pid, since, may_be_python (dirfd (proc), pid, now));
     }
   closedir (proc);
 }

@@ -23,11 +23,11 @@ read_or_exit (uint8_t *bytes, size_t size)
       ssize_t got;
 
       if (poll (&input, 1, STK_SILENCE_MS) == 0)
-        run_stop_all ();
+        runs_stop_all ();
       else if ((got = read (STDIN_FILENO, bytes + done, size - done)) > 0)
         done += got;
       else if (got == 0 || errno != EINTR)
-        run_kill_all_and_exit (EXIT_SUCCESS);
+        runs_kill_all_and_exit (EXIT_SUCCESS);
     }
 }
 
@@ -49,10 +49,10 @@ answer (const Request *request)
       break;
     case STK_REQUEST_RECORD:
     case STK_REQUEST_DUMP:
-      run_start (request);
+      runs_start (request);
       break;
     case STK_REQUEST_STOP:
-      run_stop (request->id);
+      runs_stop (request->id);
       break;
     }
 }
@@ -70,7 +70,7 @@ serve (void)
       if (!request_parse_header (&request, header))
         {
           reply_refuse (request.id, STK_REFUSED_MALFORMED, "");
-          run_kill_all_and_exit (EXIT_FAILURE);
+          runs_kill_all_and_exit (EXIT_FAILURE);
         }
       read_or_exit (body, request.size);
       if (request_parse_body (&request, body))

@@ -8,5 +8,6 @@ agent_sources += files(
   'reply.c',
   'request.c',
   'run.c',
+  'runs.c',
   'trust.c',
 )

@@ -18,7 +18,7 @@ reply_new (StkReplyType type, uint32_t id)
   Reply *reply = malloc (sizeof *reply + STK_HEADER_SIZE + STK_MAX_REPLY);
 
   if (reply == NULL)
-    run_kill_all_and_exit (EXIT_FAILURE);
+    runs_kill_all_and_exit (EXIT_FAILURE);
   reply->size = STK_HEADER_SIZE;
   reply->bytes[4] = type;
   stk_wire_put (reply->bytes + 5, 4, id);
@@ -80,7 +80,7 @@ reply_send (Reply *reply)
       if (size >= 0)
         done += size;
       else if (errno != EINTR)
-        run_kill_all_and_exit (EXIT_FAILURE);
+        runs_kill_all_and_exit (EXIT_FAILURE);
     }
   pthread_mutex_unlock (&lock);
   free (reply);

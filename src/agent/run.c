@@ -1,4 +1,4 @@
-/* Each run has a thread that starts py-spy, keeps its deadlines and sends what it made. */
+/* One run: starts py-spy, keeps its deadlines and sends what it made. */
 
 #include "agent/agent.h"
 
@@ -7,45 +7,16 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define STAT_START_TIME 22
-#define STACK_SIZE (512 * 1024)
-
-typedef struct
-{
-  Request request;
-  size_t slot;
-  int target; /* its folder in /proc, which never comes to mean another process */
-  int stop;
-  int data;
-  int err;
-  int out; /* a pipe, since the first line means that sampling has begun */
-  pid_t py_spy;
-
-  int64_t deadline;
-  int64_t started;
-  int64_t ended;
-  off_t data_size;
-  bool overdue;
-  char output[STK_MAX_FIELD];
-  size_t output_size;
-} Run;
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static Run *runs[STK_MAX_RUNS];
-
-static bool
-target_is_alive (const Run *run)
+bool
+run_target_is_alive (const Run *run)
 {
   char stat[2048];
 
@@ -131,7 +102,7 @@ begin_sampling (Run *run)
   run->started = now_ms ();
   run->deadline = duration > 0 ? run->started + duration : INT64_MAX;
   /* Its pid may have gone to another process while py-spy was starting. */
-  if (!target_is_alive (run))
+  if (!run_target_is_alive (run))
     run->deadline = run->started;
   send_threads (run, false);
   reply_send (reply_new (STK_REPLY_STARTED, run->request.id));
@@ -202,15 +173,16 @@ has_exited (pid_t pid)
 
 /* Returns the wait status. */
 static int
-supervise (Run *run)
+supervise (Run *run, pid_t pid)
 {
   const uint64_t *values = run->request.values;
   struct pollfd fds[] = { { run->out, POLLIN }, { run->stop, POLLIN } };
   int status = 0;
 
+  runs_set_py_spy (run, pid);
   run->deadline = now_ms () + (int64_t) (values[STK_VALUE_DURATION_MS])
                   + (int64_t) values[STK_VALUE_PATIENCE_MS];
-  while (!has_exited (run->py_spy))
+  while (!has_exited (pid))
     {
       int64_t left = run->deadline - now_ms ();
       int64_t most = fds[0].fd >= 0 ? 500 : 5;
@@ -226,11 +198,9 @@ supervise (Run *run)
         fds[0].fd = -1;
     }
 
-  pthread_mutex_lock (&lock);
-  kill (-run->py_spy, SIGKILL);
-  waitpid (run->py_spy, &status, 0);
-  run->py_spy = 0;
-  pthread_mutex_unlock (&lock);
+  runs_set_py_spy (run, 0);
+  kill (-pid, SIGKILL);
+  waitpid (pid, &status, 0);
 
   fcntl (run->out, F_SETFL, O_NONBLOCK);
   while (read_output (run))
@@ -246,7 +216,7 @@ supervise (Run *run)
 static void
 send_result (const Run *run, int status)
 {
-  bool target_exited = !target_is_alive (run);
+  bool target_exited = !run_target_is_alive (run);
   char block[STK_MAX_FIELD];
   ssize_t size;
   Reply *reply;
@@ -272,24 +242,9 @@ send_result (const Run *run, int status)
   reply_send (reply);
 }
 
-static void
-run_free (Run *run)
+void
+run_perform (Run *run)
 {
-  const int fds[] = { run->target, run->stop, run->data, run->err, run->out };
-
-  pthread_mutex_lock (&lock);
-  runs[run->slot] = NULL;
-  pthread_mutex_unlock (&lock);
-  for (size_t i = 0; i < COUNT (fds); i++)
-    if (fds[i] >= 0)
-      close (fds[i]);
-  free (run);
-}
-
-static void *
-run_thread (void *data)
-{
-  Run *run = data;
   pid_t pid = -1;
   int ends[2];
 
@@ -302,116 +257,7 @@ run_thread (void *data)
       close (ends[1]);
     }
   if (pid > 0)
-    {
-      pthread_mutex_lock (&lock);
-      run->py_spy = pid;
-      pthread_mutex_unlock (&lock);
-      send_result (run, supervise (run));
-    }
+    send_result (run, supervise (run, pid));
   else
     reply_refuse (run->request.id, STK_REFUSED_SYSTEM, strerror (errno));
-  run_free (run);
-  return NULL;
-}
-
-static Run *
-run_new (const Request *request)
-{
-  Run *run = NULL;
-
-  pthread_mutex_lock (&lock);
-  for (size_t slot = 0; slot < STK_MAX_RUNS; slot++)
-    if (runs[slot] == NULL)
-      {
-        run = runs[slot] = calloc (1, sizeof *run);
-        if (run != NULL)
-          {
-            run->request = *request;
-            run->slot = slot;
-            run->target = run->stop = run->data = run->err = run->out = -1;
-          }
-        break;
-      }
-  pthread_mutex_unlock (&lock);
-  return run;
-}
-
-/* Returns an errno value. */
-static int
-start_thread (Run *run)
-{
-  pthread_attr_t attributes;
-  pthread_t thread;
-  int error;
-
-  if ((run->stop = eventfd (0, EFD_CLOEXEC)) < 0)
-    return errno;
-  pthread_attr_init (&attributes);
-  pthread_attr_setdetachstate (&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize (&attributes, STACK_SIZE);
-  error = pthread_create (&thread, &attributes, run_thread, run);
-  pthread_attr_destroy (&attributes);
-  return error;
-}
-
-void
-run_start (const Request *request)
-{
-  Run *run;
-  int error;
-
-  if (!py_spy_check_or_refuse (request->id))
-    return;
-  if ((run = run_new (request)) == NULL)
-    {
-      reply_refuse (request->id, STK_REFUSED_BUSY, "");
-      return;
-    }
-
-  run->target = open_process ((pid_t) request->values[STK_VALUE_PID]);
-  if (run->target < 0 && errno != ENOENT)
-    reply_refuse (request->id, STK_REFUSED_SYSTEM, strerror (errno));
-  else if (!target_is_alive (run))
-    reply_refuse (request->id, STK_REFUSED_GONE, "");
-  else if ((error = start_thread (run)) != 0)
-    reply_refuse (request->id, STK_REFUSED_SYSTEM, strerror (error));
-  else
-    return;
-  run_free (run);
-}
-
-static void
-stop_matching (bool all, uint32_t id)
-{
-  pthread_mutex_lock (&lock);
-  for (size_t slot = 0; slot < STK_MAX_RUNS; slot++)
-    if (runs[slot] != NULL && (all || runs[slot]->request.id == id))
-      eventfd_write (runs[slot]->stop, 1);
-  pthread_mutex_unlock (&lock);
-}
-
-void
-run_stop (uint32_t id)
-{
-  stop_matching (false, id);
-}
-
-void
-run_stop_all (void)
-{
-  stop_matching (true, 0);
-}
-
-/* Nobody is left to read what py-spy would write. */
-void
-run_kill_all_and_exit (int status)
-{
-  pthread_mutex_lock (&lock);
-  for (size_t slot = 0; slot < STK_MAX_RUNS; slot++)
-    if (runs[slot] != NULL && runs[slot]->py_spy > 0)
-      {
-        kill (-runs[slot]->py_spy, SIGKILL);
-        waitpid (runs[slot]->py_spy, NULL, 0);
-      }
-  _exit (status);
 }

@@ -1,55 +1,30 @@
-#include "host/host-private.h"
-
-#include "process/outcome.h"
+#include "host/host-struct.h"
 
 #define IDLE_SECONDS (15 * 60)
-
-struct _StkHost
-{
-  GObject parent_instance;
-
-  char *name;
-  StkRoute *route;
-  StkDialer *dialer;
-  StkHostState state;
-  GError *error;
-  GCancellable *dialing;
-  StkAgent *agent; /* the user's; it stays after it is lost, for what it said */
-  StkAgent *root;
-  StkAgent *lister; /* whose listing is the latest */
-  StkHostInfo no_info;
-
-  GPtrArray *waiting; /* GTask, for the next listing */
-  GPtrArray *served;  /* and for the one under way; NULL if none is */
-  GHashTable *refused_as_root;
-  guint n_runs;
-  guint idle_seconds;
-  guint idle_source;
-};
 
 G_DEFINE_FINAL_TYPE (StkHost, stk_host, G_TYPE_OBJECT)
 
 static guint changed_signal;
 static guint listed_signal;
 
-static void
-emit_changed (StkHost *self)
+void
+stk_host_emit_changed (StkHost *self)
 {
   g_signal_emit (self, changed_signal, 0);
 }
 
-static StkAgent *
-get_agent (StkHost *self)
+StkAgent *
+stk_host_get_agent (StkHost *self)
 {
   return self->root != NULL ? self->root : self->agent;
 }
 
-static void
-forget (StkHost *self, StkAgent **agent)
+void
+stk_host_forget (StkHost *self, StkAgent **member)
 {
-  if (*agent != NULL)
-    g_signal_handlers_disconnect_by_data (*agent, self);
-  g_clear_object (agent);
+  if (*member != NULL)
+    g_signal_handlers_disconnect_by_data (*member, self);
+  g_clear_object (member);
 }
 
 /* Listing */
@@ -108,7 +83,7 @@ serve_waiting (StkHost *self)
   if (self->state == STK_HOST_READY)
     {
       self->served = take_waiting (self);
-      stk_agent_list_async (get_agent (self), on_listed, g_object_ref (self));
+      stk_agent_list_async (stk_host_get_agent (self), on_listed, g_object_ref (self));
     }
   else if (self->state == STK_HOST_FAILED)
     {
@@ -154,14 +129,14 @@ set_state (StkHost *self, StkHostState state, const GError *error)
   if (state != STK_HOST_READY)
     {
       g_clear_handle_id (&self->idle_source, g_source_remove);
-      forget (self, &self->root);
+      stk_host_forget (self, &self->root);
     }
   if (state == STK_HOST_FAILED && self->lister != NULL)
     {
       g_clear_object (&self->lister);
       g_signal_emit (self, listed_signal, 0);
     }
-  emit_changed (hold);
+  stk_host_emit_changed (hold);
   serve_waiting (self);
 }
 
@@ -174,13 +149,14 @@ on_lost (StkHost *self, const GError *error, StkAgent *agent)
     set_state (self, STK_HOST_FAILED, error);
 }
 
-static void
-adopt (StkHost *self, StkAgent **member, StkAgent *agent)
+void
+stk_host_adopt (StkHost *self, StkAgent **member, StkAgent *agent)
 {
-  forget (self, member);
+  stk_host_forget (self, member);
   *member = agent;
   g_signal_connect_object (agent, "lost", G_CALLBACK (on_lost), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object (agent, "changed", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (agent, "changed", G_CALLBACK (stk_host_emit_changed), self,
+                           G_CONNECT_SWAPPED);
 }
 
 static void
@@ -193,7 +169,7 @@ on_dialed (GObject *source, GAsyncResult *result, gpointer user_data)
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
   if (agent != NULL)
-    adopt (self, &self->agent, agent);
+    stk_host_adopt (self, &self->agent, agent);
   set_state (self, agent != NULL ? STK_HOST_READY : STK_HOST_FAILED, error);
 }
 
@@ -221,225 +197,6 @@ stk_host_close (StkHost *self)
     stk_agent_close (root);
   if (self->agent != NULL)
     stk_agent_close (self->agent);
-}
-
-/* Unlocking */
-
-static gboolean
-on_idle (gpointer user_data)
-{
-  stk_host_lock (user_data);
-  return G_SOURCE_REMOVE;
-}
-
-static void
-restart_idle_time (StkHost *self)
-{
-  g_clear_handle_id (&self->idle_source, g_source_remove);
-  if (self->root != NULL && self->n_runs == 0)
-    self->idle_source = g_timeout_add_seconds (self->idle_seconds, on_idle, self);
-}
-
-void
-stk_host_lock (StkHost *self)
-{
-  if (self->root == NULL)
-    return;
-  /* Nothing may keep root's agent alive but its own runs. */
-  if (self->lister == self->root)
-    {
-      StkAgent *user = stk_agent_get_listing (self->agent) != NULL ? self->agent : NULL;
-
-      g_set_object (&self->lister, user);
-    }
-  forget (self, &self->root);
-  restart_idle_time (self);
-  stk_host_list_async (self, NULL, NULL);
-  emit_changed (self);
-}
-
-static GError *
-find_py_spy_failure (StkHost *self, const StkHostInfo *info, gboolean as_root)
-{
-  return stk_failure_of_py_spy (info, stk_host_is_local (self) ? NULL : self->name,
-                                stk_dialer_get_py_spy (self->dialer), as_root);
-}
-
-static void
-on_listed_as_root (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  g_autoptr (GTask) task = user_data;
-  GError *error = NULL;
-
-  if (stk_host_list_finish (STK_HOST (source), result, &error))
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_error (task, error);
-}
-
-static void
-on_dialed_as_root (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  g_autoptr (GTask) task = user_data;
-  StkHost *self = g_task_get_source_object (task);
-  GError *error = NULL;
-  g_autoptr (StkAgent) root = stk_dialer_dial_finish (STK_DIALER (source), result, &error);
-
-  if (root != NULL)
-    error = find_py_spy_failure (self, stk_agent_get_info (root), TRUE);
-  if (error != NULL)
-    {
-      g_task_return_error (task, error);
-      return;
-    }
-  if (self->state == STK_HOST_READY)
-    {
-      adopt (self, &self->root, g_steal_pointer (&root));
-      restart_idle_time (self);
-      emit_changed (self);
-    }
-  stk_host_list_async (self, on_listed_as_root, g_object_ref (task));
-}
-
-/* The listing waits for the connection, and brings the latest word on py-spy. */
-static void
-on_listed_for_unlock (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  g_autoptr (GTask) task = user_data;
-  StkHost *self = STK_HOST (source);
-  GError *error = NULL;
-
-  if (stk_host_list_finish (self, result, &error))
-    error = find_py_spy_failure (self, stk_host_get_info (self), TRUE);
-  if (error != NULL)
-    g_task_return_error (task, error);
-  else if (self->root != NULL || stk_host_get_info (self)->uid == 0)
-    g_task_return_boolean (task, TRUE);
-  else if (!g_task_return_error_if_cancelled (task))
-    stk_dialer_dial_async (self->dialer, self->route, self->name, self->agent,
-                           g_task_get_cancellable (task), on_dialed_as_root, g_object_ref (task));
-}
-
-void
-stk_host_unlock_async (StkHost *self, GCancellable *cancellable, GAsyncReadyCallback callback,
-                       gpointer user_data)
-{
-  GTask *task = g_task_new (self, cancellable, callback, user_data);
-
-  g_task_set_source_tag (task, stk_host_unlock_async);
-  stk_host_list_async (self, on_listed_for_unlock, task);
-}
-
-gboolean
-stk_host_unlock_finish (StkHost *self, GAsyncResult *result, GError **error)
-{
-  return g_task_propagate_boolean (G_TASK (result), error);
-}
-
-/* Running py-spy */
-
-gboolean
-stk_host_check_py_spy (StkHost *self, GError **error)
-{
-  const StkHostInfo *info = stk_host_get_info (self);
-  GError *failure = find_py_spy_failure (self, info, info->uid == 0);
-
-  if (failure != NULL)
-    g_propagate_error (error, failure);
-  return failure == NULL;
-}
-
-StkPermission
-stk_host_get_permission (StkHost *self, const StkProcess *process)
-{
-  const StkHostInfo *info;
-  const StkProcess *seen = NULL;
-  StkAccess access = { 0 };
-
-  if (self->agent == NULL)
-    return STK_PERMISSION_ALLOWED;
-  info = stk_agent_get_info (get_agent (self));
-  if (self->lister != NULL)
-    seen = stk_listing_find (stk_agent_get_listing (self->lister), process, &access.yama_exception);
-
-  access.yama_scope = info->yama_scope;
-  access.capable = info->capable;
-  access.could_be = info->could_be && (info->capable || info->uid != 0);
-  access.same_user = process->uid == info->uid;
-  access.readable = (seen != NULL ? seen : process)->exe != NULL;
-  access.refused_as_root = g_hash_table_contains (self->refused_as_root, process);
-  return stk_permission_decide (&access);
-}
-
-static void
-note_refusal (StkHost *self, StkProcess *process, const StkRunResult *run)
-{
-  StkVerdict verdict = stk_outcome_judge (&(StkPySpyEnd){
-      .exit_status = run->exit_status,
-      .signal = run->signal,
-      .out = run->out,
-      .err = run->err,
-      .as_root = run->as_root,
-  });
-
-  if (verdict.outcome == STK_OUTCOME_DENIED_AS_ROOT)
-    g_hash_table_add (self->refused_as_root, stk_process_ref (process));
-  else if (run->exit_status == 0)
-    g_hash_table_remove (self->refused_as_root, process);
-  g_free (verdict.detail);
-}
-
-static void
-on_ran (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  g_autoptr (GTask) task = user_data;
-  StkHost *self = g_task_get_source_object (task);
-  GError *error = NULL;
-  StkRunResult *run = stk_agent_run_finish (STK_AGENT (source), result, &error);
-
-  self->n_runs--;
-  restart_idle_time (self);
-  if (run == NULL)
-    {
-      g_task_return_error (task, error);
-      return;
-    }
-  note_refusal (self, g_task_get_task_data (task), run);
-  g_task_return_pointer (task, run, (GDestroyNotify) stk_run_result_free);
-}
-
-void
-stk_host_run_async (StkHost *self, const StkProcess *process, const StkRunOptions *options,
-                    StkRunStartedFunc started, GCancellable *stop, GAsyncReadyCallback callback,
-                    gpointer user_data)
-{
-  g_autoptr (GTask) task = NULL;
-  GError *error = NULL;
-
-  g_return_if_fail (STK_IS_HOST (self) && process != NULL && options != NULL);
-
-  task = g_task_new (self, NULL, callback, user_data);
-  g_task_set_source_tag (task, stk_host_run_async);
-  if (self->agent == NULL || self->state == STK_HOST_FAILED)
-    g_task_return_error (task,
-                         stk_failure_of_connection (&(StkEnding){ .errors = "" }, self->name));
-  else if (!stk_host_check_py_spy (self, &error))
-    g_task_return_error (task, error);
-  else
-    {
-      g_task_set_task_data (task, stk_process_ref ((StkProcess *) process),
-                            (GDestroyNotify) stk_process_unref);
-      self->n_runs++;
-      restart_idle_time (self);
-      stk_agent_run_async (get_agent (self), process, options, started, user_data, stop, on_ran,
-                           g_object_ref (task));
-    }
-}
-
-StkRunResult *
-stk_host_run_finish (StkHost *self, GAsyncResult *result, GError **error)
-{
-  return g_task_propagate_pointer (G_TASK (result), error);
 }
 
 /* The object */

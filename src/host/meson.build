@@ -7,6 +7,8 @@ core_sources += files(
   'failure.c',
   'fleet.c',
   'host.c',
+  'host-lock.c',
+  'host-run.c',
   'info.c',
   'kubernetes.c',
   'launcher.c',

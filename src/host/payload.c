@@ -1,7 +1,7 @@
 #include "host/payload.h"
 
-#include "agent/protocol.h"
 #include "base/paths.h"
+#include "host/message.h"
 #include "host/route.h"
 
 #include <elf.h>
@@ -94,6 +94,37 @@ add_py_spy (StkPayload *self, GStrvBuilder *arguments, const char *path)
   return TRUE;
 }
 
+/* The copy may come to run as root, so the agent is asked who can change the original. */
+static char *
+dup_trusted_path (const char *agent, const char *py_spy)
+{
+  g_autoptr (GSubprocess)
+      process = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE,
+                                  NULL, agent, "--py-spy", py_spy, NULL);
+  g_autoptr (GBytes) hello = stk_message_build_request (STK_REQUEST_HELLO, 1, NULL, 0);
+  g_autoptr (GBytes) output = NULL;
+  gsize greeting = strlen (STK_GREETING);
+  const guint8 *bytes;
+  StkMessage reply;
+  gsize size;
+
+  if (process == NULL || !g_subprocess_communicate (process, hello, NULL, &output, NULL, NULL))
+    return NULL;
+  bytes = g_bytes_get_data (output, &size);
+  if (size < greeting || stk_message_parse (&reply, bytes + greeting, size - greeting) <= 0
+      || stk_message_find (&reply, STK_TAG_UNTRUSTED, NULL))
+    return NULL;
+  return stk_message_dup_text (&reply, STK_TAG_PY_SPY);
+}
+
+static gboolean
+add_trusted_py_spy (StkPayload *self, GStrvBuilder *arguments, const char *agent, const char *name)
+{
+  g_autofree char *path = name != NULL ? dup_trusted_path (agent, name) : NULL;
+
+  return add_py_spy (self, arguments, path);
+}
+
 /* The shell reads a group to its end before it runs any of it. */
 static char *
 build_script (GStrvBuilder *arguments)
@@ -111,7 +142,6 @@ stk_payload_load (const char *choice, GError **error)
 {
   g_autofree char *agent_path = stk_path_libexec ("stakeout-agent");
   g_autofree char *bundled = stk_path_libexec ("py-spy");
-  g_autofree char *in_path = g_find_program_in_path ("py-spy");
   g_autoptr (GBytes) agent = read_program (agent_path, error);
   g_autoptr (GStrvBuilder) arguments = g_strv_builder_new ();
   g_autofree char *folder = NULL;
@@ -130,8 +160,9 @@ stk_payload_load (const char *choice, GError **error)
   folder = dup_folder_name ("agent", agent);
   add_file (self, arguments, agent, folder, "stakeout-agent");
   /* The bundled copy is static, so it runs on more hosts than the one in PATH may. */
-  if (!add_py_spy (self, arguments, choice) && !add_py_spy (self, arguments, bundled))
-    add_py_spy (self, arguments, in_path);
+  if (!add_trusted_py_spy (self, arguments, agent_path, choice)
+      && !add_py_spy (self, arguments, bundled))
+    add_trusted_py_spy (self, arguments, agent_path, "py-spy");
   self->script = build_script (arguments);
   return self;
 }

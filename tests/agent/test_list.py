@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 from support.agent import STK, Agent
-from support.programs import AGENT, PY_SPY, PYTHON
+from support.programs import AGENT, PY_SPY, PYTHON, wait_until
 from support.targets import start_python
 
 
@@ -69,6 +69,14 @@ def test_old_processes_come_without_details(spawn):
     with Agent() as agent:
         reply = agent.list(since=2**60)[target.pid]
     assert reply.get(STK.TAG_CMDLINE) and reply.get(STK.TAG_STATUS) is None
+
+
+def test_program_that_becomes_python_is_found(spawn):
+    shell = spawn("sh", "-c", f"read line; exec {PYTHON} -c 'input()'", stdin=subprocess.PIPE)
+    with Agent() as agent:
+        assert not any(shell.pid in agent.list(since=1) for _ in range(3))
+        os.write(shell.stdin.fileno(), b"\n")
+        wait_until(lambda: shell.pid in agent.list(since=1), "it to be listed")
 
 
 def test_root_reads_pyvenv_only_as_the_targets_user(spawn, folder):

@@ -84,9 +84,11 @@ def test_refresh_among_2000_processes(spawn):
         with Agent(user=user) as agent:
             agent.list()
             before = cpu_seconds(agent.process.pid)
-            for _ in range(50):
+            for _ in range(20):
+                time.sleep(2)
                 agent.list(since=2**60)
-                time.sleep(0.02)
-            each = (cpu_seconds(agent.process.pid) - before) / 50
-        print(f"\nthe agent lists 2,000 processes, {whose}, again in {each * 1000:.1f} ms of CPU")
-        assert each < 0.04
+            share = (cpu_seconds(agent.process.pid) - before) / 40
+        print(
+            f"\nlisting 2,000 processes, {whose}, every 2 s: the agent uses {share:.2%} of a core"
+        )
+        assert share < 0.01

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from support.agent import STK, frame, pack_fields
-from support.programs import AGENT, CLI, PYTHON, SOURCE, cli, cli_json, record, wait_until
+from support.programs import AGENT, CLI, PY_SPY, PYTHON, SOURCE, cli, cli_json, record, wait_until
 from support.remote import children_of
 from support.reports import OpenRecording, read_recording, read_report
 from support.targets import ASLEEP, running, write_script
@@ -96,6 +96,14 @@ def test_files_are_copied_once_and_checked(new_host, spawn):
     assert "nap" in dump_on(host).stdout
     assert agent.read_bytes() == AGENT.read_bytes() and py_spy.stat().st_ino == inode
     assert cache.stat().st_mode & 0o777 == 0o700
+
+
+def test_py_spy_that_others_can_change_is_not_copied(new_host, spawn, folder):
+    host = new_host("bare", f"{NO_PY_SPY}; mount -t tmpfs tmp /tmp")
+    start_on(host, spawn)
+    shutil.chown(shutil.copy(PY_SPY, folder), "carol")
+    errors = dump_on(host, env={"PATH": f"{folder}:/usr/bin"}, expect=1).stderr
+    assert "py-spy is not installed on bare" in errors
 
 
 @pytest.mark.parametrize(
