@@ -37,7 +37,7 @@ needs_dumps (const StkSurvey *survey)
     {
       const StkSurveyProcess *process = &survey->processes[i];
 
-      if (process->poor_coverage || (process->sees_waits && process->ticks > 0))
+      if (process->poor_coverage || (process->sees_waits && process->samples > 0))
         return FALSE;
       has_dumps |= process->subject->dump != NULL;
     }
@@ -48,12 +48,14 @@ static void
 add_from_dumps (StkAnalysis *self, const StkSurvey *of_samples)
 {
   g_autoptr (StkSurvey) survey = stk_survey_new_for_dumps (self->evidence);
-  guint first = self->findings->len;
+  gboolean sampled = FALSE;
 
   run_rules (survey, self->findings);
 
   /* Beside samples, one moment is not worth a guess. */
-  for (guint i = self->findings->len; of_samples->profile->total > 0 && i-- > first;)
+  for (guint32 i = 0; i < of_samples->n_processes; i++)
+    sampled |= of_samples->processes[i].usable;
+  for (guint i = self->findings->len; sampled && i-- > 0;)
     if (((const StkFinding *) self->findings->pdata[i])->severity != STK_SEVERITY_PROBLEM)
       g_ptr_array_remove_index (self->findings, i);
 }

@@ -18,6 +18,7 @@ core_sources += files(
   'rules/loader-stall.c',
   'rules/peer-waits.c',
   'rules/rule.c',
+  'rules/standstill.c',
   'rules/straggler.c',
   'rules/workload.c',
   'snapshots.c',

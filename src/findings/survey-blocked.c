@@ -114,7 +114,7 @@ find_candidates (const StkSurvey *survey, const StkSurveyThread *thread, StkStac
 }
 
 /* A wait sits on one line, while work spreads out: take the fewest heavy stacks that add up to the
- * missing time, and prefer one in which the kernel saw the thread wait. */
+ * missing time. */
 static void
 choose_blocked (const StkSurvey *survey, StkSurveyThread *thread, double missing)
 {
@@ -130,10 +130,8 @@ choose_blocked (const StkSurvey *survey, StkSurveyThread *thread, double missing
       for (guint j = 0; j < STK_MOST_BLOCKED; j++)
         if (subset & 1U << j)
           {
-            gboolean seen = stk_survey_frame (survey, candidates[j].node) == thread->kernel_frame;
-
             sum += candidates[j].weight;
-            penalty += (seen ? -0.05 : 0.02) * thread->total;
+            penalty += 0.02 * thread->total;
           }
       if (fabs (sum - missing) + penalty < least_error)
         {
@@ -146,62 +144,25 @@ choose_blocked (const StkSurvey *survey, StkSurveyThread *thread, double missing
       thread->blocked[thread->n_blocked++] = candidates[j].node;
 }
 
-static const StkDumpFrame *
-find_last_frame (const StkSurvey *survey, const StkSurveyThread *thread)
-{
-  const StkDump *dump = thread->process->subject->dump;
-  gint64 tid = stk_profile_thread (survey->profile, thread->id)->tid;
-
-  for (guint i = 0; dump != NULL && i < dump->threads->len; i++)
-    {
-      const StkDumpThread *dumped = &g_array_index (dump->threads, StkDumpThread, i);
-
-      if (dumped->tid == tid && dumped->frames->len > 0)
-        return &g_array_index (dumped->frames, StkDumpFrame, 0);
-    }
-  return NULL;
-}
-
-/* The kernel's wait is from the end of the recording, as the last dump is. */
+/* The kernel's word is from one moment, so it only fits a thread that waits in one place. */
 static void
-place_kernel_wait (const StkSurvey *survey, StkSurveyThread *thread)
+ask_kernel (StkSurveyThread *thread, double missing)
 {
-  const StkDumpFrame *last;
+  gboolean one_place = thread->steady >= 0.9 * thread->total
+                       || (thread->n_blocked == 1 && thread->waiting < 0.15 * missing);
 
-  thread->kernel_frame = STK_NONE;
-  if (thread->facts == NULL)
+  if (thread->facts == NULL || !one_place)
     return;
   thread->kernel_wait = g_strcmp0 (thread->facts->state, "D") == 0
                             ? STK_MEANING_DISK
                             : stk_wchan_meaning (thread->facts->wchan);
-  if (thread->kernel_wait == STK_MEANING_NONE)
-    return;
-  if (thread->steady >= 0.9 * thread->total)
-    {
-      thread->kernel_frame = stk_survey_frame (survey, thread->usual);
-      return;
-    }
-
-  last = find_last_frame (survey, thread);
-  for (guint i = 0; last != NULL && i < thread->stacks->len; i++)
-    {
-      guint32 node = stk_survey_stack (thread, i).node;
-      StkFrame frame = stk_profile_leaf (survey->profile, node);
-
-      if (frame.line == last->line
-          && g_str_equal (stk_profile_function (survey->profile, frame.function)->name, last->name))
-        thread->kernel_frame = stk_survey_frame (survey, node);
-    }
 }
 
 void
 stk_survey_find_blocked (const StkSurvey *self, StkSurveyProcess *process)
 {
   for (guint i = 0; i < process->threads->len; i++)
-    {
-      read_clocks (g_ptr_array_index (process->threads, i));
-      place_kernel_wait (self, g_ptr_array_index (process->threads, i));
-    }
+    read_clocks (g_ptr_array_index (process->threads, i));
   find_contenders (process);
 
   for (guint i = 0; process->sees_waits && i < process->threads->len; i++)
@@ -209,12 +170,12 @@ stk_survey_find_blocked (const StkSurvey *self, StkSurveyProcess *process)
       StkSurveyThread *thread = g_ptr_array_index (process->threads, i);
       double missing = find_unexplained (thread) * process->ticks;
 
-      if (thread->cores < 0 || thread->contends || missing < 0.08 * thread->total)
-        continue;
-      if (missing >= 0.9 * (thread->total - thread->waiting))
-        thread->all_blocked = TRUE;
-      else
-        choose_blocked (self, thread, missing);
+      if (thread->cores >= 0 && !thread->contends && missing >= 0.08 * thread->total)
+        {
+          thread->all_blocked = missing >= 0.95 * (thread->total - thread->waiting);
+          choose_blocked (self, thread, missing);
+        }
+      ask_kernel (thread, missing);
     }
 }
 
@@ -227,7 +188,7 @@ stk_survey_read (const StkSurvey *self, const StkSurveyThread *thread, guint32 n
   for (guint i = 0; i < thread->n_blocked; i++)
     blocked |= thread->blocked[i] == node;
   if (blocked && looks_busy (reading))
-    reading.wait = stk_survey_frame (self, node) == thread->kernel_frame ? thread->kernel_wait
-                                                                         : STK_MEANING_BLOCKED;
+    reading.wait = thread->kernel_wait != STK_MEANING_NONE ? thread->kernel_wait
+                                                           : STK_MEANING_BLOCKED;
   return reading;
 }

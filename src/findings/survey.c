@@ -156,6 +156,10 @@ judge_samples (StkSurvey *self, StkSurveyProcess *process, double most_ticks)
       process->ticks = MAX (process->ticks, known ? facts->seconds * facts->rate : most_ticks);
       good = count_samples (self->profile, process->ticks) - (double) MAX (facts->errors, 0);
     }
+  /* An imported dump is also a profile of one sample. */
+  if (!self->of_dumps && process->subject->dump != NULL && process->subject->source != NULL
+      && process->ticks <= 1)
+    return;
   process->samples = count_samples (self->profile, process->ticks);
   process->poor_coverage = !self->of_dumps && facts->errors > 0 && (double) facts->errors > good;
   process->usable = self->of_dumps ? process->ticks > 0

@@ -30,8 +30,7 @@ typedef struct
   gboolean all_blocked;
   guint32 blocked[STK_MOST_BLOCKED];
   guint n_blocked;
-  StkMeaning kernel_wait; /* what the kernel saw it wait for, in the frame `kernel_frame` */
-  guint32 kernel_frame;
+  StkMeaning kernel_wait; /* what those wait for, if the kernel tells */
 
   gboolean main;
   gboolean working;

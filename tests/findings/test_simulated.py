@@ -56,6 +56,35 @@ def test_a_rank_that_exits_is_not_called_slow(folder):
     assert "Rank 2 has exited." in findings[0]["summary"]
 
 
+def test_a_rank_that_leaves_during_the_recording_is_not_called_slow(folder):
+    work = (*LOOP, own("update", 51))
+    wait = (*LOOP, own("combine", 61), *LINKS["gloo"][0])
+    end = (own("<module>", 91), ("barrier", *wait[-1][1:]))
+    for rank in range(4):
+        stacks = [work, work, wait] * 100 + [end if rank == 1 else wait] * 200
+        write_process(folder, 1000 + rank, stacks, {"role": "rank", "rank": rank})
+    findings = analyze(folder)
+    assert problems(findings) == [("hang", [1001], "<module>")]
+    assert "Rank 1 has left the others" in findings[0]["summary"]
+
+
+def test_long_steps_are_no_hang(folder):
+    work = (*LOOP, own("update", 51))
+    wait = (*LOOP, own("combine", 61), *LINKS["gloo"][0])
+    for rank in range(4):
+        step = [work] + [(*LOOP, own("back_off", 17)) if rank == 1 else wait] * 200
+        write_process(folder, 1000 + rank, (step * 3)[100:], {"role": "rank", "rank": rank})
+    assert problems(analyze(folder)) == [("straggler", [1001], "back_off")]
+
+
+def test_a_worker_that_gets_more_tasks_holds_nobody_back(folder):
+    take = (own("consume", 5), ("get", "multiprocessing/queues.py", 103))
+    task = (own("consume", 6), own("resize", 9))
+    for pid, busy in enumerate([1, 2, 5, 1], 1000):
+        write_process(folder, pid, ([task] * busy + [take] * (10 - busy)) * 100, {"role": "worker"})
+    assert problems(analyze(folder)) == []
+
+
 def test_a_rank_that_was_gone_before_the_recording(folder):
     for path in Job(fault="hang").write(folder).glob("*/pid-1002.*"):
         path.unlink()

@@ -14,16 +14,6 @@ typedef enum
   LOCKED,
 } Verdict;
 
-static gboolean
-was_woken (const StkSurvey *survey, const StkSurveyThread *thread)
-{
-  const StkRecordingFacts *recording = survey->evidence->recording;
-
-  /* Pausing a thread for a sample wakes it too. */
-  return thread->facts != NULL && thread->facts->voluntary_switches > 2 && !recording->blocking
-         && !recording->native;
-}
-
 static Verdict
 judge_thread (const StkSurvey *survey, const StkSurveyThread *thread)
 {
@@ -31,7 +21,7 @@ judge_thread (const StkSurvey *survey, const StkSurveyThread *thread)
 
   if (thread->steady < thread->total || thread->total < 0.9 * thread->process->ticks
       || reading.site == STK_NONE || stk_reading_meets_peers (reading) || thread->cores > 0.02
-      || was_woken (survey, thread))
+      || stk_was_woken (survey, thread))
     return FREE;
   if (reading.wait == STK_MEANING_LOCK)
     return survey->of_dumps && thread->cores < 0 ? SUSPECT : LOCKED;

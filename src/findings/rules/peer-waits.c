@@ -9,7 +9,8 @@ typedef struct
   guint32 frame;
   double spread;
   StkPeerWait kind;
-  gboolean seen_in_all;
+  double least;  /* the share of the one that is there least */
+  guint n_above; /* the peers that are there much more; with half, either half could be waiting */
 } Candidate;
 
 static const StkSurveyProcess *
@@ -37,33 +38,61 @@ stk_peer_waits_contain (const StkPeerWaits *self, guint32 node)
   return stk_tally_get (self->places, get_place (self->survey, node)) > 0;
 }
 
-/* The hub of a star waits too, on lines of its own. */
 static double
-measure_member (const StkPeerWaits *self, guint index)
+measure_member (const StkPeerWaits *self, const StkSurveyProcess *process)
 {
-  const StkSurveyProcess *process = get_member (self, index);
   const StkSurveyThread *lead = process->lead;
-  StkPeerWait like_peers = index == 0 ? MIN (self->kind, STK_PEER_WAIT_SOCKET)
-                                      : STK_PEER_WAIT_HANDOVER;
-  double with_peers = 0, elsewhere = 0;
+  double waiting = 0;
 
   for (guint i = 0; lead != NULL && i < lead->stacks->len; i++)
-    {
-      StkStack stack = stk_survey_stack (lead, i);
-
-      if (stk_peer_waits_contain (self, stack.node))
-        with_peers += stack.weight;
-      else if (stk_rate_peer_wait (stk_survey_read (self->survey, lead, stack.node)) >= like_peers)
-        elsewhere += stack.weight;
-    }
+    if (stk_peer_waits_contain (self, stk_survey_stack (lead, i).node))
+      waiting += stk_survey_stack (lead, i).weight;
 
   /* Where only running threads were sampled, what is missing was waiting. */
   if (!process->sees_waits)
-    return 1 - ((lead != NULL ? lead->total : 0) - with_peers) / process->ticks;
-  if (with_peers == 0 && self->kind != STK_PEER_WAIT_COLLECTIVE
-      && (index == 0 || self->kind == STK_PEER_WAIT_HANDOVER))
-    return elsewhere / lead->total;
-  return with_peers / lead->total;
+    return 1 - ((lead != NULL ? lead->total : 0) - waiting) / process->ticks;
+  return waiting / lead->total;
+}
+
+/* The hub of a star never comes to the others' line. It waits as they do, on lines of its own. */
+static gboolean
+is_hub (const StkPeerWaits *self, guint index, double usual)
+{
+  const StkSurveyThread *lead = get_member (self, index)->lead;
+  StkPeerWait like_peers = index == 0 ? MIN (self->kind, STK_PEER_WAIT_SOCKET)
+                                      : STK_PEER_WAIT_HANDOVER;
+  double waiting = 0;
+
+  if (self->kind == STK_PEER_WAIT_COLLECTIVE || g_array_index (self->shares, double, index) > 0)
+    return FALSE;
+  for (guint i = 0; i < lead->stacks->len; i++)
+    {
+      StkStack stack = stk_survey_stack (lead, i);
+
+      if (stk_rate_peer_wait (stk_survey_read (self->survey, lead, stack.node)) >= like_peers)
+        waiting += stack.weight;
+    }
+  return waiting >= 0.5 * usual * lead->total;
+}
+
+static void
+measure_members (StkPeerWaits *self)
+{
+  double usual;
+
+  for (guint i = 0; i < self->members->len; i++)
+    {
+      double share = measure_member (self, get_member (self, i));
+
+      g_array_append_val (self->shares, share);
+    }
+  usual = stk_quantile ((const double *) self->shares->data, self->shares->len, 0.5);
+  for (guint i = self->members->len; i-- > 0;)
+    if (is_hub (self, i, usual))
+      {
+        g_ptr_array_remove_index (self->members, i);
+        g_array_remove_index (self->shares, i);
+      }
 }
 
 /* Returns the usual share of time in collectives. */
@@ -155,8 +184,10 @@ find_candidates (const StkPeerWaits *self)
         continue;
       for (guint i = 0; i < n; i++)
         shares[i] = stk_tally_get (g_ptr_array_index (tallies, i), candidate.frame);
-      candidate.spread = stk_quantile (shares, n, 0.5) - stk_quantile (shares, n, 0);
-      candidate.seen_in_all = stk_quantile (shares, n, 0) > 0;
+      candidate.least = stk_quantile (shares, n, 0);
+      candidate.spread = stk_quantile (shares, n, 0.5) - candidate.least;
+      for (guint i = 0; i < n; i++)
+        candidate.n_above += shares[i] > candidate.least + candidate.spread / 2;
       candidate.kind = find_kind ((StkTally **) kinds->pdata, candidate.frame,
                                   all->items[j].weight);
       if (candidate.spread >= LEAST_SHARE && candidate.kind != STK_PEER_WAIT_NO)
@@ -165,15 +196,29 @@ find_candidates (const StkPeerWaits *self)
   return candidates;
 }
 
-/* Peers all pass the place where they meet, while only a straggler may be in its slow call. */
-static gboolean
-is_rival (const Candidate *each, const Candidate *best)
+/* A straggler passes the meeting place in no time, but does its full part of the common work. */
+static int
+rate_passage (const Candidate *candidate)
 {
-  if (best->kind > STK_PEER_WAIT_SOCKET || each->kind < MIN (best->kind, STK_PEER_WAIT_POSSIBLE))
-    return FALSE;
-  if (each->seen_in_all != best->seen_in_all)
-    return each->seen_in_all;
-  return each->kind == best->kind;
+  if (candidate->least > 0.12)
+    return -1;
+  return candidate->least > 0 && candidate->least < 0.03;
+}
+
+/* Positive if `a` is more likely the wait than `b`, and 0 if nothing tells. */
+static int
+compare_candidates (const Candidate *a, const Candidate *b)
+{
+  int by_kind = (int) a->kind - (int) b->kind;
+  int by_passage = rate_passage (a) - rate_passage (b);
+  gboolean unsure = MAX (a->kind, b->kind) <= STK_PEER_WAIT_SOCKET
+                    && MIN (a->kind, b->kind) >= STK_PEER_WAIT_POSSIBLE;
+
+  if (MIN (a->spread, b->spread) < 0.75 * MAX (a->spread, b->spread))
+    return by_kind != 0 ? by_kind : (a->spread > b->spread) - (a->spread < b->spread);
+  if (unsure && by_kind * by_passage < 0)
+    return 0;
+  return by_kind != 0 ? by_kind : by_passage;
 }
 
 /* A wait that no frame shows is the line on which the others spend what a straggler spends
@@ -182,9 +227,8 @@ static gboolean
 choose_places (StkPeerWaits *self)
 {
   g_autoptr (GArray) candidates = find_candidates (self);
-  double widest = 0;
   const Candidate *best = NULL;
-  double rival = 0;
+  double widest = 0;
 
   for (guint i = 0; i < candidates->len; i++)
     widest = MAX (widest, g_array_index (candidates, Candidate, i).spread);
@@ -192,9 +236,7 @@ choose_places (StkPeerWaits *self)
     {
       const Candidate *each = &g_array_index (candidates, Candidate, i);
 
-      if (each->spread >= 0.3 * widest
-          && (best == NULL || each->kind > best->kind
-              || (each->kind == best->kind && each->spread > best->spread)))
+      if (each->spread >= 0.3 * widest && (best == NULL || compare_candidates (each, best) > 0))
         best = each;
     }
   if (best == NULL)
@@ -207,25 +249,23 @@ choose_places (StkPeerWaits *self)
 
       if (each == best || (each->kind == best->kind && best->kind >= STK_PEER_WAIT_SOCKET))
         stk_tally_add (self->places, each->frame, 1);
-      else if (is_rival (each, best))
-        rival = MAX (rival, each->spread);
+      else if (compare_candidates (each, best) == 0 && self->members->len == 2 * each->n_above)
+        return FALSE;
     }
-
-  /* Of two halves that each stand on a line of their own, either could be the one that waits. */
-  return rival < 0.75 * best->spread;
+  return TRUE;
 }
 
 StkPeerWaits *
-stk_peer_waits_new (const StkSurvey *survey, const GPtrArray *members, StkRole role)
+stk_peer_waits_new (const StkSurvey *survey, GPtrArray *members, StkRole role)
 {
   g_autoptr (StkPeerWaits) self = g_new0 (StkPeerWaits, 1);
   gboolean sees_waits = TRUE;
   double in_collectives;
 
   self->survey = survey;
-  self->members = members;
+  self->members = g_ptr_array_ref (members);
   self->places = stk_tally_new ();
-  self->shares = g_new (double, members->len);
+  self->shares = g_array_new (FALSE, FALSE, sizeof (double));
   for (guint i = 0; i < members->len; i++)
     sees_waits &= get_member (self, i)->sees_waits;
 
@@ -235,8 +275,7 @@ stk_peer_waits_new (const StkSurvey *survey, const GPtrArray *members, StkRole r
   else if (!sees_waits || !choose_places (self))
     return NULL;
 
-  for (guint i = 0; i < members->len; i++)
-    self->shares[i] = measure_member (self, i);
+  measure_members (self);
   return g_steal_pointer (&self);
 }
 
@@ -244,6 +283,7 @@ void
 stk_peer_waits_free (StkPeerWaits *self)
 {
   stk_tally_free (self->places);
-  g_free (self->shares);
+  g_array_unref (self->shares);
+  g_ptr_array_unref (self->members);
   g_free (self);
 }

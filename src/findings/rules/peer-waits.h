@@ -6,15 +6,16 @@
 typedef struct
 {
   const StkSurvey *survey;
-  const GPtrArray *members; /* StkSurveyProcess */
+  GPtrArray *members; /* StkSurveyProcess: those that can be compared */
   StkPeerWait kind;
   StkTally *places; /* the frames from which they wait */
-  double *shares;   /* one for each member */
+  GArray *shares;   /* double, one for each member */
   double hidden;    /* the part of the waiting that may be computing, as in a backward pass */
 } StkPeerWaits;
 
-/* NULL if there is no sign that they wait for each other. Borrows its arguments. */
-StkPeerWaits *stk_peer_waits_new (const StkSurvey *survey, const GPtrArray *members, StkRole role);
+/* NULL if there is no sign that they wait for each other. Takes a reference to `members`, and may
+ * remove some. */
+StkPeerWaits *stk_peer_waits_new (const StkSurvey *survey, GPtrArray *members, StkRole role);
 void stk_peer_waits_free (StkPeerWaits *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkPeerWaits, stk_peer_waits_free)

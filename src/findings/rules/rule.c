@@ -214,6 +214,16 @@ stk_rate_peer_wait (StkReading reading)
 }
 
 gboolean
+stk_was_woken (const StkSurvey *survey, const StkSurveyThread *thread)
+{
+  const StkRecordingFacts *recording = survey->evidence->recording;
+
+  /* Pausing a thread for a sample wakes it too. */
+  return thread->facts != NULL && thread->facts->voluntary_switches > 2 && !recording->blocking
+         && !recording->native;
+}
+
+gboolean
 stk_exceeds_noise (double usual, double difference, double samples, guint n_peers)
 {
   double middle = CLAMP (usual + difference / 2, 0.01, 0.99);

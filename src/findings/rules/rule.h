@@ -62,6 +62,9 @@ typedef enum
 
 StkPeerWait stk_rate_peer_wait (StkReading reading);
 
+/* Whether the kernel saw the thread wake up during the recording. */
+gboolean stk_was_woken (const StkSurvey *survey, const StkSurveyThread *thread);
+
 /* Whether sampling noise cannot explain that a share seen in `samples` is `difference` away from
  * `usual`, when the most extreme of `n_peers` was picked. */
 gboolean stk_exceeds_noise (double usual, double difference, double samples, guint n_peers);

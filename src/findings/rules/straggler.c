@@ -12,6 +12,13 @@
 #define LEAST_GAP 0.125
 #define LEAST_UNCERTAIN_GAP 0.2
 #define LEAST_CROWDED_GAP 0.4
+#define UNKNOWN_CROWDING 0.06
+
+typedef struct
+{
+  double cores;
+  double queued;
+} Clocks;
 
 typedef struct
 {
@@ -20,14 +27,9 @@ typedef struct
   gboolean ranks;
   GPtrArray *others;
   StkShares *of_others;
+  Clocks clocks; /* the others' */
   double usual_wait;
 } Field;
-
-typedef struct
-{
-  double cores;
-  double queued;
-} Clocks;
 
 /* Means over the processes; `cores` is negative if any is unknown. */
 static Clocks
@@ -92,13 +94,32 @@ ran_far_more (const Field *field, const StkSurveyProcess *process)
   return process->subject->total >= 2 * usual;
 }
 
-/* A rank that is unlucky with the scheduler is a little slower in everything. */
-static gboolean
-stands_out (const Field *field, StkExcess excess)
+/* On a crowded machine a process can be unlucky for seconds, and a little slower in everything. */
+static double
+allow_for_scheduling (Clocks slow, Clocks others)
 {
-  return excess.share >= 2 * excess.peer_share
-         || (excess.share >= 1.25 * excess.peer_share
-             && excess.peer_share <= 0.65 * field->of_others->sites->total);
+  if (others.cores < 0)
+    return UNKNOWN_CROWDING;
+  return slow.cores >= 1.25 * others.cores ? 0 : 0.6 * others.queued;
+}
+
+static gboolean
+is_excessive (const Field *field, const StkSurveyProcess *process, StkExcess excess, double gap,
+              double allowance)
+{
+  const StkPeerWaits *waits = field->waits;
+  double extra = excess.share - excess.peer_share;
+  gboolean uncertain = waits->hidden > 0.5 || waits->kind <= STK_PEER_WAIT_POSSIBLE
+                       || !process->sees_waits;
+  gboolean peculiar = excess.share >= 2 * excess.peer_share;
+  gboolean one_part = excess.share >= 1.25 * excess.peer_share && extra >= LEAST_EXCESS + allowance
+                      && excess.peer_share <= 0.65 * field->of_others->sites->total;
+
+  if (extra >= LEAST_EXCESS && (peculiar || one_part)
+      && stk_exceeds_noise (excess.peer_share, extra, process->samples, waits->members->len))
+    return TRUE;
+  return gap >= (uncertain ? LEAST_UNCERTAIN_GAP : LEAST_GAP) + allowance
+         && stk_exceeds_noise (field->usual_wait, -gap, process->samples, waits->members->len);
 }
 
 static gboolean
@@ -106,30 +127,27 @@ is_straggler (const Field *field, StkSurveyProcess *process, double gap)
 {
   g_autoptr (GPtrArray) alone = g_ptr_array_new ();
   g_autoptr (StkShares) shares = NULL;
-  guint n = field->waits->members->len;
-  gboolean uncertain = field->waits->hidden > 0.5 || field->waits->kind <= STK_PEER_WAIT_POSSIBLE
-                       || !process->sees_waits;
   StkExcess excess;
-  double extra;
+  Clocks clocks;
 
   if (process->lead == NULL || waits_for_work (field->survey, process->lead, gap)
       || (!process->sees_waits && process->subject->facts->seconds <= 0
           && !ran_far_more (field, process)))
     return FALSE;
-  g_ptr_array_add (alone, process);
-  shares = stk_shares_new (field->waits, alone);
-  excess = stk_find_excess (field->survey, shares, field->of_others);
-  extra = excess.share - excess.peer_share;
-  if (excess.frame == STK_NONE || (!field->ranks && !shares_work (field, shares)))
-    return FALSE;
-  if (is_crowded (read_clocks (alone), read_clocks (field->others), gap) && gap < LEAST_CROWDED_GAP)
+
+  /* Workers that take tasks from a queue differ too, but even the busiest of them waits a lot. */
+  if (!field->ranks && field->waits->kind != STK_PEER_WAIT_COLLECTIVE
+      && gap < field->usual_wait / 2)
     return FALSE;
 
-  if (extra >= LEAST_EXCESS && stands_out (field, excess)
-      && stk_exceeds_noise (excess.peer_share, extra, process->samples, n))
-    return TRUE;
-  return gap >= (uncertain ? LEAST_UNCERTAIN_GAP : LEAST_GAP)
-         && stk_exceeds_noise (field->usual_wait, -gap, process->samples, n);
+  g_ptr_array_add (alone, process);
+  clocks = read_clocks (alone);
+  shares = stk_shares_new (field->waits, alone);
+  excess = stk_find_excess (field->survey, shares, field->of_others);
+  if (excess.frame == STK_NONE || (!field->ranks && !shares_work (field, shares))
+      || (is_crowded (clocks, field->clocks, gap) && gap < LEAST_CROWDED_GAP))
+    return FALSE;
+  return is_excessive (field, process, excess, gap, allow_for_scheduling (clocks, field->clocks));
 }
 
 static void
@@ -162,7 +180,6 @@ report (const Field *field, const GPtrArray *slow, double slow_wait, GPtrArray *
   g_autofree char *where = stk_name_frame_id (survey, excess.frame);
   double gap = field->usual_wait - slow_wait;
   Clocks clocks = read_clocks (slow);
-  Clocks other_clocks = read_clocks (field->others);
 
   stk_finding_blame (finding, slow);
   stk_finding_show_leads (finding, survey, slow);
@@ -189,13 +206,13 @@ report (const Field *field, const GPtrArray *slow, double slow_wait, GPtrArray *
   stk_finding_measure (finding, "peer_wait_share", _ ("The others’ time waiting"), STK_FIGURE_SHARE,
                        field->usual_wait);
   stk_finding_measure (finding, "time_to_gain", _ ("Time to be gained"), STK_FIGURE_SHARE, gap);
-  if (clocks.cores >= 0 && other_clocks.cores >= 0)
+  if (clocks.cores >= 0 && field->clocks.cores >= 0)
     {
       stk_finding_measure (finding, "cores", _ ("CPU cores used"), STK_FIGURE_NUMBER, clocks.cores);
       stk_finding_measure (finding, "peer_cores", _ ("CPU cores on the others"), STK_FIGURE_NUMBER,
-                           other_clocks.cores);
+                           field->clocks.cores);
     }
-  advise (finding, clocks, other_clocks, gap);
+  advise (finding, clocks, field->clocks, gap);
   stk_finding_check_host (finding, survey);
 }
 
@@ -224,29 +241,31 @@ find_stragglers (Field *field, GPtrArray *findings)
 {
   const StkPeerWaits *waits = field->waits;
   const GPtrArray *members = waits->members;
+  const double *shares = (const double *) waits->shares->data;
   g_autoptr (GPtrArray) slow = g_ptr_array_new ();
   g_autoptr (StkShares) of_others = NULL;
-  double usual = stk_quantile (waits->shares, members->len, 0.5);
-  double widest = usual - stk_quantile (waits->shares, members->len, 0);
+  double usual = stk_quantile (shares, members->len, 0.5);
+  double widest = usual - stk_quantile (shares, members->len, 0);
   double suspect_below = usual - MAX (SUSPICIOUS_GAP, widest / 2);
   double slow_wait = 0;
 
   if (widest < SUSPICIOUS_GAP)
     return;
   for (guint i = 0; i < members->len; i++)
-    if (waits->shares[i] > suspect_below)
+    if (shares[i] > suspect_below)
       {
         g_ptr_array_add (field->others, members->pdata[i]);
-        field->usual_wait += (waits->shares[i] - field->usual_wait) / field->others->len;
+        field->usual_wait += (shares[i] - field->usual_wait) / field->others->len;
       }
   field->of_others = of_others = stk_shares_new (waits, field->others);
+  field->clocks = read_clocks (field->others);
 
   for (guint i = 0; i < members->len; i++)
-    if (waits->shares[i] <= suspect_below
-        && is_straggler (field, members->pdata[i], field->usual_wait - waits->shares[i]))
+    if (shares[i] <= suspect_below
+        && is_straggler (field, members->pdata[i], field->usual_wait - shares[i]))
       {
         g_ptr_array_add (slow, members->pdata[i]);
-        slow_wait += (waits->shares[i] - slow_wait) / slow->len;
+        slow_wait += (shares[i] - slow_wait) / slow->len;
       }
   if (slow->len == 0)
     return;
@@ -267,7 +286,7 @@ stk_rule_straggler (StkSurvey *survey, const StkPeers *peers, GPtrArray *finding
   if (members->len < 2)
     return;
   field.waits = waits = stk_peer_waits_new (survey, members, peers->role);
-  if (waits == NULL)
+  if (waits == NULL || members->len < 2)
     return;
 
   /* Only ranks are known to depend on each other when a busy line is all there is to see. */
