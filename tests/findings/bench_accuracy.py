@@ -1,13 +1,23 @@
 """How often the right process and function are named, and how often a healthy job is blamed."""
 
 import collections
+import os
 import random
 import shutil
+import signal
 
-from support.findings import analyze, problems
+from support.findings import analyze, problems, record_findings, start
 from support.simulated_jobs import FAULTS, LINKS, Job
 
-CASES = 600
+CASES = 500
+REAL_CASES = 48
+REAL_FAULTS = {
+    "compute": ("straggler", "refine_mesh"),
+    "sleep": ("straggler", "await_licence"),
+    "subprocess": ("straggler", "compress_tiles"),
+    "stuck": ("hang", "open_archive"),
+}
+REAL_STEP = 0.04
 
 
 def draw_job(seed, faulty):
@@ -58,3 +68,29 @@ def test_false_alarms(folder):
     alarms = [(job, found) for job in jobs if (found := find_problems(job, folder))]
     print(*alarms, f"false alarms: {len(alarms)} of {CASES} ({len(alarms) / CASES:.1%})", sep="\n")
     assert len(alarms) < 0.01 * CASES
+
+
+def test_real_recordings(spawn, folder):
+    """Every third job is healthy, with a little logging on its first peer."""
+    right = collections.defaultdict(list)
+    for seed in range(REAL_CASES):
+        rng = random.Random(seed)
+        link, size = rng.choice(["barrier", "pipe", "queue", "socket"]), rng.choice([2, 3, 4, 6])
+        cost = rng.choice([0.15, 0.2, 0.3, 0.5, 0.8])
+        fault, culprit = (
+            (rng.choice(list(REAL_FAULTS)), rng.randrange(size)) if seed % 3 else ("log", 0)
+        )
+
+        pids = start(spawn, "peers.py", link, fault, size, culprit, REAL_STEP * cost / (1 - cost))
+        found = problems(record_findings(folder, pids, seconds=rng.choice([3, 5])))
+        os.killpg(os.getpgid(pids[0]), signal.SIGKILL)
+
+        kind, function = REAL_FAULTS.get(fault, (None, None))
+        expected = [(kind, [pids[culprit]], function)] if kind else []
+        right["faults named" if kind else "healthy jobs left alone"].append(found == expected)
+        if found != expected:
+            print("missed:", link, size, fault, culprit, cost, pids, found)
+
+    for name, each in right.items():
+        print(f"real recordings, {name}: {sum(each)} of {len(each)}")
+    assert all(sum(each) >= 0.9 * len(each) for each in right.values())

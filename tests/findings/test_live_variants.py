@@ -1,10 +1,14 @@
 """The same faults in other shapes, on real recordings."""
 
+import os
 import shutil
+import signal
+import time
 
 import pytest
 from support.findings import analyze, only, problems, record_findings, start
 from support.programs import PYTHON, SOURCE, cli_json, record, wait_until
+from support.reports import OpenRecording, read_report
 
 LINKS = ["barrier", "pipe", "queue", "socket"]
 FAULTS = {
@@ -45,6 +49,17 @@ def test_healthy_peers(spawn, folder, link, size):
     for part in ("raw", "dump"):
         shutil.copytree(report / part, folder / part / part)
         assert problems(analyze(folder / part)) == []
+
+
+@pytest.mark.parametrize("link", ["barrier", "socket"])
+def test_a_peer_that_exits_during_the_recording(spawn, folder, link):
+    pids = start(spawn, "peers.py", link, "exit", 4, 2)
+    recording = OpenRecording(spawn, "--job", pids[0], output=folder, count=4)
+    os.kill(pids[2], signal.SIGUSR1)
+    time.sleep(3)
+    recording.process.send_signal(signal.SIGINT)
+    findings = read_report(recording.finish())["findings"]
+    assert problems(findings) == [("hang", [pids[2]], None)]
 
 
 def test_an_endless_loop_is_a_hang(spawn, folder):

@@ -7,6 +7,7 @@ Prints one line of JSON with their pids once they run. They have no rank variabl
 import json
 import multiprocessing
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -53,6 +54,11 @@ def find_root():
         burn(1)
 
 
+def leave_on_request():
+    if signal.sigpending():
+        sys.exit()
+
+
 def print_progress():
     time.sleep(STEP / 25)
 
@@ -64,6 +70,7 @@ FAULTS = {
     "stuck": open_archive,
     "loop": find_root,
     "log": print_progress,
+    "exit": leave_on_request,
     "none": lambda: None,
 }
 
@@ -106,6 +113,7 @@ def simulate(index, shared, ready):
 
 
 def main():
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
     shared = {
         "barrier": lambda: multiprocessing.Barrier(SIZE),
         "queue": lambda: [multiprocessing.Queue() for _ in range(SIZE)],
