@@ -14,6 +14,7 @@ typedef enum
   STK_MEANING_COLLECTIVE, /* waits for every peer */
   STK_MEANING_SYNC,       /* computes, and may wait for peers or a device without showing it */
   STK_MEANING_EXCHANGE,   /* its name hints at a wait for peers */
+  STK_MEANING_CONSUMER,   /* its name hints at a loop that takes tasks */
   STK_MEANING_LOADER,     /* gets the next batch */
   STK_MEANING_ITERATOR,   /* a loader, if it waits for a queue */
   STK_MEANING_FETCH,      /* makes a batch */

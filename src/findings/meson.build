@@ -25,6 +25,7 @@ core_sources += files(
   'stack-groups.c',
   'stack-text.c',
   'survey-blocked.c',
+  'survey-gil.c',
   'survey-peers.c',
   'survey-working.c',
   'survey.c',

@@ -6,8 +6,6 @@
 
 /* The share of a thread's time by which the kernel's figures and the samples may disagree. */
 #define TOLERANCE 0.12
-/* A thread that waits for the GIL asks for it every 5 ms. */
-#define FEWEST_GIL_SWITCHES_A_SECOND 15
 
 static void
 read_clocks (StkSurveyThread *thread)
@@ -21,69 +19,13 @@ read_clocks (StkSurveyThread *thread)
   thread->queued = MAX (thread->facts->runqueue_seconds, 0) / seconds;
 }
 
-/* The share of the recording in which it was off the CPU, and no frame says why. */
-static double
-find_unexplained (const StkSurveyThread *thread)
+double
+stk_survey_unexplained (const StkSurveyThread *thread)
 {
   const StkSurveyProcess *process = thread->process;
   double awake = process->sees_waits ? (thread->total - thread->waiting) / process->ticks : 1;
 
   return MAX (awake - thread->cores - thread->queued, 0);
-}
-
-static gboolean
-may_contend (const StkSurveyThread *thread, double most_cores)
-{
-  gint64 switches = thread->cores > 0 ? thread->facts->voluntary_switches : 0;
-  double seconds = thread->process->subject->facts->seconds;
-
-  return thread->cores >= 0.25 * most_cores
-         && (switches < 0
-             || (double) switches
-                    >= FEWEST_GIL_SWITCHES_A_SECOND * seconds * find_unexplained (thread))
-         && thread->total - thread->waiting >= 0.1 * thread->total;
-}
-
-static gboolean
-gil_is_held (const StkDump *dump)
-{
-  for (guint i = 0; dump != NULL && i < dump->threads->len; i++)
-    if (g_array_index (dump->threads, StkDumpThread, i).owns_gil)
-      return TRUE;
-  return FALSE;
-}
-
-/* Contenders fill one core between them, and for the rest neither run nor wait for a core. */
-static void
-find_contenders (StkSurveyProcess *process)
-{
-  const StkSubject *subject = process->subject;
-  g_autoptr (GPtrArray) contenders = g_ptr_array_new ();
-  double most_cores = 0.001, cores = 0, queued = 0, unexplained = 0;
-  gboolean full;
-
-  for (guint i = 0; i < process->threads->len; i++)
-    most_cores = MAX (most_cores, ((StkSurveyThread *) process->threads->pdata[i])->cores);
-  for (guint i = 0; i < process->threads->len; i++)
-    {
-      StkSurveyThread *thread = g_ptr_array_index (process->threads, i);
-
-      if (!may_contend (thread, most_cores))
-        continue;
-      g_ptr_array_add (contenders, thread);
-      cores += thread->cores;
-      queued += thread->queued;
-      unexplained += find_unexplained (thread);
-    }
-
-  /* On a crowded machine the GIL's holder spends much of its turn waiting for a core. */
-  full = cores >= 0.75
-         || (cores >= 0.08 && cores + queued >= 0.9 && gil_is_held (subject->dump)
-             && (subject->start_dump == NULL || gil_is_held (subject->start_dump)));
-  if (contenders->len < 2 || !full || cores > 1.25 || unexplained < 0.4)
-    return;
-  for (guint i = 0; i < contenders->len; i++)
-    ((StkSurveyThread *) contenders->pdata[i])->contends = TRUE;
 }
 
 static gboolean
@@ -148,7 +90,8 @@ choose_blocked (const StkSurvey *survey, StkSurveyThread *thread, double missing
 static void
 ask_kernel (StkSurveyThread *thread, double missing)
 {
-  gboolean one_place = thread->steady >= 0.9 * thread->total
+  gboolean one_place = (thread->steady >= 0.9 * thread->total
+                        && thread->waiting < 0.1 * thread->total)
                        || (thread->n_blocked == 1 && thread->waiting < 0.15 * missing);
 
   if (thread->facts == NULL || !one_place)
@@ -163,12 +106,12 @@ stk_survey_find_blocked (const StkSurvey *self, StkSurveyProcess *process)
 {
   for (guint i = 0; i < process->threads->len; i++)
     read_clocks (g_ptr_array_index (process->threads, i));
-  find_contenders (process);
+  stk_survey_find_contenders (process);
 
   for (guint i = 0; process->sees_waits && i < process->threads->len; i++)
     {
       StkSurveyThread *thread = g_ptr_array_index (process->threads, i);
-      double missing = find_unexplained (thread) * process->ticks;
+      double missing = stk_survey_unexplained (thread) * process->ticks;
 
       if (thread->cores >= 0 && !thread->contends && missing >= 0.08 * thread->total)
         {

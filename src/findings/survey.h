@@ -81,6 +81,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkSurvey, stk_survey_free)
 /* The reading of one of the thread's stacks, with waits that have no frame filled in. */
 StkReading stk_survey_read (const StkSurvey *self, const StkSurveyThread *thread, guint32 node);
 
+/* The share of the recording in which it was off the CPU, and no frame says why. */
+double stk_survey_unexplained (const StkSurveyThread *thread);
+
 guint32 stk_survey_spot (const StkSurvey *self, guint32 node);
 guint32 stk_survey_headline (const StkSurvey *self, guint32 node);
 
@@ -111,5 +114,6 @@ stk_survey_stack (const StkSurveyThread *thread, guint index)
 
 /* The steps of stk_survey_new(), each in a file of its own. */
 void stk_survey_find_blocked (const StkSurvey *self, StkSurveyProcess *process);
+void stk_survey_find_contenders (StkSurveyProcess *process);
 void stk_survey_find_working (const StkSurvey *self, StkSurveyProcess *process);
 GPtrArray *stk_survey_find_peers (const StkSurvey *self);

@@ -45,7 +45,7 @@ someone_joins (const StkSurvey *survey, const StkSurveyProcess *process)
 }
 
 /* SimpleQueue.get() is a lock without a frame too, so a pool of idle threads looks like this. They
- * all wait on one line of the function that they began in. */
+ * all wait on one line of the function that they began in, which is named for what it is. */
 static gboolean
 could_be_pool (const StkSurvey *survey, const GPtrArray *threads)
 {
@@ -55,7 +55,8 @@ could_be_pool (const StkSurvey *survey, const GPtrArray *threads)
   for (guint i = 0; i < threads->len; i++)
     if (((const StkSurveyThread *) threads->pdata[i])->usual != first)
       return FALSE;
-  return survey->readings[stk_profile_parent (survey->profile, site)].leaf == STK_MEANING_THREAD;
+  return survey->readings[stk_profile_parent (survey->profile, site)].leaf == STK_MEANING_THREAD
+         && (survey->of_dumps || survey->readings[site].leaf == STK_MEANING_CONSUMER);
 }
 
 /* A lone thread may wait for native threads, which would then use the CPU. */

@@ -87,6 +87,8 @@ stk_rule_gil (StkSurvey *survey, const StkPeers *peers, GPtrArray *findings)
                              "%u threads want to run and share %.2f cores, mostly in %s.",
                              n_threads),
                    n_threads, contest.cores / processes->len, where);
+  if (contest.cores / processes->len < 0.6)
+    stk_finding_say (finding, "%s", _ ("The machine is short of cores as well."));
   stk_finding_measure (finding, "threads", _ ("Threads that take turns"), STK_FIGURE_COUNT,
                        n_threads);
   stk_finding_measure (finding, "cores", _ ("CPU cores used"), STK_FIGURE_NUMBER,
