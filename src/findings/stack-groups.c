@@ -72,12 +72,13 @@ make_key (const StkDumpThread *thread)
 }
 
 static void
-add_threads (GPtrArray *groups, GHashTable *by_key, StkProfile *stacks, const StkSubject *subject)
+add_threads (GPtrArray *groups, GHashTable *by_key, StkProfile *stacks, const StkSubject *subject,
+             gboolean needs_host)
 {
   for (guint i = 0; i < subject->dump->threads->len; i++)
     {
       const StkDumpThread *thread = &g_array_index (subject->dump->threads, StkDumpThread, i);
-      StkStackMember member = { subject, thread };
+      StkStackMember member = { subject, thread, needs_host };
       g_autofree char *key = make_key (thread);
       Group *group = g_hash_table_lookup (by_key, key);
 
@@ -110,15 +111,20 @@ merge_threads (StkStackGroups *self, StkProfile *stacks)
 {
   g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GPtrArray) subjects = g_ptr_array_new ();
+  gboolean several_hosts = FALSE;
 
   g_ptr_array_extend (subjects, self->evidence->subjects, NULL, NULL);
   g_ptr_array_sort (subjects, compare_subjects);
+  for (guint i = 1; i < subjects->len; i++)
+    several_hosts |= g_strcmp0 (stk_evidence_subject (self->evidence, i)->facts->host,
+                                stk_evidence_subject (self->evidence, 0)->facts->host)
+                     != 0;
   for (guint i = 0; i < subjects->len; i++)
     {
       const StkSubject *subject = g_ptr_array_index (subjects, i);
 
       if (subject->dump != NULL)
-        add_threads (self->groups, by_key, stacks, subject);
+        add_threads (self->groups, by_key, stacks, subject, several_hosts);
     }
 }
 

@@ -8,6 +8,7 @@ typedef struct
 {
   const StkSubject *subject;
   const StkDumpThread *thread;
+  gboolean needs_host; /* the dumps are from several hosts */
 } StkStackMember;
 
 /* Threads with the same Python frames, lines included. */

@@ -28,7 +28,8 @@ char *
 stk_stack_member_describe (const StkStackMember *member)
 {
   const StkFacts *facts = member->subject->facts;
-  g_autofree char *id = facts->pid >= 0 ? stk_facts_dup_id (facts) : g_strdup ("?");
+  StkFacts named = { .host = member->needs_host ? facts->host : NULL, .pid = facts->pid };
+  g_autofree char *id = facts->pid >= 0 ? stk_facts_dup_id (&named) : g_strdup ("?");
   g_autofree char *process = stk_text_printable (id);
   g_autofree char *thread = name_thread (member->thread);
   const char *state = describe_state (member->thread);

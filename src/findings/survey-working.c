@@ -90,5 +90,5 @@ stk_survey_find_working (const StkSurvey *self, StkSurveyProcess *process)
       || (process->lead->meeting <= first->meeting
           && (of_first == most || get_effort (process->lead) < 0.2 * process->ticks)))
     process->lead = first;
-  first->working = TRUE;
+  first->working |= process->lead == first;
 }
