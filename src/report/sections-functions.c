@@ -32,8 +32,9 @@ stk_page_rows (StkPage *self, const StkTable *table, guint n, double whole)
   stk_document_end_table (&self->doc);
 }
 
-void
-stk_page_chains (StkPage *self, const GArray *chains, double whole, guint max_frames)
+/* StkChain, each with its innermost `max_frames`. */
+static void
+list_chains (StkPage *self, const GArray *chains, double whole, guint max_frames)
 {
   for (guint i = 0; i < chains->len; i++)
     {
@@ -123,7 +124,7 @@ stk_section_stacks (StkPage *self, guint n_stacks, guint max_frames)
   if (stacks->len == 0)
     return;
   stk_document_heading (&self->doc, 2, _ ("Heaviest stacks, outermost call first"));
-  stk_page_chains (self, stacks, stk_threads_get_weight (self->profile, threads), max_frames);
+  list_chains (self, stacks, stk_threads_get_weight (self->profile, threads), max_frames);
 }
 
 static void
@@ -168,7 +169,7 @@ add_chains (StkPage *self, const char *name, gboolean callers, double whole)
                         callers ? _ ("Calls that lead to %s, outermost first")
                                 : _ ("Calls that start from %s, outermost first"),
                         name);
-  stk_page_chains (self, chains, whole, G_MAXUINT);
+  list_chains (self, chains, whole, G_MAXUINT);
 }
 
 static void

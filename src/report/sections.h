@@ -32,9 +32,6 @@ void stk_page_note_more_threads (StkPage *self, guint count);
 /* The first `n` rows as a table. */
 void stk_page_rows (StkPage *self, const StkTable *table, guint n, double whole);
 
-/* StkChain, each with its innermost `max_frames`. */
-void stk_page_chains (StkPage *self, const GArray *chains, double whole, guint max_frames);
-
 /* The title, the findings, and the processes and hosts that are missing. */
 void stk_section_answer (StkPage *self);
 void stk_section_evidence (StkPage *self);
