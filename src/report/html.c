@@ -92,7 +92,7 @@ add_graphs (StkPage *page)
 char *
 stk_report_to_html (const StkReport *self, const StkQuery *query)
 {
-  g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
+  G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   g_autoptr (StkReport) english = stk_report_new (self->evidence, self->title);
   StkQuestions questions = STK_QUESTIONS_INIT;
   StkReport report = *self;

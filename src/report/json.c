@@ -222,7 +222,7 @@ char *
 stk_report_to_json (const StkReport *self, const StkQuestions *questions)
 {
   static const StkQuestions overview = STK_QUESTIONS_INIT;
-  g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
+  G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   StkJsonWriter writer = { NULL, self, self->evidence->profile, questions ? questions : &overview };
   StkQuery focus = writer.questions->query;
   g_autoptr (StkTable) functions = stk_table_functions (writer.profile, &focus);

@@ -177,7 +177,7 @@ stk_report_to_text (const StkReport *self, const StkQuestions *questions)
 char *
 stk_report_to_thread_summary (const StkReport *self, const StkQuery *query)
 {
-  g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
+  G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   g_autoptr (GPtrArray) labels = stk_subjects_label (self->evidence);
   StkQuestions questions = { .query = *query };
   StkReport english = *self;

@@ -107,7 +107,7 @@ label_process (const StkFacts *facts, const StkFacts *master, const char *given,
   if (facts->role == STK_ROLE_WORKER && master->rank >= 0)
     return g_strdup_printf (_ ("Worker of rank %d (pid %d)"), master->rank, facts->pid);
   if (name == NULL || *name == '\0')
-    return g_strdup_printf (_ ("Process %s"), pid);
+    return g_strdup_printf (C_ ("name", "Process %s"), pid);
   /* Translators: a program's name and its process id */
   return g_strdup_printf (_ ("%s (pid %s)"), name, pid);
 }

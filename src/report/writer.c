@@ -181,7 +181,7 @@ draw_subject (gpointer item, gpointer data)
 static void
 put_derived_files (Writer *writer)
 {
-  g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
+  G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   g_autoptr (GFile) folder = g_file_new_for_path (writer->destination.path);
   StkReading reading = { .flags = STK_OPEN_NO_ORDER };
   g_autoptr (StkEvidence) evidence = stk_read_folder (&reading, folder);

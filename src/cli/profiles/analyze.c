@@ -167,7 +167,7 @@ check_names (const StkReport *report, const StkQuestions *questions)
 static StkReport *
 open_report (const Options *options, GError **error)
 {
-  g_autoptr (StkPlainLocale) plain = options->json ? stk_plain_locale_enter () : NULL;
+  G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = options->json ? stk_plain_locale_enter () : NULL;
 
   return stk_report_open_arguments ((const char *const *) options->input.paths, STK_OPEN_NO_ORDER,
                                     error);
