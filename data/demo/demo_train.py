@@ -4,37 +4,61 @@ It ends when its standard input does.
 """
 
 import ctypes
+import json
 import os
 import selectors
 import socket
 import subprocess
 import sys
 import time
+import zlib
 
 WORLD_SIZE = 4
 RANK_WITH_LARGE_IMAGES = 2
+SHARD = zlib.compress(json.dumps(list(range(15_000))).encode())
 
 PR_SET_PTRACER = 0x59616D61
 PR_SET_PTRACER_ANY = ctypes.c_ulong(-1)
 
 
-def load_batch(rank: int) -> int:
-    time.sleep(0.01)
-    return 16 if rank == RANK_WITH_LARGE_IMAGES else 1
+def read_shard() -> bytes:
+    time.sleep(0.008)
+    return SHARD
 
 
-def augment(image_size: int) -> int:
-    # Mostly asleep, here and below, so that the demo is light on a laptop.
-    checksum = 0
-    for _ in range(image_size):
-        for pixel in range(10_000):
-            checksum ^= pixel
-        time.sleep(0.006)
-    return checksum
+def decode(shard: bytes) -> int:
+    return len(json.loads(zlib.decompress(shard)))
+
+
+def augment(n_pixels: int) -> int:
+    brightness = 0
+    for pixel in range(n_pixels):
+        brightness = (brightness * 31 + pixel) % 255
+    return brightness
+
+
+def prepare_batch(rank: int) -> int:
+    n_pixels = decode(read_shard())
+    return augment(n_pixels * (80 if rank == RANK_WITH_LARGE_IMAGES else 3))
+
+
+# The model sleeps, as if a GPU did its work. That keeps the demo light.
+def attention() -> None:
+    time.sleep(0.005)
+
+
+def feed_forward() -> None:
+    time.sleep(0.003)
+
+
+def transformer_block() -> None:
+    attention()
+    feed_forward()
 
 
 def forward() -> None:
-    time.sleep(0.02)
+    for _ in range(3):
+        transformer_block()
 
 
 def compute_gradients() -> None:
@@ -47,11 +71,16 @@ def all_reduce(peers: socket.socket) -> None:
         sys.exit()
 
 
+def update_weights() -> None:
+    time.sleep(0.008)
+
+
 def train_step(rank: int, peers: socket.socket) -> None:
-    augment(load_batch(rank))
+    prepare_batch(rank)
     forward()
     compute_gradients()
     all_reduce(peers)
+    update_weights()
 
 
 def train(rank: int) -> None:

@@ -20,7 +20,7 @@ dup_name (const StkRecordingFacts *recording, const StkFacts *facts)
   if (facts->rank >= 0)
     /* Translators: a rank's number, and its process id. */
     return g_strdup_printf (_ ("Rank %d (process %s)"), facts->rank, id);
-  return g_strdup_printf (_ ("Process %s"), id);
+  return g_strdup_printf (C_ ("name", "Process %s"), id);
 }
 
 static void
