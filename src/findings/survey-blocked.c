@@ -55,6 +55,20 @@ find_candidates (const StkSurvey *survey, const StkSurveyThread *thread, StkStac
     }
 }
 
+/* Whether its function is seen on another line too, as one that computes is. */
+static gboolean
+is_in_loop (const StkSurvey *survey, const StkStack *candidates, guint index)
+{
+  for (guint j = 0; j < STK_MOST_BLOCKED && candidates[index].weight > 0; j++)
+    if (candidates[j].weight > 0
+        && stk_survey_frame (survey, candidates[j].node)
+               != stk_survey_frame (survey, candidates[index].node)
+        && stk_survey_function (survey, candidates[j].node)
+               == stk_survey_function (survey, candidates[index].node))
+      return TRUE;
+  return FALSE;
+}
+
 /* A wait sits on one line, while work spreads out: take the fewest heavy stacks that add up to the
  * missing time. */
 static void
@@ -73,7 +87,7 @@ choose_blocked (const StkSurvey *survey, StkSurveyThread *thread, double missing
         if (subset & 1U << j)
           {
             sum += candidates[j].weight;
-            penalty += 0.02 * thread->total;
+            penalty += (is_in_loop (survey, candidates, j) ? 0.06 : 0.02) * thread->total;
           }
       if (fabs (sum - missing) + penalty < least_error)
         {
@@ -116,7 +130,8 @@ stk_survey_find_blocked (const StkSurvey *self, StkSurveyProcess *process)
       if (thread->cores >= 0 && !thread->contends && missing >= 0.08 * thread->total)
         {
           thread->all_blocked = missing >= 0.95 * (thread->total - thread->waiting);
-          choose_blocked (self, thread, missing);
+          /* A thread that has been woken is still on its line until it gets a core. */
+          choose_blocked (self, thread, missing * (1 + thread->queued));
         }
       ask_kernel (thread, missing);
     }

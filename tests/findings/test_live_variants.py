@@ -55,6 +55,7 @@ def test_healthy_peers(spawn, folder, link, size):
 def test_a_peer_that_exits_during_the_recording(spawn, folder, link):
     pids = start(spawn, "peers.py", link, "exit", 4, 2)
     recording = OpenRecording(spawn, "--job", pids[0], output=folder, count=4)
+    time.sleep(0.5)
     os.kill(pids[2], signal.SIGUSR1)
     time.sleep(3)
     recording.process.send_signal(signal.SIGINT)

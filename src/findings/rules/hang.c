@@ -60,7 +60,7 @@ is_hang (const StkStandstill *scene)
     return FALSE;
   if (ranks)
     return TRUE;
-  return scene->absent->len > 0 && scene->moving->len == 0
+  return (scene->absent->len > 0 || first->steady < first->total) && scene->moving->len == 0
          && (waiting->kind > STK_PEER_WAIT_POSSIBLE
              || (first->cores < 0 && waiting->members->len > 1));
 }

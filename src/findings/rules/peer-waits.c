@@ -202,7 +202,7 @@ rate_passage (const Candidate *candidate)
 {
   if (candidate->least > 0.12)
     return -1;
-  return candidate->least > 0 && candidate->least < 0.03;
+  return candidate->least > 0 && candidate->least < 0.06;
 }
 
 /* Positive if `a` is more likely the wait than `b`, and 0 if nothing tells. */
