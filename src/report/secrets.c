@@ -46,8 +46,8 @@ get_regex (Pattern pattern)
     [SECRET_IN_LINE] = AFTER_OPTION "|" ANYWHERE,
     [JSON_LABEL] = "(?<!\\\\)\"process \\d+:\\\\\"(?:[^\"\\\\]++|\\\\.)*+\"",
     /* The heading, or a box: its label, and its shortened copy after the rectangle. */
-    [SVG_LABEL] = "<text id=\"title\"[^>]*>([^<]*)"
-                  "|<title>([^<]*) \\([^(<]*\\)</title>\\s*<rect[^>]*>\\s*<text[^>]*>([^<]*)",
+    [SVG_LABEL] = ("<text id=\"title\"[^>]*>([^<]*)"
+                   "|<title>([^<]*) \\([^(<]*\\)</title>\\s*<rect[^>]*>\\s*<text[^>]*>([^<]*)"),
   };
   static GRegex *regexes[N_PATTERNS];
 
