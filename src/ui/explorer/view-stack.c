@@ -148,10 +148,12 @@ stk_view_stack_fill (GtkStack *stack, GtkDropDown *chooser, StkExploration *expl
   for (guint i = 0; i < G_N_ELEMENTS (views); i++)
     if (views[i].applies (evidence))
       {
-        GtkWidget *holder = adw_bin_new ();
+        GtkWidget *holder = g_object_new (ADW_TYPE_BIN, "accessible-role",
+                                          GTK_ACCESSIBLE_ROLE_GROUP, NULL);
 
         gtk_widget_set_layout_manager (
             holder, gtk_custom_layout_new (NULL, measure_holder, allocate_holder));
+        stk_widget_set_label (holder, _ (views[i].title));
         gtk_stack_add_titled (stack, holder, views[i].name, _ (views[i].title));
         gtk_string_list_append (titles, _ (views[i].title));
       }

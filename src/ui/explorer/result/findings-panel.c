@@ -18,6 +18,7 @@ struct _StkFindingsPanel
   GtkListBox *list;
   GtkWidget *more;
   guint n_more;
+  gboolean has_figures;
 };
 
 G_DEFINE_FINAL_TYPE (StkFindingsPanel, stk_findings_panel, GTK_TYPE_WIDGET)
@@ -49,8 +50,17 @@ summary_new (const char *text)
   return label;
 }
 
+static gboolean
+cut_unless_active (GBinding *binding, const GValue *active, GValue *ellipsize, gpointer data)
+{
+  g_value_set_enum (ellipsize,
+                    g_value_get_boolean (active) ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END);
+  return TRUE;
+}
+
+/* One line, until the panel is opened. */
 static GtkWidget *
-figures_new (const StkFinding *finding)
+figures_new (StkFindingsPanel *self, const StkFinding *finding)
 {
   g_autoptr (GString) markup = g_string_new (NULL);
   GtkWidget *label = stk_paragraph_new ("", "figures");
@@ -59,15 +69,21 @@ figures_new (const StkFinding *finding)
     {
       const StkFigure *figure = &g_array_index (finding->figures, StkFigure, i);
       g_autofree char *value = stk_figure_format (figure);
+      g_autoptr (GString) unbroken = g_string_new (figure->label);
 
-      g_string_append (markup, i > 0 ? "  ·  " : "");
-      stk_text_append_xml (markup, figure->label);
+      g_string_replace (unbroken, " ", "\u00a0", 0);
+      g_string_append (markup, i > 0 ? "\u00a0\u00a0·  " : "");
+      stk_text_append_xml (markup, unbroken->str);
       g_string_append (markup, "\u00a0<b>");
       stk_text_append_xml (markup, value);
       g_string_append (markup, "</b>");
     }
   gtk_label_set_markup (GTK_LABEL (label), markup->str);
   gtk_widget_set_visible (label, markup->len > 0);
+  g_object_bind_property (self->more, "active", label, "wrap", G_BINDING_SYNC_CREATE);
+  g_object_bind_property_full (self->more, "active", label, "ellipsize", G_BINDING_SYNC_CREATE,
+                               cut_unless_active, NULL, NULL, NULL);
+  self->has_figures |= markup->len > 0;
   return label;
 }
 
@@ -109,7 +125,7 @@ add_finding (StkFindingsPanel *self, const StkFinding *finding, guint index)
 
   if (finding->advice != NULL && *finding->advice != '\0')
     gtk_box_append (GTK_BOX (lines), prose_new (finding->advice, "advice"));
-  gtk_box_append (GTK_BOX (lines), figures_new (finding));
+  gtk_box_append (GTK_BOX (lines), figures_new (self, finding));
   if (finding->function == NULL && finding->subjects->len == 0)
     return;
   gtk_box_append (GTK_BOX (gtk_widget_get_parent (lines)),
@@ -144,11 +160,17 @@ add_outcomes (StkFindingsPanel *self, const StkReport *report)
 
   for (guint32 i = 0; i < report->evidence->subjects->len && n_shown < MAX_NOTICES; i++)
     {
-      g_autofree char *outcome = stk_report_dup_outcome (
-          report, stk_evidence_subject (report->evidence, i));
+      const StkSubject *subject = stk_evidence_subject (report->evidence, i);
+      g_autofree char *outcome = stk_report_dup_outcome (report, subject);
 
-      if (outcome != NULL)
-        add_row (self, "dialog-error-symbolic", "fault", prose_new (outcome, NULL), n_shown++ == 0);
+      if (outcome == NULL)
+        continue;
+
+      g_autofree char *name = stk_text_printable (stk_report_get_label (report, subject));
+      /* Translators: a process, such as "Rank 2", and what went wrong with it. */
+      g_autofree char *text = g_strdup_printf (C_ ("outcome", "%s: %s"), name, outcome);
+
+      add_row (self, "dialog-error-symbolic", "fault", prose_new (text, NULL), n_shown++ == 0);
     }
 }
 
@@ -159,10 +181,11 @@ update_more (StkFindingsPanel *self)
                                             self->n_more);
   GtkToggleButton *button = GTK_TOGGLE_BUTTON (self->more);
 
-  gtk_button_set_label (GTK_BUTTON (button),
-                        gtk_toggle_button_get_active (button) ? _ ("Show Less") : label);
-  gtk_widget_set_visible (self->more, self->n_more > 0);
-  if (self->n_more > 0)
+  gtk_button_set_label (GTK_BUTTON (button), gtk_toggle_button_get_active (button) ? _ ("Show Less")
+                                             : self->n_more > 0                    ? label
+                                                                : _ ("Show More"));
+  gtk_widget_set_visible (self->more, self->n_more > 0 || self->has_figures);
+  if (gtk_widget_get_visible (self->more))
     gtk_widget_add_css_class (GTK_WIDGET (self), "with-more");
 }
 

@@ -51,6 +51,7 @@ setup_cb (StkThumbnailList *self, GtkListItem *item)
   gtk_box_append (GTK_BOX (box), row.thumbnail);
   gtk_box_append (GTK_BOX (box), row.outcome);
   g_object_set_data_full (G_OBJECT (item), "row", g_memdup2 (&row, sizeof row), g_free);
+  stk_follow (self->exploration, "changed", gtk_widget_queue_draw, row.thumbnail);
   gtk_list_item_set_child (item, box);
 }
 
@@ -58,8 +59,9 @@ static char *
 dup_tooltip (const StkReport *report, const StkSubject *subject)
 {
   g_autofree char *id = stk_facts_dup_id (subject->facts);
-  g_autofree char *process = subject->facts->pid < 0 ? NULL
-                                                     : g_strdup_printf (_ ("Process %s"), id);
+  g_autofree char *process = subject->facts->pid < 0
+                                 ? NULL
+                                 : g_strdup_printf (C_ ("name", "Process %s"), id);
 
   return stk_tooltip_markup (stk_report_get_label (report, subject), process, NULL);
 }
@@ -76,7 +78,8 @@ bind_cb (StkThumbnailList *self, GtkListItem *item)
   stk_line_set_text (GTK_LABEL (row->name), stk_report_get_label (self->report, subject));
   gtk_widget_set_tooltip_markup (row->name, tooltip);
   gtk_widget_set_visible (row->warning, gtk_bitset_contains (self->at_fault, subject->index));
-  stk_thumbnail_set_subject (STK_THUMBNAIL (row->thumbnail), self->report, subject);
+  stk_thumbnail_set_subject (STK_THUMBNAIL (row->thumbnail),
+                             stk_exploration_get_state (self->exploration), subject);
   gtk_widget_set_visible (row->thumbnail, subject->total > 0);
   gtk_label_set_text (GTK_LABEL (row->outcome), outcome ? outcome : _ ("No samples"));
   gtk_widget_set_tooltip_text (row->outcome, outcome);

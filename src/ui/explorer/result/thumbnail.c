@@ -7,7 +7,6 @@
 #include "ui/explorer/common/painter.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/common/worker.h"
-#include "ui/explorer/exploration.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -24,13 +23,14 @@ typedef struct
 {
   float x, width; /* from 0 to 1 */
   guint32 depth;
+  guint32 function;
   guint32 fills[2]; /* light, dark */
 } Box;
 
 struct _StkThumbnail
 {
   GtkWidget parent_instance;
-  StkReport *report;
+  const StkViewState *state;
   const StkSubject *subject;
   StkWorker *worker;
   gboolean requested;
@@ -59,11 +59,12 @@ job_run (gpointer data)
   for (guint i = 0; i < layout->len; i++)
     {
       const StkFlameBox *each = &g_array_index (layout, StkFlameBox, i);
-      const StkFunction *function = stk_profile_function (profile,
-                                                          tree->nodes[each->node].frame.function);
+      guint32 id = tree->nodes[each->node].frame.function;
+      const StkFunction *function = stk_profile_function (profile, id);
       Box box = { each->x,
                   each->width,
                   each->depth,
+                  id,
                   { stk_flame_colour (function, FALSE), stk_flame_colour (function, TRUE) } };
 
       g_array_append_val (job->boxes, box);
@@ -114,18 +115,22 @@ draw_graph (StkThumbnail *self, const StkPainter *painter, int width)
       double left = round (box->x * width), right = round ((box->x + box->width) * width);
       double top = round ((box->depth - 1) * row_height), bottom = round (box->depth * row_height);
 
+      guint32 fill = box->function == self->state->selected.function
+                         ? stk_palette_accent (painter->dark)
+                         : box->fills[painter->dark];
+
       if (box->depth <= MAX (n_rows, MIN_ROWS))
         stk_painter_fill (painter,
                           stk_rect (left, top, right - left - (right - left > 3 && right < width),
                                     bottom - top - (row_height >= 4)),
-                          stk_rgba (box->fills[painter->dark], 1));
+                          stk_rgba (fill, 1));
     }
 }
 
 static void
 draw_categories (StkThumbnail *self, const StkPainter *painter, int width)
 {
-  const StkSubjectSummary *summary = &self->report->analysis->subjects[self->subject->index];
+  const StkSubjectSummary *summary = &self->state->report->analysis->subjects[self->subject->index];
   double sum = 0, left = 0;
 
   for (StkCategory i = 0; i < STK_N_CATEGORIES; i++)
@@ -148,7 +153,7 @@ snapshot (GtkWidget *widget, GtkSnapshot *target)
     return;
   if (!self->requested)
     {
-      Job job = { stk_report_ref (self->report), self->subject,
+      Job job = { stk_report_ref (self->state->report), self->subject,
                   g_array_new (FALSE, FALSE, sizeof (Box)) };
 
       self->requested = TRUE;
@@ -207,12 +212,12 @@ stk_categories_describe (const StkSubjectSummary *summary)
 }
 
 void
-stk_thumbnail_set_subject (StkThumbnail *self, StkReport *report, const StkSubject *subject)
+stk_thumbnail_set_subject (StkThumbnail *self, const StkViewState *state, const StkSubject *subject)
 {
   g_autofree char *categories = stk_categories_describe (
-      &report->analysis->subjects[subject->index]);
+      &state->report->analysis->subjects[subject->index]);
 
-  self->report = report;
+  self->state = state;
   self->subject = subject;
   self->requested = FALSE;
   stk_worker_submit (self->worker, NULL);

@@ -2,15 +2,14 @@
  * laid out off the main thread, and only once it is drawn. */
 #pragma once
 
-#include "report/report.h"
-
-#include <gtk/gtk.h>
+#include "ui/explorer/exploration.h"
 
 #define STK_TYPE_THUMBNAIL (stk_thumbnail_get_type ())
 G_DECLARE_FINAL_TYPE (StkThumbnail, stk_thumbnail, STK, THUMBNAIL, GtkWidget)
 
-/* `report` must outlive it. */
-void stk_thumbnail_set_subject (StkThumbnail *self, StkReport *report, const StkSubject *subject);
+/* It marks the selected function. `state` must outlive it. */
+void stk_thumbnail_set_subject (StkThumbnail *self, const StkViewState *state,
+                                const StkSubject *subject);
 
 /* "Own code: 61.0%", one category to a line. */
 char *stk_categories_describe (const StkSubjectSummary *summary);

@@ -205,8 +205,23 @@ edit_action (GtkWidget *widget, const char *name, GVariant *parameter)
 static void
 dispose (GObject *object)
 {
-  g_clear_pointer (&STK_SOURCE_PANE (object)->worker, stk_worker_free);
-  g_clear_pointer (&STK_SOURCE_PANE (object)->file, stk_source_file_free);
+  StkSourcePane *self = STK_SOURCE_PANE (object);
+
+  /* In GtkSourceView 5.6 a view and its gutter hold each other, so they are taken apart. */
+  if (self->gutter != NULL)
+    {
+      GtkWidget *gutter = gtk_widget_get_parent (GTK_WIDGET (g_steal_pointer (&self->gutter)));
+
+      g_signal_handlers_disconnect_by_data (gtk_text_view_get_buffer (self->text), self);
+      while (gtk_widget_get_first_child (gutter) != NULL)
+        gtk_source_gutter_remove (GTK_SOURCE_GUTTER (gutter),
+                                  GTK_SOURCE_GUTTER_RENDERER (gtk_widget_get_first_child (gutter)));
+      gtk_scrolled_window_set_child (
+          GTK_SCROLLED_WINDOW (gtk_widget_get_parent (GTK_WIDGET (self->text))), NULL);
+      g_object_run_dispose (G_OBJECT (self->text));
+    }
+  g_clear_pointer (&self->worker, stk_worker_free);
+  g_clear_pointer (&self->file, stk_source_file_free);
   G_OBJECT_CLASS (stk_source_pane_parent_class)->dispose (object);
 }
 

@@ -1,0 +1,232 @@
+#include "stage.h"
+#include "support/random-profile.h"
+#include "ui/explorer/compare-page.h"
+#include "ui/explorer/export.h"
+#include "ui/explorer/flame/flame-graph.h"
+#include "ui/explorer/report-page.h"
+#include "ui/explorer/timeline/timeline.h"
+
+#include <glib/gstdio.h>
+
+static const char *const views[] = { "flame",    "functions", "tree",    "source",
+                                     "timeline", "overview",  "compare", "svg" };
+static const char *const options[] = { "view.python-only",    "view.hide-libraries",
+                                       "view.by-line",        "view.inverted",
+                                       "view.fold-recursion", "view.root-at-bottom",
+                                       "view.by-category" };
+
+static StkReport *
+report_of (StkProfile *profile, const char *title)
+{
+  g_autoptr (StkEvidence) evidence = stk_evidence_new_for_profile (profile);
+
+  return stk_report_new (evidence, title);
+}
+
+static GtkWidget *
+show_page (StkReport *report)
+{
+  GtkWidget *page = stk_report_page_new (report);
+
+  stage_show (page, 1200, 760);
+  return page;
+}
+
+static void
+act (GtkWidget *page, const char *action)
+{
+  g_assert_true (gtk_widget_activate_action (page, action, NULL));
+}
+
+static void
+show_view (GtkWidget *page, const char *name)
+{
+  gtk_widget_activate_action (page, "page.show", "s", name);
+}
+
+static void
+wait_for_frame (GtkWidget *page)
+{
+  GdkFrameClock *clock = gtk_widget_get_frame_clock (page);
+  gint64 frame = gdk_frame_clock_get_frame_counter (clock);
+
+  gtk_widget_queue_draw (page);
+  stage_wait (gdk_frame_clock_get_frame_counter (clock) > frame);
+}
+
+static void
+test_options (void)
+{
+  g_autoptr (StkReport) report = report_of (
+      stk_test_profile (
+          "main;fib@app.py:2;fib@app.py:3 60\nmain;loads@/usr/lib/python3.11/json/decoder.py:9 40"),
+      "options");
+  GtkWidget *page = show_page (report);
+
+  show_view (page, "tree");
+  stage_expect ("|main|0.0%|100.0%|0|100|fib|0.0%|60.0%|0|60|fib|60.0%|60.0%|60|60|1|loads|40.0%|");
+  act (page, "view.fold-recursion");
+  stage_expect ("|main|0.0%|100.0%|0|100|fib|60.0%|60.0%|60|60|1|loads|");
+  act (page, "view.hide-libraries");
+  stage_expect ("|main|40.0%|100.0%|40|100|fib|60.0%|");
+  act (page, "view.inverted");
+  stage_expect ("|Calls|fib|60.0%|60.0%|60|60|1|main|40.0%|40.0%|40|40|");
+  show_view (page, "functions");
+  stage_expect ("|fib|60.0%|60.0%|60|60|1|app.py:");
+  stage_close ();
+}
+
+static void
+test_timeline_range (void)
+{
+  StkProfile *profile = stk_profile_new (STK_UNIT_SECONDS);
+  guint32 thread = stk_profile_add_thread (
+      profile, stk_profile_add_process (profile, NULL, 1, -1, "run"), 1, "main");
+
+  for (guint i = 0; i < 2; i++)
+    {
+      guint32 frame = stk_profile_add_frame (
+          profile, stk_profile_add_function (profile, i ? "late" : "early", "app.py", FALSE), 0);
+
+      stk_profile_add_span (profile, thread, stk_profile_add_node (profile, STK_ROOT, frame),
+                            i ? 1.5 : 0, i ? 20 : 1.5, i ? 18.5 : 1.5);
+    }
+
+  g_autoptr (StkReport) report = report_of (profile, "timeline");
+  GtkWidget *page = show_page (report);
+
+  show_view (page, "timeline");
+  stage_wait ((stage_key (stage_find (STK_TYPE_TIMELINE), GDK_KEY_Left),
+               stage_shows ("from 0.00 s to 1.00 s")));
+  stage_key (stage_find (STK_TYPE_TIMELINE), GDK_KEY_Right);
+  show_view (page, "flame");
+  stage_expect ("|early|50.0%|late|50.0%|");
+  act (page, "page.clear-range");
+  stage_expect ("|late|92.5%|early|7.5%|");
+  stage_close ();
+}
+
+static void
+test_compare (void)
+{
+  g_autoptr (StkReport) before = report_of (
+      stk_test_profile ("main;slow@app.py:1 200\nmain;same 300\nmain;gone 500"), "old");
+  g_autoptr (StkReport)
+      after = report_of (stk_test_profile ("main;slow@app.py:9 1390\nmain;same 610"), "new");
+
+  stage_show (stk_compare_page_new (before, after), 1200, 760);
+  stage_expect ("|From “old” to “new”|");
+  stage_expect (
+      "|gone|−50.0 pt|50.0%|0.0%|−50.0 pt|Changed|slow|+49.5 pt|20.0%|69.5%|+49.5 pt|Changed|same|+0.5 pt|30.0%|30.5%|+0.5 pt|Within noise|");
+  for (guint i = 0; i < 2; i++)
+    stage_key (stage_find (STK_TYPE_FLAME_GRAPH), GDK_KEY_Down);
+  stage_expect ("|slow (app.py) · From 20.0% to 69.5% (+49.5 pt)|");
+  stage_close ();
+}
+
+static char *
+export_as (GtkWidget *view, StkReport *report, StkExportFormat format, const char *name)
+{
+  g_autofree char *path = g_build_filename (g_get_tmp_dir (), name, NULL);
+  g_autofree char *toast = g_strdup_printf ("Saved “%s”", name);
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  char *contents;
+
+  stk_export_view_to (view, report, format, file);
+  stage_wait (g_strcmp0 (stage_get_toast (), toast) == 0);
+  g_assert_true (g_file_get_contents (path, &contents, NULL, NULL));
+  g_unlink (path);
+  return contents;
+}
+
+static void
+test_export (void)
+{
+  static const struct
+  {
+    const char *view, *name;
+    StkExportFormat format;
+    const char *mark;
+  } cases[] = {
+    { "flame", "graph.svg", STK_EXPORT_SVG, "<title>train (app.py) (60 samples" },
+    { "flame", "graph.png", STK_EXPORT_PNG, "PNG" },
+    { "flame", "graph.pdf", STK_EXPORT_PDF, "%PDF" },
+    { "flame", "report.html", STK_EXPORT_HTML, "load" },
+    { "overview", "map.svg", STK_EXPORT_SVG, "<use" },
+    { "overview", "map.png", STK_EXPORT_PNG, "PNG" },
+    { "overview", "map.pdf", STK_EXPORT_PDF, "%PDF" },
+  };
+  g_autoptr (StkReport)
+      report = report_of (stk_test_profile ("main;load 40\nmain;train 60"), "export");
+  GtkWidget *page = show_page (report);
+
+  stage_expect ("|train|60.0%|");
+  stk_flame_graph_zoom (stage_find (STK_TYPE_FLAME_GRAPH), 3);
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      show_view (page, cases[i].view);
+      wait_for_frame (page);
+
+      g_autofree char *contents = export_as (page, report, cases[i].format, cases[i].name);
+
+      g_assert_nonnull (strstr (contents, cases[i].mark));
+      if (i == 0)
+        g_assert_null (strstr (contents, "<title>load"));
+    }
+  act (page, "page.copy-summary");
+  stage_wait (g_strcmp0 (stage_get_toast (), "Summary copied") == 0);
+  stage_close ();
+}
+
+/* Whatever is clicked, in whatever order, ends without a warning or a leaked widget. */
+static void
+test_random_use (gconstpointer direction)
+{
+  g_autoptr (StkReport)
+      report = report_of (stk_test_random_profile (GPOINTER_TO_UINT (direction)), "random");
+  g_autoptr (GRand) random = g_rand_new_with_seed (GPOINTER_TO_UINT (direction));
+
+  gtk_widget_set_default_direction (GPOINTER_TO_UINT (direction));
+
+  GtkWidget *page = show_page (report);
+  GtkSelectionModel *processes = gtk_list_view_get_model (stage_find (GTK_TYPE_LIST_VIEW));
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (views); i++)
+    {
+      show_view (page, views[i % G_N_ELEMENTS (views)]);
+      act (page, options[g_rand_int_range (random, 0, G_N_ELEMENTS (options))]);
+      gtk_selection_model_select_item (
+          processes, g_rand_int_range (random, 0, report->evidence->subjects->len), TRUE);
+      wait_for_frame (page);
+      wait_for_frame (page);
+    }
+  act (page, "view.inverted");
+  stage_close ();
+  gtk_widget_set_default_direction (GTK_TEXT_DIR_LTR);
+}
+
+static void
+test_nothing_sampled (void)
+{
+  g_autoptr (StkReport) report = report_of (stk_profile_new (STK_UNIT_SAMPLES), "empty");
+
+  show_page (report);
+  stage_expect ("|No Samples|");
+  g_assert_false (stage_shows ("Nothing looks wrong"));
+  stage_close ();
+}
+
+int
+main (int argc, char **argv)
+{
+  stage_init (&argc, &argv);
+  g_test_add_func ("/page/options", test_options);
+  g_test_add_func ("/page/timeline-range", test_timeline_range);
+  g_test_add_func ("/page/compare", test_compare);
+  g_test_add_func ("/page/export", test_export);
+  g_test_add_func ("/page/nothing-sampled", test_nothing_sampled);
+  g_test_add_data_func ("/page/random-use", GUINT_TO_POINTER (GTK_TEXT_DIR_LTR), test_random_use);
+  g_test_add_data_func ("/page/random-use-rtl", GUINT_TO_POINTER (GTK_TEXT_DIR_RTL),
+                        test_random_use);
+  return g_test_run ();
+}
