@@ -42,9 +42,8 @@ def group_titles(window):
     ]
 
 
-def typed_text(window):
-    entries = [entry.queryText() for entry in window.nodes("entry")]
-    return "".join(entry.getText(0, entry.characterCount) for entry in entries)
+def clipboard():
+    return subprocess.run(["xclip", "-o", "-sel", "clip"], capture_output=True, text=True).stdout
 
 
 def test_stuck_rank_comes_first_and_the_dump_opens_again(desktop, ranks):
@@ -55,10 +54,9 @@ def test_stuck_rank_comes_first_and_the_dump_opens_again(desktop, ranks):
     assert not window.shows(SECRET)
 
     window.press("Copy as Text")
-    window.key("ctrl+f", "ctrl+v")
-    wait_until(lambda: "rank 3 is in `read_shard`" in typed_text(window), "the paste")
+    wait_until(lambda: "rank 3 is in `read_shard`" in clipboard(), "the copied text")
 
-    window.key("ctrl+a")
+    window.key("ctrl+f")
     window.type("ALL_reduce")
     wait_until(lambda: group_titles(window) == ["Ranks 0-2 in all_reduce"], "the search")
 
