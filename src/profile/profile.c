@@ -201,11 +201,11 @@ stk_profile_add_thread (StkProfile *self, guint32 process, gint64 tid, const cha
   return self->threads->len - 1;
 }
 
-/* The bound keeps sums of weights finite. */
+/* The bounds keep sums and quotients of weights finite. */
 static double
 sane_weight (double weight)
 {
-  return weight > 0 && weight < 1e100 ? weight : 0;
+  return weight > 1e-100 && weight < 1e100 ? weight : 0;
 }
 
 void
