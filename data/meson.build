@@ -20,6 +20,15 @@ i18n.merge_file(
   install_dir: datadir / 'polkit-1/actions',
 )
 
+foreach program : get_option('gui') ? ['stakeout', 'stakeout-cli'] : ['stakeout-cli']
+  install_man('man' / program + '.1')
+  install_data('completion' / program + '.bash', rename: program,
+               install_dir: datadir / 'bash-completion/completions')
+  install_data('completion' / program + '.zsh', rename: '_' + program,
+               install_dir: datadir / 'zsh/site-functions')
+  install_data('completion' / program + '.fish', install_dir: datadir / 'fish/vendor_completions.d')
+endforeach
+
 if not get_option('gui')
   subdir_done()
 endif

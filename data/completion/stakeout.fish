@@ -1,0 +1,1 @@
+complete -c stakeout -l demo -l help -l version

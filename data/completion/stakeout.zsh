@@ -1,0 +1,3 @@
+#compdef stakeout
+
+_arguments --demo --help --version '*:report or profile:_files'
