@@ -49,6 +49,11 @@ need_packages() {
   [ -n "$missing" ] || return 0
 
   say "Installing with apt, as root:$missing"
+  case $missing in
+  *openssh-server* | *slurmd*)
+    say "Debian starts the servers among these. The tests run their own, so you can disable them."
+    ;;
+  esac
   as_root apt-get -q update || say "Going on with the package lists that apt has."
   # shellcheck disable=SC2086
   as_root env DEBIAN_FRONTEND=noninteractive \
@@ -128,6 +133,22 @@ need_py_spy() {
   [ -z "${STAKEOUT_PY_SPY:-}" ] || return 0
   py_spy=$(need_tool py-spy 0.4.2) || return
   [ "$py_spy" = "$(command -v py-spy)" ] || export STAKEOUT_PY_SPY="$py_spy"
+}
+
+# need_conda_environment NAME PACKAGES: prints its folder, which is made anew after a week. It is
+# outside the home folder because tests run as other users too.
+need_conda_environment() {
+  cache=/var/cache/stakeout-$(id -u)
+  if [ "$(find "$cache/$1/wanted" -mtime -7 -exec cat {} + 2>/dev/null)" != "$2" ]; then
+    conda=$(command -v micromamba || command -v conda) || die "$1 needs micromamba or conda on PATH."
+    say "Installing from conda-forge into $cache/$1."
+    [ -d "$cache" ] || as_root install -d -o "$(id -u)" "$cache" || return
+    rm -rf "${cache:?}/$1"
+    # shellcheck disable=SC2086
+    conda_create "$conda" "$cache/$1" $2 >&2 || return
+    echo "$2" >"$cache/$1/wanted"
+  fi
+  echo "$cache/$1"
 }
 
 # configure FOLDER [OPTION...]

@@ -1,4 +1,11 @@
 python_tests += ['packaging/test_layers.py', 'packaging/test_scripts.py']
+release_tests += ['packaging/test_builds.py']
 
-# What is slow to make or needs a network is kept here between runs.
+if get_option('gui')
+  python_tests += ['packaging/test_help.py', 'packaging/test_install.py']
+  window_tests += ['packaging/test_translations.py']
+  release_tests += ['packaging/test_distribution.py', 'packaging/test_flatpak.py']
+endif
+
+# The Flatpak runtime is kept here between runs.
 test_env += {'STAKEOUT_CACHE': import('fs').expanduser('~/.cache/stakeout')}

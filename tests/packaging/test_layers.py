@@ -15,7 +15,12 @@ INCLUDES = [
     for path in sorted(SRC.rglob("*.[ch]"))
     for quote, name in re.findall(r'^\s*#\s*include\s*([<"])(.+?)[>"]', path.read_text(), re.M)
 ]
-OWN = [(path, name) for path, quoted, name in INCLUDES if quoted and name != "config.h"]
+# A name without a folder is a file beside the one that includes it.
+OWN = [
+    (path, name if "/" in name else str(path.with_name(name)))
+    for path, quoted, name in INCLUDES
+    if quoted and name != "config.h"
+]
 
 
 def files_that_include(pattern):

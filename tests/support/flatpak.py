@@ -72,3 +72,7 @@ def install_runtime(cache):
 
     Path("/var/lib/flatpak").mkdir(exist_ok=True)
     subprocess.run(["mount", "--bind", work / "installation", "/var/lib/flatpak"], check=True)
+
+
+def has_library(name):
+    return any(Path("/var/lib/flatpak/runtime", PLATFORM).glob(f"*/*/active/files/lib/*/{name}"))
