@@ -69,13 +69,14 @@ figures_new (StkFindingsPanel *self, const StkFinding *finding)
     {
       const StkFigure *figure = &g_array_index (finding->figures, StkFigure, i);
       g_autofree char *value = stk_figure_format (figure);
+      g_autofree char *value_markup = stk_sentence_markup (value);
       g_autoptr (GString) unbroken = g_string_new (figure->label);
 
       g_string_replace (unbroken, " ", "\u00a0", 0);
       g_string_append (markup, i > 0 ? "\u00a0\u00a0·  " : "");
       stk_text_append_xml (markup, unbroken->str);
       g_string_append (markup, "\u00a0<b>");
-      stk_text_append_xml (markup, value);
+      g_string_append (markup, value_markup);
       g_string_append (markup, "</b>");
     }
   gtk_label_set_markup (GTK_LABEL (label), markup->str);

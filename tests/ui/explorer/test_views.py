@@ -1,0 +1,145 @@
+"""Drives each view of a result in the real window, with the pointer and the keyboard.
+
+In the job, each of four ranks has 500 working samples and 500 parked ones. Rank 2 spends 300 of
+them in `augment`, and the others 20.
+"""
+
+import contextlib
+import os
+import subprocess
+
+import pytest
+from gi.repository import GLib
+from support.folders import add_process, dump, make_job, put
+from support.programs import wait_until
+from support.window import name_of
+
+
+def walk(node, depth=99):
+    with contextlib.suppress(GLib.Error, LookupError):
+        node.clear_cache()
+        yield node
+        for child in node if depth > 0 else ():
+            if child is not None:
+                yield from walk(child, depth - 1)
+
+
+def first(nodes, name, role):
+    return [n for n in nodes if name_of(n) == name and n.getRoleName() == role][:1]
+
+
+class Result:
+    """Reads only the view in front, since reading a whole window is slow."""
+
+    def __init__(self, window):
+        self.window = window
+        window.resize(1280, 800)
+        self.graph = self.view = window.wait_for("Flame graph", "image")
+        while name_of(self.view) != "Flame Graph":
+            self.view = self.view.parent
+        self.views = self.view.parent.parent
+
+    def show(self, number, title):
+        self.window.key(f"alt+{number}")
+        self.view = [n for n in walk(self.views, 2) if name_of(n) == title][-1]
+
+    def text(self):
+        return "|".join(name_of(n) for n in walk(self.view) if n.getRoleName() == "label")
+
+    def expect(self, *texts):
+        """Wait until these labels and cells follow one another."""
+        wanted = "|".join(texts)
+        try:
+            wait_until(lambda: wanted in self.text(), wanted)
+        except AssertionError:
+            pytest.fail(f"{wanted} is not in {self.text()}\n{self.window.log.read_text()}")
+
+    def picture(self, name):
+        node = wait_until(lambda: first(walk(self.view), name, "image"), name)[0]
+        wait_until(lambda: self.window.box(node)[2] > 100, "its size")
+        return self.window.box(node)
+
+    def expect_drawn(self, name):
+        x, y, width, height = self.picture(name)
+        count = ["import", "-window", self.window.id, "-crop", f"{width}x{height}+{x}+{y}"]
+        count += ["-format", "%k", "info:"]
+        wait_until(lambda: int(subprocess.check_output(count)) > 20, f"colours in {name}")
+
+
+def test_from_the_answer_through_every_view(desktop, folder):
+    window = desktop.open(make_job(folder / "job"))
+    result = Result(window)
+    result.expect("all_reduce", "52.0%", "forward", "30.0%", "augment", "18.0%")
+    result.expect_drawn("Flame graph")
+    window.key("ctrl+f")
+    window.type("forw")
+    result.expect("Matches: 30.0%")
+    window.key("Return", "Escape")
+    result.expect("forward (model.py) · 30.0% in total (600 samples)")
+
+    window.click("Rank 2 holds the others back", "label")
+    result.expect("augment (train.py) · 60.0% in total (300 samples), 60.0% own")
+    window.key("Up", "Return")
+    result.expect("all", "<module>", "step")
+    assert result.graph.description.startswith("step (train.py) · 100.0%")
+
+    result.show(2, "Functions")
+    result.expect("augment", "60.0%", "60.0%", "3.00 s", "3.00 s", "train.py:41")
+    result.expect("Total", "augment", "60.0%", "forward", "30.0%", "all_reduce", "10.0%")
+
+    result.show(3, "Call Tree")
+    result.expect("step", "0.0%", "100.0%", "0.00 s", "5.00 s")
+    result.expect("augment", "60.0%")
+    window.key("Left")
+    wait_until(lambda: "augment" not in result.text(), "the row to close")
+
+    result.show(6, "Overview")
+    result.expect("Rank 2", "MainThread", "12.5%", "5.00 s", "2.50 s")
+    result.expect_drawn("Heat map of processes and functions")
+
+    result.show(7, "Compare")
+    result.expect("Rank 2 against the others")
+    result.expect("augment", "+56.0 pt", "4.0%", "60.0%")
+
+    result.show(8, "SVG")
+    result.expect_drawn("Flame graph from the SVG file")
+
+    result.show(5, "Timeline")
+    result.expect("Times are approximate")
+    x, y, width, _ = result.picture("Timeline")
+    window.point(x + width * 0.7, y + 200, "mousedown", 1)
+    window.point(x + width * 0.8, y + 200)
+    window.point(x + width * 0.8 + 1, y + 200, "mouseup", 1)
+    result.show(1, "Flame Graph")
+    wait_until(lambda: any(f"({n} samples)" in result.text() for n in (50, 51)), "a tenth")
+
+    window.press("Show only pool_0")
+    result.expect("_worker", "100.0%")
+
+
+def test_source_in_a_calm_job(desktop, folder):
+    script = folder / "work.py"
+    script.write_text("def work():\n    cheap()\n    costly()\n")
+    os.utime(script, (2e9, 2e9))
+    stacks = {f"work@{script}:3": 60, f"work@{script}:2": 20, "gone@/absent/a.py:1": 20}
+    add_process(folder / "job", 10, stacks)
+    window = desktop.open(folder / "job", dark=True)
+    result = Result(window)
+    window.wait_for("Nothing looks wrong.")
+    result.show(4, "Source")
+    result.expect(str(script), "Line 3: 60.0%")
+    result.expect("This file has changed since the recording")
+    window.key("ctrl+f")
+    window.type("gone")
+    window.key("Return")
+    result.expect("“/absent/a.py” was not found")
+
+
+def test_only_a_dump_and_a_failure(desktop, folder):
+    put(folder / "stuck/dump/pid-7.json", dump(7, "main;read_shard"))
+    put(folder / "stuck/facts/pid-8.json", {"pid": 8, "outcome": "not-python"})
+    window = desktop.open(folder / "stuck")
+    window.wait_for("read_shard")
+    texts = "|".join(window.texts("label"))
+    assert "Process 8: py-spy found no Python interpreter" in texts
+    assert "Hottest Functions" not in texts
