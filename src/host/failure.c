@@ -151,17 +151,17 @@ stk_failure_of_pkexec (const StkEnding *ending)
 {
   if (is_missing (ending))
     return FAILURE (NO_PKEXEC, _ ("pkexec is not installed, so Stakeout cannot ask for "
-                                  "authorisation. Install the package pkexec or polkit, or run "
+                                  "authorization. Install the package pkexec or polkit, or run "
                                   "stakeout-cli with sudo."));
   if (ending->exit_status == PKEXEC_DISMISSED)
-    return FAILURE (DISMISSED, _ ("The request for authorisation was dismissed."));
+    return FAILURE (DISMISSED, _ ("The request for authorization was dismissed."));
   if (strstr (ending->errors, "authentication agent") != NULL)
     return FAILURE (NO_AUTH_AGENT,
                     _ ("No polkit authentication agent is running to ask for a password. Start "
                        "your desktop’s agent, or use “stakeout-cli --elevate” in a terminal."));
   if (ending->exit_status == PKEXEC_FAILED
       && (ending->errors[0] == '\0' || strstr (ending->errors, "Not authorized") != NULL))
-    return FAILURE (DENIED, _ ("Authorisation was denied. Try again with an administrator’s "
+    return FAILURE (DENIED, _ ("Authorization was denied. Try again with an administrator’s "
                                "password, or ask an administrator."));
   return with_output (
       FAILURE (FAILED, _ ("pkexec could not start Stakeout’s helper as root. Check "

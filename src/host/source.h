@@ -12,10 +12,6 @@
 
 #define STK_SOURCE_LOCAL "local"
 
-/* src/formats has functions with these names. */
-#define stk_source_new stk_host_source_new
-#define stk_source_get_error stk_host_source_get_error
-
 #define STK_TYPE_SOURCE (stk_source_get_type ())
 G_DECLARE_FINAL_TYPE (StkSource, stk_source, STK, SOURCE, GObject)
 

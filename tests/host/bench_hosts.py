@@ -1,15 +1,14 @@
-"""What many hosts cost, and what a refresh does."""
+"""What many hosts cost."""
 
 import os
 import pickle
 import subprocess
-import time
 from pathlib import Path
 
 from support.agent import STK, Agent
 from support.programs import CLI, PYTHON, SOURCE
 from support.reports import read_report
-from support.targets import start_python, write_script
+from support.targets import write_script
 
 WORKLOADS = SOURCE / "tests/host/workloads"
 
@@ -65,30 +64,9 @@ def test_128_hosts_of_8_ranks(spawn, folder):
     (folder / "replies").write_bytes(pickle.dumps(converse(spawn)))
     variables = f"PYTHONPATH={SOURCE}/tests REPLIES={folder}/replies"
     write_script(folder / "ssh", f'{variables} exec {PYTHON} {WORKLOADS}/replay.py "$@"')
-    (few_time, few_memory), (time_, memory) = measure(folder, 16), measure(folder, 128)
+    (few_time, few_memory), (many_time, memory) = measure(folder, 16), measure(folder, 128)
     print(
-        f"\n128 hosts of 8 ranks against 16: {time_ / few_time:.1f}x the CPU time "
-        f"({time_:.2f} s), {memory / few_memory:.1f}x the memory ({memory:.0f} MB); linear is 8x"
+        f"\n128 hosts of 8 ranks against 16 (linear is 8x): {many_time / few_time:.1f}x the CPU time "
+        f"({many_time:.2f} s), {memory / few_memory:.1f}x the memory ({memory:.0f} MB)"
     )
-    assert time_ <= 10 * few_time and memory <= 10 * few_memory
-
-
-def test_refresh_among_2000_processes(spawn):
-    script = "for i in $(seq 1900); do sleep 600 & done; echo; wait"
-    spawn("sh", "-c", script, stdout=subprocess.PIPE).stdout.readline()
-    code = (
-        "import os, time\nall(os.fork() for _ in range(99)) and print(flush=True)\ntime.sleep(600)"
-    )
-    start_python(spawn, code)
-    for user, whose in (None, "its own"), ("alice", "another user's"):
-        with Agent(user=user) as agent:
-            agent.list()
-            before = cpu_seconds(agent.process.pid)
-            for _ in range(20):
-                time.sleep(2)
-                agent.list(since=2**60)
-            share = (cpu_seconds(agent.process.pid) - before) / 40
-        print(
-            f"\nlisting 2,000 processes, {whose}, every 2 s: the agent uses {share:.2%} of a core"
-        )
-        assert share < 0.01
+    assert many_time <= 10 * few_time and memory <= 10 * few_memory

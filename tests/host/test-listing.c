@@ -62,7 +62,7 @@ test_facts (void)
   const StkProcess *process = first (listing);
 
   g_assert_cmpstr (process->comm, ==, "a) R (b");
-  g_assert_cmpint (process->state, ==, 'S');
+  g_assert_true (process->state == 'S');
   g_assert_cmpint (process->ppid, ==, 7);
   g_assert_cmpint (process->namespace_pid, ==, 1);
   g_assert_cmpint (process->memory, ==, 40960);
