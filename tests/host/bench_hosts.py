@@ -66,7 +66,7 @@ def test_128_hosts_of_8_ranks(spawn, folder):
     write_script(folder / "ssh", f'{variables} exec {PYTHON} {WORKLOADS}/replay.py "$@"')
     (few_time, few_memory), (many_time, memory) = measure(folder, 16), measure(folder, 128)
     print(
-        f"\n128 hosts of 8 ranks against 16 (linear is 8x): {many_time / few_time:.1f}x the CPU time "
+        f"\n128 hosts against 16 (linear is 8x): {many_time / few_time:.1f}x the CPU time "
         f"({many_time:.2f} s), {memory / few_memory:.1f}x the memory ({memory:.0f} MB)"
     )
     assert many_time <= 10 * few_time and memory <= 10 * few_memory
