@@ -175,9 +175,9 @@ def test_perf_data_without_perf(folder):
 
 
 def test_output_is_the_same_in_every_locale(folder):
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", "de_DE.UTF-8"], check=True)
     (folder / "in").write_bytes(spell.viztracer(spell.SMALL))
-    german = {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}
+    german = {"LC_ALL": "de_DE.UTF-8"}
     for output in "svg", "collapsed", "speedscope":
         command = "convert", folder / "in", "--to", output
         (folder / "out").write_text(cli(*command, env=german).stdout)

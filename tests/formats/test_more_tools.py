@@ -14,12 +14,11 @@ def test_pyinstrument(folder):
     def pyinstrument(*args):
         subprocess.run([os.environ["STAKEOUT_PYINSTRUMENT"], *args], check=True)
 
-    keep_all = "processor_options.filter_threshold=0"
     workload = SOURCE / "tests/formats/workload.py"
     pyinstrument("-r", "pyisession", "-o", folder / "session", workload, "0.5")
     for renderer in "speedscope", "json":
         pyinstrument(
-            "--load", folder / "session", "-p", keep_all, "-r", renderer, "-o", folder / renderer
+            "--load", folder / "session", "--timeline", "-r", renderer, "-o", folder / renderer
         )
 
     totals = collections.Counter()
@@ -33,8 +32,10 @@ def test_pyinstrument(folder):
 
     report = analyze(folder / "speedscope")
     assert report["total"] == pytest.approx(root["time"], abs=1e-4)
+    assert totals["main"] > 0
     for name in "main", "fib", "größe":
-        assert row_of(report, name)["total"] == pytest.approx(totals[name], abs=1e-4)
+        ours = sum(row["total"] for row in report["functions"] if row["name"] == name)
+        assert ours == pytest.approx(totals[name], abs=1e-4)
 
 
 def test_torch_profiler(folder):
