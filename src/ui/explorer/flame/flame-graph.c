@@ -165,7 +165,7 @@ dup_tooltip (StkCanvas *canvas, double x, double y, graphene_rect_t *area)
   StkViewport view = stk_canvas_get_viewport (canvas);
   guint32 node = node_at (self, x, y);
 
-  if (node == STK_NONE)
+  if (node == STK_NONE || gtk_widget_get_visible (self->menu))
     return NULL;
   *area = box_of (self, &view, node);
   return stk_flame_picture_dup_tooltip (&self->picture, node);

@@ -32,9 +32,12 @@ snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *snapshot,
                                   stk_palette_heat (painter.dark),
                                   0.1 + 0.9 * sqrt (MIN (share, 1)));
   g_autofree char *text = stk_format_share (share);
+  GtkTextView *view = gtk_source_gutter_lines_get_view (lines);
+  GtkTextIter start;
 
-  gtk_source_gutter_lines_get_line_yrange (
-      lines, line, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y, &height);
+  gtk_source_gutter_lines_get_iter_at_line (lines, &start, line);
+  gtk_text_view_get_line_yrange (view, &start, &y, &height);
+  gtk_text_view_buffer_to_window_coords (view, GTK_TEXT_WINDOW_LEFT, 0, y, NULL, &y);
   stk_painter_fill (&painter, stk_rect (0, y, width, height), stk_rgba (fill, 1));
   stk_painter_text (&painter, stk_rect (0, y, width - PADDING, height), text, 1,
                     stk_rgba (stk_palette_text_on (fill), 1));

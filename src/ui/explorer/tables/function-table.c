@@ -227,7 +227,10 @@ void
 stk_function_table_select (StkFunctionTable *self, guint32 function)
 {
   self->function = function;
-  stk_sheet_select (self->sheet, find_selected (self));
+  if (self->compact)
+    stk_sheet_mark (self->sheet, find_selected (self));
+  else
+    stk_sheet_select (self->sheet, find_selected (self));
 }
 
 void

@@ -24,7 +24,7 @@ void stk_function_table_set_table (StkFunctionTable *self, StkProfile *profile,
 /* Shows only the functions whose name or file holds `text`. NULL or "" shows all. */
 void stk_function_table_set_search (StkFunctionTable *self, const char *text);
 
-/* STK_NONE selects none. */
+/* STK_NONE selects none. A compact table does not scroll to it. */
 void stk_function_table_select (StkFunctionTable *self, guint32 function);
 
 /* What it says when the table has no rows. */

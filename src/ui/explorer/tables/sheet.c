@@ -295,8 +295,14 @@ stk_sheet_set_rows (StkSheet *self, GArray *rows, guint32 selected)
   refill (self);
   self->updating = TRUE;
   stk_positions_resize (self->positions, rows->len);
-  set_selected (self, position_of (self, selected));
+  stk_sheet_mark (self, selected);
   gtk_widget_set_visible (self->placeholder, rows->len == 0);
+}
+
+void
+stk_sheet_mark (StkSheet *self, guint32 row)
+{
+  set_selected (self, position_of (self, row));
 }
 
 void

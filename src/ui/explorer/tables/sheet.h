@@ -35,7 +35,8 @@ StkSheet *stk_sheet_new (const StkSheetKind *kind, gpointer owner, const char *l
 /* Takes `rows` (guint32) over. `selected` may be STK_NONE. */
 void stk_sheet_set_rows (StkSheet *self, GArray *rows, guint32 selected);
 
-/* Selects the row and scrolls to it. */
+/* Both select the row; the second also scrolls to it. */
+void stk_sheet_mark (StkSheet *self, guint32 row);
 void stk_sheet_select (StkSheet *self, guint32 row);
 guint32 stk_sheet_get_selected (StkSheet *self);
 
