@@ -185,7 +185,9 @@ test_one_dump_only_hints_at_a_hang (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  /* Away from the user's own table. */
+  g_setenv ("XDG_CONFIG_HOME", "/nonexistent", TRUE);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/analysis/overview", test_overview);
   g_test_add_func ("/analysis/parked-threads", test_parked_threads);
   g_test_add_func ("/analysis/traced-ranks", test_traced_ranks);

@@ -88,7 +88,9 @@ test_stacks (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  /* Away from the user's own table. */
+  g_setenv ("XDG_CONFIG_HOME", "/nonexistent", TRUE);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/meanings/lookup", test_lookup);
   g_test_add_func ("/meanings/bad-line", test_bad_line);
   g_test_add_func ("/meanings/stacks", test_stacks);

@@ -63,6 +63,12 @@ def test_a_peer_that_exits_during_the_recording(spawn, folder, link):
     assert problems(findings) == [("hang", [pids[2]], None)]
 
 
+@pytest.mark.parametrize(("link", "size", "culprit"), [("pipe", 3, 0), ("queue", 2, 1)])
+def test_a_stuck_hub_and_a_stuck_half(spawn, folder, link, size, culprit):
+    pids = start(spawn, "peers.py", link, "stuck", size, culprit)
+    assert problems(record_findings(folder, pids)) == [("hang", [pids[culprit]], "open_archive")]
+
+
 def test_an_endless_loop_is_a_hang(spawn, folder):
     pids = start(spawn, "peers.py", "barrier", "loop", 3, 1)
     assert [each[:2] for each in problems(record_findings(folder, pids))] == [("hang", [pids[1]])]

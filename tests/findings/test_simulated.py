@@ -108,6 +108,14 @@ def test_a_loader_without_workers(folder):
     assert "num_workers" in findings[0]["advice"]
 
 
+def test_an_iterator_over_a_queue_is_a_loader_unless_nothing_ever_comes(folder):
+    wait = (*LOOP, own("__next__", 5), ("get", "queue.py", 171), ("wait", "threading.py", 320))
+    write_process(folder / "slow", 7, [wait, wait, (*LOOP, own("fit", 9))] * 100, {})
+    write_process(folder / "idle", 7, [wait] * 300, {})
+    assert problems(analyze(folder / "slow")) == [("loader-stall", [7], None)]
+    assert problems(analyze(folder / "idle")) == []
+
+
 def test_users_extend_the_table(folder):
     write_process(folder / "job", 7, [(*LOOP, own("ask", 5)), (*LOOP, own("fit", 9))] * 100, {})
     table = folder / "config/stakeout/meanings.txt"

@@ -26,7 +26,10 @@ find_shares (const StkSurvey *survey, const StkSurveyProcess *process)
       StkStack stack = stk_survey_stack (lead, i);
       StkReading reading = survey->readings[stack.node];
 
-      if (reading.in_worker)
+      /* A service whose iterator never yields anything is idle. */
+      if (reading.in_worker
+          || (reading.context == STK_MEANING_NONE && lead->steady == lead->total
+              && process->subject->facts->role != STK_ROLE_RANK))
         continue;
       if (reading.wait == STK_MEANING_LOADER)
         shares.waiting += stack.weight / process->ticks;

@@ -38,6 +38,17 @@ stk_peer_waits_contain (const StkPeerWaits *self, guint32 node)
   return stk_tally_get (self->places, get_place (self->survey, node)) > 0;
 }
 
+gboolean
+stk_peer_waits_are_in (const StkPeerWaits *self, guint32 frame)
+{
+  const StkFrame *frames = (const StkFrame *) self->survey->profile->frames->data;
+
+  for (guint32 i = 0; self->kind != STK_PEER_WAIT_COLLECTIVE && i < self->places->n_items; i++)
+    if (frames[self->places->items[i].key].function == frames[frame].function)
+      return TRUE;
+  return FALSE;
+}
+
 static double
 measure_member (const StkPeerWaits *self, const StkSurveyProcess *process)
 {

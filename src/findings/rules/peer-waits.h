@@ -21,3 +21,6 @@ void stk_peer_waits_free (StkPeerWaits *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkPeerWaits, stk_peer_waits_free)
 
 gboolean stk_peer_waits_contain (const StkPeerWaits *self, guint32 node);
+
+/* Whether they wait on some line of this frame's function. */
+gboolean stk_peer_waits_are_in (const StkPeerWaits *self, guint32 frame);

@@ -199,7 +199,8 @@ stk_rate_peer_wait (StkReading reading)
     case STK_MEANING_QUEUE:
     case STK_MEANING_LOCK:
     case STK_MEANING_POLL:
-      return STK_PEER_WAIT_HANDOVER;
+      /* Without a frame for it, only the kernel said so. */
+      return reading.leaf >= STK_MEANING_IDLE ? STK_PEER_WAIT_HANDOVER : STK_PEER_WAIT_SOCKET;
     case STK_MEANING_NETWORK:
       return STK_PEER_WAIT_SOCKET;
     case STK_MEANING_BLOCKED:

@@ -149,16 +149,17 @@ choose_waiting (const StkStandstill *self)
 static gboolean
 is_hub (const StkStandstill *self, const StkPlace *place, gboolean another_is_absent)
 {
-  StkSurveyProcess *process = g_ptr_array_index (place->members, 0);
+  const StkSurveyProcess *process = g_ptr_array_index (place->members, 0);
+  const StkSurveyProcess *spoke = g_ptr_array_index (self->waiting->members, 0);
 
   if (self->waiting->kind == STK_PEER_WAIT_COLLECTIVE || place->members->len > 1
       || process != g_ptr_array_index (self->peers->members, 0))
     return FALSE;
   if (another_is_absent)
     return place->kind >= MIN (self->waiting->kind, STK_PEER_WAIT_SOCKET);
-  return place->kind >= STK_PEER_WAIT_SOCKET
+  return place->kind >= STK_PEER_WAIT_SOCKET && place->kind == self->waiting->kind
          && stk_survey_read (self->survey, process->lead, place->node).wait
-                == self->survey->readings[self->waiting->node].wait;
+                == stk_survey_read (self->survey, spoke->lead, self->waiting->node).wait;
 }
 
 static void

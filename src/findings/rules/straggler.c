@@ -83,6 +83,14 @@ waits_for_work (const StkSurvey *survey, const StkSurveyThread *lead, double gap
   return idle >= 0.5 * gap * lead->total;
 }
 
+/* Two that both stand still hang, even when nothing tells which of them waits. */
+static gboolean
+nobody_moves (const Field *field, const StkSurveyProcess *process)
+{
+  return field->waits->kind <= STK_PEER_WAIT_SOCKET && field->others->len == 1
+         && field->of_others->sites->total == 0 && process->lead->steady == process->lead->total;
+}
+
 /* With only running threads and no duration, all that tells is who ran far more. */
 static gboolean
 ran_far_more (const Field *field, const StkSurveyProcess *process)
@@ -116,6 +124,7 @@ is_excessive (const Field *field, const StkSurveyProcess *process, StkExcess exc
                       && excess.peer_share <= 0.65 * field->of_others->sites->total;
 
   if (extra >= LEAST_EXCESS && (peculiar || one_part)
+      && !stk_peer_waits_are_in (waits, excess.frame)
       && stk_exceeds_noise (excess.peer_share, extra, process->samples, waits->members->len))
     return TRUE;
   return gap >= (uncertain ? LEAST_UNCERTAIN_GAP : LEAST_GAP) + allowance
@@ -130,7 +139,8 @@ is_straggler (const Field *field, StkSurveyProcess *process, double gap)
   StkExcess excess;
   Clocks clocks;
 
-  if (process->lead == NULL || waits_for_work (field->survey, process->lead, gap)
+  if (process->lead == NULL || nobody_moves (field, process)
+      || waits_for_work (field->survey, process->lead, gap)
       || (!process->sees_waits && process->subject->facts->seconds <= 0
           && !ran_far_more (field, process)))
     return FALSE;
