@@ -40,7 +40,11 @@ def prefix():
     with tempfile.TemporaryDirectory() as root:
         Path(root).chmod(0o755)
         run("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", f"{root}/stage")
-        yield Path(f"{root}/stage{option('prefix')}").rename(f"{root}/moved prefix")
+        moved = Path(f"{root}/stage{option('prefix')}").rename(f"{root}/moved prefix")
+        # With a destdir, Meson leaves these to the package manager.
+        run("glib-compile-schemas", moved / "share/glib-2.0/schemas")
+        run("update-mime-database", moved / "share/mime")
+        yield moved
 
 
 def read_group(path, group):
@@ -99,7 +103,6 @@ def test_the_helpers_have_no_elf_interpreter(prefix):
 
 
 def test_the_file_manager_offers_stakeout_for_profiles_only(prefix, desktop_entry, folder):
-    run("update-mime-database", prefix / "share/mime")
     profiles = "a.speedscope.json a.speedscope.json.gz a.pt.trace.json a.pt.trace.json.gz a.pstats "
     profiles += "a.prof a.folded perf.data callgrind.out.12"
 
@@ -120,3 +123,13 @@ def test_it_records_from_where_it_was_moved_to(prefix, folder):
     command = [prefix / "bin/stakeout-cli", "record", "--output", folder, "--", PYTHON, "-c", BUSY]
     report = Path(run(*command, user="alice").splitlines()[-1])
     assert len(recorded_processes(report)) == 1
+
+
+def test_started_by_the_bus_it_opens_what_the_file_manager_sends(prefix, desktop, folder):
+    profile = folder / "a.folded"
+    profile.write_text("main (app.py:1);crunch (app.py:7) 12\n")
+    script = f"""
+        "{prefix}/bin/stakeout" --gapplication-service &
+        gdbus wait --session {APP_ID} && gapplication launch {APP_ID} {profile} && wait $!
+    """
+    desktop.open(program=["sh", "-c", script]).wait_for("crunch")
