@@ -18,7 +18,8 @@ list (StkJobModel *model, const char *text)
   for (guint i = 0; lines[i] != NULL; i++)
     {
       g_auto (GStrv) fields = g_strsplit (lines[i], " ", -1);
-      g_autofree char *variables = g_strconcat ("WORLD_SIZE=2 MASTER_PORT=1 RANK=", fields[4], NULL);
+      g_autofree char *variables = g_strconcat ("WORLD_SIZE=2 MASTER_PORT=1 RANK=", fields[4],
+                                                NULL);
       StkProcess *process = stk_process_new ("here", (int) g_ascii_strtoll (fields[0], NULL, 10));
 
       process->ppid = (int) g_ascii_strtoll (fields[1], NULL, 10);
@@ -111,6 +112,17 @@ test_first_worker (StkJobModel **model, gconstpointer data)
 }
 
 static void
+test_last_child (StkJobModel **model, gconstpointer data)
+{
+  list (*model, "10 1 api.py 0 -1\n12 10 api.py 0 -1");
+  select_row (*model, 0);
+  g_assert_true (gtk_tree_list_row_is_expandable (stk_job_model_get_row (*model, 0)));
+  list (*model, "10 1 api.py 0 -1");
+  g_assert_false (gtk_tree_list_row_is_expandable (stk_job_model_get_row (*model, 0)));
+  assert_rows (*model, "*api.py");
+}
+
+static void
 count_cb (GListModel *rows, guint position, guint removed, guint added, guint *count)
 {
   (*count)++;
@@ -121,7 +133,8 @@ test_quiet_refresh (StkJobModel **model, gconstpointer data)
 {
   guint count = 0;
 
-  g_signal_connect (stk_job_model_get_rows (*model), "items-changed", G_CALLBACK (count_cb), &count);
+  g_signal_connect (stk_job_model_get_rows (*model), "items-changed", G_CALLBACK (count_cb),
+                    &count);
   list (*model, "10 1 api.py 2 -1\n11 1 web.py 0 -1\n" RANKS);
   g_assert_cmpuint (count, ==, 0);
   g_signal_handlers_disconnect_by_data (stk_job_model_get_rows (*model), &count);
@@ -149,6 +162,7 @@ main (int argc, char **argv)
   g_test_add ("/jobs/order", StkJobModel *, NULL, set_up, test_order, tear_down);
   g_test_add ("/jobs/refresh", StkJobModel *, NULL, set_up, test_refresh_keeps_state, tear_down);
   g_test_add ("/jobs/first-worker", StkJobModel *, NULL, set_up, test_first_worker, tear_down);
+  g_test_add ("/jobs/last-child", StkJobModel *, NULL, set_up, test_last_child, tear_down);
   g_test_add ("/jobs/quiet-refresh", StkJobModel *, NULL, set_up, test_quiet_refresh, tear_down);
   g_test_add ("/jobs/search", StkJobModel *, NULL, set_up, test_search, tear_down);
   return g_test_run ();

@@ -83,12 +83,13 @@ add_up (StkJobItem *self, const Span *span, const Locks *locks)
   self->busy = self->cpu_percent >= (self->busy ? IDLE_FROM_PERCENT : BUSY_FROM_PERCENT);
 }
 
-/* Returns whether it has children for the first time. */
+/* Returns whether it has begun or ceased to be expandable. A rank stays so while its workers come
+ * and go. */
 static gboolean
 update_item (StkJobItem *self, const Span *span, const Locks *locks)
 {
   g_autoptr (GArray) children = list_children (span);
-  gboolean first_children = self->children == NULL && children->len > 0;
+  gboolean was_expandable = self->children != NULL;
 
   g_clear_pointer (&self->job, stk_job_unref);
   self->job = stk_job_ref (span->job);
@@ -96,12 +97,14 @@ update_item (StkJobItem *self, const Span *span, const Locks *locks)
   self->typical = process_at (span, span->first);
   add_up (self, span, locks);
 
-  if (first_children)
+  if (span->job->processes->len == 1)
+    g_clear_object (&self->children);
+  else if (!was_expandable && children->len > 0)
     self->children = g_list_store_new (STK_TYPE_JOB_ITEM);
   if (self->children != NULL)
     update_store (self->children, children, locks);
   g_signal_emit (self, changed_signal, 0);
-  return first_children;
+  return was_expandable != (self->children != NULL);
 }
 
 static void

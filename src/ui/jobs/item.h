@@ -18,7 +18,7 @@ struct _StkJobItem
   StkJob *job;
   StkProcess *process;  /* NULL for a job of several; borrowed from `job`, as is the next */
   StkProcess *typical;  /* `process`, or the job's first */
-  GListStore *children; /* NULL until it has had any */
+  GListStore *children; /* NULL if it cannot be expanded */
   guint position;       /* among its siblings, in the order of the listing */
   double cpu_percent;
   gint64 memory;

@@ -129,7 +129,7 @@ stk_job_model_list_selected (StkJobModel *self)
   return items;
 }
 
-/* A row that gets its first child is replaced by a new one for the same item. */
+/* A row that becomes expandable, or ceases to be, is replaced by a new one for the same item. */
 static void
 select_again (StkJobModel *self, GPtrArray *items)
 {

@@ -40,7 +40,7 @@ static const struct
   },
   [STK_JOBS_NO_HOST_ACCESS] = {
     "action-unavailable-symbolic", N_ ("No Access to This Computer’s Processes"),
-    N_ ("Stakeout’s permission to reach outside its sandbox was taken away. Reports and profiles still open. To record, run this and start Stakeout again:"),
+    N_ ("Stakeout cannot reach outside its sandbox. Reports and profiles still open. If that permission was taken away, run this and start Stakeout again:"),
     { N_ ("Open a Report _Folder…"), "win.choose-folder" },
     { N_ ("_Retry"), "win.retry" },
     { "flatpak override --user --talk-name=org.freedesktop.Flatpak " STK_APP_ID },
