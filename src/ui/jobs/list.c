@@ -82,6 +82,19 @@ show_row (StkJobList *self, guint position, gboolean focus)
 }
 
 void
+stk_job_list_update (StkJobList *self, GPtrArray *jobs, StkLockedFunc locked, gpointer user_data)
+{
+  GtkAdjustment *scroll = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->view));
+  gboolean at_top = gtk_adjustment_get_value (scroll) == 0;
+  g_autoptr (GtkTreeListRow)
+      first = g_list_model_get_item (G_LIST_MODEL (stk_job_model_get_rows (self->model)), 0);
+
+  stk_job_model_update (self->model, jobs, locked, user_data);
+  if (at_top && first != NULL && first != stk_job_model_get_row (self->model, 0))
+    show_row (self, 0, FALSE);
+}
+
+void
 stk_job_list_select (StkJobList *self, guint position, gboolean focus)
 {
   if (stk_job_model_get_row (self->model, position) == NULL)

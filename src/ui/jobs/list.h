@@ -10,6 +10,10 @@ G_DECLARE_FINAL_TYPE (StkJobList, stk_job_list, STK, JOB_LIST, AdwBin)
 
 StkJobModel *stk_job_list_get_model (StkJobList *self);
 
+/* Updates the model. A list that is scrolled to its top stays there, and so shows new jobs. */
+void stk_job_list_update (StkJobList *self, GPtrArray *jobs, StkLockedFunc locked,
+                          gpointer user_data);
+
 /* Selects only that row and scrolls to it. */
 void stk_job_list_select (StkJobList *self, guint position, gboolean focus);
 

@@ -140,7 +140,7 @@ is_locked (StkProcess *process, gpointer fleet)
 static void
 update (StkJobsPage *self)
 {
-  stk_job_model_update (self->model, stk_fleet_get_jobs (self->fleet), is_locked, self->fleet);
+  stk_job_list_update (self->list, stk_fleet_get_jobs (self->fleet), is_locked, self->fleet);
   show_state (self);
   show_selection (self);
 }
