@@ -1,5 +1,7 @@
 """Cases that are hard to cause on one small machine."""
 
+import shutil
+
 import pytest
 from support.findings import analyze, only, problems
 from support.programs import cli
@@ -54,6 +56,9 @@ def test_a_rank_that_exits_is_not_called_slow(folder):
     findings = analyze(folder)
     assert problems(findings) == [("hang", [1002], None)]
     assert "Rank 2 has exited." in findings[0]["summary"]
+
+    shutil.rmtree(folder / "facts")
+    assert "straggler" not in [each["kind"] for each in analyze(folder)]
 
 
 def test_a_rank_that_leaves_during_the_recording_is_not_called_slow(folder):

@@ -232,16 +232,23 @@ list_comparable (const StkPeers *peers)
 {
   g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
   GPtrArray *comparable = g_ptr_array_new ();
-  double longest = 0;
+  double longest = 0, most_ticks = 0;
 
-  for (guint i = 0; i < open->len; i++)
-    longest = MAX (longest, ((StkSurveyProcess *) open->pdata[i])->subject->facts->seconds);
   for (guint i = 0; i < open->len; i++)
     {
-      const StkFacts *facts = ((StkSurveyProcess *) open->pdata[i])->subject->facts;
+      const StkSurveyProcess *process = g_ptr_array_index (open, i);
 
-      if (!facts->exited || facts->seconds >= 0.7 * longest)
-        g_ptr_array_add (comparable, open->pdata[i]);
+      longest = MAX (longest, process->subject->facts->seconds);
+      most_ticks = MAX (most_ticks, process->ticks);
+    }
+  for (guint i = 0; i < open->len; i++)
+    {
+      StkSurveyProcess *process = g_ptr_array_index (open, i);
+      const StkFacts *facts = process->subject->facts;
+
+      if (facts->seconds > 0 ? !facts->exited || facts->seconds >= 0.7 * longest
+                             : process->ticks >= 0.7 * most_ticks)
+        g_ptr_array_add (comparable, process);
     }
   return comparable;
 }
