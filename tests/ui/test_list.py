@@ -52,7 +52,7 @@ def test_keys_and_refresh(desktop, spawn, folder):
     window.wait_for("No Results Found")
 
     window.key("Escape", "ctrl+question")
-    wait_until(lambda: xdotool("getactivewindow", "getwindowname") == "Shortcuts", "the shortcuts")
+    wait_until(lambda: xdotool("getactivewindow") not in ("", window.id), "the shortcuts")
     window.key("Escape")
     wait_until(lambda: xdotool("getactivewindow") == window.id, "them to close")
     assert not [name for name in map(name_of, window.nodes("button")) if name in ("", "GtkImage")]

@@ -1,16 +1,33 @@
 """From a row of the list to the flame graph and the folder, with the real py-spy."""
 
+import re
 import signal
 import subprocess
 
 from support.programs import APP, PYTHON, as_user, wait_until
-from support.window_jobs import configure, select, start_ranks, start_script, wait_for_report
+from support.window_jobs import (
+    configure,
+    select,
+    settings_file,
+    start_ranks,
+    start_script,
+    wait_for_report,
+)
 
 
-def record_until_stopped(desktop, spawn, folder, **settings):
-    reports = configure(desktop, duration=0, **settings)
+def chooser_schemas(folder):
+    """The file chooser aborts without its own GTK's schemas, which Conda leaves uncompiled."""
+    libraries = subprocess.check_output(["ldd", APP], text=True)
+    prefix = re.search(r"libgtk-4\S+ => (.*?)/lib(64)?/", libraries)[1] or "/usr"
+    schemas = f"{prefix}/share/glib-2.0/schemas"
+    subprocess.run(["glib-compile-schemas", "--targetdir", folder, schemas], check=True)
+    return {"GSETTINGS_SCHEMA_DIR": str(folder)}
+
+
+def record_until_stopped(desktop, spawn, folder):
+    reports = configure(desktop, duration=0)
     target = start_script(spawn, folder, "serve.py")
-    window = desktop.open()
+    window = desktop.open(env=chooser_schemas(folder))
     select(window, "serve.py")
     window.key("Return")
     window.wait_for("Sampling", "label")
@@ -44,7 +61,8 @@ def test_record_a_job_and_open_it_again(desktop, spawn, folder):
 
     window = desktop.open()
     window.press("Open")
-    window.press("train.py · ", "menu item")
+    window.wait_for("Recent")
+    window.key("Down", "Down", "Return")
     window.wait_for("crunch_numbers")
     window.key("alt+Left")
     window.wait_gone("crunch_numbers")
@@ -82,8 +100,11 @@ def test_a_result_that_cannot_be_written_is_saved_elsewhere(desktop, spawn, fold
     window.press("Cancel")
     window.press("Save Elsewhere")
     choose_folder(window, folder)
+    # The disk first: GTK 4.8 may log a critical if it is read while the chooser closes.
+    saved, report = wait_for_report(folder)
+    assert report["total"] > 0
+    wait_until(lambda: saved.name in settings_file(desktop).read_text(), "it to open")
     window.wait_for("crunch_numbers")
-    assert wait_for_report(folder)[1]["total"] > 0
 
 
 def test_a_process_that_cannot_be_paused(desktop, spawn, folder):
