@@ -86,11 +86,12 @@ prepare (void)
   struct rlimit files;
   sigset_t blocked;
 
-  /* Ctrl-C and Ctrl-Z in a terminal are meant for the app, which then asks for the samples.
+  /* A terminal's Ctrl-C, Ctrl-Z and hangup are meant for the app, which then asks for the samples.
    * Blocked, not ignored: a child must not miss an interrupt that comes before its exec. */
   sigemptyset (&blocked);
   sigaddset (&blocked, SIGINT);
   sigaddset (&blocked, SIGTSTP);
+  sigaddset (&blocked, SIGHUP);
   sigprocmask (SIG_BLOCK, &blocked, NULL);
   signal (SIGPIPE, SIG_IGN);
   signal (SIGCHLD, SIG_DFL);

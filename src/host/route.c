@@ -224,7 +224,7 @@ stk_route_dup_shell_command (const StkRoute *self)
 enum
 {
   LEAVE_TERMINAL = 1 << 0,
-  IGNORE_INTERRUPT = 1 << 1,
+  IGNORE_TERMINAL_SIGNALS = 1 << 1,
   END_WITH_APP = 1 << 2,
 };
 
@@ -235,8 +235,11 @@ set_up_child (gpointer data)
 
   if (flags & LEAVE_TERMINAL)
     setsid ();
-  if (flags & IGNORE_INTERRUPT)
-    signal (SIGINT, SIG_IGN);
+  if (flags & IGNORE_TERMINAL_SIGNALS)
+    {
+      signal (SIGINT, SIG_IGN);
+      signal (SIGHUP, SIG_IGN);
+    }
   if (flags & END_WITH_APP)
     prctl (PR_SET_PDEATHSIG, SIGTERM);
 }
@@ -251,9 +254,9 @@ stk_route_spawn (GSubprocessLauncher *launcher, const char *const *argv, StkProm
   gboolean may_ask = prompt == STK_PROMPT_TERMINAL && (is_ssh || is_polkit);
   guint flags = may_ask ? 0 : LEAVE_TERMINAL;
 
-  /* pkexec needs no such help: the agent that it becomes holds back Ctrl-C itself. */
+  /* pkexec needs no such help: the agent that it becomes holds back those signals itself. */
   if (may_ask && is_ssh)
-    flags |= IGNORE_INTERRUPT;
+    flags |= IGNORE_TERMINAL_SIGNALS;
   /* The agent, which is named by its path, sees its input end. A tool may be waiting for a host. */
   if (!g_path_is_absolute (argv[0]))
     flags |= END_WITH_APP;

@@ -51,9 +51,10 @@ def test_unlocking_fills_in_the_list(spawn):
     assert [p["rank"] for job in jobs for p in job["processes"] if p["pid"] == pid] == [1]
 
 
-def test_stop_keeps_the_samples(target, spawn, folder):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+def test_stop_keeps_the_samples(target, spawn, folder, number):
     recording = OpenRecording(spawn, "--elevate", "--pid", target, output=folder, user="bob")
-    os.killpg(recording.process.pid, signal.SIGINT)
+    os.killpg(recording.process.pid, number)
     report = recording.finish()
     assert read_report(report)["total"] > 0 and report.owner() == "bob"
 

@@ -84,6 +84,16 @@ def test_cut_connection_spares_the_rest(job, spawn, folder):
     assert "node2" in (report / "report.md").read_text() and "node2" in recording.stderr
 
 
+def test_closed_terminal_keeps_the_samples(new_host, spawn, folder):
+    host = new_host("node1")
+    start_on(host, spawn)
+    recording = OpenRecording(
+        spawn, "--host", host.address, "--match", "nap", output=folder, user="alice"
+    )
+    os.killpg(recording.process.pid, signal.SIGHUP)
+    assert read_report(recording.finish())["total"] > 0
+
+
 def test_files_are_copied_once_and_checked(new_host, spawn):
     host = new_host("bare", NO_PY_SPY)
     start_on(host, spawn)
