@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -154,6 +155,24 @@ def test_sudoers_line_is_suggested_only_for_installed_files(new_host, spawn):
         assert "nap" in dump_on(host, "--elevate").stdout
     finally:
         installed.unlink()
+
+
+def test_interrupt_at_the_prompt_ends_it_although_a_host_is_unlocked(new_host, spawn, folder):
+    host = new_host("node1", OWN_SUDOERS)
+    (host.root / "etc/sudoers.d/stakeout").write_text("alice ALL=(root) NOPASSWD: ALL\n")
+    start_on(host, spawn)
+    write_script(folder / "pkexec", "exec /bin/sleep 600")
+    process = spawn(
+        *(CLI, "record", "--elevate", "--host", host.address, "--host", "local"),
+        *("--match", "nap", "--duration", 0, "--output", folder),
+        user="alice",
+        env={"PATH": f"{folder}:{os.environ['PATH']}"},
+    )
+    wait_until(lambda: running("sleep"), "the prompt")
+    wait_until(lambda: len(host.find("stakeout-agent")) == 2, "sudo")
+    time.sleep(0.5)  # Nothing shows when its greeting has arrived.
+    process.send_signal(signal.SIGINT)
+    assert process.wait(20) == 1
 
 
 def test_root_login_and_one_machine_reached_twice(new_host, spawn):

@@ -157,7 +157,7 @@ choose_targets (StkSession *self)
       note_miss (self, &error);
 }
 
-/* Hosts that could be unlocked are worth going on with. */
+/* Hosts that could be unlocked are worth going on with, unless the user has interrupted. */
 static gboolean
 unlock (StkSession *self, GError **error)
 {
@@ -167,7 +167,7 @@ unlock (StkSession *self, GError **error)
   stk_fleet_unlock_async (self->fleet, NULL, self->interrupt, stk_session_store_result, &result);
   if (stk_fleet_unlock_finish (self->fleet, stk_session_wait (&result), &cause))
     return TRUE;
-  if (!stk_fleet_get_unlocked (self->fleet))
+  if (!stk_fleet_get_unlocked (self->fleet) || g_cancellable_is_cancelled (self->interrupt))
     {
       g_propagate_error (error, g_steal_pointer (&cause));
       return FALSE;
