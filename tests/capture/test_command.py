@@ -101,6 +101,10 @@ def test_brief_command(folder):
     assert read_recording(report)["exit_status"] == 5
 
 
+def test_path_is_not_joined_to_an_unfinished_line(folder):
+    assert record("--", PYTHON, "-c", "print(end='99%')", output=folder).parent == folder
+
+
 def test_command_without_python(folder):
     result = cli("record", "-o", folder, "--", "sh", "-c", "echo hello; exit 9", expect=1)
     assert result.stdout == "hello\n"

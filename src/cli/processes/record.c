@@ -217,6 +217,9 @@ record (StkSession *session, StkRecording *recording, const char *parent)
 
   if (failures != NULL)
     stk_cli_say ("%s", failures);
+  /* A recorded command shares the output, and may have left its last line open. */
+  if (stk_recording_get_n_processes (recording) == 0)
+    putchar ('\n');
   puts (folder);
   if (error != NULL)
     return STK_EXIT_FAILED;
