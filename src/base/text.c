@@ -89,6 +89,16 @@ stk_text_append_csv (GString *out, const char *text)
   g_string_append_c (out, '"');
 }
 
+guint
+stk_text_width (const char *text)
+{
+  guint width = 0;
+
+  for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
+    width += !g_unichar_iszerowidth (g_utf8_get_char (p)) + g_unichar_iswide (g_utf8_get_char (p));
+  return width;
+}
+
 static int
 compare_ints (gconstpointer a, gconstpointer b)
 {

@@ -17,5 +17,8 @@ void stk_text_append_markdown (GString *out, const char *text);
 /* One quoted CSV field that a spreadsheet does not take for a formula. */
 void stk_text_append_csv (GString *out, const char *text);
 
+/* The columns that valid UTF-8 takes in a terminal. */
+guint stk_text_width (const char *text);
+
 /* "0-2, 4-7" from numbers in any order. */
 char *stk_text_ranges (const int *numbers, guint n_numbers);

@@ -88,16 +88,6 @@ append_prose (StkDocument *self, const char *text)
       }
 }
 
-static guint
-measure (const char *text)
-{
-  guint width = 0;
-
-  for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
-    width += !g_unichar_iszerowidth (g_utf8_get_char (p)) + g_unichar_iswide (g_utf8_get_char (p));
-  return width;
-}
-
 static void
 append_repeated (GString *out, char c, guint n)
 {
@@ -120,7 +110,8 @@ stk_document_heading (StkDocument *self, guint level, const char *format, ...)
   if (self->style == STK_STYLE_HTML)
     g_string_append_printf (self->out, "</h%u>", level);
   else if (self->style == STK_STYLE_TEXT && level <= 2)
-    append_repeated (g_string_append_c (self->out, '\n'), level == 1 ? '=' : '-', measure (line));
+    append_repeated (g_string_append_c (self->out, '\n'), level == 1 ? '=' : '-',
+                     stk_text_width (line));
   g_string_append_c (self->out, '\n');
 }
 
@@ -229,7 +220,7 @@ append_row (StkDocument *self, char **cells, const guint *widths)
 
   for (guint i = 0; i < self->numeric->len; i++)
     {
-      guint gap = widths[i] - MIN (widths[i], measure (cells[i]));
+      guint gap = widths[i] - MIN (widths[i], stk_text_width (cells[i]));
 
       g_string_append (out, markdown ? (i > 0 ? " | " : "| ") : (i > 0 ? "  " : ""));
       append_repeated (out, ' ', self->numeric->data[i] ? gap : 0);
@@ -249,7 +240,8 @@ append_aligned_table (StkDocument *self)
   char **cells = (char **) self->cells->pdata;
 
   for (guint i = 0; i < self->cells->len; i++)
-    widths[i % n_columns] = MAX (widths[i % n_columns], MIN (measure (cells[i]), MAX_PADDED_WIDTH));
+    widths[i % n_columns] = MAX (widths[i % n_columns],
+                                 MIN (stk_text_width (cells[i]), MAX_PADDED_WIDTH));
   append_row (self, cells, widths);
   for (guint i = 0; self->style == STK_STYLE_MARKDOWN && i < n_columns; i++)
     {

@@ -40,6 +40,14 @@ test_csv (void)
 }
 
 static void
+test_width (void)
+{
+  g_assert_cmpuint (stk_text_width ("rank"), ==, 4);
+  g_assert_cmpuint (stk_text_width ("自身时间"), ==, 8);
+  g_assert_cmpuint (stk_text_width ("cafe\u0301"), ==, 4);
+}
+
+static void
 test_ranges (void)
 {
   static const int ranks[] = { 7, 0, 4, 1, 2, 2, 5, 6, 9 };
@@ -58,6 +66,7 @@ main (int argc, char **argv)
   g_test_add_func ("/text/xml", test_xml);
   g_test_add_func ("/text/markdown", test_markdown);
   g_test_add_func ("/text/csv", test_csv);
+  g_test_add_func ("/text/width", test_width);
   g_test_add_func ("/text/ranges", test_ranges);
   return g_test_run ();
 }

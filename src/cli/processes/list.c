@@ -102,22 +102,12 @@ static const char *const headings[] = {
 
 #define N_COLUMNS G_N_ELEMENTS (headings)
 
-static int
-measure (const char *text)
-{
-  int width = 0;
-
-  for (; *text != '\0'; text = g_utf8_next_char (text))
-    width += g_unichar_iswide (g_utf8_get_char (text)) ? 2 : 1;
-  return width;
-}
-
 /* Returns the next row. */
 static char **
-print_row (char **row, const int *widths)
+print_row (char **row, const guint *widths)
 {
   for (guint i = 0; i < N_COLUMNS - 1; i++)
-    printf ("%s%*s", row[i], widths[i] - measure (row[i]) + 2, "");
+    printf ("%s%*s", row[i], (int) (widths[i] - stk_text_width (row[i])) + 2, "");
   puts (row[N_COLUMNS - 1]);
   return row + N_COLUMNS;
 }
@@ -126,7 +116,7 @@ static void
 print_table (GPtrArray *jobs, gboolean with_host)
 {
   g_autoptr (GPtrArray) cells = g_ptr_array_new_with_free_func (g_free);
-  int widths[N_COLUMNS] = { 0 };
+  guint widths[N_COLUMNS] = { 0 };
   char **row;
 
   for (guint i = 0; i < N_COLUMNS; i++)
@@ -135,7 +125,7 @@ print_table (GPtrArray *jobs, gboolean with_host)
     for (guint j = 0; j < ((StkJob *) jobs->pdata[i])->processes->len; j++)
       add_cells (cells, ((StkJob *) jobs->pdata[i])->processes->pdata[j], with_host);
   for (guint i = 0; i < cells->len; i++)
-    widths[i % N_COLUMNS] = MAX (widths[i % N_COLUMNS], measure (cells->pdata[i]));
+    widths[i % N_COLUMNS] = MAX (widths[i % N_COLUMNS], stk_text_width (cells->pdata[i]));
 
   row = print_row ((char **) cells->pdata, widths);
   for (guint i = 0; i < jobs->len; i++)

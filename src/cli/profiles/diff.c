@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "base/text.h"
 #include "cli/profiles/compare.h"
 
 #include <glib/gi18n.h>
@@ -20,6 +21,12 @@ print_json (const StkDiff *diff, guint n_rows)
 }
 
 static void
+print_right_aligned (const char *text, guint width)
+{
+  printf ("%*s%s", (int) (width - MIN (width, stk_text_width (text))), "", text);
+}
+
+static void
 print_change (const StkDiff *diff, const StkChange *change)
 {
   g_autofree char *before = stk_compare_format (diff, change->before);
@@ -38,8 +45,10 @@ print_table (const StkDiff *diff, guint n_rows)
       return;
     }
 
-  printf ("%21s   %21s   %8s  %s\n", _ ("Own time"), _ ("With callees"), _ ("Effect"),
-          _ ("Function"));
+  print_right_aligned (_ ("Own time"), 21);
+  print_right_aligned (_ ("With callees"), 24);
+  print_right_aligned (_ ("Effect"), 11);
+  printf ("  %s\n", _ ("Function"));
   for (guint i = 0; i < n_rows; i++)
     {
       const StkDiffRow *row = &g_array_index (diff->rows, StkDiffRow, i);
