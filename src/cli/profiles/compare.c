@@ -4,7 +4,9 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "cli/profiles/input.h"
 #include "profile/package.h"
+#include "report/questions.h"
 #include "report/report.h"
 
 #include <glib/gi18n.h>
@@ -29,8 +31,7 @@ open_side (const char *path)
       stk_cli_fail (error);
       return NULL;
     }
-  for (guint i = 0; i < report->problems->len; i++)
-    stk_cli_say ("%s", (const char *) g_ptr_array_index (report->problems, i));
+  stk_cli_say_problems (report->problems);
   if (report->evidence->profile->total > 0)
     return g_steal_pointer (&report);
   stk_cli_say (
@@ -113,7 +114,7 @@ static void
 add_side (JsonBuilder *builder, const char *name, const StkProfile *profile, double total)
 {
   stk_json_begin_object (builder, name);
-  stk_json_add_string (builder, "unit", profile->unit == STK_UNIT_SAMPLES ? "samples" : "seconds");
+  stk_json_add_string (builder, "unit", stk_unit_to_string (profile->unit));
   stk_json_add_amount (builder, "total", total);
   json_builder_end_object (builder);
 }
