@@ -49,19 +49,6 @@ find_subtree (const StkJob *self, const StkProcess *top, guint *start, guint *en
 }
 
 GPtrArray *
-stk_job_list_children (const StkJob *self, const StkProcess *parent)
-{
-  GPtrArray *children = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_process_unref);
-  guint start, end;
-
-  find_subtree (self, parent, &start, &end);
-  for (guint i = start; i < end; i++)
-    if (process_at (self, i)->depth == (parent != NULL ? process_at (self, start)->depth + 1 : 0))
-      g_ptr_array_add (children, stk_process_ref (self->processes->pdata[i]));
-  return children;
-}
-
-GPtrArray *
 stk_job_list_targets (const StkJob *self, const StkProcess *process)
 {
   GPtrArray *targets = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_process_unref);

@@ -25,13 +25,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkJob, stk_job_unref)
  * but tell which others belong together, so pass at least the ancestors of those that are. */
 GPtrArray *stk_jobs_group (GPtrArray *processes);
 
-/* The functions below return new arrays that hold references to StkProcess. */
-
-/* The processes directly under `parent`, or under the job for NULL. */
-GPtrArray *stk_job_list_children (const StkJob *self, const StkProcess *parent);
-
 /* What to record when the user picks `process`, or the job for NULL: it and all under it, without
- * launchers and helpers unless there is nothing else. */
+ * launchers and helpers unless there is nothing else. The new array holds references. */
 GPtrArray *stk_job_list_targets (const StkJob *self, const StkProcess *process);
 
 /* The kind for people, translated where it is not a product's name. */

@@ -61,7 +61,7 @@ assert_pids (GPtrArray *owned, const char *expected)
 }
 
 static void
-test_targets_and_children (void)
+test_targets (void)
 {
   g_autoptr (GPtrArray) all = new_torchrun ();
   g_autoptr (GPtrArray) jobs = stk_jobs_group (all);
@@ -70,8 +70,6 @@ test_targets_and_children (void)
   assert_pids (stk_job_list_targets (job, NULL), "12 13 11 14");
   assert_pids (stk_job_list_targets (job, job->processes->pdata[0]), "12 13");
   assert_pids (stk_job_list_targets (job, all->pdata[0]), "10");
-  assert_pids (stk_job_list_children (job, NULL), "12 11 10");
-  assert_pids (stk_job_list_children (job, job->processes->pdata[0]), "13 15");
 }
 
 static void
@@ -258,7 +256,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/jobs/ranks-with-workers", test_ranks_with_workers);
-  g_test_add_func ("/jobs/targets-and-children", test_targets_and_children);
+  g_test_add_func ("/jobs/targets", test_targets);
   g_test_add_func ("/jobs/id-outlasts-a-rank", test_id_outlasts_a_rank);
   g_test_add_func ("/jobs/unreadable-ranks", test_unreadable_ranks);
   g_test_add_func ("/jobs/siblings-without-launcher", test_siblings_without_launcher);
