@@ -7,7 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support.programs import CLI, PY_SPY
+from support.programs import CLI, PY_SPY, cpu_seconds
 from support.reports import OpenRecording, read_facts
 
 
@@ -64,11 +64,6 @@ def test_list_among_2000_processes(start, spawn):
     print(f"\nlist of 2,000 processes, 100 of them Python: {ours / theirs:.2f}x the time", end=" ")
     print(f"of ps aux ({ours * 1000:.0f} ms against {theirs * 1000:.0f} ms; target 2x)")
     assert ours <= 2 * theirs
-
-
-def cpu_seconds(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def test_record_of_8_processes(start, spawn, folder):

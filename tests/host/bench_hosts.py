@@ -6,16 +6,11 @@ import subprocess
 from pathlib import Path
 
 from support.agent import STK, Agent
-from support.programs import CLI, PYTHON, SOURCE
+from support.programs import CLI, PYTHON, SOURCE, cpu_seconds
 from support.reports import read_report
 from support.targets import write_script
 
 WORKLOADS = SOURCE / "tests/host/workloads"
-
-
-def cpu_seconds(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def converse(spawn):

@@ -57,6 +57,12 @@ def record(*args, output, **kwargs):
     return Path(cli("record", "--output", output, *args, **kwargs).stdout.splitlines()[-1])
 
 
+def cpu_seconds(pid):
+    """Of all its threads, without its children. It can be read until the process is reaped."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def wait_until(condition, what, timeout=60):
     """Return the first true result of condition()."""
     deadline = time.monotonic() + timeout

@@ -1,20 +1,16 @@
 """What the window costs while it only refreshes its list."""
 
 import time
-from pathlib import Path
 
-from support.programs import PYTHON
+from support.programs import PYTHON, cpu_seconds
+from support.remote import children_of
 from support.window_jobs import start_ranks
 
 SECONDS = 20
 
 
-def cpu_seconds(pid):
-    """Of the process and those under it, which is the agent."""
-    tasks = list(Path(f"/proc/{pid}/task").iterdir())
-    own = sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
-    children = " ".join((task / "children").read_text() for task in tasks).split()
-    return own + sum(map(cpu_seconds, children))
+def cpu_seconds_with_agent(pid):
+    return sum(map(cpu_seconds, [pid, *children_of(pid)]))
 
 
 def test_idle_window_with_2000_processes(desktop, spawn, folder):
@@ -25,8 +21,8 @@ def test_idle_window_with_2000_processes(desktop, spawn, folder):
     window = desktop.open(env={"GTK_A11Y": "none", "G_SLICE": ""})
     time.sleep(10)
 
-    before = cpu_seconds(window.process.pid)
+    before = cpu_seconds_with_agent(window.process.pid)
     time.sleep(SECONDS)
-    share = (cpu_seconds(window.process.pid) - before) / SECONDS
+    share = (cpu_seconds_with_agent(window.process.pid) - before) / SECONDS
     print(f"\nidle window and agent, 2,000 processes: {share:.2%} of a core (target: under 2%)")
     assert share < 0.02
