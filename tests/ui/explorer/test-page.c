@@ -8,8 +8,12 @@
 
 #include <glib/gstdio.h>
 
-static const char *const views[] = { "flame",    "functions", "tree",    "source",
-                                     "timeline", "overview",  "compare", "svg" };
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+static const char *const views[] = { "flame",    "functions", "tree", "timeline",
+                                     "overview", "compare",   "svg" };
 static const char *const options[] = { "view.python-only",    "view.hide-libraries",
                                        "view.by-line",        "view.inverted",
                                        "view.fold-recursion", "view.root-at-bottom",
@@ -216,6 +220,30 @@ test_nothing_sampled (void)
   stage_close ();
 }
 
+/* GtkSourceView 5.6 loses a few bytes with each view, where no suppression can name it. So this
+ * test comes last, after the check for lost memory, and checks only that its widgets are freed. */
+static void
+test_source (void)
+{
+#ifdef __SANITIZE_ADDRESS__
+  __lsan_do_leak_check ();
+#endif
+
+  g_autofree char *path = g_build_filename (g_get_tmp_dir (), "work.py", NULL);
+  g_autofree char *stacks = g_strdup_printf ("work@%s:2 30\nwork@%s:1 10", path, path);
+  g_autoptr (StkReport) report = report_of (stk_test_profile (stacks), "source");
+  GtkWidget *page = show_page (report);
+
+  show_view (page, "source");
+  stage_expect ("|Source Not Available|");
+  g_assert_true (g_file_set_contents (path, "cheap()\r\ncostly('\xff')\r\n", -1, NULL));
+  act (page, "view.by-line");
+  stage_expect ("|Line 2: 75.0%|");
+  wait_for_frame (page);
+  stage_close ();
+  g_unlink (path);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -228,5 +256,6 @@ main (int argc, char **argv)
   g_test_add_data_func ("/page/random-use", GUINT_TO_POINTER (GTK_TEXT_DIR_LTR), test_random_use);
   g_test_add_data_func ("/page/random-use-rtl", GUINT_TO_POINTER (GTK_TEXT_DIR_RTL),
                         test_random_use);
+  g_test_add_func ("/page/source", test_source);
   return g_test_run ();
 }

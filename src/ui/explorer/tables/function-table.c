@@ -202,10 +202,11 @@ stk_function_table_new_compact (const char *label, gboolean by_total)
 void
 stk_function_table_set_table (StkFunctionTable *self, StkProfile *profile, const StkTable *table)
 {
-  g_autoptr (StkProfile) old = self->profile;
+  StkProfile *old = self->profile;
 
   self->function = follow_selection (self, profile);
   self->profile = profile ? stk_profile_ref (profile) : NULL;
+  g_clear_pointer (&old, stk_profile_unref);
   g_array_set_size (self->table.rows, 0);
   if (table != NULL)
     {
