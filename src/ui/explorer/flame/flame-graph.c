@@ -9,7 +9,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#define MIN_BOX_WIDTH 1.0
+#define MIN_BOX_WIDTH 2.0
 #define CONTEXT_ROWS 2
 
 struct _StkFlameGraph
