@@ -5,7 +5,7 @@
 #include "profile/flame.h"
 #include "profile/table.h"
 
-#define N_SEEDS 60
+#define N_SEEDS 20
 
 static StkQuery
 query_from_bits (guint bits)

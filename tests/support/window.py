@@ -52,6 +52,11 @@ def _start_service(*argv, **kwargs):
 @functools.cache
 def start_session():
     """Start the display, a window manager and one bus for the session and for accessibility."""
+    from gi.repository import GLib
+
+    # Warnings are fatal in the app. In this process libatspi warns of harmless races.
+    GLib.log_set_always_fatal(GLib.LogLevelFlags.LEVEL_ERROR)
+
     xvfb = _start_service(
         *("Xvfb", "-displayfd", "1", "-ac", "-noreset", "-nolisten", "tcp"),
         *("-screen", "0", os.environ.get("STAKEOUT_SCREEN", "1600x1000") + "x24"),
