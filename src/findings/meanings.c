@@ -6,7 +6,6 @@
 #include <glib/gi18n.h>
 
 #include "findings/meaning-table.h"
-#include "findings/reading.h"
 
 static GError *user_error;
 
@@ -88,15 +87,6 @@ stk_wchan_meaning (const char *wchan)
                                      : STK_MEANING_NONE;
 
   return meaning >= STK_MEANING_IDLE ? meaning : STK_MEANING_NONE;
-}
-
-StkCategory
-stk_function_category (const StkFunction *function)
-{
-  StkReading alone = stk_reading_step (STK_READING_INIT, STK_ROOT, function,
-                                       stk_function_meaning (function));
-
-  return stk_reading_category (alone);
 }
 
 const GError *

@@ -62,8 +62,5 @@ StkMeaning stk_function_meaning (const StkFunction *function);
 /* The meaning of a kernel function that a thread waits in; `wchan` may be NULL. */
 StkMeaning stk_wchan_meaning (const char *wchan);
 
-/* From the function alone, for colouring. The time of a stack also depends on its callers. */
-StkCategory stk_function_category (const StkFunction *function);
-
 /* What was wrong with the user's table, whose other lines still count; NULL if nothing was. */
 const GError *stk_meanings_get_error (void);
