@@ -67,7 +67,11 @@ opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (report == NULL)
     show_error (self, error);
   else if (self->before != NULL)
-    stk_page_replace (GTK_WIDGET (self), stk_compare_page_new (self->before, report));
+    {
+      stk_compare_warn_if_partial (GTK_WIDGET (self), self->before);
+      stk_compare_warn_if_partial (GTK_WIDGET (self), report);
+      stk_page_replace (GTK_WIDGET (self), stk_compare_page_new (self->before, report));
+    }
   else if (self->after != NULL)
     {
       self->before = g_steal_pointer (&report);

@@ -117,6 +117,16 @@ def test_from_the_answer_through_every_view(desktop, folder):
     result.expect("_worker", "100.0%")
 
 
+def test_comparing_with_a_damaged_file_says_so(desktop, folder):
+    before, after = folder / "before.txt", folder / "after.txt"
+    before.write_text("main;work 50\n" * 20 + "main;cut\n")
+    after.write_text("main;work 50\n" * 20)
+    window = desktop.open()
+    window.action("compare", repr((str(before), str(after))))
+    window.wait_for("Only Part of the Recording Is Compared")
+    assert window.shows("before.txt, line 21")
+
+
 def test_source_in_a_calm_job(desktop, folder):
     script = folder / "work.py"
     script.write_text("def work():\n    cheap()\n    costly()\n")

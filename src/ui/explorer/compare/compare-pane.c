@@ -4,6 +4,7 @@
 #include "ui/explorer/common/split.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/common/worker.h"
+#include "ui/explorer/compare-page.h"
 #include "ui/explorer/compare/baseline.h"
 #include "ui/explorer/compare/change-table.h"
 #include "ui/explorer/flame/flame-view.h"
@@ -213,10 +214,16 @@ opened_cb (GObject *source, GAsyncResult *result, gpointer pane)
       compare (pane);
       return;
     }
-  if (report->partial && report->problems->len > 0)
-    stk_alert (pane, _ ("Only Part of the Recording Is Compared"),
-               g_ptr_array_index (report->problems, 0));
+  stk_compare_warn_if_partial (pane, report);
   stk_compare_pane_set_baseline (pane, report);
+}
+
+void
+stk_compare_warn_if_partial (GtkWidget *parent, const StkReport *side)
+{
+  if (side->partial && side->problems->len > 0)
+    stk_alert (parent, _ ("Only Part of the Recording Is Compared"),
+               g_ptr_array_index (side->problems, 0));
 }
 
 static void
