@@ -26,6 +26,7 @@ struct _StkLivePage
   char *name;
   StkMode mode;
   GCancellable *gathering; /* set while a snapshot is being made */
+  gboolean updating;       /* while the worker has one */
   StkWorker *worker;
   StkEvidence *shown;
 
@@ -109,6 +110,7 @@ update_finish (gpointer data, gpointer owner)
   gboolean has_samples = job->table->total > 0;
   g_autofree char *failures = stk_result_dup_failures (job->evidence);
 
+  self->updating = FALSE;
   g_clear_pointer (&self->shown, stk_evidence_unref);
   self->shown = stk_evidence_ref (job->evidence);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.save", has_samples);
@@ -149,6 +151,7 @@ gathered_cb (GObject *watch, GAsyncResult *result, gpointer data)
   g_clear_object (&self->gathering);
   job = g_new (Update, 1);
   *job = (Update){ evidence, self->parked };
+  self->updating = TRUE;
   stk_worker_submit (self->worker, job);
 }
 
@@ -162,11 +165,11 @@ refresh (StkLivePage *self)
   stk_watch_snapshot_async (self->watch, self->window, self->gathering, gathered_cb, self);
 }
 
-/* With a large job, starting anew for every change might never let a snapshot finish. */
+/* With a large job, starting anew for every change might never let one reach the screen. */
 static void
 watch_changed_cb (StkLivePage *self)
 {
-  if (self->gathering == NULL || stk_watch_get_error (self->watch) != NULL)
+  if ((self->gathering == NULL && !self->updating) || stk_watch_get_error (self->watch) != NULL)
     refresh (self);
 }
 
