@@ -243,11 +243,21 @@ use_folder (GFile *folder, gpointer user_data)
   gtk_widget_activate_action (window, again, NULL);
 }
 
+/* An action takes only UTF-8, which a path need not be. */
+static void
+show_report (StkRecordingPage *self)
+{
+  g_autoptr (GFile) folder = g_file_new_for_path (self->folder);
+  g_autofree char *uri = g_file_get_uri (folder);
+
+  gtk_widget_activate_action (GTK_WIDGET (self), "win.open", "s", uri);
+}
+
 static void
 next_cb (StkRecordingPage *self)
 {
   if (self->next_step == NEXT_SHOW_REPORT)
-    gtk_widget_activate_action (GTK_WIDGET (self), "win.open", "s", self->folder);
+    show_report (self);
   else if (self->next_step == NEXT_SAVE_ELSEWHERE)
     stk_choose_folder (GTK_WIDGET (self), _ ("Save Report In"), save_into);
   else if (self->next_step == NEXT_CHOOSE_FOLDER)
