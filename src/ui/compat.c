@@ -77,17 +77,11 @@ uri_shown_cb (GObject *window, GAsyncResult *result, gpointer user_data)
 }
 
 void
-stk_show_uri (GtkWidget *widget, const char *uri)
-{
-  gtk_show_uri_full (window_of (widget), uri, GDK_CURRENT_TIME, NULL, uri_shown_cb, NULL);
-}
-
-void
 stk_show_file (GtkWidget *widget, GFile *file)
 {
   g_autofree char *uri = g_file_get_uri (file);
 
-  stk_show_uri (widget, uri);
+  gtk_show_uri_full (window_of (widget), uri, GDK_CURRENT_TIME, NULL, uri_shown_cb, NULL);
 }
 
 GtkWidget *
@@ -113,18 +107,6 @@ stk_alert_add_response (GtkWidget *alert, const char *id, const char *label, Stk
   adw_message_dialog_set_response_appearance (dialog, id, appearances[look]);
   if (look == STK_RESPONSE_SUGGESTED)
     adw_message_dialog_set_default_response (dialog, id);
-}
-
-void
-stk_alert_enable_response (GtkWidget *alert, const char *id, gboolean enabled)
-{
-  adw_message_dialog_set_response_enabled (ADW_MESSAGE_DIALOG (alert), id, enabled);
-}
-
-void
-stk_alert_set_child (GtkWidget *alert, GtkWidget *child)
-{
-  adw_message_dialog_set_extra_child (ADW_MESSAGE_DIALOG (alert), child);
 }
 
 void

@@ -12,7 +12,6 @@ void stk_choose_folder (GtkWidget *owner, const char *title, StkChosenFunc chose
 void stk_choose_save (GtkWidget *owner, const char *title, const char *name, StkChosenFunc chosen);
 
 /* Hands it to the user's program for it. A failure becomes a toast. */
-void stk_show_uri (GtkWidget *widget, const char *uri);
 void stk_show_file (GtkWidget *widget, GFile *file);
 
 typedef enum
@@ -27,8 +26,6 @@ typedef enum
 GtkWidget *stk_alert_new (GtkWidget *parent, const char *heading, const char *body);
 void stk_alert_add_response (GtkWidget *alert, const char *id, const char *label,
                              StkResponseLook look);
-void stk_alert_enable_response (GtkWidget *alert, const char *id, gboolean enabled);
-void stk_alert_set_child (GtkWidget *alert, GtkWidget *child);
 void stk_alert_present (GtkWidget *alert);
 
 /* The same with only a Close button. */

@@ -23,8 +23,8 @@ lane_at (const StkLanes *self, guint index)
   return &g_array_index (self->lanes, StkLane, index);
 }
 
-guint
-stk_lane_count_rows (const StkLane *lane)
+static guint
+count_lane_rows (const StkLane *lane)
 {
   return 1 + (lane->open ? MAX (lane->depth, 1) : 1);
 }
@@ -36,7 +36,7 @@ count_rows (StkLanes *self)
   for (guint i = 0; i < self->lanes->len; i++)
     {
       lane_at (self, i)->first_row = self->n_rows;
-      self->n_rows += stk_lane_count_rows (lane_at (self, i));
+      self->n_rows += count_lane_rows (lane_at (self, i));
     }
 }
 
@@ -116,7 +116,7 @@ StkLane *
 stk_lanes_find (const StkLanes *self, guint row)
 {
   for (guint i = 0; i < self->lanes->len; i++)
-    if (row - lane_at (self, i)->first_row < stk_lane_count_rows (lane_at (self, i)))
+    if (row - lane_at (self, i)->first_row < count_lane_rows (lane_at (self, i)))
       return lane_at (self, i);
   return NULL;
 }
@@ -252,7 +252,7 @@ draw_levels (const StkLanes *self, const StkLane *lane, const StkLanesView *view
 {
   int n_columns = view->width / STEP + 1;
   g_autofree guint32 *stacks = g_new (guint32, n_columns);
-  guint last = MIN (lane->first_row + stk_lane_count_rows (lane) - 1, view->last_row);
+  guint last = MIN (lane->first_row + count_lane_rows (lane) - 1, view->last_row);
 
   for (int i = 0; i < n_columns; i++)
     stacks[i] = stack_at (self, lane, view->start + (i + 0.5) * STEP / view->scale);

@@ -39,8 +39,6 @@ void stk_lanes_toggle (StkLanes *self, StkLane *lane);
 /* Whether `query` would give the same lanes. */
 gboolean stk_lanes_fit (const StkLanes *self, const StkQuery *query);
 
-guint stk_lane_count_rows (const StkLane *lane);
-
 /* These give NULL, or STK_ROOT, where there is none. `row` counts from the top of all lanes. */
 StkLane *stk_lanes_find (const StkLanes *self, guint row);
 guint32 stk_lanes_find_node (const StkLanes *self, guint row, double time);
