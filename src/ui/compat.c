@@ -157,6 +157,15 @@ stk_row_set_plain_subtitle (AdwActionRow *row, const char *text)
 }
 
 void
+stk_status_set_plain_description (AdwStatusPage *page, const char *text)
+{
+  g_autoptr (GString) markup = g_string_new (NULL);
+
+  stk_text_append_xml (markup, text);
+  adw_status_page_set_description (page, markup->str);
+}
+
+void
 stk_widget_get_color (GtkWidget *widget, GdkRGBA *color)
 {
   gtk_style_context_get_color (gtk_widget_get_style_context (widget), color);

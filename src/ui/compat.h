@@ -37,6 +37,9 @@ void stk_show_preferences (GtkWidget *parent, AdwPreferencesPage *page);
 /* libadwaita 1.2 takes a subtitle for markup, whatever the row's "use-markup" says. */
 void stk_row_set_plain_subtitle (AdwActionRow *row, const char *text);
 
+/* A status page takes its description for markup too. `text` may be NULL. */
+void stk_status_set_plain_description (AdwStatusPage *page, const char *text);
+
 /* The foreground colour, from CSS. */
 void stk_widget_get_color (GtkWidget *widget, GdkRGBA *color);
 

@@ -2,7 +2,7 @@
 
 #include "ui/jobs/status.h"
 
-#include "base/text.h"
+#include "ui/compat.h"
 #include "ui/copy-line.h"
 
 #include <glib/gi18n.h>
@@ -90,7 +90,6 @@ set_commands (StkJobsStatus *self, const char *const *commands)
 void
 stk_jobs_status_show (StkJobsStatus *self, StkJobsState state, const char *detail)
 {
-  g_autoptr (GString) markup = g_string_new (NULL);
   StkJobsState before = self->state;
 
   self->state = state;
@@ -98,9 +97,9 @@ stk_jobs_status_show (StkJobsStatus *self, StkJobsState state, const char *detai
   if (state == STK_JOBS_LISTED)
     return;
 
-  if (detail != NULL || looks[state].description != NULL)
-    stk_text_append_xml (markup, detail != NULL ? detail : _ (looks[state].description));
-  adw_status_page_set_description (self->page, markup->str);
+  if (detail == NULL && looks[state].description != NULL)
+    detail = _ (looks[state].description);
+  stk_status_set_plain_description (self->page, detail);
   if (state == before)
     return;
   adw_status_page_set_icon_name (self->page, looks[state].icon);

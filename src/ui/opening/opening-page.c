@@ -2,7 +2,7 @@
 
 #include "ui/opening/opening-page.h"
 
-#include "base/text.h"
+#include "ui/compat.h"
 #include "ui/explorer/compare-page.h"
 #include "ui/explorer/report-page.h"
 #include "ui/opening/recent.h"
@@ -32,14 +32,11 @@ static void start (StkOpeningPage *self, GFile *const *files, guint n_files);
 static void
 show_error (StkOpeningPage *self, const GError *error)
 {
-  g_autoptr (GString) markup = g_string_new (NULL);
-
   if (self->only_file != NULL)
     stk_recent_remove (self->only_file);
-  stk_text_append_xml (markup, error->message);
   adw_status_page_set_icon_name (self->status, "dialog-warning-symbolic");
   adw_status_page_set_title (self->status, _ ("Could Not Open"));
-  adw_status_page_set_description (self->status, markup->str);
+  stk_status_set_plain_description (self->status, error->message);
   gtk_widget_set_visible (GTK_WIDGET (self->progress), FALSE);
   gtk_button_set_label (self->leave, _ ("_Go Back"));
 }

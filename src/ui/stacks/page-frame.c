@@ -74,11 +74,9 @@ void
 stk_page_frame_show_status (StkPageFrame *self, const char *icon, const char *title,
                             const char *text)
 {
-  g_autofree char *markup = text != NULL ? g_markup_escape_text (text, -1) : NULL;
-
   adw_status_page_set_icon_name (self->status, icon);
   adw_status_page_set_title (self->status, title);
-  adw_status_page_set_description (self->status, markup);
+  stk_status_set_plain_description (self->status, text);
   gtk_spinner_set_spinning (self->spinner, icon == NULL);
   gtk_stack_set_visible_child (self->states, GTK_WIDGET (self->status));
 }

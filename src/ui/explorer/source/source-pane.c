@@ -46,9 +46,8 @@ typedef struct
 static void
 show_status (StkSourcePane *self, const char *title, const char *description)
 {
-  g_autofree char *markup = g_markup_escape_text (description, -1);
-
-  g_object_set (self->status, "title", title, "description", markup, NULL);
+  adw_status_page_set_title (self->status, title);
+  stk_status_set_plain_description (self->status, description);
   gtk_stack_set_visible_child_name (self->stack, "status");
   gtk_widget_set_visible (self->changed, FALSE);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "source.edit", FALSE);

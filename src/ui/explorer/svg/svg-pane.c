@@ -1,6 +1,5 @@
 #include "config.h"
 
-#include "base/text.h"
 #include "ui/compat.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/common/worker.h"
@@ -37,10 +36,7 @@ typedef struct
 static void
 show_error (StkSvgPane *self, const char *message)
 {
-  g_autoptr (GString) markup = g_string_new (NULL);
-
-  stk_text_append_xml (markup, message);
-  adw_status_page_set_description (self->error, markup->str);
+  stk_status_set_plain_description (self->error, message);
   gtk_stack_set_visible_child_name (self->stack, "error");
 }
 
