@@ -46,10 +46,12 @@ foreach name : widget_tests
 endforeach
 
 pytest = ['/usr/bin/python3', '-B', '-m', 'pytest', '-q']
+# The long suites start first, so that no core idles at the end.
 foreach suite, names : {'command': python_tests, 'window': window_tests, 'release': release_tests}
   foreach name : names
     test(name, sandbox, args: [pytest, 'tests' / name], workdir: meson.project_source_root(),
-         depends: programs, suite: suite, env: test_env, timeout: suite == 'release' ? 3600 : 600)
+         depends: programs, suite: suite, env: test_env, timeout: suite == 'release' ? 3600 : 600,
+         priority: suite == 'command' ? 0 : 1)
   endforeach
 endforeach
 

@@ -233,7 +233,7 @@ class Desktop:
         """GTK 4.8 leaks when it is read over AT-SPI, so pass leaks=True only if a test does not."""
         own = APP_ENV | {
             "ADW_DEBUG_COLOR_SCHEME": "prefer-dark" if dark else "prefer-light",
-            "ASAN_OPTIONS": f"detect_leaks={int(leaks)}",
+            "ASAN_OPTIONS": "detect_leaks=1" if leaks else "detect_leaks=0:malloc_context_size=2",
             "XDG_CONFIG_HOME": str(self.home / f"config-{user}"),
             "XDG_DATA_HOME": str(self.home / f"data-{user}"),
         }

@@ -1,0 +1,6 @@
+/* Precompiled, because most of a file's build time goes into these. clang-tidy does without, and
+ * so notices a file that lacks an include of its own. */
+
+#ifndef __clang_analyzer__
+#include <adwaita.h>
+#endif
