@@ -39,6 +39,9 @@ void stk_stack_groups_unref (StkStackGroups *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkStackGroups, stk_stack_groups_unref)
 
+/* Whether it has locals or native frames, in which its members may differ. */
+gboolean stk_stack_group_has_details (const StkStackGroup *group);
+
 /* The summary, then each group with its threads, frames and any locals. Ends with a newline. */
 char *stk_stack_groups_to_text (const StkStackGroups *self);
 char *stk_stack_group_to_text (const StkStackGroup *group);

@@ -77,10 +77,11 @@ append_frames (GString *out, const GArray *frames)
     }
 }
 
-/* Members agree only in their Python frames. */
-static gboolean
-has_details (const GArray *frames)
+gboolean
+stk_stack_group_has_details (const StkStackGroup *group)
 {
+  const GArray *frames = group->frames;
+
   for (guint i = 0; i < frames->len; i++)
     {
       const StkDumpFrame *frame = &g_array_index (frames, StkDumpFrame, i);
@@ -95,7 +96,7 @@ char *
 stk_stack_group_to_text (const StkStackGroup *group)
 {
   GString *out = g_string_new (NULL);
-  gboolean each = has_details (group->frames);
+  gboolean each = stk_stack_group_has_details (group);
 
   append_line (out, 0, group->title);
   for (guint i = 0; i < group->members->len; i++)

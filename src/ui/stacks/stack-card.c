@@ -23,11 +23,17 @@ struct _StkStackCard
 
 G_DEFINE_FINAL_TYPE (StkStackCard, stk_stack_card, ADW_TYPE_BIN)
 
+static guint
+count_shown (const GArray *members)
+{
+  return members->len > MAX_MEMBERS ? MAX_MEMBERS - 1 : members->len;
+}
+
 static char *
 describe_members (const GArray *members)
 {
   GString *text = g_string_new (NULL);
-  guint n_shown = members->len > MAX_MEMBERS ? MAX_MEMBERS - 1 : members->len;
+  guint n_shown = count_shown (members);
   guint n_more = members->len - n_shown;
 
   for (guint i = 0; i < n_shown; i++)
@@ -83,18 +89,39 @@ append_frame (GString *markup, const StkDumpFrame *frame, gboolean headline, con
     }
 }
 
+static void
+append_frames (GString *markup, const GArray *frames, guint headline, const char *search)
+{
+  guint n_shown = MIN (frames->len, MAX_FRAMES);
+  guint n_more = frames->len - n_shown;
+
+  for (guint i = 0; i < n_shown; i++)
+    append_frame (markup, &g_array_index (frames, StkDumpFrame, i), i == headline, search);
+  if (n_more > 0)
+    g_string_append_printf (markup, ngettext ("%u more caller", "%u more callers", n_more), n_more);
+}
+
 static char *
 describe_frames (const StkStackGroup *group, const char *search)
 {
   GString *markup = g_string_new (NULL);
-  guint n_shown = MIN (group->frames->len, MAX_FRAMES);
-  guint n_more = group->frames->len - n_shown;
+  gboolean each = group->members->len > 1 && stk_stack_group_has_details (group);
 
-  for (guint i = 0; i < n_shown; i++)
-    append_frame (markup, &g_array_index (group->frames, StkDumpFrame, i), i == group->headline,
-                  search);
-  if (n_more > 0)
-    g_string_append_printf (markup, ngettext ("%u more caller", "%u more callers", n_more), n_more);
+  for (guint i = 0; i < (each ? count_shown (group->members) : 1); i++)
+    {
+      const StkStackMember *member = &g_array_index (group->members, StkStackMember, i);
+      g_autofree char *who = stk_stack_member_describe (member);
+      const GArray *frames = member->thread->frames;
+
+      if (each)
+        {
+          append_span (markup, "underline='single'", who, search);
+          g_string_append_c (markup, '\n');
+        }
+      append_frames (markup, frames, frames->len == group->frames->len ? group->headline : STK_NONE,
+                     search);
+      g_string_append_c (markup, '\n');
+    }
   return g_strchomp (g_string_free (markup, FALSE));
 }
 
