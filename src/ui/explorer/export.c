@@ -166,6 +166,8 @@ saved_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_autofree char *text = g_strdup_printf (saved ? _ ("Saved “%s”") : _ ("Could Not Save “%s”"),
                                            name);
 
+  if (g_application_get_default () != NULL)
+    g_application_release (g_application_get_default ());
   if (!gtk_widget_get_visible (window))
     return;
   if (saved)
@@ -195,6 +197,9 @@ stk_export_view_to (GtkWidget *view, StkReport *report, StkExportFormat format, 
   else if (format != STK_EXPORT_HTML)
     self->drawing = capture_screen (view, format);
   g_task_set_task_data (task, self, export_free);
+  /* Quitting waits for the file. */
+  if (g_application_get_default () != NULL)
+    g_application_hold (g_application_get_default ());
   g_task_run_in_thread (task, save_thread);
 }
 
