@@ -21,7 +21,8 @@ endif
 
 configure_file(output: 'config.h', configuration: config)
 
-core = static_library('stakeout-core', core_sources, dependencies: core_deps, c_pch: 'core-pch.h')
+core = static_library('stakeout-core', core_sources, dependencies: core_deps,
+                      c_pch: 'base/core-pch.h')
 core_dep = declare_dependency(link_whole: core, dependencies: core_deps,
                               include_directories: src_inc)
 
@@ -41,7 +42,7 @@ programs += executable('stakeout-cli', cli_sources, dependencies: core_dep, inst
 
 if ui_sources.length() > 0
   ui = static_library('stakeout-ui', ui_sources, dependencies: [core_deps, ui_deps],
-                      c_pch: 'ui-pch.h')
+                      c_pch: 'ui/ui-pch.h')
   ui_dep = declare_dependency(link_whole: ui, dependencies: [core_dep, ui_deps])
   programs += executable('stakeout', 'ui/main.c', dependencies: ui_dep, install: true)
 endif

@@ -67,7 +67,7 @@ def test_the_agent_does_without_glib():
 
 
 def test_only_the_window_includes_gtk():
-    assert set(map(layer_of, files_that_include(r"g[tds]k|adwaita"))) == {"ui", "ui-pch.h"}
+    assert set(map(layer_of, files_that_include(r"g[tds]k|adwaita"))) == {"ui"}
 
 
 def test_one_file_includes_yajl():
