@@ -19,6 +19,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from support.accessible import object_at, read_tree
 from support.programs import APP, as_user, wait_until
 
 APP_ID = "io.github.stakeout.Stakeout"
@@ -27,6 +28,7 @@ BUS_CONFIG = """<busconfig>
   <type>session</type>
   <listen>unix:path={socket}</listen>
   <auth>EXTERNAL</auth>
+  <limit name="max_replies_per_connection">50000</limit>
   <policy context="default">
     <allow user="*"/><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/>
   </policy>
@@ -143,17 +145,31 @@ class Window:
                 pending.extend(reversed([child for child in node if child is not None]))
         return found
 
+    def _named(self, role):
+        return [
+            entry._replace(name=_plain(entry.name))
+            for entry in read_tree(with_roles=role is not None)
+            if entry.name and (role is None or entry.role in _role_names(role))
+        ]
+
     def texts(self, role=None):
-        return [name for name in map(name_of, self.nodes(role)) if name]
+        return [entry.name for entry in self._named(role)]
 
     def find(self, text, role=None):
         """The object named `text`, else the first whose name holds it, else None."""
-        named = [(name_of(node), node) for node in self.nodes(role)]
-        exact = (node for name, node in named if name == text)
-        return next(exact, next((node for name, node in named if text in name), None))
+        for _ in range(3):
+            matches = [entry for entry in self._named(role) if text in entry.name]
+            if not matches:
+                break
+            best = min(matches, key=lambda entry: entry.name != text)
+            node = object_at(best.place)
+            # Otherwise the tree changed meanwhile.
+            if node is not None and text in name_of(node):
+                return node
+        return None
 
     def shows(self, text, role=None):
-        return self.find(text, role) is not None
+        return any(text in name for name in self.texts(role))
 
     def wait_for(self, text, role=None, timeout=60):
         def look():
@@ -173,9 +189,16 @@ class Window:
         """Activate a button through its accessible action."""
         node = self.wait_for(text, role)
         # A menu button leaves that to the toggle button inside it.
-        if node.queryAction().nActions == 0:
+        if node.childCount and node[0].getRoleName() in _role_names("button"):
             node = node[0]
         node.queryAction().doAction(0)
+
+    def choose(self, menu, mnemonic):
+        """Activate an item of a menu button. Newer GTK gives menu items no name to find them by."""
+        self.press(menu)
+        wait_until(lambda: self.nodes("menu item"), "the menu")
+        time.sleep(0.5)
+        self.key(mnemonic)
 
     def box(self, node):
         """x, y, width and height of an object within the window."""

@@ -70,8 +70,7 @@ def test_stuck_rank_comes_first_and_the_dump_opens_again(desktop, ranks):
 def test_locals_are_shown_once_and_not_saved(desktop, ranks):
     reports = configure(desktop)
     window = dump(desktop)
-    window.press("Options")
-    window.press("Local Variables", "menu item")
+    window.choose("Options", "l")
     window.press("Show Variables")
     window.wait_for(SECRET)
 
@@ -80,7 +79,7 @@ def test_locals_are_shown_once_and_not_saved(desktop, ranks):
     saved, _ = wait_for_report(reports)
     assert not any(SECRET.encode() in file.read_bytes() for file in saved.rglob("*.*"))
 
-    window.wait_for("StkReportPage")
+    window.wait_for("Result Menu")
     window.key("alt+Left")
     window.wait_for(SECRET)
     window.press("Take Stacks Again")

@@ -72,8 +72,7 @@ def test_keeps_the_samples_when_the_process_ends(desktop, target):
 def test_a_watched_process_can_be_recorded(desktop, target):
     reports = configure(desktop, duration=1)
     window = watch(desktop)
-    window.press("Options")
-    window.press("Record", "menu item")
+    window.choose("Options", "r")
     _, report = wait_for_report(reports)
     assert report["processes"][0]["status"] == "ok"
     assert report["functions"][0]["name"] == "warm_up"
