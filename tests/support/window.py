@@ -10,7 +10,6 @@ One display and session bus, owned by root, serve all tests of a file. A program
 test user joins them too.
 """
 
-import contextlib
 import functools
 import os
 import signal
@@ -19,7 +18,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from support.accessible import object_at, read_tree
+from support.accessible import DESKTOP, Node
 from support.programs import APP, as_user, wait_until
 
 APP_ID = "io.github.stakeout.Stakeout"
@@ -54,11 +53,6 @@ def _start_service(*argv, **kwargs):
 @functools.cache
 def start_session():
     """Start the display, a window manager and one bus for the session and for accessibility."""
-    from gi.repository import GLib
-
-    # Warnings are fatal in the app. In this process libatspi warns of harmless races.
-    GLib.log_set_always_fatal(GLib.LogLevelFlags.LEVEL_ERROR)
-
     xvfb = _start_service(
         *("Xvfb", "-displayfd", "1", "-ac", "-noreset", "-nolisten", "tcp"),
         *("-screen", "0", os.environ.get("STAKEOUT_SCREEN", "1600x1000") + "x24"),
@@ -83,12 +77,6 @@ def start_session():
 def xdotool(*args):
     argv = ["xdotool", *map(str, args)]
     return subprocess.run(argv, capture_output=True, text=True, timeout=60).stdout.strip()
-
-
-def _plain(name):
-    """GTK 4.8 keeps a label's mnemonic in its name and repeats the label: "_Record Record"."""
-    first, rest = name[: (len(name) + 1) // 2], name[(len(name) + 1) // 2 + 1 :]
-    return rest if "_" in first and first.replace("_", "", 1) == rest else name
 
 
 class Window:
@@ -130,55 +118,22 @@ class Window:
 
     def nodes(self, role=None):
         """The accessible objects that are not hidden, in the order of the widget tree."""
-        import pyatspi
-        from gi.repository import GLib
-
-        found = []
-        pending = [app for app in pyatspi.Registry.getDesktop(0) if app is not None]
-        while pending:
-            node = pending.pop()
-            # A widget may go away while it is being read.
-            with contextlib.suppress(GLib.Error, LookupError):
-                node.clear_cache()
-                if role is None or node.getRoleName() in _role_names(role):
-                    found.append(node)
-                pending.extend(reversed([child for child in node if child is not None]))
-        return found
-
-    def _named(self, role):
-        return [
-            entry._replace(name=_plain(entry.name))
-            for entry in read_tree(with_roles=role is not None)
-            if entry.name and (role is None or entry.role in _role_names(role))
-        ]
+        return [node for node in Node(DESKTOP).walk()[1:] if role in (None, node.role)]
 
     def texts(self, role=None):
-        return [entry.name for entry in self._named(role)]
+        return [node.name for node in self.nodes(role) if node.name]
 
     def find(self, text, role=None):
         """The object named `text`, else the first whose name holds it, else None."""
-        for _ in range(3):
-            matches = [entry for entry in self._named(role) if text in entry.name]
-            if not matches:
-                break
-            best = min(matches, key=lambda entry: entry.name != text)
-            node = object_at(best.place)
-            # Otherwise the tree changed meanwhile.
-            if node is not None and text in name_of(node):
-                return node
-        return None
+        matches = (node for node in self.nodes(role) if text in node.name)
+        return min(matches, key=lambda node: node.name != text, default=None)
 
     def shows(self, text, role=None):
-        return any(text in name for name in self.texts(role))
+        return self.find(text, role) is not None
 
     def wait_for(self, text, role=None, timeout=60):
-        def look():
-            node = self.find(text, role)
-            # An object without children is false.
-            return node is not None and [node]
-
         try:
-            return self._wait(look, repr(text), timeout)[0]
+            return self._wait(lambda: self.find(text, role), repr(text), timeout)
         except AssertionError as error:
             raise AssertionError(f"{error}; the window shows {self.texts()}") from None
 
@@ -189,9 +144,8 @@ class Window:
         """Activate a button through its accessible action."""
         node = self.wait_for(text, role)
         # A menu button leaves that to the toggle button inside it.
-        if node.childCount and node[0].getRoleName() in _role_names("button"):
-            node = node[0]
-        node.queryAction().doAction(0)
+        inner = [child for child in node.children[:1] if child and child.role == "button"]
+        (inner or [node])[0].activate()
 
     def choose(self, menu, mnemonic):
         """Activate an item of a menu button. Newer GTK gives menu items no name to find them by."""
@@ -200,15 +154,9 @@ class Window:
         time.sleep(0.5)
         self.key(mnemonic)
 
-    def box(self, node):
-        """x, y, width and height of an object within the window."""
-        import pyatspi
-
-        return tuple(node.queryComponent().getExtents(pyatspi.WINDOW_COORDS))
-
     def click(self, text, role=None):
         """Click the middle of an object with the pointer."""
-        x, y, width, height = self.box(self.wait_for(text, role))
+        x, y, width, height = self.wait_for(text, role).box()
         self.point(x + width / 2, y + height / 2, "click", 1)
 
     def screenshot(self, path):
@@ -227,20 +175,6 @@ class Window:
             self.action("quit")
         status = self.process.wait(60)
         assert status == 0, f"exit status {status}:\n{self.log.read_text()}"
-
-
-def name_of(node):
-    from gi.repository import GLib
-
-    try:
-        return _plain(node.name or "")
-    except GLib.Error:
-        return ""
-
-
-def _role_names(role):
-    buttons = ("button", "push button", "toggle button")
-    return buttons if role == "button" else (role,)
 
 
 class Desktop:

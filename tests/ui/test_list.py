@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 from support.programs import AGENT, APP, PY_SPY, wait_until
-from support.window import name_of, xdotool
+from support.window import xdotool
 from support.window_jobs import (
     configure,
     select,
@@ -55,7 +55,7 @@ def test_keys_and_refresh(desktop, spawn, folder):
     wait_until(lambda: xdotool("getactivewindow") not in ("", window.id), "the shortcuts")
     window.key("Escape")
     wait_until(lambda: xdotool("getactivewindow") == window.id, "them to close")
-    assert not [name for name in map(name_of, window.nodes("button")) if name in ("", "GtkImage")]
+    assert not [node for node in window.nodes("button") if node.name in ("", "GtkImage")]
     window.resize(900, 600)
     window.key("q")
     assert window.process.wait(60) == 0

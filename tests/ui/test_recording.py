@@ -130,7 +130,7 @@ def test_record_a_command(desktop, folder):
     window.type(f"{PYTHON} {script}")
     window.key("Return")
     window.wait_for("exit status 3")
-    assert window.wait_for("Output").queryText().getText(0, -1) == "hello\n"
+    assert window.wait_for("Output").text() == "hello\n"
     window.key("Return")
     window.wait_for("Flame graph")
     assert wait_for_report(reports)[1]["total"] > 0

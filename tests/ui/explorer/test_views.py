@@ -4,28 +4,16 @@ In the job, each of four ranks has 500 working samples and 500 parked ones. Rank
 them in `augment`, and the others 20.
 """
 
-import contextlib
 import os
 import subprocess
 
 import pytest
-from gi.repository import GLib
 from support.folders import add_process, dump, make_job, put
 from support.programs import wait_until
-from support.window import name_of
-
-
-def walk(node, depth=99):
-    with contextlib.suppress(GLib.Error, LookupError):
-        node.clear_cache()
-        yield node
-        for child in node if depth > 0 else ():
-            if child is not None:
-                yield from walk(child, depth - 1)
 
 
 def first(nodes, name, role):
-    return [n for n in nodes if name_of(n) == name and n.getRoleName() == role][:1]
+    return [n for n in nodes if n.name == name and n.role == role][:1]
 
 
 class Result:
@@ -35,16 +23,16 @@ class Result:
         self.window = window
         window.resize(1280, 800)
         self.graph = self.view = window.wait_for("Flame graph", "image")
-        while name_of(self.view) != "Flame Graph":
+        while self.view.name != "Flame Graph":
             self.view = self.view.parent
         self.views = self.view.parent.parent
 
     def show(self, number, title):
         self.window.key(f"alt+{number}")
-        self.view = [n for n in walk(self.views, 2) if name_of(n) == title][-1]
+        self.view = [n for n in self.views.walk(2) if n.name == title][-1]
 
     def text(self):
-        return "|".join(name_of(n) for n in walk(self.view) if n.getRoleName() == "label")
+        return "|".join(n.name for n in self.view.walk() if n.role == "label")
 
     def expect(self, *texts):
         """Wait until these labels and cells follow one another."""
@@ -55,9 +43,9 @@ class Result:
             pytest.fail(f"{wanted} is not in {self.text()}\n{self.window.log.read_text()}")
 
     def picture(self, name):
-        node = wait_until(lambda: first(walk(self.view), name, "image"), name)[0]
-        wait_until(lambda: self.window.box(node)[2] > 100, "its size")
-        return self.window.box(node)
+        node = wait_until(lambda: first(self.view.walk(), name, "image"), name)[0]
+        wait_until(lambda: node.box()[2] > 100, "its size")
+        return node.box()
 
     def expect_drawn(self, name):
         x, y, width, height = self.picture(name)
@@ -81,7 +69,7 @@ def test_from_the_answer_through_every_view(desktop, folder):
     result.expect("augment (train.py) · 60.0% in total (300 samples), 60.0% own")
     window.key("Up", "Return")
     result.expect("all", "<module>", "step")
-    assert result.graph.description.startswith("step (train.py) · 100.0%")
+    assert result.graph.description().startswith("step (train.py) · 100.0%")
 
     result.show(2, "Functions")
     result.expect("augment", "60.0%", "60.0%", "3.00 s", "3.00 s", "train.py:41")
