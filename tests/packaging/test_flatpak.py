@@ -89,6 +89,8 @@ def make_local(path):
 
 @pytest.fixture(scope="module", autouse=True)
 def installed():
+    # Flatpak warns that it exports no magic MIME rules. The window still gets fatal warnings.
+    os.environ.pop("G_DEBUG", None)
     flatpak.install_runtime(Path(os.environ["STAKEOUT_CACHE"]))
     polkit.start()
     start_session()
