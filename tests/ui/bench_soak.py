@@ -25,9 +25,8 @@ def measure(pid):
 def test_memory_descriptors_and_children_stay_flat(desktop, spawn, folder):
     reports = configure(desktop, duration=1)
     start_ranks(spawn, folder, 2)
-    # A sanitizer would hold on to freed memory, and GTK 4.8 leaks when it is read over AT-SPI.
-    env = {"GTK_A11Y": "none", "ASAN_OPTIONS": "detect_leaks=0:quarantine_size_mb=1"}
-    window = desktop.open(env=env)
+    # GTK 4.8 leaks when it is read over AT-SPI.
+    window = desktop.open(env={"GTK_A11Y": "none"})
 
     def start():
         window.action("search", "'train.py'")
