@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/order.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,7 +106,7 @@ compare_ints (gconstpointer a, gconstpointer b)
 {
   int x = *(const int *) a, y = *(const int *) b;
 
-  return (x > y) - (x < y);
+  return stk_compare_numbers (x, y);
 }
 
 char *

@@ -1,5 +1,6 @@
 #include "findings/analysis.h"
 
+#include "base/order.h"
 #include "findings/overview.h"
 #include "findings/rules/rule.h"
 
@@ -82,7 +83,7 @@ compare_findings (gconstpointer left, gconstpointer right)
   if (a->severity != b->severity)
     return (int) a->severity - (int) b->severity;
   if (is_about_time (a) && is_about_time (b))
-    return (get_share (a) < get_share (b)) - (get_share (a) > get_share (b));
+    return stk_compare_numbers (get_share (b), get_share (a));
   return (int) a->kind - (int) b->kind;
 }
 
@@ -106,7 +107,7 @@ keep_most_important (GPtrArray *findings)
 StkAnalysis *
 stk_analysis_new (StkEvidence *evidence)
 {
-  StkAnalysis *self = g_atomic_rc_box_new0 (StkAnalysis);
+  StkAnalysis *self = g_new0 (StkAnalysis, 1);
   g_autoptr (StkSurvey) survey = stk_survey_new (evidence);
 
   self->evidence = stk_evidence_ref (evidence);
@@ -119,11 +120,9 @@ stk_analysis_new (StkEvidence *evidence)
   return self;
 }
 
-static void
-clear_analysis (gpointer data)
+void
+stk_analysis_free (StkAnalysis *self)
 {
-  StkAnalysis *self = data;
-
   g_ptr_array_unref (self->findings);
   g_ptr_array_unref (self->groups);
   g_array_unref (self->heat_map.functions);
@@ -131,18 +130,7 @@ clear_analysis (gpointer data)
   g_free (self->subjects);
   g_free (self->thread_classes);
   stk_evidence_unref (self->evidence);
-}
-
-StkAnalysis *
-stk_analysis_ref (StkAnalysis *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
-void
-stk_analysis_unref (StkAnalysis *self)
-{
-  g_atomic_rc_box_release_full (self, clear_analysis);
+  g_free (self);
 }
 
 GArray *

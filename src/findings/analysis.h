@@ -50,12 +50,11 @@ typedef struct
 } StkAnalysis;
 
 /* Takes time in proportion to the evidence, so keep it off the main loop. It cannot fail. The
- * result holds a reference to `evidence`, and is read-only and shared. */
+ * result holds a reference to `evidence`, and is read-only. */
 StkAnalysis *stk_analysis_new (StkEvidence *evidence);
-StkAnalysis *stk_analysis_ref (StkAnalysis *self);
-void stk_analysis_unref (StkAnalysis *self);
+void stk_analysis_free (StkAnalysis *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkAnalysis, stk_analysis_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkAnalysis, stk_analysis_free)
 
 /* The ids (guint32) of the working threads of `subject`, or of all for NULL; fits StkQuery. */
 GArray *stk_analysis_working_threads (const StkAnalysis *self, const StkSubject *subject);

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/order.h"
 #include "base/text.h"
 #include "profile/package.h"
 
@@ -23,7 +24,7 @@ stk_subject_compare (const StkSubject *a, const StkSubject *b)
     return by_host;
   if (a->facts->pid != b->facts->pid)
     return a->facts->pid < b->facts->pid ? -1 : 1;
-  return (a->index > b->index) - (a->index < b->index);
+  return stk_compare_numbers (a->index, b->index);
 }
 
 char *

@@ -1,5 +1,7 @@
 #include "findings/tally.h"
 
+#include "base/order.h"
+
 StkTally *
 stk_tally_new (void)
 {
@@ -68,7 +70,7 @@ compare_items (gconstpointer a, gconstpointer b)
   double first = ((const StkTallyItem *) a)->weight;
   double second = ((const StkTallyItem *) b)->weight;
 
-  return (first < second) - (first > second);
+  return stk_compare_numbers (second, first);
 }
 
 void

@@ -1,5 +1,6 @@
 #include "process/family.h"
 
+#include "base/order.h"
 #include "base/text.h"
 #include "process/command.h"
 #include "process/runtime.h"
@@ -135,7 +136,7 @@ compare_kin (gconstpointer a, gconstpointer b)
   const StkProcess *other = (*(StkKin *const *) b)->process;
   int by_host = g_strcmp0 (one->host, other->host);
 
-  return by_host != 0 ? by_host : (one->pid > other->pid) - (one->pid < other->pid);
+  return by_host != 0 ? by_host : stk_compare_numbers (one->pid, other->pid);
 }
 
 /* NULL if the line of parents does not end. */

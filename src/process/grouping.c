@@ -1,6 +1,7 @@
 /* Joins families into jobs. */
 #include "process/job.h"
 
+#include "base/order.h"
 #include "process/command.h"
 #include "process/family.h"
 
@@ -204,7 +205,7 @@ compare_roles (gconstpointer a, gconstpointer b)
 
   if (one->role != other->role)
     return places[one->role] - places[other->role];
-  return (one->rank > other->rank) - (one->rank < other->rank);
+  return stk_compare_numbers (one->rank, other->rank);
 }
 
 static void

@@ -1,5 +1,6 @@
 #include "profile/diff.h"
 
+#include "base/order.h"
 #include "profile/match.h"
 #include "profile/table.h"
 
@@ -174,7 +175,7 @@ largest_change_first (gconstpointer a, gconstpointer b)
       first = fabs (x->total.after - x->total.before);
       second = fabs (y->total.after - y->total.before);
     }
-  return first != second ? (first < second) - (first > second) : g_strcmp0 (x->name, y->name);
+  return first != second ? stk_compare_numbers (second, first) : g_strcmp0 (x->name, y->name);
 }
 
 static void

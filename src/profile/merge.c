@@ -24,7 +24,7 @@ map_nodes (StkProfile *self, const StkProfile *other, const guint32 *functions)
 
   for (guint32 i = 0; i < other->frames->len; i++)
     {
-      StkFrame frame = g_array_index (other->frames, StkFrame, i);
+      StkFrame frame = stk_profile_frame (other, i);
 
       frames[i] = stk_profile_add_frame (self, functions[frame.function], frame.line);
     }

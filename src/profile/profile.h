@@ -181,11 +181,17 @@ stk_profile_function (const StkProfile *self, guint32 function)
   return &g_array_index (self->functions, StkFunction, function);
 }
 
+static inline StkFrame
+stk_profile_frame (const StkProfile *self, guint32 frame)
+{
+  return g_array_index (self->frames, StkFrame, frame);
+}
+
 /* The innermost frame of the stack `node`, which is not STK_ROOT. */
 static inline StkFrame
 stk_profile_leaf (const StkProfile *self, guint32 node)
 {
-  return g_array_index (self->frames, StkFrame, self->trie.nodes[node].key);
+  return stk_profile_frame (self, self->trie.nodes[node].key);
 }
 
 static inline guint32

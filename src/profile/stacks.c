@@ -1,5 +1,6 @@
 /* The table of whole stacks. */
 
+#include "base/order.h"
 #include "profile/table.h"
 
 /* Gives each node an id that is the same for stacks that differ only in dropped frames. */
@@ -26,7 +27,7 @@ heaviest_first (gconstpointer a, gconstpointer b)
 {
   const StkStack *x = a, *y = b;
 
-  return (x->weight < y->weight) - (x->weight > y->weight);
+  return stk_compare_numbers (y->weight, x->weight);
 }
 
 GArray *

@@ -1,5 +1,7 @@
 #include "profile/table.h"
 
+#include "base/order.h"
+
 #include <string.h>
 
 /* No source file is longer, and rows for lines are found by their number. */
@@ -26,7 +28,7 @@ typedef guint32 (*StatedKey) (const Tally *tally, const StkStatedCall *call);
 static inline StkFrame
 frame_at (const Tally *tally, guint32 frame)
 {
-  return g_array_index (tally->profile->frames, StkFrame, frame);
+  return stk_profile_frame (tally->profile, frame);
 }
 
 static inline guint32
@@ -241,21 +243,15 @@ choose_heaviest_lines (Tally *tally)
 }
 
 static int
-descending (double a, double b)
-{
-  return (a < b) - (a > b);
-}
-
-static int
 compare_rows (gconstpointer a, gconstpointer b, gpointer profile)
 {
   const StkRow *x = a, *y = b;
   const StkFunction *f = stk_profile_function (profile, x->function);
   const StkFunction *g = stk_profile_function (profile, y->function);
-  int order = descending (x->self, y->self);
+  int order = stk_compare_numbers (y->self, x->self);
 
   if (order == 0)
-    order = descending (x->total, y->total);
+    order = stk_compare_numbers (y->total, x->total);
   if (order == 0)
     order = strcmp (f->name, g->name);
   return order != 0 ? order : strcmp (f->file, g->file);
@@ -327,8 +323,8 @@ stk_table_free (StkTable *self)
 static int
 compare_places_by_total (gconstpointer a, gconstpointer b, gpointer rows)
 {
-  return descending (((StkRow *) rows)[*(const guint *) a].total,
-                     ((StkRow *) rows)[*(const guint *) b].total);
+  return stk_compare_numbers (((StkRow *) rows)[*(const guint *) b].total,
+                              ((StkRow *) rows)[*(const guint *) a].total);
 }
 
 void

@@ -1,5 +1,7 @@
 #include "profile/tree.h"
 
+#include "base/order.h"
+
 #include <string.h>
 
 typedef struct
@@ -26,7 +28,7 @@ draft_frame (const Draft *draft, guint32 node)
   guint32 key = draft->trie.nodes[node].key;
 
   if (node != STK_ROOT && draft->query->by_line)
-    return g_array_index (draft->profile->frames, StkFrame, key);
+    return stk_profile_frame (draft->profile, key);
   return (StkFrame){ key, 0 };
 }
 
@@ -129,7 +131,7 @@ compare_frames (const StkProfile *profile_a, StkFrame a, const StkProfile *profi
 
   if (order == 0)
     order = strcmp (x->file, y->file);
-  return order != 0 ? order : (a.line > b.line) - (a.line < b.line);
+  return order != 0 ? order : stk_compare_numbers (a.line, b.line);
 }
 
 static int

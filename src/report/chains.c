@@ -1,4 +1,5 @@
 /* The answers that are runs of frames: who calls a function, what it calls, and whole stacks. */
+#include "base/order.h"
 #include "report/questions.h"
 
 static void
@@ -84,7 +85,7 @@ compare_weights (gconstpointer a, gconstpointer b)
 {
   double x = ((const StkStack *) a)->weight, y = ((const StkStack *) b)->weight;
 
-  return (x < y) - (x > y);
+  return stk_compare_numbers (y, x);
 }
 
 static GArray *

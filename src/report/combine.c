@@ -1,3 +1,4 @@
+#include "base/order.h"
 #include "report/inputs.h"
 #include "report/layout.h"
 
@@ -18,7 +19,7 @@ compare_ranks (gconstpointer a, gconstpointer b)
 {
   guint x = get_first_rank (*(StkInput **) a), y = get_first_rank (*(StkInput **) b);
 
-  return (x > y) - (x < y);
+  return stk_compare_numbers (x, y);
 }
 
 static void

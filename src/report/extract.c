@@ -22,7 +22,7 @@ find_copy (GHashTable *copies, guint32 id, guint32 *copy)
 static guint32
 copy_frame (Copy *copy, guint32 id)
 {
-  StkFrame frame = g_array_index (copy->from->frames, StkFrame, id);
+  StkFrame frame = stk_profile_frame (copy->from, id);
   const StkFunction *function = stk_profile_function (copy->from, frame.function);
   guint32 result;
 

@@ -1,5 +1,6 @@
 #include "report/questions.h"
 
+#include "base/order.h"
 #include "profile/package.h"
 #include "report/files.h"
 
@@ -53,7 +54,7 @@ compare_categories (gconstpointer a, gconstpointer b)
 {
   double x = ((const StkCategoryRow *) a)->self, y = ((const StkCategoryRow *) b)->self;
 
-  return (x < y) - (x > y);
+  return stk_compare_numbers (y, x);
 }
 
 GArray *
@@ -139,7 +140,7 @@ compare_totals (gconstpointer a, gconstpointer b)
 {
   double x = ((const StkRow *) a)->total, y = ((const StkRow *) b)->total;
 
-  return (x < y) - (x > y);
+  return stk_compare_numbers (y, x);
 }
 
 void
@@ -185,7 +186,7 @@ compare_nodes (gconstpointer a, gconstpointer b, gpointer data)
   const StkTree *tree = data;
   double x = tree->nodes[*(const guint32 *) a].total, y = tree->nodes[*(const guint32 *) b].total;
 
-  return (x < y) - (x > y);
+  return stk_compare_numbers (y, x);
 }
 
 GArray *

@@ -69,7 +69,7 @@ clear_report (gpointer data)
 {
   StkReport *self = data;
 
-  g_clear_pointer (&self->analysis, stk_analysis_unref);
+  g_clear_pointer (&self->analysis, stk_analysis_free);
   stk_evidence_unref (self->evidence);
   g_free (self->title);
   g_clear_object (&self->folder);

@@ -1,5 +1,6 @@
 #include "report/selection.h"
 
+#include "base/order.h"
 #include "process/outcome.h"
 
 #include <string.h>
@@ -49,7 +50,7 @@ compare_weights (gconstpointer a, gconstpointer b, gpointer profile)
   double x = stk_profile_thread (profile, *(const guint32 *) a)->total;
   double y = stk_profile_thread (profile, *(const guint32 *) b)->total;
 
-  return (x < y) - (x > y);
+  return stk_compare_numbers (y, x);
 }
 
 GArray *
@@ -93,7 +94,7 @@ compare_rows (gconstpointer a, gconstpointer b)
   double cpu_y = y->facts != NULL ? y->facts->cpu_seconds : -1;
   int by_class = (x->parked || x->id == STK_NONE) - (y->parked || y->id == STK_NONE);
 
-  return by_class != 0 ? by_class : (cpu_x < cpu_y) - (cpu_x > cpu_y);
+  return by_class != 0 ? by_class : stk_compare_numbers (cpu_y, cpu_x);
 }
 
 GArray *

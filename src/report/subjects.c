@@ -1,5 +1,7 @@
 #include "report/subjects.h"
 
+#include "base/order.h"
+
 #include <glib/gi18n.h>
 #include <string.h>
 
@@ -57,7 +59,7 @@ compare_places (const StkFacts *a, const StkFacts *b)
   /* As unsigned numbers, processes without a rank come last. */
   if (a->rank != b->rank)
     return (guint) a->rank < (guint) b->rank ? -1 : 1;
-  return by_host != 0 ? by_host : (a->pid > b->pid) - (a->pid < b->pid);
+  return by_host != 0 ? by_host : stk_compare_numbers (a->pid, b->pid);
 }
 
 typedef struct

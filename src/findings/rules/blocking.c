@@ -123,8 +123,7 @@ static void
 drop_function (const StkSurvey *survey, StkTally *frames, guint32 function)
 {
   for (guint32 i = 0; i < frames->n_items; i++)
-    if (g_array_index (survey->profile->frames, StkFrame, frames->items[i].key).function
-        == function)
+    if (stk_profile_frame (survey->profile, frames->items[i].key).function == function)
       stk_tally_add (frames, frames->items[i].key, -frames->items[i].weight);
 }
 

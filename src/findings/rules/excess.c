@@ -122,7 +122,7 @@ stk_find_excess (const StkSurvey *survey, const StkShares *slow, const StkShares
     {
       StkTallyItem item = slow->frames->items[i];
 
-      if (g_array_index (survey->profile->frames, StkFrame, item.key).function == best)
+      if (stk_profile_frame (survey->profile, item.key).function == best)
         stk_tally_add (lines, item.key, item.weight - stk_tally_get (peers->frames, item.key));
     }
   return (StkExcess){ stk_tally_top (lines).key, stk_tally_get (slow->functions, best),

@@ -1,5 +1,7 @@
 #include "findings/rules/peer-waits.h"
 
+#include "base/order.h"
+
 /* Less than this of a process's time says nothing about a place. */
 #define LEAST_SHARE 0.05
 
@@ -226,7 +228,7 @@ compare_candidates (const Candidate *a, const Candidate *b)
                     && MIN (a->kind, b->kind) >= STK_PEER_WAIT_POSSIBLE;
 
   if (MIN (a->spread, b->spread) < 0.75 * MAX (a->spread, b->spread))
-    return by_kind != 0 ? by_kind : (a->spread > b->spread) - (a->spread < b->spread);
+    return by_kind != 0 ? by_kind : stk_compare_numbers (a->spread, b->spread);
   if (unsure && by_kind * by_passage < 0)
     return 0;
   return by_kind != 0 ? by_kind : by_passage;

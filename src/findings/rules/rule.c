@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "base/text.h"
 
 static void
@@ -77,7 +78,7 @@ stk_finding_show_leads (StkFinding *self, const StkSurvey *survey, const GPtrArr
 void
 stk_finding_locate (StkFinding *self, const StkSurvey *survey, guint32 frame)
 {
-  StkFrame place = g_array_index (survey->profile->frames, StkFrame, frame);
+  StkFrame place = stk_profile_frame (survey->profile, frame);
   const StkFunction *function = stk_profile_function (survey->profile, place.function);
 
   self->function = g_strdup (function->name);
@@ -158,13 +159,13 @@ stk_name_processes (const StkSurvey *survey, const GPtrArray *processes, StkName
 char *
 stk_name_frame_id (const StkSurvey *survey, guint32 frame)
 {
-  return stk_name_frame (survey->profile, g_array_index (survey->profile->frames, StkFrame, frame));
+  return stk_name_frame (survey->profile, stk_profile_frame (survey->profile, frame));
 }
 
 static guint32
 get_function (const StkSurvey *survey, guint32 frame)
 {
-  return g_array_index (survey->profile->frames, StkFrame, frame).function;
+  return stk_profile_frame (survey->profile, frame).function;
 }
 
 StkTallyItem
@@ -240,7 +241,7 @@ compare_values (const void *a, const void *b)
   double first = *(const double *) a;
   double second = *(const double *) b;
 
-  return (first > second) - (first < second);
+  return stk_compare_numbers (first, second);
 }
 
 double

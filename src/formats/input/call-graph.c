@@ -1,5 +1,6 @@
 #include "formats/input/call-graph.h"
 
+#include "base/order.h"
 #include "formats/input/estimate.h"
 #include "formats/input/lanes.h"
 
@@ -40,7 +41,7 @@ add_cost (StkCost *sum, StkCost cost)
 static guint32
 find_function (StkCallGraph *self, guint32 frame)
 {
-  guint32 index = g_array_index (self->reader->profile->frames, StkFrame, frame).function;
+  guint32 index = stk_profile_frame (self->reader->profile, frame).function;
 
   while (self->functions->len <= index)
     g_array_append_vals (self->functions, &(StkGraphFunction){ .frame = STK_NONE }, 1);
@@ -72,7 +73,7 @@ compare_calls (gconstpointer data_a, gconstpointer data_b)
 
   if (a->caller != b->caller)
     return a->caller < b->caller ? -1 : 1;
-  return (a->callee > b->callee) - (a->callee < b->callee);
+  return stk_compare_numbers (a->callee, b->callee);
 }
 
 void

@@ -1,5 +1,7 @@
 #include "formats/input/samples.h"
 
+#include "base/order.h"
+
 #include <math.h>
 
 void
@@ -17,7 +19,7 @@ compare_samples (gconstpointer data_a, gconstpointer data_b)
 
   if (a->thread != b->thread)
     return a->thread < b->thread ? -1 : 1;
-  return (a->time > b->time) - (a->time < b->time);
+  return stk_compare_numbers (a->time, b->time);
 }
 
 static int
@@ -25,7 +27,7 @@ compare_doubles (gconstpointer data_a, gconstpointer data_b)
 {
   const double *a = data_a, *b = data_b;
 
-  return (*a > *b) - (*a < *b);
+  return stk_compare_numbers (*a, *b);
 }
 
 /* The time to the next sample of the same thread; infinite for its last. */

@@ -1,6 +1,7 @@
 /* Flame graphs from py-spy, inferno and flamegraph.pl. The tree is rebuilt from the boxes. */
 #include "config.h"
 
+#include "base/order.h"
 #include "formats/readers/readers.h"
 #include "formats/readers/svg-boxes.h"
 
@@ -18,7 +19,7 @@ compare_boxes (gconstpointer data_a, gconstpointer data_b)
     return a->y < b->y ? -1 : 1;
   if (a->x != b->x)
     return a->x < b->x ? -1 : 1;
-  return (a->width > b->width) - (a->width < b->width);
+  return stk_compare_numbers (a->width, b->width);
 }
 
 /* Sorts row by row from the root, which may be drawn at the top or at the bottom. */

@@ -88,7 +88,7 @@ read_cost (const StkMarshalValue *figures)
 static guint32
 get_function (const Stats *stats, guint32 frame)
 {
-  return g_array_index (stats->reader->profile->frames, StkFrame, frame).function;
+  return stk_profile_frame (stats->reader->profile, frame).function;
 }
 
 /* Returns the time of calls from namesakes in the same file, such as another class's __init__.

@@ -76,7 +76,7 @@ copy_frames (Marker *marker)
 {
   for (guint32 i = 0; i < marker->from->frames->len; i++)
     {
-      StkFrame frame = g_array_index (marker->from->frames, StkFrame, i);
+      StkFrame frame = stk_profile_frame (marker->from, i);
       const StkFunction *function = stk_profile_function (marker->from, frame.function);
 
       marker->frames[i] = stk_profile_add_frame (

@@ -27,7 +27,7 @@ write_frames (Writer *writer)
 
   for (guint32 i = 0; i < profile->frames->len && stk_sink_drain (writer->sink); i++)
     {
-      StkFrame frame = g_array_index (profile->frames, StkFrame, i);
+      StkFrame frame = stk_profile_frame (profile, i);
       const StkFunction *function = stk_profile_function (profile, frame.function);
 
       if (!stk_query_keeps (writer->query, function))

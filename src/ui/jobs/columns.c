@@ -2,6 +2,7 @@
 
 #include "ui/jobs/columns.h"
 
+#include "base/order.h"
 #include "ui/jobs/describe.h"
 #include "ui/jobs/model.h"
 
@@ -61,7 +62,7 @@ compare_items (gconstpointer first, gconstpointer second, gpointer user_data)
   g_autofree char *b_text = NULL;
 
   if (column->value != NULL)
-    return (column->value (a) > column->value (b)) - (column->value (a) < column->value (b));
+    return stk_compare_numbers (column->value (a), column->value (b));
 
   /* These keys put "Rank 2" before "Rank 10". */
   a_text = column->format (a);

@@ -1,5 +1,6 @@
 /* The main thread's CPU time to lay out and snapshot one frame of the flame graph after a zoom, a
  * search or a resize, with 10,000 nodes and with a million. */
+#include "base/order.h"
 #include "stage.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/flame/flame-view.h"

@@ -10,12 +10,6 @@ stk_share (double part, double whole)
   return whole > 0 ? part / whole : 0;
 }
 
-static inline int
-stk_compare_numbers (double a, double b)
-{
-  return (a > b) - (a < b);
-}
-
 /* The heaviest node of `function`, or STK_NONE. */
 guint32 stk_tree_find_widest (const StkTree *tree, guint32 function);
 

@@ -2,6 +2,7 @@
 
 #include "ui/explorer/compare/change-table.h"
 
+#include "base/order.h"
 #include "profile/flame.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"

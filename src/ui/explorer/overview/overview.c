@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "base/order.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/split.h"
 #include "ui/explorer/common/widgets.h"

@@ -2,6 +2,7 @@
 
 #include "ui/explorer/result/thread-list.h"
 
+#include "base/order.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 

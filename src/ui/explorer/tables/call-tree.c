@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "base/order.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/tables/weights.h"

@@ -2,6 +2,7 @@
 
 #include "ui/explorer/tables/function-table.h"
 
+#include "base/order.h"
 #include "profile/package.h"
 #include "profile/tree.h"
 #include "ui/explorer/common/figures.h"
