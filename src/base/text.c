@@ -129,3 +129,14 @@ stk_text_ranges (const int *numbers, guint n_numbers)
     }
   return g_string_free (out, FALSE);
 }
+
+gboolean
+stk_text_holds (const char *text, const char *folded_part)
+{
+  g_autofree char *folded = NULL;
+
+  if (g_str_is_ascii (text))
+    return strcasestr (text, folded_part) != NULL;
+  folded = g_utf8_casefold (text, -1);
+  return strstr (folded, folded_part) != NULL;
+}

@@ -22,3 +22,6 @@ guint stk_text_width (const char *text);
 
 /* "0-2, 4-7" from numbers in any order. */
 char *stk_text_ranges (const int *numbers, guint n_numbers);
+
+/* Whether `text` holds, in any case, the result of g_utf8_casefold(). Both are valid UTF-8. */
+gboolean stk_text_holds (const char *text, const char *folded_part);

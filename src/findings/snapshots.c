@@ -1,22 +1,5 @@
 #include "findings/snapshots.h"
 
-guint32
-stk_snapshots_add_stack (StkProfile *profile, const StkDumpThread *thread)
-{
-  guint32 node = STK_ROOT;
-
-  for (guint i = thread->frames->len; i-- > 0;)
-    {
-      const StkDumpFrame *frame = &g_array_index (thread->frames, StkDumpFrame, i);
-      guint32 function = stk_profile_add_function (profile, frame->name, frame->file,
-                                                   frame->native);
-
-      node = stk_profile_add_node (profile, node,
-                                   stk_profile_add_frame (profile, function, frame->line));
-    }
-  return node;
-}
-
 /* `earlier` maps thread ids to the threads that another dump of the process has added. */
 static void
 add_dump (StkProfile *profile, guint32 process, const StkDump *dump, GHashTable *earlier)
@@ -31,7 +14,7 @@ add_dump (StkProfile *profile, guint32 process, const StkDump *dump, GHashTable 
             stk_profile_add_thread (profile, process, thread->tid, thread->name));
       g_hash_table_insert (earlier, (gpointer) &thread->tid, id);
       stk_profile_add_weight (profile, GPOINTER_TO_UINT (id),
-                              stk_snapshots_add_stack (profile, thread), 1, 0);
+                              stk_dump_thread_add_to_profile (thread, profile), 1, 0);
     }
 }
 

@@ -3,9 +3,6 @@
 
 #include "profile/evidence.h"
 
-/* The node of the thread's stack; STK_ROOT when it has no frames. */
-guint32 stk_snapshots_add_stack (StkProfile *profile, const StkDumpThread *thread);
-
 /* The same subjects, without facts, with one sample for each thread of each dump. */
 StkEvidence *stk_snapshots_new (const StkEvidence *evidence);
 

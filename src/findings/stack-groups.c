@@ -88,7 +88,7 @@ add_threads (GPtrArray *groups, GHashTable *by_key, StkProfile *stacks, const St
           group->public.members = g_array_new (FALSE, FALSE, sizeof (StkStackMember));
           group->public.frames = thread->frames;
           group->subjects = g_array_new (FALSE, FALSE, sizeof (guint32));
-          group->node = stk_snapshots_add_stack (stacks, thread);
+          group->node = stk_dump_thread_add_to_profile (thread, stacks);
           group->order = groups->len;
           g_ptr_array_add (groups, group);
           g_hash_table_insert (by_key, g_steal_pointer (&key), group);

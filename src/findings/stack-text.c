@@ -6,7 +6,6 @@
 #include <glib/gi18n.h>
 
 #include "base/text.h"
-#include "profile/package.h"
 
 static const char *
 describe_state (const StkDumpThread *thread)
@@ -56,16 +55,9 @@ append_frames (GString *out, const GArray *frames)
   for (guint i = 0; i < frames->len; i++)
     {
       const StkDumpFrame *frame = &g_array_index (frames, StkDumpFrame, i);
-      const char *file = frame->short_file != NULL ? frame->short_file
-                                                   : stk_file_shorten (frame->file);
-      g_autoptr (GString) line = g_string_new (frame->name);
+      g_autofree char *line = stk_dump_frame_describe (frame);
 
-      if (frame->line > 0)
-        g_string_append_printf (line, " (%s:%u)", file, frame->line);
-      else if (*file != '\0')
-        g_string_append_printf (line, " (%s)", file);
-      append_line (out, 4, line->str);
-
+      append_line (out, 4, line);
       for (guint j = 0; frame->locals != NULL && j < frame->locals->len; j++)
         {
           const StkDumpLocal *local = &g_array_index (frame->locals, StkDumpLocal, j);

@@ -1,5 +1,7 @@
 #include "profile/dump.h"
 
+#include "profile/package.h"
+
 static char *
 dup_valid (const char *text)
 {
@@ -98,4 +100,33 @@ stk_dump_add_local (StkDumpFrame *frame, const char *name, const char *value, gb
   if (frame->locals == NULL)
     frame->locals = new_owning_array (sizeof (StkDumpLocal), clear_local);
   g_array_append_val (frame->locals, local);
+}
+
+const char *
+stk_dump_frame_get_short_file (const StkDumpFrame *frame)
+{
+  return frame->short_file != NULL ? frame->short_file : stk_file_shorten (frame->file);
+}
+
+char *
+stk_dump_frame_describe (const StkDumpFrame *frame)
+{
+  return stk_format_frame (frame->name, stk_dump_frame_get_short_file (frame), frame->line);
+}
+
+guint32
+stk_dump_thread_add_to_profile (const StkDumpThread *thread, StkProfile *profile)
+{
+  guint32 node = STK_ROOT;
+
+  for (guint i = thread->frames->len; i-- > 0;)
+    {
+      const StkDumpFrame *frame = &g_array_index (thread->frames, StkDumpFrame, i);
+      guint32 function = stk_profile_add_function (profile, frame->name, frame->file,
+                                                   frame->native);
+
+      node = stk_profile_add_node (profile, node,
+                                   stk_profile_add_frame (profile, function, frame->line));
+    }
+  return node;
 }

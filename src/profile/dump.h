@@ -1,7 +1,7 @@
 /* The stacks of one process's threads at one moment. Strings are owned and valid UTF-8. */
 #pragma once
 
-#include <glib.h>
+#include "profile/profile.h"
 
 typedef struct
 {
@@ -46,3 +46,11 @@ StkDumpFrame *stk_dump_add_frame (StkDumpThread *thread, const char *name, const
                                   const char *short_file, guint32 line, gboolean native);
 void stk_dump_add_local (StkDumpFrame *frame, const char *name, const char *value,
                          gboolean is_argument);
+
+const char *stk_dump_frame_get_short_file (const StkDumpFrame *frame);
+
+/* "work (app.py:7)" */
+char *stk_dump_frame_describe (const StkDumpFrame *frame);
+
+/* Returns the node of the thread's stack; STK_ROOT when it has no frames. */
+guint32 stk_dump_thread_add_to_profile (const StkDumpThread *thread, StkProfile *profile);

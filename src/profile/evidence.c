@@ -125,3 +125,13 @@ stk_evidence_add_processes (StkEvidence *self, const StkProfile *profile, const 
   stk_profile_merge (self->profile, profile, &as_they_are);
   catch_up (self, first_thread);
 }
+
+StkMode
+stk_evidence_get_mode (const StkEvidence *self)
+{
+  StkMode mode = self->recording->mode;
+
+  for (guint32 i = 0; mode == STK_MODE_UNKNOWN && i < self->subjects->len; i++)
+    mode = stk_evidence_subject (self, i)->facts->mode;
+  return mode;
+}

@@ -45,6 +45,9 @@ void stk_evidence_add_profile (StkEvidence *self, StkSubject *subject, const Stk
 /* Gives each process of `profile` a new subject. */
 void stk_evidence_add_processes (StkEvidence *self, const StkProfile *profile, const StkMerge *how);
 
+/* The recording's mode, else that of the first subject that knows its own. */
+StkMode stk_evidence_get_mode (const StkEvidence *self);
+
 static inline StkSubject *
 stk_evidence_subject (const StkEvidence *self, guint32 index)
 {

@@ -113,3 +113,13 @@ stk_file_is_library (const char *file)
   package = stk_file_dup_package (file);
   return is_known_package (package);
 }
+
+char *
+stk_format_frame (const char *name, const char *file, guint32 line)
+{
+  if (*file == '\0')
+    return g_strdup (name);
+  if (line == 0)
+    return g_strdup_printf ("%s (%s)", name, file);
+  return g_strdup_printf ("%s (%s:%u)", name, file, line);
+}

@@ -13,3 +13,6 @@ gboolean stk_file_is_library (const char *file);
 
 /* The top-level package or module: "torch", "threading", "train". */
 char *stk_file_dup_package (const char *file);
+
+/* "work (app.py:7)", "work (app.py)" for line 0, or "work" without a file. */
+char *stk_format_frame (const char *name, const char *file, guint32 line);

@@ -279,11 +279,6 @@ char *
 stk_profile_format_frame (const StkProfile *self, StkFrame frame)
 {
   const StkFunction *function = stk_profile_function (self, frame.function);
-  const char *file = stk_file_shorten (function->file);
 
-  if (*file == '\0')
-    return g_strdup (function->name);
-  if (frame.line == 0)
-    return g_strdup_printf ("%s (%s)", function->name, file);
-  return g_strdup_printf ("%s (%s:%u)", function->name, file, frame.line);
+  return stk_format_frame (function->name, stk_file_shorten (function->file), frame.line);
 }

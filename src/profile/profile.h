@@ -171,8 +171,7 @@ gboolean stk_profile_has_order (const StkProfile *self);
 /* Whether it holds Python frames and native ones, so that "Python only" makes a difference. */
 gboolean stk_profile_is_mixed (const StkProfile *self);
 
-/* "work (app.py:7)", "work (app.py)" for line 0, or "work". The file is shortened as py-spy does.
- */
+/* As stk_format_frame(), with the file shortened as py-spy does. */
 char *stk_profile_format_frame (const StkProfile *self, StkFrame frame);
 
 static inline StkFunction *

@@ -1,17 +1,6 @@
 #include "profile/tree.h"
 
-#include <string.h>
-
-static gboolean
-holds (const char *text, const char *folded_needle)
-{
-  g_autofree char *folded = NULL;
-
-  if (g_str_is_ascii (text))
-    return strcasestr (text, folded_needle) != NULL;
-  folded = g_utf8_casefold (text, -1);
-  return strstr (folded, folded_needle) != NULL;
-}
+#include "base/text.h"
 
 guint8 *
 stk_profile_search (const StkProfile *profile, const char *text)
@@ -23,7 +12,8 @@ stk_profile_search (const StkProfile *profile, const char *text)
     {
       const StkFunction *function = stk_profile_function (profile, i);
 
-      matches[i] = holds (function->name, needle) || holds (function->file, needle);
+      matches[i] = stk_text_holds (function->name, needle)
+                   || stk_text_holds (function->file, needle);
     }
   return matches;
 }

@@ -5,10 +5,8 @@
 static void
 add_mode (GStrvBuilder *caveats, const StkEvidence *evidence)
 {
-  StkMode mode = evidence->recording->mode;
+  StkMode mode = stk_evidence_get_mode (evidence);
 
-  for (guint32 i = 0; mode == STK_MODE_UNKNOWN && i < evidence->subjects->len; i++)
-    mode = stk_evidence_subject (evidence, i)->facts->mode;
   if (mode == STK_MODE_WALL)
     g_strv_builder_add (caveats, _ ("Samples are wall time, not CPU time: a thread counts while it "
                                     "waits, too."));

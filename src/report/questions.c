@@ -1,7 +1,6 @@
 #include "report/questions.h"
 
 #include "base/order.h"
-#include "profile/package.h"
 #include "report/files.h"
 
 #include <glib/gi18n.h>
@@ -238,14 +237,4 @@ const char *
 stk_unit_to_string (StkUnit unit)
 {
   return unit == STK_UNIT_SECONDS ? "seconds" : "samples";
-}
-
-char *
-stk_dump_frame_describe (const StkDumpFrame *frame)
-{
-  const char *file = frame->short_file != NULL ? frame->short_file : stk_file_shorten (frame->file);
-
-  if (frame->line > 0)
-    return g_strdup_printf ("%s (%s:%u)", frame->name, file, frame->line);
-  return *file != '\0' ? g_strdup_printf ("%s (%s)", frame->name, file) : g_strdup (frame->name);
 }

@@ -91,6 +91,3 @@ guint stk_table_count_with_self (const StkTable *table, guint n);
 
 /* "samples" or "seconds". */
 const char *stk_unit_to_string (StkUnit unit);
-
-/* "work (app.py:7)" */
-char *stk_dump_frame_describe (const StkDumpFrame *frame);

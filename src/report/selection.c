@@ -1,17 +1,10 @@
 #include "report/selection.h"
 
 #include "base/order.h"
+#include "base/text.h"
 #include "process/outcome.h"
 
 #include <string.h>
-
-static gboolean
-contains (const char *text, const char *folded_part)
-{
-  g_autofree char *folded = g_utf8_casefold (text, -1);
-
-  return strstr (folded, folded_part) != NULL;
-}
 
 static gboolean
 passes (const StkReport *report, guint32 id, const StkThreadFilter *filter, const char *folded)
@@ -24,7 +17,7 @@ passes (const StkReport *report, guint32 id, const StkThreadFilter *filter, cons
     return FALSE;
   if (filter->working && report->analysis->thread_classes[id] != STK_THREAD_WORKING)
     return FALSE;
-  return folded == NULL || contains (thread->name, folded)
+  return folded == NULL || stk_text_holds (thread->name, folded)
          || (thread->tid >= 0 && g_str_equal (tid, folded));
 }
 

@@ -52,17 +52,8 @@ stk_dump_read (GBytes *bytes, const char *name, GError **error)
 static void
 add_sample (StkProfile *profile, guint32 process, const StkDumpThread *thread)
 {
-  guint32 node = STK_ROOT;
+  guint32 node = stk_dump_thread_add_to_profile (thread, profile);
 
-  for (guint i = thread->frames->len; i > 0; i--)
-    {
-      const StkDumpFrame *frame = &g_array_index (thread->frames, StkDumpFrame, i - 1);
-      guint32 function = stk_profile_add_function (profile, frame->name, frame->file,
-                                                   frame->native);
-
-      node = stk_profile_add_node (profile, node,
-                                   stk_profile_add_frame (profile, function, frame->line));
-    }
   stk_profile_add_weight (
       profile,
       stk_profile_add_thread (profile, process, thread->tid, thread->name ? thread->name : ""),

@@ -1,7 +1,6 @@
 #include "ui/stacks/stack-card.h"
 
 #include "base/text.h"
-#include "profile/package.h"
 
 #include <glib/gi18n.h>
 
@@ -52,9 +51,8 @@ static void
 append_span (GString *markup, const char *attributes, const char *text, const char *search)
 {
   g_autofree char *printable = stk_text_printable (text);
-  g_autofree char *folded = g_utf8_casefold (printable, -1);
 
-  if (*search != '\0' && strstr (folded, search) != NULL)
+  if (*search != '\0' && stk_text_holds (printable, search))
     attributes = "background='#f6d32d' foreground='black'";
   g_string_append_printf (markup, "<span %s>", attributes);
   stk_text_append_xml (markup, printable);
@@ -64,7 +62,7 @@ append_span (GString *markup, const char *attributes, const char *text, const ch
 static void
 append_frame (GString *markup, const StkDumpFrame *frame, gboolean headline, const char *search)
 {
-  const char *file = frame->short_file != NULL ? frame->short_file : stk_file_shorten (frame->file);
+  const char *file = stk_dump_frame_get_short_file (frame);
   g_autofree char *place = frame->line > 0 ? g_strdup_printf ("%s:%u", file, frame->line)
                                            : g_strdup (file);
 

@@ -3,6 +3,7 @@
 #include "ui/explorer/compare/change-table.h"
 
 #include "base/order.h"
+#include "base/text.h"
 #include "profile/flame.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
@@ -163,13 +164,14 @@ void
 stk_change_table_filter (StkChangeTable *self, const char *search, guint32 function)
 {
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autofree char *folded = g_utf8_casefold (search, -1);
   guint32 selected = STK_NONE;
 
   for (guint32 i = 0; self->diff != NULL && i < self->diff->rows->len; i++)
     {
       const StkDiffRow *row = row_of (self, i);
 
-      if (strcasestr (row->name, search) != NULL || strcasestr (row->file, search) != NULL)
+      if (stk_text_holds (row->name, folded) || stk_text_holds (row->file, folded))
         g_array_append_val (rows, i);
       if (function != STK_NONE && row->function == function)
         selected = i;

@@ -16,22 +16,12 @@ struct _StkGuide
 
 G_DEFINE_FINAL_TYPE (StkGuide, stk_guide, ADW_TYPE_BIN)
 
-static StkMode
-mode_of (const StkReport *report)
-{
-  StkMode mode = report->evidence->recording->mode;
-
-  for (guint32 i = 0; mode == STK_MODE_UNKNOWN && i < report->evidence->subjects->len; i++)
-    mode = stk_evidence_subject (report->evidence, i)->facts->mode;
-  return mode;
-}
-
 static const char *
 explain_clock (const StkReport *report)
 {
   if (report->evidence->profile->caveats & STK_CAVEAT_ESTIMATED_STACKS)
     return _ ("This graph is an estimate: the file has no full stacks.");
-  switch (mode_of (report))
+  switch (stk_evidence_get_mode (report->evidence))
     {
     case STK_MODE_WALL:
       return _ ("This is wall time: waiting counts, but is not CPU.");
@@ -83,6 +73,7 @@ stk_report_dup_subtitle (const StkReport *report)
     [STK_MODE_GIL] = N_ ("GIL time"),
   };
   const StkEvidence *evidence = report->evidence;
+  StkMode mode = stk_evidence_get_mode (evidence);
   guint n_files = report->sources->len, n_processes = evidence->subjects->len;
   g_autoptr (GPtrArray) parts = g_ptr_array_new_null_terminated (4, g_free, TRUE);
 
@@ -96,7 +87,7 @@ stk_report_dup_subtitle (const StkReport *report)
                                              n_processes));
   if (evidence->profile->total > 0)
     g_ptr_array_add (parts, stk_format_weight (evidence->profile, evidence->profile->total));
-  if (evidence->profile->total > 0 && mode_of (report) != STK_MODE_UNKNOWN)
-    g_ptr_array_add (parts, g_strdup (_ (clocks[mode_of (report)])));
+  if (evidence->profile->total > 0 && mode != STK_MODE_UNKNOWN)
+    g_ptr_array_add (parts, g_strdup (_ (clocks[mode])));
   return g_strjoinv (" · ", (char **) parts->pdata);
 }

@@ -236,6 +236,7 @@ stk_svg_frames_draw (const StkSvgFrames *self, const StkSvgTile *tile, const cha
                      GError **error)
 {
   g_autoptr (GString) svg = g_string_new (NULL);
+  g_autofree char *folded = g_utf8_casefold (search, -1);
   int height = tile->n_rows * tile->row_height, font_size = tile->row_height * 0.64;
 
   g_string_printf (
@@ -247,7 +248,7 @@ stk_svg_frames_draw (const StkSvgFrames *self, const StkSvgTile *tile, const cha
       const StkSvgFrame *frame = &g_array_index (self->frames, StkSvgFrame, i);
 
       if (frame->row - tile->first_row < tile->n_rows)
-        append_frame (svg, frame, tile, font_size, strcasestr (frame->title, search) == NULL);
+        append_frame (svg, frame, tile, font_size, !stk_text_holds (frame->title, folded));
     }
   g_string_append (svg, "</svg>");
   return render (svg, tile->width * tile->scale, height * tile->scale, error);
