@@ -1,5 +1,7 @@
 #include "host/channel.h"
 
+#include "host/spawn.h"
+
 #include <errno.h>
 #include <gio/gunixinputstream.h>
 #include <glib-unix.h>
@@ -210,7 +212,7 @@ spawn (StkChannel *self, const char *const *argv, StkPrompt prompt, GError **err
   self->socket = ends[0];
   g_subprocess_launcher_take_stdout_fd (launcher, fcntl (ends[1], F_DUPFD_CLOEXEC, 3));
   g_subprocess_launcher_take_stdin_fd (launcher, ends[1]);
-  self->process = stk_route_spawn (launcher, argv, prompt, error);
+  self->process = stk_spawn_for_host (launcher, argv, prompt, error);
   return self->process != NULL;
 }
 

@@ -22,6 +22,7 @@ core_sources += files(
   'run.c',
   'slurm.c',
   'source.c',
+  'spawn.c',
   'tool.c',
   'tty-agent.c',
 )

@@ -48,10 +48,5 @@ GStrv stk_route_dup_shell_command (const StkRoute *self);
 /* `argv` on the SSH destination `login`, or here for NULL. */
 GStrv stk_route_dup_login_command (const char *login, const char *const *argv);
 
-/* Spawns one of these commands, or pkexec, so that it can ask its questions as `prompt` says and
- * outlives a Ctrl-C that is meant for the app. */
-GSubprocess *stk_route_spawn (GSubprocessLauncher *launcher, const char *const *argv,
-                              StkPrompt prompt, GError **error);
-
 /* One line for a POSIX shell. */
 char *stk_route_quote (const char *const *argv);

@@ -1,7 +1,7 @@
 #include "host/tty-agent.h"
 
 #include "base/paths.h"
-#include "host/route.h"
+#include "host/spawn.h"
 
 #include <fcntl.h>
 #include <glib-unix.h>
@@ -44,7 +44,7 @@ stk_tty_agent_start (GSourceOnceFunc ready, gpointer user_data)
   if (stk_in_flatpak () || !g_unix_open_pipe (ends, FD_CLOEXEC, NULL))
     return NULL;
   g_subprocess_launcher_take_fd (launcher, ends[1], NOTIFY_FD);
-  process = stk_route_spawn (launcher, argv, STK_PROMPT_TERMINAL, NULL);
+  process = stk_spawn_for_host (launcher, argv, STK_PROMPT_TERMINAL, NULL);
   if (process == NULL)
     {
       close (ends[0]);

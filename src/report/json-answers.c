@@ -1,5 +1,6 @@
 #include "report/json-parts.h"
 
+#include "report/categories.h"
 #include "report/selection.h"
 #include "report/subjects.h"
 

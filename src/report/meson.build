@@ -1,4 +1,5 @@
 core_sources += files(
+  'categories.c',
   'caveats.c',
   'chains.c',
   'collect.c',

@@ -1,9 +1,7 @@
 #include "report/questions.h"
 
 #include "base/order.h"
-#include "report/files.h"
 
-#include <glib/gi18n.h>
 #include <string.h>
 
 /* A tree spends most of its lines on the way to the functions that a table would list. */
@@ -14,98 +12,6 @@ stk_questions_are_specific (const StkQuestions *self)
 {
   return self->list_threads || self->full || self->tree || self->callers != NULL
          || self->call_graph != NULL || self->lines != NULL || self->inclusive != NULL;
-}
-
-static gboolean
-is_list_of_names (JsonObject *categories, const char *category)
-{
-  g_auto (GStrv) names = stk_json_dup_strv (categories, category);
-
-  return names != NULL
-         && g_strv_length (names)
-                == json_array_get_length (stk_json_get_array (categories, category));
-}
-
-JsonNode *
-stk_categories_load (GFile *file, GError **error)
-{
-  g_autofree char *name = g_file_get_parse_name (file);
-  g_autoptr (GBytes) bytes = g_file_load_bytes (file, NULL, NULL, error);
-  g_autoptr (JsonNode) node = bytes != NULL ? stk_files_parse_json (bytes, name, error) : NULL;
-  g_autoptr (GList) categories = NULL;
-
-  if (node == NULL)
-    return NULL;
-  categories = json_object_get_members (json_node_get_object (node));
-  for (GList *category = categories; category != NULL; category = category->next)
-    if (!is_list_of_names (json_node_get_object (node), category->data))
-      {
-        g_set_error (error, STK_REPORT_ERROR, STK_REPORT_ERROR_UNREADABLE,
-                     _ ("In “%s”, the category “%s” is not a list of function names."), name,
-                     (char *) category->data);
-        return NULL;
-      }
-  return g_steal_pointer (&node);
-}
-
-static int
-compare_categories (gconstpointer a, gconstpointer b)
-{
-  double x = ((const StkCategoryRow *) a)->self, y = ((const StkCategoryRow *) b)->self;
-
-  return stk_compare_numbers (y, x);
-}
-
-GArray *
-stk_answer_categories (const StkProfile *profile, const StkQuestions *questions)
-{
-  g_autoptr (StkTable) table = stk_table_functions (profile, &questions->query);
-  g_autoptr (GHashTable) places = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (GList) names = json_object_get_members (questions->categories);
-  GArray *rows = g_array_new (FALSE, TRUE, sizeof (StkCategoryRow));
-  StkCategoryRow other = { 0 };
-
-  g_array_append_val (rows, other);
-  for (GList *name = names; name != NULL; name = name->next)
-    {
-      JsonArray *functions = stk_json_get_array (questions->categories, name->data);
-      StkCategoryRow row = { .name = name->data };
-
-      for (guint i = 0; i < json_array_get_length (functions); i++)
-        g_hash_table_insert (places, (gpointer) json_array_get_string_element (functions, i),
-                             GUINT_TO_POINTER (rows->len));
-      g_array_append_val (rows, row);
-    }
-  for (guint i = 0; i < table->rows->len; i++)
-    {
-      const StkRow *row = &g_array_index (table->rows, StkRow, i);
-      gpointer place = g_hash_table_lookup (places,
-                                            stk_profile_function (profile, row->function)->name);
-
-      g_array_index (rows, StkCategoryRow, GPOINTER_TO_UINT (place)).self += row->self;
-    }
-  g_array_sort (rows, compare_categories);
-  return rows;
-}
-
-GPtrArray *
-stk_categories_find_unused (JsonObject *categories, const StkProfile *profile)
-{
-  g_autoptr (GHashTable) present = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (GList) lists = json_object_get_values (categories);
-  GPtrArray *unused = g_ptr_array_new_null_terminated (1, NULL, TRUE);
-
-  for (guint32 i = 0; i < profile->functions->len; i++)
-    g_hash_table_add (present, (gpointer) stk_profile_function (profile, i)->name);
-  for (GList *list = lists; list != NULL; list = list->next)
-    for (guint i = 0; i < json_array_get_length (json_node_get_array (list->data)); i++)
-      {
-        const char *name = json_array_get_string_element (json_node_get_array (list->data), i);
-
-        if (!g_hash_table_contains (present, name))
-          g_ptr_array_add (unused, (gpointer) name);
-      }
-  return unused;
 }
 
 StkTable *

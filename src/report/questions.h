@@ -37,21 +37,6 @@ typedef struct
 /* Whether anything is asked beyond the overview. */
 gboolean stk_questions_are_specific (const StkQuestions *self);
 
-/* A file of the form {"category": ["function", ...]}. */
-JsonNode *stk_categories_load (GFile *file, GError **error);
-
-typedef struct
-{
-  const char *name; /* NULL for the functions that are in no category */
-  double self;
-} StkCategoryRow;
-
-/* StkCategoryRow, heaviest first. */
-GArray *stk_answer_categories (const StkProfile *profile, const StkQuestions *questions);
-
-/* The names in `categories` that no function of the profile has. The strings are not owned. */
-GPtrArray *stk_categories_find_unused (JsonObject *categories, const StkProfile *profile);
-
 /* The rows of the functions that have one of these names, in the order of the names. */
 StkTable *stk_answer_named (const StkProfile *profile, const StkQuery *query,
                             const char *const *names);

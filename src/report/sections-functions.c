@@ -1,4 +1,5 @@
 /* Where the time goes, by function and by stack. */
+#include "report/categories.h"
 #include "report/sections.h"
 #include "report/selection.h"
 

@@ -1,5 +1,6 @@
 #include "base/locale.h"
 #include "cli/profiles/input.h"
+#include "report/categories.h"
 #include "report/export.h"
 #include "report/json.h"
 

@@ -1,12 +1,9 @@
 #include "config.h"
 
-#include "findings/rules/rule.h"
+#include "findings/finding-builder.h"
 
 #include <glib/gi18n.h>
-#include <math.h>
-#include <stdlib.h>
 
-#include "base/order.h"
 #include "base/text.h"
 
 static void
@@ -183,72 +180,4 @@ stk_top_function (const StkSurvey *survey, const StkTally *frames)
         && frames->items[i].weight > line.weight)
       line = frames->items[i];
   return (StkTallyItem){ line.key, function.weight };
-}
-
-StkPeerWait
-stk_rate_peer_wait (StkReading reading)
-{
-  if (stk_reading_meets_peers (reading))
-    return STK_PEER_WAIT_COLLECTIVE;
-  if (reading.context != STK_MEANING_NONE && reading.context != STK_MEANING_IMPORT)
-    return STK_PEER_WAIT_NO;
-  if (reading.leaf == STK_MEANING_EXCHANGE && reading.own)
-    return STK_PEER_WAIT_HANDOVER;
-
-  switch (reading.wait)
-    {
-    case STK_MEANING_QUEUE:
-    case STK_MEANING_LOCK:
-    case STK_MEANING_POLL:
-      /* Without a frame for it, only the kernel said so. */
-      return reading.leaf >= STK_MEANING_IDLE ? STK_PEER_WAIT_HANDOVER : STK_PEER_WAIT_SOCKET;
-    case STK_MEANING_NETWORK:
-      return STK_PEER_WAIT_SOCKET;
-    case STK_MEANING_BLOCKED:
-      return STK_PEER_WAIT_BLOCKED;
-    case STK_MEANING_SLEEP:
-      return STK_PEER_WAIT_SLEEP;
-    case STK_MEANING_NONE:
-      return reading.own ? STK_PEER_WAIT_POSSIBLE : STK_PEER_WAIT_NO;
-    default:
-      return STK_PEER_WAIT_NO;
-    }
-}
-
-gboolean
-stk_was_woken (const StkSurvey *survey, const StkSurveyThread *thread)
-{
-  const StkRecordingFacts *recording = survey->evidence->recording;
-
-  /* Pausing a thread for a sample wakes it too. */
-  return thread->facts != NULL && thread->facts->voluntary_switches > 2 && !recording->blocking
-         && !recording->native;
-}
-
-gboolean
-stk_exceeds_noise (double usual, double difference, double samples, guint n_peers)
-{
-  double middle = CLAMP (usual + difference / 2, 0.01, 0.99);
-  double deviation = sqrt (middle * (1 - middle) / samples * (1 + 1.0 / MAX (n_peers - 1, 1)));
-
-  /* About one chance in a thousand for any of the peers. */
-  return fabs (difference) >= sqrt (2 * log (100.0 * n_peers)) * deviation;
-}
-
-static int
-compare_values (const void *a, const void *b)
-{
-  double first = *(const double *) a;
-  double second = *(const double *) b;
-
-  return stk_compare_numbers (first, second);
-}
-
-double
-stk_quantile (const double *values, guint n, double quantile)
-{
-  g_autofree double *sorted = g_memdup2 (values, n * sizeof *values);
-
-  qsort (sorted, n, sizeof *sorted, compare_values);
-  return sorted[MIN ((guint) (quantile * n), n - 1)];
 }

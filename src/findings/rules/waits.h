@@ -1,0 +1,21 @@
+/* What a waiting thread waits for. */
+#pragma once
+
+#include "findings/survey.h"
+
+/* How likely a stack is to be a wait for peers. */
+typedef enum
+{
+  STK_PEER_WAIT_NO,
+  STK_PEER_WAIT_SLEEP,    /* it may poll for them */
+  STK_PEER_WAIT_POSSIBLE, /* the user's own line: a spinning MPI call, or nothing is known */
+  STK_PEER_WAIT_BLOCKED,
+  STK_PEER_WAIT_SOCKET,
+  STK_PEER_WAIT_HANDOVER,
+  STK_PEER_WAIT_COLLECTIVE,
+} StkPeerWait;
+
+StkPeerWait stk_rate_peer_wait (StkReading reading);
+
+/* Whether the kernel saw the thread wake up during the recording. */
+gboolean stk_was_woken (const StkSurvey *survey, const StkSurveyThread *thread);

@@ -1,0 +1,9 @@
+/* Starts the programs that lead to an agent. */
+#pragma once
+
+#include "host/route.h"
+
+/* Spawns a route's command, or pkexec, so that it can ask its questions as `prompt` says and
+ * outlives a Ctrl-C that is meant for the app. */
+GSubprocess *stk_spawn_for_host (GSubprocessLauncher *launcher, const char *const *argv,
+                                 StkPrompt prompt, GError **error);
