@@ -2,6 +2,7 @@
 
 #include "host/launcher.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -29,6 +30,17 @@ set_up_child (gpointer data)
     prctl (PR_SET_PDEATHSIG, SIGTERM);
 }
 
+static gboolean
+has_the_terminal (void)
+{
+  int terminal = open ("/dev/tty", O_RDONLY | O_CLOEXEC);
+  gboolean in_front = terminal >= 0 && tcgetpgrp (terminal) == getpgrp ();
+
+  if (terminal >= 0)
+    close (terminal);
+  return in_front;
+}
+
 GSubprocess *
 stk_spawn_for_host (GSubprocessLauncher *launcher, const char *const *argv, StkPrompt prompt,
                     GError **error)
@@ -36,7 +48,10 @@ stk_spawn_for_host (GSubprocessLauncher *launcher, const char *const *argv, StkP
   static const char *const askpass[] = { "SSH_ASKPASS_REQUIRE=force", NULL };
   gboolean is_ssh = g_str_equal (argv[0], "ssh");
   gboolean is_polkit = g_str_equal (argv[0], "pkexec") || g_str_equal (argv[0], "pkttyagent");
-  gboolean may_ask = prompt == STK_PROMPT_TERMINAL && (is_ssh || is_polkit);
+  /* An ssh that stays in the process group dies of a SIGTERM to it, with the samples on their way.
+   */
+  gboolean may_ask = prompt == STK_PROMPT_TERMINAL
+                     && (is_polkit || (is_ssh && has_the_terminal ()));
   guint flags = may_ask ? 0 : LEAVE_TERMINAL;
 
   /* pkexec needs no such help: the agent that it becomes holds back those signals itself. */

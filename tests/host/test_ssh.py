@@ -1,9 +1,11 @@
 """Other hosts, through the real ssh and sshd."""
 
+import fcntl
 import os
 import shutil
 import signal
 import subprocess
+import termios
 import time
 from pathlib import Path
 
@@ -88,10 +90,29 @@ def test_cut_connection_spares_the_rest(job, spawn, folder):
 def test_closed_terminal_keeps_the_samples(new_host, spawn, folder):
     host = new_host("node1")
     start_on(host, spawn)
+    ends = os.openpty()
+    recording = OpenRecording(
+        *(spawn, "--host", host.address, "--match", "nap"),
+        output=folder,
+        user="alice",
+        stdin=ends[1],
+        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+    )
+    (ssh,) = running("ssh")
+    assert os.getpgid(ssh) == recording.process.pid, "there it can ask for a password"
+    os.killpg(recording.process.pid, signal.SIGHUP)
+    assert read_report(recording.finish())["total"] > 0
+    for end in ends:
+        os.close(end)
+
+
+def test_ending_the_process_group_keeps_the_samples(new_host, spawn, folder):
+    host = new_host("node1")
+    start_on(host, spawn)
     recording = OpenRecording(
         spawn, "--host", host.address, "--match", "nap", output=folder, user="alice"
     )
-    os.killpg(recording.process.pid, signal.SIGHUP)
+    os.killpg(recording.process.pid, signal.SIGTERM)
     assert read_report(recording.finish())["total"] > 0
 
 
