@@ -1,5 +1,6 @@
 #include "capture/attempt.h"
 
+#include "base/locale.h"
 #include "formats/dump.h"
 #include "formats/read.h"
 
@@ -94,16 +95,18 @@ new_failure (StkOutcome outcome, const char *detail)
 static StkAttempt *
 new_for_error (const GError *error)
 {
+  const char *detail = stk_host_error_get_english (error);
+
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return new_failure (STK_OUTCOME_STOPPED_TOO_SOON, NULL);
   if (g_error_matches (error, STK_HOST_ERROR, STK_HOST_ERROR_PROCESS_GONE))
     return new_failure (STK_OUTCOME_GONE, NULL);
   if (g_error_matches (error, STK_HOST_ERROR, STK_HOST_ERROR_PY_SPY_MISSING))
-    return new_failure (STK_OUTCOME_PY_SPY_MISSING, error->message);
+    return new_failure (STK_OUTCOME_PY_SPY_MISSING, detail);
   if (g_error_matches (error, STK_HOST_ERROR, STK_HOST_ERROR_LOST)
       || g_error_matches (error, STK_HOST_ERROR, STK_HOST_ERROR_UNREACHABLE))
-    return new_failure (STK_OUTCOME_HOST_LOST, error->message);
-  return new_failure (STK_OUTCOME_FAILED, error->message);
+    return new_failure (STK_OUTCOME_HOST_LOST, detail);
+  return new_failure (STK_OUTCOME_FAILED, detail);
 }
 
 void
@@ -128,6 +131,7 @@ return_attempt (GTask *task, StkAttempt *attempt)
 static void
 read_dump_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
+  G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   StkAttempt *attempt = data;
   g_autoptr (GError) error = NULL;
 

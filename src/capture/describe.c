@@ -59,7 +59,7 @@ stk_describe_host (StkRecordingFacts *recording, StkHost *host)
   facts = stk_recording_facts_add_host (recording, stk_host_get_name (host));
   facts->py_spy_version = g_strdup (info->py_spy_version);
   facts->clock_offset = info->clock_offset;
-  facts->error = error != NULL ? g_strdup (error->message) : NULL;
+  facts->error = error != NULL ? g_strdup (stk_host_error_get_english (error)) : NULL;
 }
 
 static void
@@ -70,7 +70,7 @@ describe_unreached (StkRecordingFacts *recording, StkSource *source)
 
   if (hosts->len == 0 && error != NULL)
     stk_recording_facts_add_host (recording, stk_source_get_address (source))->error = g_strdup (
-        error->message);
+        stk_host_error_get_english (error));
   for (guint i = 0; i < hosts->len; i++)
     if (stk_host_get_state (hosts->pdata[i]) == STK_HOST_FAILED)
       stk_describe_host (recording, hosts->pdata[i]);

@@ -181,23 +181,24 @@ explain_refusal (StkAgent *self, const Run *run, const StkMessage *reply)
   switch (stk_message_get_number (reply, STK_TAG_REFUSAL))
     {
     case STK_REFUSED_GONE:
-      return g_error_new (STK_HOST_ERROR, STK_HOST_ERROR_PROCESS_GONE,
-                          _ ("Process %d has ended. Refresh the list."), run->pid);
+      return stk_host_error_new (STK_HOST_ERROR_PROCESS_GONE,
+                                 N_ ("Process %d has ended. Refresh the list."), run->pid);
     case STK_REFUSED_BUSY:
-      return g_error_new (STK_HOST_ERROR, STK_HOST_ERROR_FAILED,
-                          _ ("Too many processes are being read on %s. Choose fewer."), self->host);
+      return stk_host_error_new (STK_HOST_ERROR_FAILED,
+                                 N_ ("Too many processes are being read on %s. Choose fewer."),
+                                 self->host);
     case STK_REFUSED_RANGE:
-      return g_error_new (
-          STK_HOST_ERROR, STK_HOST_ERROR_FAILED,
-          _ ("The options are out of range. Choose a rate of at most %d, a duration "
-             "of at most a week, and exact stacks if you want native frames."),
+      return stk_host_error_new (
+          STK_HOST_ERROR_FAILED,
+          N_ ("The options are out of range. Choose a rate of at most %d, a duration "
+              "of at most a week, and exact stacks if you want native frames."),
           STK_MAX_RATE);
     default:
-      return g_error_new (STK_HOST_ERROR, STK_HOST_ERROR_FAILED,
-                          /* Translators: a host's name, then a system error. */
-                          _ ("py-spy could not be started on %s (%s). Try again with fewer "
-                             "processes."),
-                          self->host, detail);
+      return stk_host_error_new (STK_HOST_ERROR_FAILED,
+                                 /* Translators: a host's name, then a system error. */
+                                 N_ ("py-spy could not be started on %s (%s). Try again with fewer "
+                                     "processes."),
+                                 self->host, detail);
     }
 }
 

@@ -31,3 +31,12 @@ typedef enum
 } StkHostError;
 
 GQuark stk_host_error_quark (void);
+
+/* `format` is marked with N_(). The error keeps the English message beside the translated one. */
+GError *stk_host_error_new (StkHostError code, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* Ends the messages of such an error with what another program printed. */
+void stk_host_error_add_quote (GError *error, const char *quote);
+
+/* For files, which are the same in every locale. Of any other error, its only message. */
+const char *stk_host_error_get_english (const GError *error);

@@ -14,7 +14,7 @@
 #define PKEXEC_FAILED 127
 #define SUDOERS_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-"
 
-#define FAILURE(code, ...) g_error_new (STK_HOST_ERROR, STK_HOST_ERROR_##code, __VA_ARGS__)
+#define FAILURE(code, ...) stk_host_error_new (STK_HOST_ERROR_##code, __VA_ARGS__)
 
 /* The end of a program's output, on one line. */
 static char *
@@ -30,19 +30,15 @@ static GError *
 with_output (GError *error, const char *output)
 {
   g_autofree char *quote = dup_quote (output);
-  g_autofree char *message = NULL;
 
-  if (quote[0] == '\0')
-    return error;
-  message = error->message;
-  /* Translators: whole sentences about an error, then what another program printed. */
-  error->message = g_strdup_printf (_ ("%s The message was: %s"), message, quote);
+  if (quote[0] != '\0')
+    stk_host_error_add_quote (error, quote);
   return error;
 }
 
 /* flatpak-spawn exits with 1 when the host lacks the program. */
-static gboolean
-is_missing (const StkEnding *ending)
+gboolean
+stk_ending_is_missing (const StkEnding *ending)
 {
   return ending->missing
          || (stk_in_flatpak () && ending->exit_status == 1
@@ -55,16 +51,17 @@ stk_failure_of_local (const StkEnding *ending)
   g_autofree char *agent = stk_text_printable (ending->program);
 
   if (stk_in_flatpak ())
-    return with_output (FAILURE (NO_HOST_ACCESS,
-                                 _ ("Stakeout cannot see processes outside its sandbox. Saved "
-                                    "reports still open. To allow it, run “flatpak override --user "
-                                    "--talk-name=org.freedesktop.Flatpak %s” and start Stakeout "
-                                    "again."),
-                                 STK_APP_ID),
-                        ending->errors);
+    return with_output (
+        FAILURE (NO_HOST_ACCESS,
+                 N_ ("Stakeout cannot see processes outside its sandbox. Saved "
+                     "reports still open. To allow it, run “flatpak override --user "
+                     "--talk-name=org.freedesktop.Flatpak %s” and start Stakeout "
+                     "again."),
+                 STK_APP_ID),
+        ending->errors);
   return with_output (
       FAILURE (UNREACHABLE,
-               _ ("Stakeout’s helper, %s, did not start. Try again, or install Stakeout again."),
+               N_ ("Stakeout’s helper, %s, did not start. Try again, or install Stakeout again."),
                agent),
       ending->errors);
 }
@@ -77,26 +74,26 @@ failure_of_bootstrap (const char *problem, const char *host)
   if (g_str_has_prefix (problem, "machine "))
     return FAILURE (NEEDS_INSTALL,
                     /* Translators: a host's name, then a name such as aarch64. */
-                    _ ("%s has another kind of processor (%s), so Stakeout cannot copy its helper "
-                       "there. Install this version of Stakeout and py-spy on that host."),
+                    N_ ("%s has another kind of processor (%s), so Stakeout cannot copy its helper "
+                        "there. Install this version of Stakeout and py-spy on that host."),
                     host, detail);
   if (g_str_has_prefix (problem, "noexec "))
     return FAILURE (NEEDS_INSTALL,
                     /* Translators: a host's name, then a folder. */
-                    _ ("%s does not run programs from %s, which may be mounted noexec. Install "
-                       "Stakeout and py-spy on that host, or set XDG_CACHE_HOME there to a folder "
-                       "that allows programs."),
+                    N_ ("%s does not run programs from %s, which may be mounted noexec. Install "
+                        "Stakeout and py-spy on that host, or set XDG_CACHE_HOME there to a folder "
+                        "that allows programs."),
                     host, detail);
   if (g_str_has_prefix (problem, "tool "))
     return FAILURE (NEEDS_INSTALL,
                     /* Translators: a host's name, then a command such as sha256sum. */
-                    _ ("%s lacks “%s”, which Stakeout needs to copy its helper there. Install "
-                       "coreutils and findutils, or Stakeout and py-spy, on that host."),
+                    N_ ("%s lacks “%s”, which Stakeout needs to copy its helper there. Install "
+                        "coreutils and findutils, or Stakeout and py-spy, on that host."),
                     host, detail);
   return FAILURE (NEEDS_INSTALL,
                   /* Translators: a host's name, then a folder. */
-                  _ ("On %s, Stakeout could not copy its helper into %s. Make room there, or "
-                     "install Stakeout and py-spy on that host."),
+                  N_ ("On %s, Stakeout could not copy its helper into %s. Make room there, or "
+                      "install Stakeout and py-spy on that host."),
                   host, detail);
 }
 
@@ -106,28 +103,28 @@ failure_of_missing_tool (const char *program)
   if (g_str_equal (program, "squeue") || g_str_equal (program, "scontrol")
       || g_str_equal (program, "srun"))
     return FAILURE (UNREACHABLE,
-                    _ ("“%s” is not installed here. Install Slurm’s client, or go through a login "
-                       "node: slurm:JOBID@LOGIN."),
+                    N_ ("“%s” is not installed here. Install Slurm’s client, or go through a login "
+                        "node: slurm:JOBID@LOGIN."),
                     program);
-  return FAILURE (UNREACHABLE, _ ("“%s” is not installed. Install it, and try again."), program);
+  return FAILURE (UNREACHABLE, N_ ("“%s” is not installed. Install it, and try again."), program);
 }
 
 GError *
 stk_failure_of_remote (const StkEnding *ending, const char *host)
 {
-  if (is_missing (ending))
+  if (stk_ending_is_missing (ending))
     return failure_of_missing_tool (ending->program);
   if (ending->problem != NULL)
     return failure_of_bootstrap (ending->problem, host);
   if (ending->silent)
     return FAILURE (UNREACHABLE,
                     /* Translators: a host's name, then a command such as ssh. */
-                    _ ("%s did not answer in time. Check that “%s” reaches it from a terminal."),
+                    N_ ("%s did not answer in time. Check that “%s” reaches it from a terminal."),
                     host, ending->program);
   return with_output (
       FAILURE (UNREACHABLE,
                /* Translators: a host's name, then a command such as ssh. */
-               _ ("Could not connect to %s. Check that “%s” reaches it from a terminal."), host,
+               N_ ("Could not connect to %s. Check that “%s” reaches it from a terminal."), host,
                ending->program),
       ending->errors);
 }
@@ -135,13 +132,13 @@ stk_failure_of_remote (const StkEnding *ending, const char *host)
 GError *
 stk_failure_of_tool (const StkEnding *ending)
 {
-  if (is_missing (ending))
+  if (stk_ending_is_missing (ending))
     return failure_of_missing_tool (ending->program);
   if (ending->silent)
-    return FAILURE (UNREACHABLE, _ ("“%s” did not answer in time. Try it in a terminal."),
+    return FAILURE (UNREACHABLE, N_ ("“%s” did not answer in time. Try it in a terminal."),
                     ending->program);
   return with_output (
-      FAILURE (UNREACHABLE, _ ("“%s” failed. Try it in a terminal."), ending->program),
+      FAILURE (UNREACHABLE, N_ ("“%s” failed. Try it in a terminal."), ending->program),
       ending->errors);
 }
 
@@ -149,23 +146,23 @@ stk_failure_of_tool (const StkEnding *ending)
 GError *
 stk_failure_of_pkexec (const StkEnding *ending)
 {
-  if (is_missing (ending))
-    return FAILURE (NO_PKEXEC, _ ("pkexec is not installed, so Stakeout cannot ask for "
-                                  "authorization. Install the package pkexec or polkit, or run "
-                                  "stakeout-cli with sudo."));
+  if (stk_ending_is_missing (ending))
+    return FAILURE (NO_PKEXEC, N_ ("pkexec is not installed, so Stakeout cannot ask for "
+                                   "authorization. Install the package pkexec or polkit, or run "
+                                   "stakeout-cli with sudo."));
   if (ending->exit_status == PKEXEC_DISMISSED)
-    return FAILURE (DISMISSED, _ ("The request for authorization was dismissed."));
+    return FAILURE (DISMISSED, N_ ("The request for authorization was dismissed."));
   if (strstr (ending->errors, "authentication agent") != NULL)
     return FAILURE (NO_AUTH_AGENT,
-                    _ ("No polkit authentication agent is running to ask for a password. Start "
-                       "your desktop’s agent, or use “stakeout-cli --elevate” in a terminal."));
+                    N_ ("No polkit authentication agent is running to ask for a password. Start "
+                        "your desktop’s agent, or use “stakeout-cli --elevate” in a terminal."));
   if (ending->exit_status == PKEXEC_FAILED
       && (ending->errors[0] == '\0' || strstr (ending->errors, "Not authorized") != NULL))
-    return FAILURE (DENIED, _ ("Authorization was denied. Try again with an administrator’s "
-                               "password, or ask an administrator."));
+    return FAILURE (DENIED, N_ ("Authorization was denied. Try again with an administrator’s "
+                                "password, or ask an administrator."));
   return with_output (
-      FAILURE (FAILED, _ ("pkexec could not start Stakeout’s helper as root. Check "
-                          "that polkit is running, or run stakeout-cli with sudo.")),
+      FAILURE (FAILED, N_ ("pkexec could not start Stakeout’s helper as root. Check "
+                           "that polkit is running, or run stakeout-cli with sudo.")),
       ending->errors);
 }
 
@@ -187,11 +184,12 @@ stk_failure_of_sudo (const StkEnding *ending, const char *host, const StkHostInf
   if (!user->root_only || !fits_sudoers (user->user) || !fits_sudoers (user->agent)
       || !fits_sudoers (user->py_spy))
     return with_output (
-        FAILURE (SUDO_REFUSED,
-                 _ ("On %s, sudo does not make you root without a password. Log in there as root "
-                    "or as the process’s user. Or have Stakeout and py-spy installed there for all "
-                    "users; Stakeout can then suggest a narrow rule for sudo."),
-                 host),
+        FAILURE (
+            SUDO_REFUSED,
+            N_ ("On %s, sudo does not make you root without a password. Log in there as root "
+                "or as the process’s user. Or have Stakeout and py-spy installed there for all "
+                "users; Stakeout can then suggest a narrow rule for sudo."),
+            host),
         ending->errors);
 
   rule = g_strdup_printf ("%s ALL=(root) NOPASSWD: %s --py-spy %s", user->user, user->agent,
@@ -199,9 +197,9 @@ stk_failure_of_sudo (const StkEnding *ending, const char *host, const StkHostInf
   return FAILURE (
       SUDO_REFUSED,
       /* Translators: a host's name, then a line for the sudoers file. */
-      _ ("On %s, sudo does not make you root without a password. Log in there as root "
-         "or as the process’s user. Or have this line added with visudo, which lets you "
-         "read every Python process there: %s"),
+      N_ ("On %s, sudo does not make you root without a password. Log in there as root "
+          "or as the process’s user. Or have this line added with visudo, which lets you "
+          "read every Python process there: %s"),
       host, rule);
 }
 
@@ -210,13 +208,13 @@ stk_failure_of_connection (const StkEnding *ending, const char *host)
 {
   if (ending->invalid)
     return FAILURE (LOST,
-                    _ ("The helper on %s sent something that Stakeout cannot accept, so the "
-                       "connection was closed. Try again."),
+                    N_ ("The helper on %s sent something that Stakeout cannot accept, so the "
+                        "connection was closed. Try again."),
                     host);
   if (ending->silent)
-    return FAILURE (LOST, _ ("The helper on %s stopped answering. Try again."), host);
+    return FAILURE (LOST, N_ ("The helper on %s stopped answering. Try again."), host);
   return with_output (
-      FAILURE (LOST, _ ("The connection to the helper on %s was lost. Try again."), host),
+      FAILURE (LOST, N_ ("The connection to the helper on %s was lost. Try again."), host),
       ending->errors);
 }
 
@@ -226,17 +224,18 @@ failure_of_missing_py_spy (const char *host, const char *choice)
   g_autofree char *path = stk_text_printable (choice);
 
   if (host != NULL)
-    return FAILURE (PY_SPY_MISSING,
-                    _ ("py-spy is not installed on %s, and Stakeout has no copy that fits. Install "
-                       "it there with “pipx install py-spy” or “pip install py-spy”."),
-                    host);
+    return FAILURE (
+        PY_SPY_MISSING,
+        N_ ("py-spy is not installed on %s, and Stakeout has no copy that fits. Install "
+            "it there with “pipx install py-spy” or “pip install py-spy”."),
+        host);
   if (choice != NULL)
     return FAILURE (PY_SPY_MISSING,
-                    _ ("The chosen py-spy, %s, is not a program that can be run. Choose another, "
-                       "or install one with “pipx install py-spy”."),
+                    N_ ("The chosen py-spy, %s, is not a program that can be run. Choose another, "
+                        "or install one with “pipx install py-spy”."),
                     path);
-  return FAILURE (PY_SPY_MISSING, _ ("py-spy is not installed. Install it with “pipx install "
-                                     "py-spy” or “uv tool install py-spy”."));
+  return FAILURE (PY_SPY_MISSING, N_ ("py-spy is not installed. Install it with “pipx install "
+                                      "py-spy” or “uv tool install py-spy”."));
 }
 
 GError *
@@ -252,15 +251,16 @@ stk_failure_of_py_spy (const StkHostInfo *info, const char *host, const char *ch
   if (as_root && info->untrusted != NULL)
     return FAILURE (PY_SPY_UNTRUSTED,
                     /* Translators: the path of py-spy, then that of a file or folder. */
-                    _ ("%s will not be run as root, because another user can change %s. Make that "
-                       "yours or root’s and take away the others’ write permission (chmod go-w), "
-                       "or choose another py-spy."),
+                    N_ ("%s will not be run as root, because another user can change %s. Make that "
+                        "yours or root’s and take away the others’ write permission (chmod go-w), "
+                        "or choose another py-spy."),
                     place, culprit);
   if (info->py_spy_failure != NULL)
-    return with_output (FAILURE (PY_SPY_MISSING,
-                                 _ ("%s cannot be started. Install a py-spy that fits that system, "
-                                    "with “pipx install py-spy” or “pip install py-spy”."),
-                                 place),
-                        info->py_spy_failure);
+    return with_output (
+        FAILURE (PY_SPY_MISSING,
+                 N_ ("%s cannot be started. Install a py-spy that fits that system, "
+                     "with “pipx install py-spy” or “pip install py-spy”."),
+                 place),
+        info->py_spy_failure);
   return NULL;
 }

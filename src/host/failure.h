@@ -14,6 +14,9 @@ typedef struct
   const char *problem; /* "KIND DETAIL" from bootstrap.sh, or NULL */
 } StkEnding;
 
+/* Whether the program is not installed. */
+gboolean stk_ending_is_missing (const StkEnding *ending);
+
 /* For an agent that never greeted. `user` describes the host as the user's own agent sees it. */
 GError *stk_failure_of_local (const StkEnding *ending);
 GError *stk_failure_of_remote (const StkEnding *ending, const char *host);

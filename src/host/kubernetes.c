@@ -32,11 +32,13 @@ on_pods (GObject *object, GAsyncResult *result, gpointer user_data)
   if (error != NULL)
     g_task_return_error (task, error);
   else if (routes->len == 0)
-    g_task_return_new_error (task, STK_HOST_ERROR, STK_HOST_ERROR_UNREACHABLE,
-                             /* Translators: a namespace, then a label selector. */
-                             _ ("No running pod in %s matches “%s”. Check the labels with “kubectl "
+    g_task_return_error (
+        task,
+        stk_host_error_new (STK_HOST_ERROR_UNREACHABLE,
+                            /* Translators: a namespace, then a label selector. */
+                            N_ ("No running pod in %s matches “%s”. Check the labels with “kubectl "
                                 "get pods --show-labels”."),
-                             source->scope, source->selector);
+                            source->scope, source->selector));
   else
     g_task_return_pointer (task, g_steal_pointer (&routes), (GDestroyNotify) g_ptr_array_unref);
 }

@@ -126,9 +126,10 @@ return_not_running (GTask *task)
 {
   const Search *search = g_task_get_task_data (task);
 
-  g_task_return_new_error (task, STK_HOST_ERROR, STK_HOST_ERROR_UNREACHABLE,
-                           _ ("Slurm job %s is not running. Check it with “squeue”."),
-                           search->source->scope);
+  g_task_return_error (
+      task, stk_host_error_new (STK_HOST_ERROR_UNREACHABLE,
+                                N_ ("Slurm job %s is not running. Check it with “squeue”."),
+                                search->source->scope));
 }
 
 static void

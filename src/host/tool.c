@@ -3,11 +3,13 @@
 #include "host/channel.h"
 
 #define PATIENCE_SECONDS 60
+#define SSH_FAILED 255
 #define MAX_OUTPUT ((gsize) 4 * 1024 * 1024)
 
 typedef struct
 {
   StkChannel *channel;
+  char *program;
   GString *output;
   GSource *timeout; /* also fires on cancelling */
 } Tool;
@@ -18,6 +20,7 @@ tool_free (gpointer data)
   Tool *tool = data;
 
   g_object_unref (tool->channel);
+  g_free (tool->program);
   g_string_free (tool->output, TRUE);
   g_source_unref (tool->timeout);
   g_free (tool);
@@ -49,12 +52,17 @@ on_ended (const StkEnding *ending, gpointer user_data)
 {
   g_autoptr (GTask) task = user_data;
   Tool *tool = g_task_get_task_data (task);
+  StkEnding blamed = *ending;
 
+  /* ssh passes on the status of what it ran. */
+  if (ending->exit_status > 0 && ending->exit_status != SSH_FAILED
+      && !stk_ending_is_missing (ending))
+    blamed.program = tool->program;
   g_source_destroy (tool->timeout);
   if (ending->exit_status == 0)
     g_task_return_pointer (task, split_lines (tool->output->str), (GDestroyNotify) g_strfreev);
   else
-    g_task_return_error (task, stk_failure_of_tool (ending));
+    g_task_return_error (task, stk_failure_of_tool (&blamed));
 }
 
 static gboolean
@@ -78,6 +86,7 @@ stk_tool_run_async (const char *login, const char *const *argv, StkPrompt prompt
 
   g_task_set_source_tag (task, stk_tool_run_async);
   g_task_set_task_data (task, tool, tool_free);
+  tool->program = g_strdup (argv[0]);
   tool->output = g_string_new (NULL);
   tool->channel = stk_channel_new ((const char *const *) command, prompt, &funcs, task);
   tool->timeout = g_timeout_source_new_seconds (PATIENCE_SECONDS);

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from support.agent import STK, frame, pack_fields
+from support.locales import speaking
 from support.programs import AGENT, CLI, PY_SPY, PYTHON, SOURCE, cli, cli_json, record, wait_until
 from support.remote import children_of
 from support.reports import OpenRecording, read_recording, read_report
@@ -209,6 +210,26 @@ def test_unreachable_host_is_named(new_host, spawn):
     start_on(host, spawn)
     result = dump_on(host, "--host", "ssh:ssh://closed:1", expect=3)
     assert "nap" in result.stdout and "closed_1" in result.stderr and "refused" in result.stderr
+
+
+def test_a_saved_host_error_is_english_in_every_language(new_host, spawn, folder):
+    host = new_host("server")
+    start_on(host, spawn)
+    options = "--host", "ssh:ssh://closed:1", "--output", folder
+    result = dump_on(host, *options, env=speaking("de_DE"), expect=3)
+    assert "Prozess" in result.stdout
+    (report,) = folder.iterdir()
+    (error,) = (each["error"] for each in read_recording(report)["hosts"] if each.get("error"))
+    assert error.startswith("Could not connect to closed_1") and "The message was: ssh" in error
+
+
+def test_a_tool_that_fails_on_the_login_node_is_named(new_host, folder):
+    write_script(folder / "squeue", "echo no controller >&2; exit 1")
+    new_host("login", f"mount -t tmpfs bin /usr/local/bin; cp {folder}/squeue /usr/local/bin")
+    errors = cli("list", "--host", "slurm:7@login", user="alice", expect=1).stderr
+    assert "“squeue” failed" in errors and "no controller" in errors
+    errors = cli("list", "--host", "slurm:7@ssh://closed:1", user="alice", expect=1).stderr
+    assert "“ssh” failed" in errors
 
 
 def test_process_in_a_container_is_read_from_its_host(new_host, spawn):

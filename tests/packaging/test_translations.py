@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from support.installed import run
+from support.locales import speaking
 from support.programs import BUILD, SOURCE, cli
 
 PO = SOURCE / "po"
@@ -16,15 +17,13 @@ LOCALES = {"de": "de_DE", "zh_CN": "zh_CN"}
 @pytest.fixture(scope="module", params=LOCALES)
 def language(request):
     """The environment of a user of that language, and its translation of a message."""
-    name = LOCALES[request.param]
-    run("localedef", "--no-archive", "-i", name, "-f", "UTF-8", f"{name}.UTF-8")
     catalog = gettext.translation("stakeout", BUILD / "po", [request.param])
 
     def translate(message):
         assert catalog.gettext(message) != message
         return catalog.gettext(message)
 
-    return {"LANG": f"{name}.UTF-8"}, translate
+    return speaking(LOCALES[request.param]), translate
 
 
 def test_the_template_is_current(folder):
