@@ -80,6 +80,7 @@ def test_merging(folder):
 def test_inputs_are_never_replaced(folder):
     put(folder / "a.svg", STACKS)
     cli("convert", "a.svg", "--to", "svg", "--output", "a.svg", cwd=folder, expect=2)
+    cli("convert", folder, "--to", "svg", "--output", folder / "a.svg", expect=2)
     cli("convert", folder, "--to", "svg", "--output", folder)
     assert (folder / "a.svg").read_bytes() == STACKS and (folder / "a-2.svg").exists()
 

@@ -116,8 +116,21 @@ export_report (const Options *options, const StkReport *report, GFile *file, GSt
   return report->partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
 }
 
+static gboolean
+is_an_input (GFile *file, const GPtrArray *inputs)
+{
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      const StkInput *input = g_ptr_array_index (inputs, i);
+
+      if (input->file != NULL && g_file_equal (input->file, file))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static StkExit
-convert_merged (const Options *options, GPtrArray *files)
+convert_merged (const Options *options, GPtrArray *files, const GPtrArray *inputs)
 {
   gboolean to_file = options->output != NULL && !g_str_equal (options->output, "-");
   g_autoptr (GFile) file = to_file ? g_file_new_for_path (options->output) : NULL;
@@ -127,9 +140,8 @@ convert_merged (const Options *options, GPtrArray *files)
   if (!to_file && isatty (STDOUT_FILENO)
       && (options->format == STK_EXPORT_PNG || options->format == STK_EXPORT_PDF))
     return stk_cli_usage_error ("%s", _ ("A terminal cannot show this format. Use --output."));
-  for (guint i = 0; to_file && i < files->len; i++)
-    if (files->pdata[i] != NULL && g_file_equal (files->pdata[i], file))
-      return stk_cli_usage_error ("%s", _ ("The output would replace an input. Use another name."));
+  if (to_file && is_an_input (file, inputs))
+    return stk_cli_usage_error ("%s", _ ("The output would replace an input. Use another name."));
 
   report = stk_report_open ((GFile **) files->pdata, files->len, choose_flags (options), NULL,
                             &error);
@@ -269,7 +281,7 @@ stk_cli_convert (int argc, char **argv)
         status = STK_EXIT_PARTIAL;
     }
   else
-    status = convert_merged (&options, files);
+    status = convert_merged (&options, files, inputs);
   stk_problems_clear (&reading.problems);
   return status;
 }
