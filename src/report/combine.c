@@ -3,6 +3,9 @@
 #include "report/layout.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
+
+#define SAME_RATE 0.01
 
 static guint
 get_first_rank (const StkInput *input)
@@ -40,6 +43,25 @@ add_source (GArray *sources, const StkInput *input, guint32 first_subject, doubl
   g_array_append_val (sources, source);
   for (guint32 i = 0; i < source.n_subjects; i++)
     stk_evidence_subject (input->evidence, i)->source = g_strdup (input->name);
+}
+
+/* Samples add up only if they stand for the same time. */
+static StkUnit
+choose_unit (const GPtrArray *inputs)
+{
+  double interval = 0;
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      const StkProfile *profile = ((const StkInput *) inputs->pdata[i])->evidence->profile;
+
+      if (interval == 0)
+        interval = profile->interval;
+      if (profile->unit == STK_UNIT_SECONDS
+          || (profile->interval > 0 && fabs (profile->interval / interval - 1) > SAME_RATE))
+        return STK_UNIT_SECONDS;
+    }
+  return STK_UNIT_SAMPLES;
 }
 
 static double
@@ -82,7 +104,7 @@ StkEvidence *
 stk_inputs_combine (StkReading *reading, GPtrArray *inputs, GArray *sources)
 {
   g_autoptr (GPtrArray) usable = g_ptr_array_new ();
-  StkUnit unit = STK_UNIT_SAMPLES;
+  StkUnit unit;
   guint n_assumed = 0;
   StkEvidence *all;
 
@@ -92,8 +114,6 @@ stk_inputs_combine (StkReading *reading, GPtrArray *inputs, GArray *sources)
 
       if (input->evidence != NULL)
         g_ptr_array_add (usable, input);
-      if (input->evidence != NULL && input->evidence->profile->unit == STK_UNIT_SECONDS)
-        unit = STK_UNIT_SECONDS;
     }
 
   /* The one large file is not copied. */
@@ -106,6 +126,7 @@ stk_inputs_combine (StkReading *reading, GPtrArray *inputs, GArray *sources)
       return g_steal_pointer (&only->evidence);
     }
 
+  unit = choose_unit (usable);
   all = stk_evidence_new (unit);
   g_ptr_array_sort (usable, compare_ranks);
   for (guint i = 0; i < usable->len; i++)

@@ -232,3 +232,11 @@ def test_names_stay_text(folder):
     assert "\x1b" not in text and '<script>x</script>|*"\\x1b[2J\\n`' in text
     html = cli("convert", folder, "--to", "html").stdout
     assert "&lt;script&gt;x" in html and not re.search("<script>x|\x1b", html)
+
+
+def test_reports_of_different_rates_add_up_as_time(folder):
+    add_process(folder / "fast", 10, {"often": 100})
+    add_process(folder / "slow", 20, {"seldom": 20}, rate=10)
+    report = analyze(folder / "fast", folder / "slow")
+    own = {function["name"]: function["self"] for function in report["functions"]}
+    assert (report["unit"], round(own["often"], 6), round(own["seldom"], 6)) == ("seconds", 1, 2)

@@ -45,8 +45,8 @@ def _frame(text):
     return {"name": name, "file": file, "line": int(line), "col": None}
 
 
-def speedscope(threads):
-    """py-spy's record of {(tid, name): {"main;work@/srv/app.py:7": samples}} at 100 Hz."""
+def speedscope(threads, rate=100):
+    """py-spy's record of {(tid, name): {"main;work@/srv/app.py:7": samples}}."""
     frames, profiles = {}, []
     for (tid, name), stacks in threads.items():
         samples = []
@@ -59,9 +59,9 @@ def speedscope(threads):
                 "name": f'Thread {tid} "{name}"',
                 "unit": "seconds",
                 "startValue": 0.0,
-                "endValue": len(samples) / 100,
+                "endValue": len(samples) / rate,
                 "samples": samples,
-                "weights": [0.01] * len(samples),
+                "weights": [1 / rate] * len(samples),
             }
         )
     shared = {"frames": [_frame(text) for text in frames]}
@@ -84,13 +84,13 @@ def put(path, content):
     path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
 
 
-def add_process(folder, pid, stacks, subfolder="", **facts):
+def add_process(folder, pid, stacks, subfolder="", rate=100, **facts):
     """One process with a main thread in `stacks` and a parked thread."""
     n = sum(stacks.values())
-    record = speedscope({(pid, "MainThread"): stacks, (pid + 1, "pool_0"): {PARKED: n}})
+    record = speedscope({(pid, "MainThread"): stacks, (pid + 1, "pool_0"): {PARKED: n}}, rate)
     put(folder / "raw" / subfolder / f"pid-{pid}.speedscope.json.gz", gzip.compress(record, 1))
     threads = [{"tid": pid + i, "cpu_seconds": cpu} for i, cpu in enumerate((n / 200, 0, 0.01))]
-    known = {"pid": pid, "mode": "wall", "seconds": n / 100, "rate": 100, "threads": threads}
+    known = {"pid": pid, "mode": "wall", "seconds": n / rate, "rate": rate, "threads": threads}
     put(folder / "facts" / subfolder / f"pid-{pid}.json", known | facts)
 
 
