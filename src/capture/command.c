@@ -65,6 +65,23 @@ set_not_started (GError **error, const char *program, const char *cause)
                printable_cause);
 }
 
+/* A command's py-spy is its ancestor and runs as the user, which only scopes 0 and 1 let attach. */
+static gboolean
+check_yama (const StkHostInfo *info, GError **error)
+{
+  if (info->yama_scope >= 3)
+    g_set_error_literal (error, STK_CAPTURE_ERROR, STK_CAPTURE_ERROR_NOT_PERMITTED,
+                         stk_permission_explain (STK_PERMISSION_YAMA_NEVER));
+  else if (info->yama_scope == 2 && !info->capable)
+    g_set_error (error, STK_CAPTURE_ERROR, STK_CAPTURE_ERROR_NOT_PERMITTED,
+                 /* Translators: %s is a sentence on why the process may not be read. */
+                 _ ("%s Start the command yourself, then unlock and record it."),
+                 stk_permission_explain (STK_PERMISSION_YAMA_ADMIN));
+  else
+    return TRUE;
+  return FALSE;
+}
+
 StkLaunch *
 stk_command_start (StkFleet *fleet, const StkRecordOptions *options, const char *const *argv,
                    const char *folder, gboolean capture, GError **error)
@@ -79,7 +96,7 @@ stk_command_start (StkFleet *fleet, const StkRecordOptions *options, const char 
       g_propagate_error (error, g_error_copy (stk_host_get_error (host)));
       return NULL;
     }
-  if (!stk_host_check_py_spy (host, error))
+  if (!stk_host_check_py_spy (host, error) || !check_yama (stk_host_get_info (host), error))
     return NULL;
   launch = stk_launch_new (stk_host_get_info (host)->py_spy, &complete, argv, folder, capture,
                            &cause);
