@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define SHELL "/bin/sh"
+
 /* The start of a title, and the program that sets it. NULL keeps the title as the name. */
 static const struct
 {
@@ -150,10 +152,47 @@ dup_raw_name (const char *const *command)
   return g_strdup (last_part (what));
 }
 
+static gboolean
+is_assignment (const char *word)
+{
+  return word[strspn (word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] == '=';
+}
+
+GStrv
+stk_command_parse (const char *line)
+{
+  g_auto (GStrv) words = NULL;
+
+  if (!g_shell_parse_argv (line, NULL, &words, NULL))
+    return NULL;
+  if (strpbrk (line, "~$`|&;<>*?[") == NULL && !is_assignment (words[0]))
+    return g_steal_pointer (&words);
+  return g_strdupv ((GStrv) (const char *[]){ SHELL, "-c", line, NULL });
+}
+
+/* Of a line for the shell: its first Python, else its first program. */
+static char *
+dup_line_name (const char *line)
+{
+  g_auto (GStrv) words = NULL;
+  guint first = 0;
+
+  if (!g_shell_parse_argv (line, NULL, &words, NULL))
+    return g_strdup (last_part (SHELL));
+  while (words[first + 1] != NULL && is_assignment (words[first]))
+    first++;
+  for (guint i = first; words[i] != NULL; i++)
+    if (stk_command_is_interpreter (words[i]))
+      return dup_raw_name ((const char *const *) words + i);
+  return dup_raw_name ((const char *const *) words + first);
+}
+
 char *
 stk_command_dup_name (const char *const *command)
 {
-  g_autofree char *name = dup_raw_name (command);
+  gboolean is_line = g_strcmp0 (command[0], SHELL) == 0 && g_strcmp0 (command[1], "-c") == 0
+                     && command[2] != NULL;
+  g_autofree char *name = is_line ? dup_line_name (command[2]) : dup_raw_name (command);
 
   return stk_text_printable (name);
 }

@@ -18,3 +18,7 @@ gboolean stk_command_is_helper (const char *const *command);
 /* The script, module or program that it runs: "train.py", "http.server", "gunicorn". Printable, and
  * "" for an empty command. */
 char *stk_command_dup_name (const char *const *command);
+
+/* The words of a typed line, or a shell that runs it if it has variables, pipes and the like. NULL
+ * if it is empty or has an open quote. */
+GStrv stk_command_parse (const char *line);

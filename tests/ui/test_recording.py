@@ -123,17 +123,20 @@ def test_a_process_that_cannot_be_paused(desktop, spawn, folder):
 def test_record_a_command(desktop, folder):
     reports = configure(desktop)
     script = folder / "brief.py"
-    script.write_text("import time\nprint('\\033[1mhello')\ntime.sleep(1.5)\nraise SystemExit(3)\n")
-    window = desktop.open()
+    script.write_text(
+        "import os, time\nprint('\\033[1m' + os.environ['WHO'])\ntime.sleep(1.5)\nexit(3)\n"
+    )
+    window = desktop.open(env={"HOME": str(folder)})
     window.key("ctrl+n")
     window.wait_for("Run In")
-    window.type(f"{PYTHON} {script}")
+    window.type(f"WHO=hello {PYTHON} ~/brief.py")
     window.key("Return")
     window.wait_for("exit status 3")
     assert window.wait_for("Output").text() == "hello\n"
     window.key("Return")
     window.wait_for("Flame graph")
-    assert wait_for_report(reports)[1]["total"] > 0
+    saved, report = wait_for_report(reports)
+    assert report["total"] > 0 and saved.name.startswith("py-spy-report-brief.py-")
 
 
 def test_nothing_leaks(desktop, spawn, folder):

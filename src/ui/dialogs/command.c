@@ -3,6 +3,7 @@
 #include "ui/dialogs/command.h"
 
 #include "base/paths.h"
+#include "process/command.h"
 #include "ui/compat.h"
 
 #include <glib/gi18n.h>
@@ -27,10 +28,7 @@ static char *last_folder;
 static GStrv
 parse (StkCommandDialog *self)
 {
-  GStrv argv = NULL;
-
-  g_shell_parse_argv (gtk_editable_get_text (GTK_EDITABLE (self->command)), NULL, &argv, NULL);
-  return argv;
+  return stk_command_parse (gtk_editable_get_text (GTK_EDITABLE (self->command)));
 }
 
 static void
