@@ -3,6 +3,7 @@
 #include "ui/settings.h"
 
 #include "base/paths.h"
+#include "ui/local-path.h"
 
 #include <unistd.h>
 
@@ -70,11 +71,10 @@ stk_settings_get_record_options (void)
   };
 }
 
-void
-stk_settings_set_path (const char *key, GFile *file)
+gboolean
+stk_settings_set_path (GtkWidget *owner, const char *key, GFile *file)
 {
-  const char *path = g_file_peek_path (file);
+  const char *path = stk_require_local_path (owner, file);
 
-  if (path != NULL && g_utf8_validate (path, -1, NULL))
-    g_settings_set_string (stk_settings (), key, path);
+  return path != NULL && g_settings_set_string (stk_settings (), key, path);
 }

@@ -3,7 +3,7 @@
 
 #include "capture/options.h"
 
-#include <gio/gio.h>
+#include <gtk/gtk.h>
 
 GSettings *stk_settings (void);
 
@@ -12,5 +12,5 @@ char *stk_settings_dup_reports_folder (void);
 
 StkRecordOptions stk_settings_get_record_options (void);
 
-/* Does nothing for a file without a local path in UTF-8. */
-void stk_settings_set_path (const char *key, GFile *file);
+/* FALSE, after an alert over `owner`, for a file whose path cannot be stored. */
+gboolean stk_settings_set_path (GtkWidget *owner, const char *key, GFile *file);

@@ -10,6 +10,7 @@
     <file>gtk/help-overlay.ui</file>
     <file>jobs/list.ui</file>
     <file>jobs/page.ui</file>
+    <file>jobs/selection-bar.ui</file>
     <file>jobs/status.ui</file>
     <file>opening/opening-page.ui</file>
     <file>recording/page.ui</file>

@@ -6,7 +6,7 @@
 #include "ui/dialogs/hosts.h"
 #include "ui/dialogs/permission.h"
 #include "ui/dialogs/preferences.h"
-#include "ui/jobs/overview.h"
+#include "ui/jobs/fleet-summary.h"
 #include "ui/settings.h"
 #include "ui/stacks/dump-page.h"
 #include "ui/stacks/live-page.h"
@@ -131,7 +131,7 @@ static void
 unlock_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
   StkWindow *self = user_data;
-  g_autoptr (StkTargets) targets = stk_overview_dup_unlockable (self->fleet);
+  g_autoptr (StkTargets) targets = stk_fleet_summary_dup_unlockable (self->fleet);
 
   stk_ask_permission (GTK_WINDOW (self), self->fleet, targets, NULL);
 }

@@ -5,6 +5,7 @@
 #include "base/paths.h"
 #include "process/command.h"
 #include "ui/compat.h"
+#include "ui/local-path.h"
 
 #include <glib/gi18n.h>
 
@@ -56,7 +57,7 @@ record_cb (StkCommandDialog *self)
 static void
 use_folder (GFile *folder, gpointer self)
 {
-  if (g_file_peek_path (folder) == NULL)
+  if (stk_require_local_path (self, folder) == NULL)
     return;
   g_free (last_folder);
   last_folder = g_file_get_path (folder);

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "ui/copy-line.h"
-#include "ui/jobs/overview.h"
+#include "ui/jobs/fleet-summary.h"
 
 #include <glib/gi18n.h>
 
@@ -163,7 +163,7 @@ explain (StkPermissionDialog *self, StkPermission worst)
   for (guint i = 0; i < processes->len; i++)
     {
       const StkProcess *process = g_ptr_array_index (processes, i);
-      StkPermission permission = stk_overview_get_permission (self->fleet, process);
+      StkPermission permission = stk_fleet_summary_get_permission (self->fleet, process);
 
       any_allowed |= permission == STK_PERMISSION_ALLOWED;
       if (locked_host == NULL && stk_permission_unlock_helps (permission))

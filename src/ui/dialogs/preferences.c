@@ -41,7 +41,7 @@ show_locations (StkPreferencesPage *self)
 static void
 use_folder (GFile *folder, gpointer owner)
 {
-  stk_settings_set_path ("reports-folder", folder);
+  stk_settings_set_path (owner, "reports-folder", folder);
 }
 
 static void
@@ -59,7 +59,7 @@ reset_folder_cb (GtkWidget *self)
 static void
 use_py_spy (GFile *program, gpointer owner)
 {
-  stk_settings_set_path ("py-spy", program);
+  stk_settings_set_path (owner, "py-spy", program);
 }
 
 void

@@ -117,8 +117,9 @@ stk_job_item_dup_user (StkJobItem *item)
   return stk_text_printable (item->typical->user);
 }
 
-char *
-stk_format_span (double seconds)
+/* "42 s", "5 min", "3 h" or "2 d", rounded down. */
+static char *
+format_age (double seconds)
 {
   if (seconds < 120)
     /* Translators: seconds. */
@@ -136,7 +137,7 @@ stk_format_span (double seconds)
 char *
 stk_job_item_dup_age (StkJobItem *item)
 {
-  return item->age >= 0 ? stk_format_span (item->age) : g_strdup ("");
+  return item->age >= 0 ? format_age (item->age) : g_strdup ("");
 }
 
 char *

@@ -16,6 +16,3 @@ char *stk_job_item_dup_memory (StkJobItem *item);
 char *stk_job_item_dup_user (StkJobItem *item);
 char *stk_job_item_dup_age (StkJobItem *item);
 char *stk_job_item_dup_runtime (StkJobItem *item);
-
-/* "42 s", "5 min", "3 h" or "2 d", rounded down. */
-char *stk_format_span (double seconds);

@@ -2,17 +2,14 @@
 
 #include "ui/jobs/page.h"
 
-#include "ui/jobs/describe.h"
 #include "ui/jobs/details.h"
+#include "ui/jobs/fleet-summary.h"
 #include "ui/jobs/list.h"
-#include "ui/jobs/overview.h"
+#include "ui/jobs/selection-bar.h"
 #include "ui/opening/recent.h"
 #include "ui/settings.h"
 
-#include <glib/gi18n.h>
-
 #define REFRESH_SECONDS 2
-#define NARROW_WIDTH 600
 
 struct _StkJobsPage
 {
@@ -30,12 +27,7 @@ struct _StkJobsPage
   GtkWidget *content;
   StkJobList *list;
   StkJobDetails *details;
-  GtkWidget *details_button;
-  GtkLabel *summary;
-  GtkWidget *buttons;
-  GtkWidget *dump;
-  GtkWidget *live;
-  AdwSplitButton *record;
+  StkSelectionBar *bar;
 
   StkFleet *fleet;
   StkJobModel *model; /* the list's */
@@ -66,24 +58,9 @@ show_selection (StkJobsPage *self)
 {
   g_autoptr (GPtrArray) items = stk_job_model_list_selected (self->model);
   g_autoptr (StkTargets) targets = stk_jobs_page_dup_targets (self);
-  guint n = targets->processes->len;
-  g_autofree char *summary = g_strdup_printf (
-      ngettext ("%u process to sample", "%u processes to sample", n), n);
 
   stk_job_details_show (self->details, items->len > 0 ? g_ptr_array_index (items, 0) : NULL);
-  gtk_label_set_label (self->summary, n > 0 ? summary : _ ("Select a job or a process"));
-  gtk_widget_set_sensitive (self->buttons, n > 0);
-}
-
-static void
-show_duration (StkJobsPage *self)
-{
-  guint seconds = g_settings_get_uint (stk_settings (), "duration");
-  g_autofree char *span = stk_format_span (seconds);
-  /* Translators: %s is a duration such as “30 s”. */
-  g_autofree char *label = g_strdup_printf (_ ("Record for %s"), span);
-
-  adw_split_button_set_label (self->record, seconds > 0 ? label : _ ("Record"));
+  stk_selection_bar_set_count (self->bar, targets->processes->len);
 }
 
 static void
@@ -92,19 +69,17 @@ fit (StkJobsPage *self)
   int width = gdk_surface_get_width (
       gtk_native_get_surface (gtk_widget_get_native (GTK_WIDGET (self))));
 
-  stk_job_list_fit (self->list, width, stk_overview_has_other_hosts (self->fleet));
-  gtk_widget_set_visible (self->dump, width > NARROW_WIDTH);
-  gtk_widget_set_visible (self->live, width > NARROW_WIDTH);
+  stk_job_list_fit (self->list, width, stk_fleet_summary_has_other_hosts (self->fleet));
 }
 
 static void
 show_state (StkJobsPage *self)
 {
   g_autofree char *detail = NULL;
-  g_autofree char *counts = stk_overview_dup_counts (self->fleet);
-  g_autofree char *problem = stk_overview_dup_host_problem (self->fleet);
-  StkJobsState state = stk_overview_get_state (self->fleet, &detail);
-  g_autoptr (StkTargets) unlockable = stk_overview_dup_unlockable (self->fleet);
+  g_autofree char *counts = stk_fleet_summary_dup_counts (self->fleet);
+  g_autofree char *problem = stk_fleet_summary_dup_host_problem (self->fleet);
+  StkJobsState state = stk_fleet_summary_get_state (self->fleet, &detail);
+  g_autoptr (StkTargets) unlockable = stk_fleet_summary_dup_unlockable (self->fleet);
   gboolean unlocked = stk_fleet_get_unlocked (self->fleet);
 
   if (state == STK_JOBS_EMPTY && !self->listed)
@@ -134,7 +109,7 @@ show_state (StkJobsPage *self)
 static gboolean
 is_locked (StkProcess *process, gpointer fleet)
 {
-  return stk_overview_get_permission (fleet, process) != STK_PERMISSION_ALLOWED;
+  return stk_fleet_summary_get_permission (fleet, process) != STK_PERMISSION_ALLOWED;
 }
 
 static void
@@ -300,6 +275,7 @@ stk_jobs_page_class_init (StkJobsPageClass *klass)
   g_type_ensure (STK_TYPE_JOB_DETAILS);
   g_type_ensure (STK_TYPE_JOB_LIST);
   g_type_ensure (STK_TYPE_JOBS_STATUS);
+  g_type_ensure (STK_TYPE_SELECTION_BAR);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/io/github/stakeout/Stakeout/jobs/page.ui");
   gtk_widget_class_bind_template_child (widget_class, StkJobsPage, title);
@@ -314,12 +290,7 @@ stk_jobs_page_class_init (StkJobsPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, StkJobsPage, content);
   gtk_widget_class_bind_template_child (widget_class, StkJobsPage, list);
   gtk_widget_class_bind_template_child (widget_class, StkJobsPage, details);
-  gtk_widget_class_bind_template_child (widget_class, StkJobsPage, details_button);
-  gtk_widget_class_bind_template_child (widget_class, StkJobsPage, summary);
-  gtk_widget_class_bind_template_child (widget_class, StkJobsPage, buttons);
-  gtk_widget_class_bind_template_child (widget_class, StkJobsPage, dump);
-  gtk_widget_class_bind_template_child (widget_class, StkJobsPage, live);
-  gtk_widget_class_bind_template_child (widget_class, StkJobsPage, record);
+  gtk_widget_class_bind_template_child (widget_class, StkJobsPage, bar);
   gtk_widget_class_bind_template_callback (widget_class, search_changed_cb);
   gtk_widget_class_bind_template_callback (widget_class, stop_search_cb);
   gtk_widget_class_bind_template_callback (widget_class, focus_list);
@@ -341,13 +312,10 @@ stk_jobs_page_init (StkJobsPage *self)
   self->model = stk_job_list_get_model (self->list);
   gtk_search_bar_connect_entry (self->search_bar, GTK_EDITABLE (self->search));
   gtk_menu_button_set_create_popup_func (self->open, fill_open_menu, NULL, NULL);
-  g_settings_bind (stk_settings (), "show-details", self->details_button, "active",
+  g_settings_bind (stk_settings (), "show-details", self->details, "visible",
                    G_SETTINGS_BIND_DEFAULT);
-  g_signal_connect_object (stk_settings (), "changed::duration", G_CALLBACK (show_duration), self,
-                           G_CONNECT_SWAPPED);
   g_signal_connect_object (stk_job_model_get_rows (self->model), "selection-changed",
                            G_CALLBACK (show_selection), self, G_CONNECT_SWAPPED);
-  show_duration (self);
 }
 
 GtkWidget *

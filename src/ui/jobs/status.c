@@ -59,6 +59,7 @@ struct _StkJobsStatus
   AdwBin parent_instance;
 
   AdwStatusPage *page;
+  GtkWidget *spinner;
   GtkWidget *commands;
   GtkWidget *first;
   GtkWidget *second;
@@ -104,6 +105,7 @@ stk_jobs_status_show (StkJobsStatus *self, StkJobsState state, const char *detai
     return;
   adw_status_page_set_icon_name (self->page, looks[state].icon);
   adw_status_page_set_title (self->page, _ (looks[state].title));
+  gtk_widget_set_visible (self->spinner, state == STK_JOBS_LOADING);
   set_commands (self, looks[state].commands);
   set_button (self->first, &looks[state].first);
   set_button (self->second, &looks[state].second);
@@ -127,6 +129,7 @@ stk_jobs_status_class_init (StkJobsStatusClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/io/github/stakeout/Stakeout/jobs/status.ui");
   gtk_widget_class_bind_template_child (widget_class, StkJobsStatus, page);
+  gtk_widget_class_bind_template_child (widget_class, StkJobsStatus, spinner);
   gtk_widget_class_bind_template_child (widget_class, StkJobsStatus, commands);
   gtk_widget_class_bind_template_child (widget_class, StkJobsStatus, first);
   gtk_widget_class_bind_template_child (widget_class, StkJobsStatus, second);

@@ -3,28 +3,19 @@
 #include "ui/recording/page.h"
 
 #include "base/text.h"
-#include "report/error.h"
 #include "ui/compat.h"
+#include "ui/local-path.h"
 #include "ui/opening/opening-page.h"
 #include "ui/page-stack.h"
+#include "ui/recording/conclusion.h"
 #include "ui/recording/output-view.h"
+#include "ui/recording/presence.h"
 #include "ui/recording/progress-list.h"
 #include "ui/settings.h"
 
 #include <glib/gi18n.h>
 
 #define TICK_MS 500
-#define NOTIFY_FROM_SECONDS 10
-
-/* What the button does once the recording is over. */
-typedef enum
-{
-  NEXT_NOTHING,
-  NEXT_SHOW_REPORT,
-  NEXT_SAVE_ELSEWHERE,
-  NEXT_CHOOSE_FOLDER,
-  NEXT_GO_BACK,
-} Next;
 
 struct _StkRecordingPage
 {
@@ -42,7 +33,7 @@ struct _StkRecordingPage
 
   StkRecording *recording;
   StkProgressList *processes; /* NULL for a command */
-  Next next_step;
+  StkNextStep next_step;
   char *folder;
   gboolean quitting;
   guint timer;
@@ -90,7 +81,7 @@ update (gpointer user_data)
 
   if (self->processes != NULL)
     stk_progress_list_update (self->processes);
-  if (self->next_step == NEXT_NOTHING)
+  if (self->next_step == STK_NEXT_NOTHING)
     {
       gtk_label_set_label (self->heading, heading);
       gtk_progress_bar_set_fraction (self->progress, stk_recording_get_fraction (self->recording));
@@ -101,20 +92,15 @@ update (gpointer user_data)
 }
 
 static void
-show_end (StkRecordingPage *self, const char *heading, const char *message, Next next)
+show_end (StkRecordingPage *self, StkConclusion conclusion)
 {
-  const char *labels[] = {
-    [NEXT_SHOW_REPORT] = _ ("_Show Report"),
-    [NEXT_SAVE_ELSEWHERE] = _ ("_Save Elsewhere…"),
-    [NEXT_CHOOSE_FOLDER] = _ ("_Choose Another Folder…"),
-    [NEXT_GO_BACK] = _ ("_Go Back"),
-  };
-
-  self->next_step = next;
+  self->next_step = conclusion.next;
   self->quitting = FALSE;
-  gtk_label_set_label (self->heading, heading);
-  gtk_label_set_label (self->message, message);
-  gtk_button_set_label (GTK_BUTTON (self->next), labels[next]);
+  gtk_label_set_label (self->heading, conclusion.heading);
+  gtk_label_set_label (self->message, conclusion.message);
+  gtk_button_set_label (GTK_BUTTON (self->next), conclusion.button);
+  if (self->processes != NULL)
+    gtk_widget_set_visible (GTK_WIDGET (self->processes), conclusion.shows_processes);
   gtk_widget_set_visible (self->next, TRUE);
   gtk_widget_set_visible (self->back, TRUE);
   gtk_widget_set_visible (self->stop, FALSE);
@@ -122,34 +108,6 @@ show_end (StkRecordingPage *self, const char *heading, const char *message, Next
   if (gtk_widget_get_mapped (self->next))
     gtk_widget_grab_focus (self->next);
   update (self);
-}
-
-static gboolean
-any_process_failed (StkRecording *recording)
-{
-  for (guint i = 0; i < stk_recording_get_n_processes (recording); i++)
-    if (stk_recording_get_progress (recording, i)->message != NULL)
-      return TRUE;
-  return FALSE;
-}
-
-static void
-show_failure (StkRecordingPage *self, const GError *error)
-{
-  if (stk_recording_is_unsaved (self->recording))
-    show_end (self, _ ("Could Not Save the Report"), error->message, NEXT_SAVE_ELSEWHERE);
-  else if (g_error_matches (error, STK_REPORT_ERROR, STK_REPORT_ERROR_DESTINATION))
-    {
-      show_end (self, _ ("Cannot Save Reports There"), error->message, NEXT_CHOOSE_FOLDER);
-      if (self->processes != NULL)
-        gtk_widget_set_visible (GTK_WIDGET (self->processes), FALSE);
-    }
-  else
-    /* The rows give each process's cause. */
-    show_end (self, _ ("Nothing Was Recorded"),
-              any_process_failed (self->recording) ? _ ("No process could be sampled.")
-                                                   : error->message,
-              NEXT_GO_BACK);
 }
 
 static void
@@ -173,21 +131,11 @@ show_outcome (StkRecordingPage *self, const GError *error)
       || (self->quitting && !stk_recording_is_unsaved (self->recording)))
     leave (self);
   else if (error != NULL)
-    show_failure (self, error);
+    show_end (self, stk_conclude_failure (self->recording, error));
   else if (command_end != NULL)
-    show_end (self, _ ("Recording Finished"), command_end, NEXT_SHOW_REPORT);
+    show_end (self, stk_conclude_command (command_end));
   else
     stk_page_replace (GTK_WIDGET (self), stk_opening_page_new (&file, 1));
-}
-
-static void
-notify_end (StkRecordingPage *self, const GError *error)
-{
-  g_autoptr (GNotification) notification = g_notification_new (
-      error == NULL ? _ ("Recording Finished") : _ ("Recording Failed"));
-
-  g_notification_set_body (notification, adw_window_title_get_title (self->title));
-  g_application_send_notification (g_application_get_default (), "recording", notification);
 }
 
 static void
@@ -198,11 +146,10 @@ recorded_cb (GObject *recording, GAsyncResult *result, gpointer user_data)
 
   self->folder = stk_recording_run_finish (self->recording, result, &error);
   g_clear_handle_id (&self->timer, g_source_remove);
-  if (self->inhibitor != 0)
-    gtk_application_uninhibit (GTK_APPLICATION (g_application_get_default ()), self->inhibitor);
-  if (!self->quitting && !gtk_window_is_active (get_window (self))
-      && stk_recording_get_elapsed (self->recording) >= NOTIFY_FROM_SECONDS)
-    notify_end (self, error);
+  stk_presence_end (self->inhibitor);
+  if (!self->quitting)
+    stk_presence_announce (get_window (self), adw_window_title_get_title (self->title),
+                           stk_recording_get_elapsed (self->recording), error != NULL);
   show_outcome (self, error);
 }
 
@@ -221,14 +168,14 @@ static void
 save_into (GFile *folder, gpointer user_data)
 {
   StkRecordingPage *self = user_data;
+  const char *path = stk_require_local_path (GTK_WIDGET (self), folder);
 
-  if (g_file_peek_path (folder) == NULL)
+  if (path == NULL)
     return;
-  self->next_step = NEXT_NOTHING;
+  self->next_step = STK_NEXT_NOTHING;
   gtk_widget_set_sensitive (self->next, FALSE);
   update (self);
-  stk_recording_save_async (self->recording, g_file_peek_path (folder), saved_cb,
-                            g_object_ref (self));
+  stk_recording_save_async (self->recording, path, saved_cb, g_object_ref (self));
 }
 
 static void
@@ -238,7 +185,8 @@ use_folder (GFile *folder, gpointer user_data)
   GtkWidget *window = GTK_WIDGET (get_window (self));
   const char *again = self->processes != NULL ? "win.record" : "win.command";
 
-  stk_settings_set_path ("reports-folder", folder);
+  if (!stk_settings_set_path (window, "reports-folder", folder))
+    return;
   leave (self);
   gtk_widget_activate_action (window, again, NULL);
 }
@@ -256,11 +204,11 @@ show_report (StkRecordingPage *self)
 static void
 next_cb (StkRecordingPage *self)
 {
-  if (self->next_step == NEXT_SHOW_REPORT)
+  if (self->next_step == STK_NEXT_SHOW_REPORT)
     show_report (self);
-  else if (self->next_step == NEXT_SAVE_ELSEWHERE)
+  else if (self->next_step == STK_NEXT_SAVE_ELSEWHERE)
     stk_choose_folder (GTK_WIDGET (self), _ ("Save Report In"), save_into);
-  else if (self->next_step == NEXT_CHOOSE_FOLDER)
+  else if (self->next_step == STK_NEXT_CHOOSE_FOLDER)
     stk_choose_folder (GTK_WIDGET (self), _ ("Reports Folder"), use_folder);
   else
     leave (self);
@@ -276,7 +224,7 @@ stk_recording_page_stop (StkRecordingPage *self)
 gboolean
 stk_recording_page_is_busy (StkRecordingPage *self)
 {
-  return self->next_step == NEXT_NOTHING || self->next_step == NEXT_SAVE_ELSEWHERE;
+  return self->next_step == STK_NEXT_NOTHING || self->next_step == STK_NEXT_SAVE_ELSEWHERE;
 }
 
 /* The recording may have ended while the question was open. */
@@ -289,16 +237,16 @@ answer_cb (GtkWidget *alert, const char *response, StkRecordingPage *self)
   if (get_window (self) == NULL)
     g_action_group_activate_action (G_ACTION_GROUP (g_application_get_default ()),
                                     self->quitting ? "quit" : "back", NULL);
-  else if (self->next_step == NEXT_NOTHING)
+  else if (self->next_step == STK_NEXT_NOTHING)
     stk_recording_page_stop (self);
-  else if (self->next_step != NEXT_SAVE_ELSEWHERE || g_str_has_prefix (response, "discard"))
+  else if (self->next_step != STK_NEXT_SAVE_ELSEWHERE || g_str_has_prefix (response, "discard"))
     leave (self);
 }
 
 void
 stk_recording_page_ask_to_leave (StkRecordingPage *self, gboolean quit)
 {
-  gboolean unsaved = self->next_step == NEXT_SAVE_ELSEWHERE;
+  gboolean unsaved = self->next_step == STK_NEXT_SAVE_ELSEWHERE;
   GtkWidget *alert = unsaved ? stk_alert_new (GTK_WIDGET (self), _ ("Discard the Recording?"),
                                               _ ("It has not been saved, and will be lost."))
                              : stk_alert_new (
@@ -324,7 +272,7 @@ escape_cb (GtkWidget *widget, GVariant *arguments, gpointer user_data)
 {
   StkRecordingPage *self = STK_RECORDING_PAGE (widget);
 
-  if (self->next_step == NEXT_NOTHING)
+  if (self->next_step == STK_NEXT_NOTHING)
     stk_recording_page_stop (self);
   else
     gtk_widget_activate_action (widget, "win.back", NULL);
@@ -339,9 +287,7 @@ stk_recording_page_root (GtkWidget *widget)
 
   GTK_WIDGET_CLASS (stk_recording_page_parent_class)->root (widget);
 
-  self->inhibitor = gtk_application_inhibit (
-      gtk_window_get_application (get_window (self)), get_window (self),
-      GTK_APPLICATION_INHIBIT_SUSPEND | GTK_APPLICATION_INHIBIT_LOGOUT, _ ("Recording"));
+  self->inhibitor = stk_presence_begin (get_window (self));
   self->timer = g_timeout_add (TICK_MS, update, self);
   stk_recording_run_async (self->recording, parent, recorded_cb, g_object_ref (self));
 }

@@ -2,6 +2,7 @@
 
 #include "capture/result.h"
 #include "ui/compat.h"
+#include "ui/local-path.h"
 #include "ui/settings.h"
 
 #include <glib/gi18n.h>
@@ -29,8 +30,10 @@ save_free (gpointer data)
 static void
 folder_chosen_cb (GFile *folder, gpointer window)
 {
-  if (g_file_peek_path (folder) != NULL)
-    save_into (window, g_file_peek_path (folder));
+  const char *path = stk_require_local_path (window, folder);
+
+  if (path != NULL)
+    save_into (window, path);
 }
 
 static void

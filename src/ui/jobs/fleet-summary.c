@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "ui/jobs/overview.h"
+#include "ui/jobs/fleet-summary.h"
 
 #include "base/text.h"
 #include "ui/settings.h"
@@ -8,7 +8,7 @@
 #include <glib/gi18n.h>
 
 gboolean
-stk_overview_has_other_hosts (StkFleet *fleet)
+stk_fleet_summary_has_other_hosts (StkFleet *fleet)
 {
   return g_list_model_get_n_items (stk_fleet_get_sources (fleet)) > 1;
 }
@@ -25,7 +25,7 @@ dup_py_spy_detail (StkHost *host, const GError *error)
 }
 
 StkJobsState
-stk_overview_get_state (StkFleet *fleet, char **detail)
+stk_fleet_summary_get_state (StkFleet *fleet, char **detail)
 {
   StkHost *local = stk_fleet_get_local (fleet);
   StkHostState state = local != NULL ? stk_host_get_state (local) : STK_HOST_CONNECTING;
@@ -33,7 +33,7 @@ stk_overview_get_state (StkFleet *fleet, char **detail)
   g_autoptr (GError) error = NULL;
 
   *detail = NULL;
-  if (any && stk_overview_has_other_hosts (fleet))
+  if (any && stk_fleet_summary_has_other_hosts (fleet))
     return STK_JOBS_LISTED;
   if (state == STK_HOST_CONNECTING)
     return any ? STK_JOBS_LISTED : STK_JOBS_LOADING;
@@ -54,7 +54,7 @@ stk_overview_get_state (StkFleet *fleet, char **detail)
 }
 
 char *
-stk_overview_dup_counts (StkFleet *fleet)
+stk_fleet_summary_dup_counts (StkFleet *fleet)
 {
   GPtrArray *jobs = stk_fleet_get_jobs (fleet);
   guint n = 0;
@@ -67,7 +67,7 @@ stk_overview_dup_counts (StkFleet *fleet)
 }
 
 char *
-stk_overview_dup_host_problem (StkFleet *fleet)
+stk_fleet_summary_dup_host_problem (StkFleet *fleet)
 {
   GListModel *sources = stk_fleet_get_sources (fleet);
   g_autofree char *address = NULL;
@@ -80,7 +80,7 @@ stk_overview_dup_host_problem (StkFleet *fleet)
       if (stk_source_get_error (source) != NULL && n++ == 0)
         address = stk_text_printable (stk_source_get_address (source));
     }
-  if (n == 0 || !stk_overview_has_other_hosts (fleet))
+  if (n == 0 || !stk_fleet_summary_has_other_hosts (fleet))
     return NULL;
   if (n == 1)
     /* Translators: %s is an address such as “ssh:node1”. */
@@ -91,7 +91,7 @@ stk_overview_dup_host_problem (StkFleet *fleet)
 }
 
 StkPermission
-stk_overview_get_permission (StkFleet *fleet, const StkProcess *process)
+stk_fleet_summary_get_permission (StkFleet *fleet, const StkProcess *process)
 {
   StkHost *host = stk_fleet_get_host (fleet, process->host);
 
@@ -99,7 +99,7 @@ stk_overview_get_permission (StkFleet *fleet, const StkProcess *process)
 }
 
 StkTargets *
-stk_overview_dup_unlockable (StkFleet *fleet)
+stk_fleet_summary_dup_unlockable (StkFleet *fleet)
 {
   GPtrArray *jobs = stk_fleet_get_jobs (fleet);
   StkTargets *targets = stk_targets_new ();
