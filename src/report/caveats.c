@@ -1,3 +1,4 @@
+#include "process/outcome.h"
 #include "report/report.h"
 
 #include <glib/gi18n.h>
@@ -39,10 +40,10 @@ add_errors (GStrvBuilder *caveats, const StkEvidence *evidence)
 }
 
 GStrv
-stk_report_dup_caveats (const StkReport *self)
+stk_report_dup_lost_hosts (const StkReport *self)
 {
   const StkEvidence *evidence = self->evidence;
-  g_autoptr (GStrvBuilder) caveats = g_strv_builder_new ();
+  g_autoptr (GStrvBuilder) sentences = g_strv_builder_new ();
 
   for (guint i = 0; i < evidence->recording->hosts->len; i++)
     {
@@ -53,8 +54,31 @@ stk_report_dup_caveats (const StkReport *self)
         continue;
       sentence = g_strdup_printf (_ ("The host “%s” is missing in part or in whole: %s"),
                                   host->name, host->error);
-      g_strv_builder_add (caveats, sentence);
+      g_strv_builder_add (sentences, sentence);
     }
+  return g_strv_builder_end (sentences);
+}
+
+gboolean
+stk_report_is_whole (const StkReport *self)
+{
+  g_auto (GStrv) hosts = stk_report_dup_lost_hosts (self);
+
+  for (guint32 i = 0; i < self->evidence->subjects->len; i++)
+    if (!stk_outcome_was_read (
+            stk_outcome_from_string (stk_evidence_subject (self->evidence, i)->facts->outcome)))
+      return FALSE;
+  return !self->partial && hosts[0] == NULL;
+}
+
+GStrv
+stk_report_dup_caveats (const StkReport *self)
+{
+  const StkEvidence *evidence = self->evidence;
+  g_autoptr (GStrvBuilder) caveats = g_strv_builder_new ();
+  g_auto (GStrv) hosts = stk_report_dup_lost_hosts (self);
+
+  g_strv_builder_addv (caveats, (const char **) hosts);
   if (evidence->profile->total > 0)
     add_mode (caveats, evidence);
   if (evidence->profile->caveats & STK_CAVEAT_ESTIMATED_STACKS)

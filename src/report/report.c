@@ -109,6 +109,13 @@ stk_report_get_source (const StkReport *self, const StkSubject *subject)
   return NULL;
 }
 
+GFile *
+stk_report_get_origin (const StkReport *self)
+{
+  return self->sources->len > 0 ? g_array_index (self->sources, StkReportSource, 0).file
+                                : self->folder;
+}
+
 char *
 stk_report_dup_outcome (const StkReport *self, const StkSubject *subject)
 {

@@ -74,8 +74,17 @@ const char *stk_report_get_label (const StkReport *self, const StkSubject *subje
 /* The file that the subject was imported from; NULL in a report folder. */
 const StkReportSource *stk_report_get_source (const StkReport *self, const StkSubject *subject);
 
+/* Its folder, else its first file; NULL if it came from neither. */
+GFile *stk_report_get_origin (const StkReport *self);
+
 /* What went wrong with this process and what to do about it; NULL if all went well. */
 char *stk_report_dup_outcome (const StkReport *self, const StkSubject *subject);
+
+/* Whether no process, host or file is missing from it. */
+gboolean stk_report_is_whole (const StkReport *self);
+
+/* A sentence for each host that was not reached, or was lost. */
+GStrv stk_report_dup_lost_hosts (const StkReport *self);
 
 /* Sentences on how far the figures can be trusted: wall time or CPU, estimated or pruned stacks,
  * failed samples, lost hosts. */

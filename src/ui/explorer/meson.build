@@ -25,6 +25,7 @@ ui_sources += files(
   'report-page.c',
   'result/findings-panel.c',
   'result/guide.c',
+  'result/notices.c',
   'result/thread-list.c',
   'result/thumbnail-list.c',
   'result/thumbnail.c',

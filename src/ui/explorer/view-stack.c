@@ -42,9 +42,12 @@ static void
 update_stacks (gpointer view, StkChanges changes)
 {
   StkExploration *exploration = g_object_get_data (view, "stk-exploration");
+  const StkViewState *state = stk_exploration_get_state (exploration);
 
   if (changes & STK_CHANGED_SEARCH)
-    stk_dump_view_set_search (view, stk_exploration_get_state (exploration)->search);
+    stk_dump_view_set_search (view, state->search);
+  if (changes & STK_CHANGED_SUBJECTS)
+    stk_dump_view_set_subjects (view, state->subjects);
 }
 
 static GtkWidget *

@@ -33,7 +33,7 @@ static void
 show_error (StkOpeningPage *self, const GError *error)
 {
   if (self->only_file != NULL)
-    stk_recent_remove (self->only_file);
+    stk_recent_forget_if_gone (self->only_file);
   adw_status_page_set_icon_name (self->status, "dialog-warning-symbolic");
   adw_status_page_set_title (self->status, _ ("Could Not Open"));
   stk_status_set_plain_description (self->status, error->message);

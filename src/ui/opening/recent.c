@@ -29,10 +29,21 @@ stk_recent_add (GFile *file)
   store (file, TRUE);
 }
 
-void
-stk_recent_remove (GFile *file)
+static void
+looked_cb (GObject *file, GAsyncResult *result, gpointer user_data)
 {
-  store (file, FALSE);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GFileInfo) info = g_file_query_info_finish (G_FILE (file), result, &error);
+
+  if (info == NULL && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
+    store (G_FILE (file), FALSE);
+}
+
+void
+stk_recent_forget_if_gone (GFile *file)
+{
+  g_file_query_info_async (file, G_FILE_ATTRIBUTE_STANDARD_TYPE, G_FILE_QUERY_INFO_NONE,
+                           G_PRIORITY_DEFAULT, NULL, looked_cb, NULL);
 }
 
 char *

@@ -4,7 +4,7 @@
 #include <gio/gio.h>
 
 void stk_recent_add (GFile *file);
-void stk_recent_remove (GFile *file);
+void stk_recent_forget_if_gone (GFile *file);
 
 /* A menu of the ways to pick a file, with the actions PREFIX.choose-folder, PREFIX.choose-file and,
  * for each recent one, PREFIX.open (its URI). */

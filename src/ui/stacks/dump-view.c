@@ -53,11 +53,22 @@ struct _StkDumpView
   GtkListView *list;
 
   StkWorker *worker;
-  GPtrArray *items; /* StkGroupItem */
-  char *search;     /* case-folded */
+  GPtrArray *items;    /* StkGroupItem */
+  char *search;        /* case-folded */
+  GtkBitset *subjects; /* none stands for all */
 };
 
 G_DEFINE_FINAL_TYPE (StkDumpView, stk_dump_view, ADW_TYPE_BIN)
+
+static gboolean
+is_chosen (StkDumpView *self, const StkStackGroup *group)
+{
+  for (guint i = 0; i < group->members->len; i++)
+    if (gtk_bitset_contains (self->subjects,
+                             g_array_index (group->members, StkStackMember, i).subject->index))
+      return TRUE;
+  return gtk_bitset_is_empty (self->subjects);
+}
 
 static void
 show_matches (StkDumpView *self)
@@ -71,12 +82,13 @@ show_matches (StkDumpView *self)
       StkGroupItem *item = g_ptr_array_index (self->items, i);
 
       item->expanded = searching || !item->group->parked || i == 0;
-      if (strstr (item->folded_text, self->search) != NULL)
+      if (is_chosen (self, item->group) && strstr (item->folded_text, self->search) != NULL)
         g_list_store_append (store, item);
     }
   gtk_stack_set_visible_child_name (
-      self->states,
-      searching && g_list_model_get_n_items (G_LIST_MODEL (store)) == 0 ? "no-match" : "groups");
+      self->states, self->items->len > 0 && g_list_model_get_n_items (G_LIST_MODEL (store)) == 0
+                        ? "no-match"
+                        : "groups");
   model = gtk_no_selection_new (G_LIST_MODEL (store));
   gtk_list_view_set_model (self->list, GTK_SELECTION_MODEL (model));
 }
@@ -187,6 +199,14 @@ stk_dump_view_set_search (StkDumpView *self, const char *text)
   show_matches (self);
 }
 
+void
+stk_dump_view_set_subjects (StkDumpView *self, const GtkBitset *subjects)
+{
+  gtk_bitset_remove_all (self->subjects);
+  gtk_bitset_union (self->subjects, subjects);
+  show_matches (self);
+}
+
 GtkWidget *
 stk_dump_view_new (StkEvidence *evidence)
 {
@@ -221,6 +241,7 @@ stk_dump_view_finalize (GObject *object)
   StkDumpView *self = STK_DUMP_VIEW (object);
 
   g_ptr_array_unref (self->items);
+  gtk_bitset_unref (self->subjects);
   g_free (self->search);
 
   G_OBJECT_CLASS (stk_dump_view_parent_class)->finalize (object);
@@ -250,6 +271,7 @@ stk_dump_view_init (StkDumpView *self)
   self->worker = stk_worker_new (&grouping, self);
   self->items = g_ptr_array_new ();
   self->search = g_strdup ("");
+  self->subjects = gtk_bitset_new_empty ();
   stk_add_style_sheet ("/io/github/stakeout/Stakeout/stacks/stacks.css");
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "stacks.copy", FALSE);

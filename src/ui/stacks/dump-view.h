@@ -14,3 +14,6 @@ void stk_dump_view_set_evidence (StkDumpView *self, StkEvidence *evidence);
 
 /* Shows only the groups that hold `text`. NULL or "" shows all. */
 void stk_dump_view_set_search (StkDumpView *self, const char *text);
+
+/* Shows only the groups with a thread of these subjects. An empty set shows all. */
+void stk_dump_view_set_subjects (StkDumpView *self, const GtkBitset *subjects);

@@ -28,22 +28,35 @@ count_shown (const GArray *members)
   return members->len > MAX_MEMBERS ? MAX_MEMBERS - 1 : members->len;
 }
 
+/* Each then has its own frames, under its name. */
+static gboolean
+members_differ (const StkStackGroup *group)
+{
+  return group->members->len > 1 && stk_stack_group_has_details (group);
+}
+
+static void
+append_rest (GString *text, const GArray *members)
+{
+  guint n_more = members->len - count_shown (members);
+
+  if (n_more > 0)
+    g_string_append_printf (text, ngettext ("%u more thread", "%u more threads", n_more), n_more);
+}
+
 static char *
 describe_members (const GArray *members)
 {
   GString *text = g_string_new (NULL);
-  guint n_shown = count_shown (members);
-  guint n_more = members->len - n_shown;
 
-  for (guint i = 0; i < n_shown; i++)
+  for (guint i = 0; i < count_shown (members); i++)
     {
       g_autofree char *line = stk_stack_member_describe (
           &g_array_index (members, StkStackMember, i));
 
       g_string_append_printf (text, "%s\n", line);
     }
-  if (n_more > 0)
-    g_string_append_printf (text, ngettext ("%u more thread", "%u more threads", n_more), n_more);
+  append_rest (text, members);
   return g_strchomp (g_string_free (text, FALSE));
 }
 
@@ -103,7 +116,7 @@ static char *
 describe_frames (const StkStackGroup *group, const char *search)
 {
   GString *markup = g_string_new (NULL);
-  gboolean each = group->members->len > 1 && stk_stack_group_has_details (group);
+  gboolean each = members_differ (group);
 
   for (guint i = 0; i < (each ? count_shown (group->members) : 1); i++)
     {
@@ -120,6 +133,8 @@ describe_frames (const StkStackGroup *group, const char *search)
                      search);
       g_string_append_c (markup, '\n');
     }
+  if (each)
+    append_rest (markup, group->members);
   return g_strchomp (g_string_free (markup, FALSE));
 }
 
@@ -137,6 +152,7 @@ stk_stack_card_show (StkStackCard *self, const StkStackGroup *group, const char 
   gtk_label_set_text (self->count, count);
   gtk_widget_set_visible (GTK_WIDGET (self->count), n_threads > 1);
   gtk_label_set_text (self->members, members);
+  gtk_widget_set_visible (GTK_WIDGET (self->members), !members_differ (group));
   gtk_label_set_markup (self->frames, frames);
   gtk_widget_set_visible (GTK_WIDGET (self->frames), group->frames->len > 0);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->expander), GTK_ACCESSIBLE_PROPERTY_LABEL,

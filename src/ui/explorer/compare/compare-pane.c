@@ -9,6 +9,7 @@
 #include "ui/explorer/compare/change-table.h"
 #include "ui/explorer/flame/flame-view.h"
 #include "ui/explorer/views.h"
+#include "ui/opening/recent.h"
 
 #include <glib/gi18n.h>
 
@@ -59,6 +60,33 @@ follow_selection (StkComparePane *self)
                                    self->state->selected.function);
 }
 
+/* Two recordings of one job have one title, and two files may have one name. */
+static char *
+dup_distinct_name (const StkReport *report, const StkReport *other)
+{
+  GFile *origin = stk_report_get_origin (report);
+  g_autofree char *label = NULL;
+  g_autofree char *other_label = NULL;
+
+  if (!g_str_equal (report->title, other->title) || origin == NULL
+      || stk_report_get_origin (other) == NULL)
+    return g_strdup (report->title);
+  label = stk_file_dup_label (origin);
+  other_label = stk_file_dup_label (stk_report_get_origin (other));
+  return g_str_equal (label, other_label) ? g_file_get_parse_name (origin)
+                                          : g_steal_pointer (&label);
+}
+
+static char *
+describe_sides (const StkReport *before, const StkReport *after)
+{
+  g_autofree char *first = dup_distinct_name (before, after);
+  g_autofree char *second = dup_distinct_name (after, before);
+
+  /* Translators: the names of two recordings. */
+  return g_strdup_printf (_ ("From “%s” to “%s”"), first, second);
+}
+
 static char *
 dup_heading (StkComparePane *self)
 {
@@ -71,8 +99,7 @@ dup_heading (StkComparePane *self)
                                      : NULL;
 
   if (self->baseline != NULL)
-    /* Translators: the names of two recordings. */
-    return g_strdup_printf (_ ("From “%s” to “%s”"), self->baseline->title, report->title);
+    return describe_sides (self->baseline, report);
   if (chosen != NULL)
     /* Translators: a process, such as "Rank 2". */
     return g_strdup_printf (_ ("%s against the others"), chosen);

@@ -3,6 +3,7 @@
 #include "ui/explorer/flame/picture.h"
 
 #include "base/text.h"
+#include "findings/meanings.h"
 #include "profile/flame.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
@@ -21,12 +22,23 @@ stk_flame_picture_clear (StkFlamePicture *self)
   g_clear_pointer (&self->matches, g_free);
 }
 
+static gboolean
+has_category (const StkFlamePicture *self, guint32 node)
+{
+  return self->categories != NULL && node != STK_ROOT;
+}
+
+static StkCategory
+get_category (const StkFlamePicture *self, guint32 node)
+{
+  return ((const guint8 *) g_bytes_get_data (self->categories, NULL))[node];
+}
+
 guint32
 stk_flame_picture_get_fill (const StkFlamePicture *self, guint32 node, gboolean dark)
 {
-  if (self->categories != NULL && node != STK_ROOT)
-    return stk_palette_category (((const guint8 *) g_bytes_get_data (self->categories, NULL))[node],
-                                 dark);
+  if (has_category (self, node))
+    return stk_palette_category (get_category (self, node), dark);
   if (self->changes == NULL)
     return stk_fills_get (self->fills, self->tree->nodes[node].frame.function, dark);
 
@@ -67,7 +79,6 @@ void
 stk_flame_picture_draw (const StkFlamePicture *self, const StkPainter *painter, guint32 node,
                         graphene_rect_t box)
 {
-
   guint32 fill = stk_flame_picture_get_fill (self, node, painter->dark);
   gboolean faded = stk_flame_picture_is_faded (self, node);
   graphene_rect_t room = stk_painter_frame (painter, box, fill, faded,
@@ -123,7 +134,10 @@ stk_flame_picture_describe (const StkFlamePicture *self, guint32 node)
       node == STK_ROOT ? stk_flame_picture_get_name (self, node) : frame);
   g_autofree char *figures = dup_figures (self, node);
 
-  return g_strdup_printf ("%s · %s", name, figures);
+  /* Colour alone would not tell the category. */
+  return g_strjoin (
+      " · ", name, figures,
+      has_category (self, node) ? stk_category_label (get_category (self, node)) : NULL, NULL);
 }
 
 char *

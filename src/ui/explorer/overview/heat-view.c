@@ -14,6 +14,12 @@
 #define MAX_MARGIN 280
 #define SWATCH 10
 
+/* Among more processes than this, the first few outliers get a wide column in front as well. */
+#define CROWD 32
+#define MAX_SINGLED 3
+#define SINGLED_COLUMN 84
+#define SINGLED_GAP 12
+
 /* Rows: the names of the processes, the categories, a gap, and the functions. */
 #define FIRST_FUNCTION_ROW (STK_N_CATEGORIES + 2)
 
@@ -24,6 +30,7 @@ struct _StkHeatView
   const StkViewState *state;
   const StkHeatMap *map;
   GArray *subjects; /* guint32, one for each column */
+  guint n_singled;
   float highest;
   guint column, function; /* the cell that the keyboard is on */
 };
@@ -34,24 +41,54 @@ typedef struct
 {
   StkViewport view;
   double margin, column, row;
+  guint n_singled;
+  double front; /* the width that those take */
 } Grid;
 
 static Grid
 get_grid (StkHeatView *self, double width)
 {
   double margin = round (MIN (width * 0.36, MAX_MARGIN));
+  double front = self->n_singled > 0 ? self->n_singled * SINGLED_COLUMN + SINGLED_GAP : 0;
+  double column = floor ((width - margin - front) / (self->subjects->len - self->n_singled));
 
-  return (Grid){ stk_canvas_get_viewport (STK_CANVAS (self)), margin,
-                 CLAMP (floor ((width - margin) / self->subjects->len), MIN_COLUMN, MAX_COLUMN),
-                 stk_canvas_get_row_height (STK_CANVAS (self)) };
+  return (Grid){ stk_canvas_get_viewport (STK_CANVAS (self)),
+                 margin,
+                 CLAMP (column, MIN_COLUMN, MAX_COLUMN),
+                 stk_canvas_get_row_height (STK_CANVAS (self)),
+                 self->n_singled,
+                 front };
+}
+
+/* These measure from the margin, before scrolling. */
+static double
+get_offset (const Grid *grid, guint column)
+{
+  return column < grid->n_singled ? (double) column * SINGLED_COLUMN
+                                  : grid->front + (column - grid->n_singled) * grid->column;
+}
+
+static guint
+get_column_at (const Grid *grid, double offset)
+{
+  if (offset < grid->front)
+    return MIN (offset / SINGLED_COLUMN, grid->n_singled - 1);
+  return grid->n_singled + (guint) ((offset - grid->front) / grid->column);
+}
+
+static double
+get_width (const Grid *grid, guint column)
+{
+  return column < grid->n_singled ? SINGLED_COLUMN : grid->column;
 }
 
 static graphene_rect_t
 cell_box (const Grid *grid, guint column, guint row)
 {
-  return stk_rect (grid->margin + column * grid->column - round (grid->view.x),
-                   row * grid->row - grid->view.y, grid->column - (grid->column > 4),
-                   grid->row - 1);
+  double width = get_width (grid, column);
+
+  return stk_rect (grid->margin + get_offset (grid, column) - round (grid->view.x),
+                   row * grid->row - grid->view.y, width - (width > 4), grid->row - 1);
 }
 
 static const StkSubject *
@@ -90,7 +127,7 @@ measure_content (StkCanvas *canvas, double *width, double *height)
   StkHeatView *self = STK_HEAT_VIEW (canvas);
   Grid grid = get_grid (self, *width);
 
-  *width = grid.margin + self->subjects->len * grid.column;
+  *width = grid.margin + get_offset (&grid, self->subjects->len);
   *height = (FIRST_FUNCTION_ROW + self->map->functions->len + 0.5) * grid.row;
 }
 
@@ -100,14 +137,15 @@ draw_heading (StkHeatView *self, const StkPainter *painter, const Grid *grid, gu
 {
   const StkSubject *subject = subject_of (self, column);
   graphene_rect_t box = cell_box (grid, column, 0);
-  guint stride = grid->column >= 28 ? 1 : 1u << g_bit_storage (40 / grid->column);
+  double width = get_width (grid, column);
+  guint stride = width >= 28 ? 1 : 1u << g_bit_storage (40 / width);
   g_autofree char *rank = g_strdup_printf ("%d", subject->facts->rank);
 
-  if (column % stride != 0)
+  if ((column - grid->n_singled) % stride != 0)
     return;
-  box.size.width = stride * grid->column - 2;
+  box.size.width = stride * width - 2;
   stk_painter_text (painter, box,
-                    grid->column < 64 && subject->facts->role == STK_ROLE_RANK
+                    width < 64 && subject->facts->role == STK_ROLE_RANK
                         ? rank
                         : stk_report_get_label (self->state->report, subject),
                     stride == 1 ? 0.5 : 0,
@@ -195,7 +233,7 @@ draw (StkCanvas *canvas, const StkPainter *painter, const StkViewport *view)
   StkHeatView *self = STK_HEAT_VIEW (canvas);
   Grid grid = get_grid (self, view->width);
 
-  for (guint i = view->x / grid.column;
+  for (guint i = get_column_at (&grid, view->x);
        i < self->subjects->len && cell_box (&grid, i, 0).origin.x < view->width; i++)
     draw_column (self, painter, &grid, i);
   draw_margin (self, painter, &grid);
@@ -218,7 +256,7 @@ find_cell (StkHeatView *self, double x, double y, guint *column, guint *row)
 {
   Grid grid = get_grid (self, gtk_widget_get_width (GTK_WIDGET (self)));
 
-  *column = MAX (x - grid.margin + grid.view.x, 0) / grid.column;
+  *column = get_column_at (&grid, MAX (x - grid.margin + grid.view.x, 0));
   *row = MAX (y + grid.view.y, 0) / grid.row;
   return x >= grid.margin && *column < self->subjects->len
          && *row < FIRST_FUNCTION_ROW + self->map->functions->len;
@@ -277,7 +315,7 @@ move_cursor (StkHeatView *self, int across, int down)
 
   stk_canvas_describe (STK_CANVAS (self), description);
   stk_canvas_scroll_to (STK_CANVAS (self),
-                        self->column * grid.column - (grid.view.width - grid.margin) / 2,
+                        get_offset (&grid, self->column) - (grid.view.width - grid.margin) / 2,
                         grid.view.y);
   stk_canvas_reveal (STK_CANVAS (self), self->function == 0 ? 0 : top, top + grid.row);
   gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -334,6 +372,19 @@ stk_heat_view_init (StkHeatView *self)
   stk_listen (self, gtk_event_controller_key_new (), "key-pressed", key_pressed_cb);
 }
 
+static void
+single_out (StkHeatView *self, const StkAnalysis *analysis)
+{
+  for (guint i = 0; i < analysis->groups->len; i++)
+    {
+      const GArray *outliers = ((const StkPeerGroup *) analysis->groups->pdata[i])->outliers;
+
+      for (guint j = 0; j < outliers->len && self->n_singled < MAX_SINGLED; j++)
+        g_array_insert_val (self->subjects, self->n_singled++,
+                            g_array_index (outliers, guint32, j));
+    }
+}
+
 GtkWidget *
 stk_heat_view_new (StkExploration *exploration)
 {
@@ -346,6 +397,8 @@ stk_heat_view_new (StkExploration *exploration)
   for (guint32 i = 0; i < report->evidence->subjects->len; i++)
     if (stk_evidence_subject (report->evidence, i)->total > 0)
       g_array_append_val (self->subjects, i);
+  if (self->subjects->len > CROWD)
+    single_out (self, report->analysis);
   for (guint i = 0; i < report->evidence->subjects->len * self->map->functions->len; i++)
     self->highest = MAX (self->highest, self->map->shares[i]);
   stk_exploration_attach (exploration, self, update);

@@ -4,10 +4,10 @@
 
 #include "base/text.h"
 #include "ui/explorer/common/widgets.h"
+#include "ui/explorer/result/notices.h"
 
 #include <glib/gi18n.h>
 
-#define MAX_NOTICES 20
 #define MAX_HEIGHT_SHARE 0.4
 #define MIN_MAX_HEIGHT 170
 
@@ -138,43 +138,6 @@ add_finding (StkFindingsPanel *self, const StkFinding *finding, guint index)
   gtk_actionable_set_action_name (GTK_ACTIONABLE (row), "page.show-finding");
 }
 
-static gboolean
-is_calm (const StkReport *report)
-{
-  const GPtrArray *findings = report->analysis->findings;
-
-  for (guint i = 0; i < findings->len; i++)
-    {
-      const StkFinding *finding = g_ptr_array_index (findings, i);
-
-      if (finding->severity == STK_SEVERITY_PROBLEM || finding->kind == STK_FINDING_FEW_SAMPLES
-          || finding->kind == STK_FINDING_POOR_COVERAGE)
-        return FALSE;
-    }
-  return report->evidence->profile->total > 0;
-}
-
-static void
-add_outcomes (StkFindingsPanel *self, const StkReport *report)
-{
-  guint n_shown = 0;
-
-  for (guint32 i = 0; i < report->evidence->subjects->len && n_shown < MAX_NOTICES; i++)
-    {
-      const StkSubject *subject = stk_evidence_subject (report->evidence, i);
-      g_autofree char *outcome = stk_report_dup_outcome (report, subject);
-
-      if (outcome == NULL)
-        continue;
-
-      g_autofree char *name = stk_text_printable (stk_report_get_label (report, subject));
-      /* Translators: a process, such as "Rank 2", and what went wrong with it. */
-      g_autofree char *text = g_strdup_printf (C_ ("outcome", "%s: %s"), name, outcome);
-
-      add_row (self, "dialog-error-symbolic", "fault", prose_new (text, NULL), n_shown++ == 0);
-    }
-}
-
 static void
 update_more (StkFindingsPanel *self)
 {
@@ -258,17 +221,20 @@ stk_findings_panel_new (const StkReport *report)
 {
   StkFindingsPanel *self = g_object_new (STK_TYPE_FINDINGS_PANEL, NULL);
   const GPtrArray *findings = report->analysis->findings;
+  const char *verdict = stk_notices_get_verdict (report);
+  g_autoptr (GPtrArray) failures = stk_notices_list_failures (report);
+  g_autoptr (GPtrArray) problems = stk_notices_list_problems (report);
 
-  if (is_calm (report))
-    add_row (self, "object-select-symbolic", "calm",
-             stk_paragraph_new (_ ("Nothing looks wrong."), "heading"), TRUE);
+  if (verdict != NULL)
+    add_row (self, "object-select-symbolic", "calm", stk_paragraph_new (verdict, "heading"), TRUE);
   for (guint i = 0; i < findings->len; i++)
     add_finding (self, g_ptr_array_index (findings, i), i);
-  add_outcomes (self, report);
-  for (guint i = 0; i < MIN (report->problems->len, MAX_NOTICES); i++)
+  for (guint i = 0; i < failures->len; i++)
+    add_row (self, "dialog-error-symbolic", "fault", prose_new (failures->pdata[i], NULL), i == 0);
+  for (guint i = 0; i < problems->len; i++)
     add_row (self, report->partial ? "dialog-error-symbolic" : "dialog-information-symbolic",
-             report->partial ? "fault" : "note",
-             stk_paragraph_new (g_ptr_array_index (report->problems, i), NULL), i == 0);
+             report->partial ? "fault" : "note", stk_paragraph_new (problems->pdata[i], NULL),
+             i == 0);
   update_more (self);
   gtk_widget_set_visible (GTK_WIDGET (self), gtk_list_box_get_row_at_index (self->list, 0) != NULL);
   return GTK_WIDGET (self);

@@ -32,18 +32,11 @@ dup_script_folder (const StkFacts *facts)
   return NULL;
 }
 
-static GFile *
-get_origin (const StkReport *report)
-{
-  return report->sources->len > 0 ? g_array_index (report->sources, StkReportSource, 0).file
-                                  : report->folder;
-}
-
 static char *
 locate (const StkReport *report, const char *name)
 {
   g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
-  GFile *origin = get_origin (report);
+  GFile *origin = stk_report_get_origin (report);
 
   if (g_path_is_absolute (name))
     return g_strdup (name);
@@ -70,7 +63,7 @@ locate (const StkReport *report, const char *name)
 static gint64
 get_profiled_time (const StkReport *report)
 {
-  GFile *origin = get_origin (report);
+  GFile *origin = stk_report_get_origin (report);
   GStatBuf about;
 
   if (report->evidence->recording->started != NULL)
@@ -79,6 +72,20 @@ get_profiled_time (const StkReport *report)
       && g_stat (g_file_peek_path (origin), &about) == 0)
     return about.st_mtime;
   return G_MAXINT64;
+}
+
+static gboolean
+ran_elsewhere (const StkEvidence *evidence)
+{
+  for (guint32 i = 0; i < evidence->subjects->len; i++)
+    {
+      const StkFacts *facts = stk_evidence_subject (evidence, i)->facts;
+
+      if (facts->container != NULL
+          || (facts->host != NULL && !g_str_equal (facts->host, g_get_host_name ())))
+        return TRUE;
+    }
+  return FALSE;
 }
 
 StkSourceFile *
@@ -108,7 +115,8 @@ stk_source_file_load (const StkReport *report, const char *name, GError **error)
     return NULL;
 
   StkSourceFile file = { g_steal_pointer (&path), g_utf8_make_valid (bytes, length),
-                         about.st_mtime > get_profiled_time (report) };
+                         about.st_mtime > get_profiled_time (report),
+                         ran_elsewhere (report->evidence) };
 
   return g_memdup2 (&file, sizeof file);
 }

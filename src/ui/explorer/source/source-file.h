@@ -6,8 +6,9 @@
 typedef struct
 {
   char *path;
-  char *text;       /* valid UTF-8 */
-  gboolean changed; /* since it was profiled */
+  char *text;         /* valid UTF-8 */
+  gboolean changed;   /* since it was profiled */
+  gboolean elsewhere; /* the program ran on another host or in a container */
 } StkSourceFile;
 
 /* A relative name is looked for in each process's working directory and beside its script, then

@@ -20,6 +20,7 @@ struct _StkSourcePane
   GtkLabel *path;
   GtkLabel *line;
   GtkWidget *changed;
+  GtkWidget *elsewhere;
   GtkStack *stack;
   AdwStatusPage *status;
   GtkTextView *text;
@@ -50,6 +51,7 @@ show_status (StkSourcePane *self, const char *title, const char *description)
   stk_status_set_plain_description (self->status, description);
   gtk_stack_set_visible_child_name (self->stack, "status");
   gtk_widget_set_visible (self->changed, FALSE);
+  gtk_widget_set_visible (self->elsewhere, FALSE);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "source.edit", FALSE);
   gtk_label_set_text (self->line, "");
 }
@@ -89,7 +91,8 @@ show_file (StkSourcePane *self, StkSourceFile *file, guint32 line)
   g_clear_pointer (&self->file, stk_source_file_free);
   self->file = file;
   stk_line_set_text (self->path, file->path);
-  gtk_widget_set_visible (self->changed, file->changed);
+  gtk_widget_set_visible (self->changed, file->changed && !file->elsewhere);
+  gtk_widget_set_visible (self->elsewhere, file->elsewhere);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "source.edit", TRUE);
   gtk_stack_set_visible_child_name (self->stack, "text");
   gtk_text_buffer_get_iter_at_line (buffer, &start, CLAMP (line, 1, G_MAXINT) - 1);
@@ -237,6 +240,7 @@ stk_source_pane_class_init (StkSourcePaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, StkSourcePane, path);
   gtk_widget_class_bind_template_child (widget_class, StkSourcePane, line);
   gtk_widget_class_bind_template_child (widget_class, StkSourcePane, changed);
+  gtk_widget_class_bind_template_child (widget_class, StkSourcePane, elsewhere);
   gtk_widget_class_bind_template_child (widget_class, StkSourcePane, stack);
   gtk_widget_class_bind_template_child (widget_class, StkSourcePane, status);
   gtk_widget_class_bind_template_child (widget_class, StkSourcePane, text);

@@ -1,5 +1,6 @@
 #include "ui/explorer/timeline/lanes.h"
 
+#include "base/order.h"
 #include "ui/explorer/common/figures.h"
 
 #include <math.h>
@@ -48,6 +49,13 @@ stk_lanes_new (StkReport *report, StkQuery *query)
   return g_memdup2 (&self, sizeof self);
 }
 
+static int
+compare_lanes (gconstpointer a, gconstpointer b)
+{
+  return stk_compare_numbers (((const StkLane *) a)->thread->process,
+                              ((const StkLane *) b)->thread->process);
+}
+
 void
 stk_lanes_measure (StkLanes *self)
 {
@@ -77,6 +85,7 @@ stk_lanes_measure (StkLanes *self)
       if (lane.thread->spans->len > 0)
         g_array_append_val (self->lanes, lane);
     }
+  g_array_sort (self->lanes, compare_lanes);
   for (guint i = 0; i < self->lanes->len; i++)
     lane_at (self, i)->open = self->lanes->len == 1 || all_rows <= ROOMY_ROWS
                               || lane_at (self, i)->depth <= SHALLOW_DEPTH;

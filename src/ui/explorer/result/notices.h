@@ -1,0 +1,14 @@
+/* What a result has to say beside its findings. Each list holds at most 20 sentences, then a count
+ * of the rest. */
+#pragma once
+
+#include "report/report.h"
+
+/* That nothing looks wrong; NULL if something does, or too little is known to say so. */
+const char *stk_notices_get_verdict (const StkReport *report);
+
+/* The processes that failed, those with one cause together, and then the lost hosts. */
+GPtrArray *stk_notices_list_failures (const StkReport *report);
+
+/* What was wrong with the files, the user's table of meanings included. */
+GPtrArray *stk_notices_list_problems (const StkReport *report);
