@@ -56,6 +56,10 @@ static void
 stk_selection_bar_init (StkSelectionBar *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  /* libadwaita 1.2 gives its menu button no name. */
+  gtk_accessible_update_property (
+      GTK_ACCESSIBLE (gtk_widget_get_last_child (GTK_WIDGET (self->record))),
+      GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Recording Options"), -1);
   g_settings_bind (stk_settings (), "show-details", self->details, "active",
                    G_SETTINGS_BIND_DEFAULT);
   g_signal_connect_object (stk_settings (), "changed::duration", G_CALLBACK (show_duration), self,

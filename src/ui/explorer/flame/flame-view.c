@@ -101,9 +101,12 @@ update_search (StkFlameView *self)
 static GtkWidget *
 set_crumb (GtkWidget *crumb, const char *name, guint32 node)
 {
+  GtkLabel *label = GTK_LABEL (gtk_button_get_child (GTK_BUTTON (crumb)));
+
   gtk_widget_set_visible (crumb, node != STK_NONE);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (crumb), "u", node);
-  stk_line_set_text (GTK_LABEL (gtk_button_get_child (GTK_BUTTON (crumb))), name);
+  stk_line_set_text (label, name);
+  stk_widget_set_label (crumb, gtk_label_get_text (label));
   return gtk_widget_get_prev_sibling (crumb);
 }
 
