@@ -4,6 +4,7 @@ widget_tests = []      # the same on the window's code, under a display
 python_tests = []      # pytest files, each run in a sandbox of its own: 'cli/test_diff.py'
 window_tests = []      # the same, driving the window
 release_tests = []     # the same, too slow for every run
+soak_tests = []        # the same, on a build without sanitizers
 benchmarks = []        # the same, for `meson test --benchmark`
 support_sources = []   # C files that the test programs share
 
@@ -47,11 +48,12 @@ endforeach
 
 pytest = ['/usr/bin/python3', '-B', '-m', 'pytest', '-q']
 # The long suites start first, so that no core idles at the end.
-foreach suite, names : {'command': python_tests, 'window': window_tests, 'release': release_tests}
+foreach suite, names : {'command': python_tests, 'window': window_tests, 'release': release_tests,
+                        'soak': soak_tests}
   foreach name : names
     test(name, sandbox, args: [pytest, 'tests' / name], workdir: meson.project_source_root(),
-         depends: programs, suite: suite, env: test_env, timeout: suite == 'release' ? 3600 : 600,
-         priority: suite == 'command' ? 0 : 1)
+         depends: programs, suite: suite, env: test_env, priority: suite == 'command' ? 0 : 1,
+         timeout: suite in ['release', 'soak'] ? 3600 : 600)
   endforeach
 endforeach
 
@@ -60,5 +62,6 @@ foreach name : benchmarks
             workdir: meson.project_source_root(), env: test_env, timeout: 3600)
 endforeach
 
-add_test_setup('quick', exclude_suites: ['release'], is_default: true)
-add_test_setup('release')
+add_test_setup('quick', exclude_suites: ['release', 'soak'], is_default: true)
+add_test_setup('release', exclude_suites: ['soak'])
+add_test_setup('soak', exclude_suites: ['unit', 'command', 'window', 'release'])

@@ -9,6 +9,7 @@ import h5py
 import pytest
 from support import spell
 from support.figures import analyze, row_of, table
+from support.locales import speaking
 from support.programs import CLI, cli, cli_json
 
 
@@ -175,9 +176,8 @@ def test_perf_data_without_perf(folder):
 
 
 def test_output_is_the_same_in_every_locale(folder):
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", "de_DE.UTF-8"], check=True)
     (folder / "in").write_bytes(spell.viztracer(spell.SMALL))
-    german = {"LC_ALL": "de_DE.UTF-8"}
+    german = speaking("de_DE")
     for output in "svg", "collapsed", "speedscope":
         command = "convert", folder / "in", "--to", output
         (folder / "out").write_text(cli(*command, env=german).stdout)

@@ -3,10 +3,10 @@
 import gzip
 import json
 import re
-import subprocess
 
 import pytest
 from support.folders import VALIDATOR, analyze, make_job
+from support.locales import speaking
 from support.programs import PYTHON, cli, record
 
 BUSY = """
@@ -21,11 +21,7 @@ spin()
 
 @pytest.fixture(scope="module")
 def german():
-    """The locale is installed inside the sandbox, since glibc leaks memory with LOCPATH."""
-    subprocess.run(
-        ["localedef", "--no-archive", "-i", "de_DE", "-f", "UTF-8", "de_DE.UTF-8"], check=True
-    )
-    return {"LC_ALL": "de_DE.UTF-8", "LANGUAGE": "de", "TZ": "<+01>-1"}
+    return speaking("de_DE") | {"LANGUAGE": "de", "TZ": "<+01>-1"}
 
 
 def test_reports_are_english_and_match_a_later_analysis(folder, german):

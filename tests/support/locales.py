@@ -1,4 +1,4 @@
-"""Other languages, for the life of the sandbox."""
+"""Other languages. They are installed inside the sandbox, since glibc leaks memory with LOCPATH."""
 
 import functools
 import subprocess

@@ -62,6 +62,23 @@ def test_keys_and_refresh(desktop, spawn, folder):
     assert "window-height=6" in settings_file(desktop).read_text()
 
 
+def test_a_column_sorts_and_the_window_narrows(desktop, spawn, folder):
+    names = ["job-b.py", "job-c.py", "job-a.py"]
+    for name in names:
+        start_script(spawn, folder, name)
+    configure(desktop, show_details=False)
+    window = desktop.open()
+    window.resize(1200, 700)
+    window.wait_for("job-a.py", "label")
+
+    for column, order in (("Name", sorted(names)), ("Name", sorted(names)[::-1]), ("PID", names)):
+        window.click(column, "label")
+        wait_until(lambda o=order: [t for t in window.texts("label") if t in names] == o, column)
+
+    window.resize(420, 700)
+    wait_until(lambda: "WIDTH=420" in xdotool("getwindowgeometry", "--shell", window.id), "420 px")
+
+
 def test_empty_list_offers_the_demo(desktop):
     window = desktop.open(program=ALONE)
     window.wait_for("No Python Processes")

@@ -1,10 +1,11 @@
 """From a row of the list to the flame graph and the folder, with the real py-spy."""
 
-import re
 import signal
 import subprocess
 
-from support.programs import APP, PYTHON, as_user, wait_until
+from support.chooser import choose, chooser_schemas
+from support.programs import APP, PY_SPY, PYTHON, as_user, wait_until
+from support.targets import write_script
 from support.window_jobs import (
     configure,
     select,
@@ -13,15 +14,6 @@ from support.window_jobs import (
     start_script,
     wait_for_report,
 )
-
-
-def chooser_schemas(folder):
-    """The file chooser aborts without its own GTK's schemas, which Conda leaves uncompiled."""
-    libraries = subprocess.check_output(["ldd", APP], text=True)
-    prefix = re.search(r"libgtk-4\S+ => (.*?)/lib(64)?/", libraries)[1] or "/usr"
-    schemas = f"{prefix}/share/glib-2.0/schemas"
-    subprocess.run(["glib-compile-schemas", "--targetdir", folder, schemas], check=True)
-    return {"GSETTINGS_SCHEMA_DIR": str(folder)}
 
 
 def record_until_stopped(desktop, spawn, folder):
@@ -33,13 +25,6 @@ def record_until_stopped(desktop, spawn, folder):
     window.wait_for("Sampling", "label")
     wait_until(lambda: not window.shows("Recording 0:00"), "the first second")
     return window, target, reports
-
-
-def choose_folder(window, path):
-    window.wait_for("Recent")
-    window.key("ctrl+l")
-    window.type(f"{path}/")
-    window.press("Open")
 
 
 def test_record_a_job_and_open_it_again(desktop, spawn, folder):
@@ -99,8 +84,7 @@ def test_a_result_that_cannot_be_written_is_saved_elsewhere(desktop, spawn, fold
     window.wait_for("Discard the Recording?")
     window.press("Cancel")
     window.press("Save Elsewhere")
-    choose_folder(window, folder)
-    # The disk first: GTK 4.8 may log a critical if it is read while the chooser closes.
+    choose("Save Report In", f"{folder}/")
     saved, report = wait_for_report(folder)
     assert report["total"] > 0
     wait_until(lambda: saved.name in settings_file(desktop).read_text(), "it to open")
@@ -118,6 +102,19 @@ def test_a_process_that_cannot_be_paused(desktop, spawn, folder):
     assert not list(reports.glob("*"))
     window.key("Return")
     window.wait_gone("Nothing Was Recorded")
+
+
+def test_a_refusal_before_the_start_leaves_no_waiting_rows(desktop, spawn, folder):
+    py_spy = write_script(folder / "py-spy", f'exec {PY_SPY} "$@"')
+    configure(desktop, duration=150, py_spy=str(py_spy))
+    start_script(spawn, folder, "serve.py")
+    py_spy.chmod(0o777)
+    window = desktop.open()
+    select(window, "serve.py")
+    assert window.shows("Record for 150 s")
+    window.key("Return")
+    window.wait_for("Nothing Was Recorded")
+    assert window.shows("another user can change") and not window.shows("Attaching")
 
 
 def test_record_a_command(desktop, folder):

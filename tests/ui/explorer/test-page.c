@@ -128,6 +128,36 @@ test_compare (void)
   stage_close ();
 }
 
+static void
+test_category_is_named (void)
+{
+  g_autoptr (StkReport) report = report_of (stk_test_profile ("main;work 60"), "categories");
+  GtkWidget *page = show_page (report);
+
+  stage_expect ("|work|100.0%|");
+  act (page, "view.by-category");
+  stage_wait ((stage_key (stage_find (STK_TYPE_FLAME_GRAPH), GDK_KEY_Down),
+               stage_shows (" own · Own code|")));
+  stage_close ();
+}
+
+static void
+test_changes_are_searched_in_any_case (void)
+{
+  g_autoptr (StkReport) before = report_of (stk_test_profile ("Ärger 200\nother 800"), "old");
+  g_autoptr (StkReport) after = report_of (stk_test_profile ("Ärger 800\nother 200"), "new");
+  GtkWidget *page = stk_compare_page_new (before, after);
+
+  stage_show (page, 1200, 760);
+  stage_expect ("|other|−60.0 pt|");
+  gtk_search_bar_set_search_mode (stage_find (GTK_TYPE_SEARCH_BAR), TRUE);
+  stage_wait (stage_find (GTK_TYPE_SEARCH_ENTRY) != NULL);
+  gtk_editable_set_text (stage_find (GTK_TYPE_SEARCH_ENTRY), "äRG");
+  stage_wait (!stage_shows ("|other|−60.0 pt|"));
+  stage_expect ("|Ärger|+60.0 pt|");
+  stage_close ();
+}
+
 static char *
 export_as (GtkWidget *view, StkReport *report, StkExportFormat format, const char *name)
 {
@@ -251,6 +281,8 @@ main (int argc, char **argv)
   g_test_add_func ("/page/options", test_options);
   g_test_add_func ("/page/timeline-range", test_timeline_range);
   g_test_add_func ("/page/compare", test_compare);
+  g_test_add_func ("/page/category-is-named", test_category_is_named);
+  g_test_add_func ("/page/changes-are-searched", test_changes_are_searched_in_any_case);
   g_test_add_func ("/page/export", test_export);
   g_test_add_func ("/page/nothing-sampled", test_nothing_sampled);
   g_test_add_data_func ("/page/random-use", GUINT_TO_POINTER (GTK_TEXT_DIR_LTR), test_random_use);

@@ -141,3 +141,55 @@ def test_only_a_dump_and_a_failure(desktop, folder):
     texts = "|".join(window.texts("label"))
     assert "Process 8: py-spy found no Python interpreter" in texts
     assert "Hottest Functions" not in texts
+
+
+def test_a_calm_verdict_admits_what_is_missing(desktop, folder):
+    script = folder / "work.py"
+    script.write_text("work()\n")
+    job = folder / "job"
+    add_process(job, 10, {f"work@{script}:1": 100}, container="docker 0123")
+    for pid in range(20, 45):
+        put(
+            job / f"facts/pid-{pid}.json", {"pid": pid, "outcome": "failed", "detail": f"no. {pid}"}
+        )
+    for pid in (12, 13):
+        put(job / f"facts/pid-{pid}.json", {"pid": pid, "outcome": "not-python"})
+    put(desktop.home / "config-None/stakeout/meanings.txt", b"nonsense\n")
+    window = desktop.open(job)
+    result = Result(window)
+    window.wait_for("Nothing looks wrong in what could be read.")
+    window.wait_for("Processes 12-13: py-spy found no Python interpreter")
+    result.show(4, "Source")
+    result.expect("This is the file on this computer")
+    window.press("More")
+    window.wait_for("And 6 more.")
+    window.wait_for("meanings.txt")
+
+
+def test_stacks_follow_the_chosen_process(desktop, folder):
+    job = make_job(folder / "job")
+    for rank in range(4):
+        pid = 100_000 - 20 * rank
+        put(job / f"dump/pid-{pid}.json", dump(pid, "main;augment" if rank == 2 else "main;meet"))
+    window = desktop.open(job)
+    result = Result(window)
+    result.show(8, "Stacks")
+    result.expect("Ranks 0-1, 3 in meet")
+    window.click("Rank 2 holds the others back", "label")
+    result.show(8, "Stacks")
+    wait_until(lambda: "3 in meet|" not in result.text(), "the other ranks to go")
+    result.expect("Rank 2 in augment")
+
+
+def test_the_timeline_is_by_rank_and_a_crowded_heat_map_starts_on_the_outlier(desktop, folder):
+    window = desktop.open(make_job(folder / "job", ranks=40, slow=33))
+    result = Result(window)
+    for number, title, name, start in (
+        (5, "Timeline", "Timeline", "Rank 1 "),
+        (6, "Overview", "Heat map of processes and functions", "Rank 33:"),
+    ):
+        result.show(number, title)
+        result.expect_drawn(name)
+        window.key("Down")
+        (picture,) = first(result.view.walk(), name, "image")
+        assert wait_until(picture.description, "a description").startswith(start)

@@ -1,0 +1,39 @@
+"""GTK's own file chooser."""
+
+import re
+import subprocess
+import time
+
+from support.programs import APP, wait_until
+from support.window import xdotool
+
+
+def chooser_schemas(folder):
+    """The file chooser aborts without its own GTK's schemas, which Conda leaves uncompiled."""
+    libraries = subprocess.check_output(["ldd", APP], text=True)
+    prefix = re.search(r"libgtk-4\S+ => (.*?)/lib(64)?/", libraries)[1] or "/usr"
+    schemas = f"{prefix}/share/glib-2.0/schemas"
+    subprocess.run(["glib-compile-schemas", "--targetdir", folder, schemas], check=True)
+    return {"GSETTINGS_SCHEMA_DIR": str(folder)}
+
+
+def choose(title, path):
+    """Type a path into the chooser of that title, and accept it.
+
+    By keys alone: GTK 4.8 may log a critical if it is read over AT-SPI while the chooser closes.
+    """
+
+    def find():
+        return xdotool("search", "--onlyvisible", "--name", f"^{title}$")
+
+    def accept():
+        if find():
+            xdotool("key", "Return")
+            time.sleep(1)
+        return not find()
+
+    chooser = wait_until(find, f"the chooser {title}")
+    xdotool("windowactivate", "--sync", chooser, "sleep", 1, "key", "ctrl+l", "ctrl+a")
+    xdotool("type", "--delay", 30, path)
+    time.sleep(1)
+    wait_until(accept, "the chooser to close")
