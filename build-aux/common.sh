@@ -135,14 +135,36 @@ need_py_spy() {
   [ "$py_spy" = "$(command -v py-spy)" ] || export STAKEOUT_PY_SPY="$py_spy"
 }
 
-# need_conda_environment NAME PACKAGES: prints its folder, which is made anew after a week. It is
-# outside the home folder because tests run as other users too.
-need_conda_environment() {
+# Prints a folder of the user's that is outside the home, because tests run as other users too.
+need_cache() {
   cache=/var/cache/stakeout-$(id -u)
+  [ -d "$cache" ] || as_root install -d -o "$(id -u)" "$cache" || return
+  echo "$cache"
+}
+
+# Prints a folder with Debian's kernel and a static BusyBox, which are unpacked but not installed.
+need_guest_system() {
+  guest=$(need_cache)/guest || return
+  if [ ! -f "$guest/whole" ]; then
+    say "Unpacking a kernel and BusyBox into $guest."
+    kernel=$(apt-cache depends "linux-image-$(dpkg --print-architecture)" |
+      sed -n 's/^ *Depends: //p')
+    rm -rf "$guest" && mkdir "$guest" &&
+      (cd "$guest" && apt-get -q download "$kernel" busybox-static >&2) || return
+    for package in "$guest"/*.deb; do
+      dpkg-deb --extract "$package" "$guest" && rm "$package" || return
+    done
+    touch "$guest/whole"
+  fi
+  echo "$guest"
+}
+
+# need_conda_environment NAME PACKAGES: prints its folder, which is made anew after a week.
+need_conda_environment() {
+  cache=$(need_cache) || return
   if [ "$(find "$cache/$1/wanted" -mtime -7 -exec cat {} + 2>/dev/null)" != "$2" ]; then
     conda=$(command -v micromamba || command -v conda) || die "$1 needs micromamba or conda on PATH."
     say "Installing from conda-forge into $cache/$1."
-    [ -d "$cache" ] || as_root install -d -o "$(id -u)" "$cache" || return
     rm -rf "${cache:?}/$1"
     # shellcheck disable=SC2086
     conda_create "$conda" "$cache/$1" $2 >&2 || return

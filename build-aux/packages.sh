@@ -17,7 +17,8 @@ test_packages='util-linux mount passwd iproute2 procps locales python3-pytest py
 
 release_packages='flatpak-xdg-utils ostree python3-mpi4py openmpi-bin
   slurmctld slurmd slurm-client munge clang libclang-rt-dev chromium
-  gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user fonts-noto-cjk gir1.2-gtk-4.0'
+  gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user qemu-system-x86 fonts-noto-cjk
+  gir1.2-gtk-4.0'
 
 flatpak_packages='flatpak flatpak-builder elfutils unzip ca-certificates'
 

@@ -1,12 +1,16 @@
-"""docs/command-line.md keeps up with the program."""
+"""The manual keeps up with the program."""
 
-import os
 import re
-import subprocess
 
-from support.programs import CLI, SOURCE, cli
+from support.folders import make_job
+from support.manual import blocks, example, shell
+from support.programs import SOURCE, cli
+from support.reports import function_names
 
 MANUAL = (SOURCE / "docs/command-line.md").read_text()
+
+# These run the tests themselves, or take minutes.
+NOT_FOR_A_TEST = ("--benchmark", "tests/sandbox.sh", "-Dfuzzers=true")
 
 
 def test_every_option_is_described():
@@ -17,8 +21,32 @@ def test_every_option_is_described():
             assert re.search(f"`{option}[ `]", MANUAL), (command, option)
 
 
-def test_the_examples_run(folder):
-    script = "".join(re.findall(r"```sh\n(.*?)```", MANUAL, re.DOTALL))
-    path = f"{CLI.parent}:{os.environ['PATH']}"
-    subprocess.run(["sh", "-ec", script], cwd=folder, env=os.environ | {"PATH": path}, check=True)
+def test_every_example_has_a_test():
+    tests = "".join(path.read_text() for path in (SOURCE / "tests").rglob("*.py"))
+    tried = {example(*each) for each in re.findall(r'example\("(\S+)", "(.*?)"\)', tests)}
+    tried.update(blocks("docs/command-line.md"))
+    for page in [SOURCE / "README.md", *SOURCE.glob("docs/*.md")]:
+        for block in blocks(page):
+            assert block in tried or any(words in block for words in NOT_FOR_A_TEST), page
+
+
+def test_the_command_line_examples_run(folder):
+    shell("".join(blocks("docs/command-line.md")), cwd=folder)
     assert (folder / "converted/thread-summary.txt").exists()
+
+
+def test_the_formats_example_runs(folder):
+    assert "calendar" in shell(example("docs/formats.md", "cProfile"), cwd=folder)
+    assert "<svg" in (folder / "calendar.svg").read_text()
+
+
+def test_the_comparing_example_runs(folder):
+    for side in ("before", "after"):
+        make_job(folder / side)
+    assert shell(example("docs/comparing.md", "stakeout-cli diff"), cwd=folder)
+
+
+def test_the_example_of_a_command_runs(folder):
+    shell(example("docs/recording.md", "record -- python3"), cwd=folder)
+    (report,) = folder.iterdir()
+    assert "<genexpr>" in function_names(report)

@@ -5,7 +5,11 @@ python_tests += [
   'host/test_kubernetes.py',
   'host/test_ssh.py',
 ]
-release_tests += ['host/test_fuzzer.py', 'host/test_silence.py', 'host/test_slurm.py']
+release_tests += ['host/test_busybox.py', 'host/test_fuzzer.py', 'host/test_manual.py',
+                  'host/test_silence.py', 'host/test_slurm.py']
+if get_option('gui') and host_machine.cpu_family() == 'x86_64'
+  release_tests += 'host/test_yama.py'
+endif
 benchmarks += ['host/bench_hosts.py']
 
 # The Python tests run this one, since it needs their sandbox and servers.

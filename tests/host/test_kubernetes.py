@@ -1,13 +1,12 @@
-"""Pods, without a cluster: a stand-in kubectl takes only the flags of kubectl's reference."""
+"""Pods, through a stand-in for kubectl."""
 
-import json
-import os
 import subprocess
 
 import pytest
-from support.programs import SOURCE, cli, record
+from support import kubernetes
+from support.programs import cli, record
 from support.reports import read_report
-from support.targets import ASLEEP, write_script
+from support.targets import ASLEEP
 
 SELECTOR = "app=train,tier in (a, b)"
 
@@ -20,12 +19,7 @@ def cluster(new_host, spawn, folder):
         assert spawn(
             *pod.command("python3", "-c", ASLEEP), stdout=subprocess.PIPE
         ).stdout.readline()
-    write_script(folder / "kubectl", f'exec python3 {SOURCE}/tests/host/workloads/kubectl.py "$@"')
-    commands = {name: pod.command("env", "HOME=/run/home/alice") for name, pod in pods.items()}
-    return {
-        "PATH": f"{folder}:{os.environ['PATH']}",
-        "CLUSTER": json.dumps({"ml": {SELECTOR: commands}}),
-    }
+    return kubernetes.stand_in(folder, SELECTOR, pods)
 
 
 def test_every_matching_pod_is_recorded(cluster, folder):

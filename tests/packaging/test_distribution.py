@@ -11,6 +11,7 @@ from support.installed import (
     recorded_processes,
     run,
 )
+from support.manual import example, shell
 from support.window import APP_ID
 from support.window_jobs import configure
 
@@ -28,30 +29,25 @@ def record_demo(desktop, program):
 
 def test_a_fresh_clone_runs_in_place_and_installs_under_any_prefix(desktop):
     checkout = clone("alice")
-    prefix = checkout.parent / "my apps"
-
     assert run(checkout / "build-aux/run", "--version", user="alice").startswith("stakeout ")
     window, _ = record_demo(desktop, checkout / "build-aux/run")
     window.quit()
 
-    run(
-        "meson",
-        "configure",
-        "_build",
-        f"--prefix={prefix}",
-        "-Dtests=false",
-        user="alice",
-        cwd=checkout,
-    )
-    run("meson", "install", "-C", "_build", user="alice", cwd=checkout)
+    home = checkout.parent / "my apps"
+    script = example("docs/installing.md", "meson setup _build-install")
+    shell(script, env={"HOME": str(home)}, user="alice", cwd=checkout)
     shutil.rmtree(checkout)
-    record_demo(desktop, prefix / "bin/stakeout")
+    record_demo(desktop, home / ".local/bin/stakeout")
 
 
 def test_the_debian_package(desktop):
     checkout = clone("alice")
-    package = run(checkout / "build-aux/build-deb", user="alice").strip()
-    run("dpkg", "--install", package)
+    Path("/etc/sudoers.d/alice").write_text("alice ALL=(root) NOPASSWD: ALL\n")
+    # The sandbox has no network for what the package only recommends.
+    Path("/etc/apt/apt.conf.d/99test").write_text('APT::Install-Recommends "false";\n')
+    *lines, needs_network = example("docs/installing.md", "build-aux/build-deb").splitlines()
+    assert needs_network == "pipx install py-spy"
+    shell("\n".join(lines), user="alice", cwd=checkout)
     shutil.rmtree(checkout)
 
     assert APP_ID in run("gio", "mime", "application/x-python-pstats", user="alice")

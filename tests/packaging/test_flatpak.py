@@ -20,6 +20,7 @@ from support.installed import (
     recorded_processes,
     run,
 )
+from support.manual import example, shell
 from support.programs import PY_SPY, PYTHON, as_user
 from support.window import APP_ID, start_session
 from support.window_jobs import select, start_script
@@ -96,8 +97,10 @@ def installed():
     start_session()
     checkout = clone("bob")
     make_local(checkout / f"flatpak/{APP_ID}.json")
-    bundle = run(checkout / "build-aux/build-flatpak", user="bob").strip()
-    run("flatpak", "install", "--user", "--noninteractive", "--no-deps", bundle, user="bob")
+    build, install, demo = example("docs/installing.md", "build-aux/build-flatpak").splitlines()
+    assert demo == f"flatpak run {APP_ID} --demo"
+    # Nobody answers its question here, and the stand-in runtime has no remote to look in.
+    shell(f"{build}\n{install} --noninteractive --no-deps", user="bob", cwd=checkout)
     shutil.rmtree(checkout)
     PY_SPY.unlink()
 
@@ -174,3 +177,14 @@ def test_the_bundle_holds_the_licences_and_translations():
     files = in_sandbox("find", "/app/share", "-type", "f").splitlines()
     assert "/app/share/licenses/py-spy/LICENSE" in files
     assert "/app/share/locale/de/LC_MESSAGES/stakeout.mo" in files
+
+
+def test_the_command_line_and_taking_host_access_away(spawn, folder):
+    start_script(spawn, folder, "crunch.py", user="bob")
+    listing = example("docs/installing.md", "flatpak run --command")
+    assert "crunch.py" in shell(listing, user="bob", cwd=HOME)
+    shell(example("docs/installing.md", "flatpak override"), user="bob", cwd=HOME)
+    try:
+        assert "outside its sandbox" in shell(f"! {listing.strip()} 2>&1", user="bob", cwd=HOME)
+    finally:
+        run("flatpak", "override", "--user", "--reset", APP_ID, user="bob")

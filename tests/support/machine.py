@@ -1,0 +1,89 @@
+"""Debian's kernel under emulation, for settings that this machine's kernel must keep.
+
+The guest has no network. It sees the sandbox's files, and its changes stay in its memory.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+INIT = """#!/bin/sh
+set -e
+for module in /modules/*; do insmod "$module"; done
+mkdir /host /changes /guest
+mount -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose,msize=512000 host /host
+mount -t tmpfs changes /changes
+mkdir /changes/upper /changes/work
+mount -t overlay -o lowerdir=/host,upperdir=/changes/upper,workdir=/changes/work guest /guest
+mount -t proc proc /guest/proc
+mount -t sysfs sys /guest/sys
+mount -t devtmpfs dev /guest/dev
+mkdir /guest/dev/pts /guest/dev/shm
+mount -t devpts pts /guest/dev/pts
+mount -t tmpfs -o mode=1777 tmp /guest/tmp
+ip link set lo up
+hostname guest
+status=0
+chroot /guest /bin/sh -c "$(cat /script)" || status=$?
+echo "guest status $status"
+poweroff -f
+"""
+
+
+def guest_system():
+    """Where build-aux/check has unpacked the kernel and a static BusyBox."""
+    return Path(os.environ["STAKEOUT_GUEST"])
+
+
+def install_busybox(root):
+    (root / "bin").mkdir(parents=True)
+    (busybox,) = guest_system().glob("**/bin/busybox")
+    shutil.copy(busybox, root / "bin")
+    for applet in subprocess.check_output([busybox, "--list"], text=True).split():
+        if applet != "busybox":
+            (root / "bin" / applet).symlink_to("busybox")
+
+
+def with_dependencies(names):
+    """The files of these modules, each after those that it needs."""
+    files = {path.stem.replace("-", "_"): path for path in guest_system().rglob("*.ko")}
+
+    def visit(name):
+        needed = re.search(rb"\0depends=([\w,-]*)", files[name].read_bytes())[1].decode()
+        for other in filter(None, needed.replace("-", "_").split(",")):
+            yield from visit(other)
+        yield files[name]
+
+    return list(dict.fromkeys(path for name in names for path in visit(name)))
+
+
+def run_in_guest(script, folder, timeout):
+    """Run shell code as the guest's root. It must succeed. Returns what it printed."""
+    root = folder / "initrd"
+    install_busybox(root)
+    (root / "modules").mkdir()
+    for number, path in enumerate(
+        with_dependencies(["virtio_pci", "9pnet_virtio", "9p", "overlay"])
+    ):
+        shutil.copy(path, root / f"modules/{number:02}.ko")
+    (root / "script").write_text(script)
+    (root / "init").write_text(INIT)
+    (root / "init").chmod(0o755)
+    subprocess.run("find . | bin/cpio -o -H newc >../initrd.cpio", shell=True, cwd=root, check=True)
+
+    (kernel,) = guest_system().glob("boot/vmlinuz-*")
+    share = "local,path=/,mount_tag=host,security_model=passthrough,readonly=on,multidevs=remap"
+    output = subprocess.run(
+        [
+            *("qemu-system-x86_64", "-accel", "tcg", "-smp", "2", "-m", "3G", "-nic", "none"),
+            *("-nographic", "-no-reboot", "-virtfs", share, "-kernel", kernel),
+            *("-initrd", folder / "initrd.cpio", "-append", "console=ttyS0 quiet panic=-1"),
+        ],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        timeout=timeout,
+    ).stdout.decode(errors="replace")
+    assert "guest status 0" in output, output
+    return output

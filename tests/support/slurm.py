@@ -1,0 +1,51 @@
+"""A real Slurm of one node, which runs until the sandbox ends."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from support.programs import as_user, wait_until
+
+STATE = Path("/run/slurm-test")
+CONFIG = f"""
+ClusterName=test
+SlurmctldHost=localhost(127.0.0.1)
+SlurmUser=root
+AuthInfo=socket={STATE}/munge/socket
+StateSaveLocation={STATE}/state
+SlurmdSpoolDir={STATE}/spool
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+JobAcctGatherType=jobacct_gather/none
+MpiDefault=none
+SelectType=select/cons_tres
+SlurmdParameters=config_overrides
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=4
+PartitionName=main Nodes=ALL Default=YES State=UP
+"""
+
+# Slurm resolves no name while it has one address, and must not see the machine's control groups.
+START = f"""set -e
+mkdir -p {STATE}/munge {STATE}/state {STATE}/spool
+hostname localhost
+ip addr add 127.0.0.2/8 dev lo
+mount -t tmpfs tmpfs /sys/fs/cgroup
+echo CgroupPlugin=cgroup/v1 >/etc/slurm/cgroup.conf
+cd {STATE}/munge
+mungekey -c -k key
+munged --force --key-file $PWD/key --socket $PWD/socket --pid-file $PWD/pid --log-file $PWD/log \
+  --seed-file $PWD/seed
+slurmctld
+slurmd -N localhost
+"""
+
+
+def as_alice(*argv, env=None):
+    return subprocess.check_output(argv, text=True, cwd="/", **as_user("alice", env)).strip()
+
+
+def start(first_job=1):
+    os.makedirs("/etc/slurm", exist_ok=True)
+    Path("/etc/slurm/slurm.conf").write_text(f"{CONFIG}FirstJobId={first_job}\n")
+    subprocess.run(["sh", "-c", START], check=True)
+    wait_until(lambda: "idle" in as_alice("sinfo"), "the node")
