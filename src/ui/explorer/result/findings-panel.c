@@ -230,10 +230,11 @@ stk_findings_panel_new (const StkReport *report)
   for (guint i = 0; i < findings->len; i++)
     add_finding (self, g_ptr_array_index (findings, i), i);
   for (guint i = 0; i < failures->len; i++)
-    add_row (self, "dialog-error-symbolic", "fault", prose_new (failures->pdata[i], NULL), i == 0);
+    add_row (self, "dialog-error-symbolic", "fault", prose_new (failures->pdata[i], "remark"),
+             i == 0);
   for (guint i = 0; i < problems->len; i++)
     add_row (self, report->partial ? "dialog-error-symbolic" : "dialog-information-symbolic",
-             report->partial ? "fault" : "note", stk_paragraph_new (problems->pdata[i], NULL),
+             report->partial ? "fault" : "note", stk_paragraph_new (problems->pdata[i], "remark"),
              i == 0);
   update_more (self);
   gtk_widget_set_visible (GTK_WIDGET (self), gtk_list_box_get_row_at_index (self->list, 0) != NULL);
