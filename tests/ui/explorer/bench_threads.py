@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support import make_profile
 
-SAMPLES = 420_000
+SAMPLES = 370_000
 SWITCHES = 300
 
 
