@@ -6,7 +6,7 @@ from html import unescape
 from xml.etree import ElementTree
 
 import pytest
-from support.folders import analyze, make_job, put
+from support.folders import analyze, fingerprint, make_job, put
 from support.programs import cli
 
 STACKS = b"main (a.py:1);load (a.py:2) 3\nmain (a.py:1) 1\n"
@@ -83,6 +83,14 @@ def test_inputs_are_never_replaced(folder):
     cli("convert", folder, "--to", "svg", "--output", folder / "a.svg", expect=2)
     cli("convert", folder, "--to", "svg", "--output", folder)
     assert (folder / "a.svg").read_bytes() == STACKS and (folder / "a-2.svg").exists()
+
+
+def test_the_files_of_a_report_are_never_replaced(job):
+    put(job / "report.json", {})
+    before = fingerprint(job)
+    for source, output in ((job / "report.json",) * 2, (job, job / "facts/recording.json")):
+        cli("convert", source, "--to", "speedscope", "--output", output, expect=2)
+    assert fingerprint(job) == before
 
 
 def test_a_full_disk_leaves_the_old_file(job, folder):

@@ -116,14 +116,21 @@ export_report (const Options *options, const StkReport *report, GFile *file, GSt
   return report->partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
 }
 
+/* A file that was named or found, or one that is there already in a report folder's subfolders. */
 static gboolean
-is_an_input (GFile *file, const GPtrArray *inputs)
+is_an_input (GFile *file, GPtrArray *named, const GPtrArray *inputs)
 {
+  for (guint i = 0; i < named->len; i++)
+    if (named->pdata[i] != NULL && g_file_equal (named->pdata[i], file))
+      return TRUE;
   for (guint i = 0; i < inputs->len; i++)
     {
       const StkInput *input = g_ptr_array_index (inputs, i);
 
       if (input->file != NULL && g_file_equal (input->file, file))
+        return TRUE;
+      if (input->is_report && g_file_has_prefix (file, input->file)
+          && !g_file_has_parent (file, input->file) && g_file_query_exists (file, NULL))
         return TRUE;
     }
   return FALSE;
@@ -140,7 +147,7 @@ convert_merged (const Options *options, GPtrArray *files, const GPtrArray *input
   if (!to_file && isatty (STDOUT_FILENO)
       && (options->format == STK_EXPORT_PNG || options->format == STK_EXPORT_PDF))
     return stk_cli_usage_error ("%s", _ ("A terminal cannot show this format. Use --output."));
-  if (to_file && is_an_input (file, inputs))
+  if (to_file && is_an_input (file, files, inputs))
     return stk_cli_usage_error ("%s", _ ("The output would replace an input. Use another name."));
 
   report = stk_report_open ((GFile **) files->pdata, files->len, choose_flags (options), NULL,
