@@ -113,13 +113,15 @@ get_mode (const StkSurvey *self, const StkSurveyProcess *process)
 }
 
 static double
-count_samples (const StkProfile *profile, double weight)
+count_samples (const StkProfile *profile, const StkSurveyProcess *process)
 {
+  double interval = process->subject->interval > 0 ? process->subject->interval : profile->interval;
+
   if (profile->unit == STK_UNIT_SAMPLES)
-    return weight;
-  if (profile->interval > 0)
-    return weight / profile->interval;
-  return weight > 0 ? SAMPLES_OF_A_TRACE : 0;
+    return process->ticks;
+  if (interval > 0)
+    return process->ticks / interval;
+  return process->ticks > 0 ? SAMPLES_OF_A_TRACE : 0;
 }
 
 /* For files that do not say. With idle samples, processes have about equally many, and some thread
@@ -145,22 +147,22 @@ judge_samples (StkSurvey *self, StkSurveyProcess *process, double most_ticks)
   const StkFacts *facts = process->subject->facts;
   gboolean recorded = process->ticks > 0 || (facts->samples == 0 && facts->errors >= 0)
                       || g_strcmp0 (facts->outcome, "ok") == 0;
-  double good = count_samples (self->profile, process->ticks);
+  double good = count_samples (self->profile, process);
 
   /* A running thread's samples are a part of the ticks. */
   if (!process->sees_waits && recorded)
     {
-      gboolean known = self->profile->unit == STK_UNIT_SAMPLES && facts->seconds > 0
-                       && facts->rate > 0;
+      gboolean known = facts->seconds > 0 && facts->rate > 0;
+      double per_second = self->profile->unit == STK_UNIT_SAMPLES ? facts->rate : 1;
 
-      process->ticks = MAX (process->ticks, known ? facts->seconds * facts->rate : most_ticks);
-      good = count_samples (self->profile, process->ticks) - (double) MAX (facts->errors, 0);
+      process->ticks = MAX (process->ticks, known ? facts->seconds * per_second : most_ticks);
+      good = count_samples (self->profile, process) - (double) MAX (facts->errors, 0);
     }
   /* An imported dump is also a profile of one sample. */
   if (!self->of_dumps && process->subject->dump != NULL && process->subject->source != NULL
       && process->ticks <= 1)
     return;
-  process->samples = count_samples (self->profile, process->ticks);
+  process->samples = count_samples (self->profile, process);
   process->poor_coverage = !self->of_dumps && facts->errors > 0 && (double) facts->errors > good;
   process->usable = self->of_dumps ? process->ticks > 0
                                    : process->samples >= FEWEST_SAMPLES && !process->poor_coverage;

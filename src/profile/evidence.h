@@ -12,6 +12,7 @@ typedef struct
   StkFacts *facts;     /* never NULL */
   GArray *threads;     /* guint32 ids of its threads in the profile; fits StkQuery */
   double total;        /* their weight; 0 when it was not sampled */
+  double interval;     /* in a set that is summed as time, the seconds of one sample; may be 0 */
   StkDump *dump;       /* may be NULL; for a recording, from its end */
   StkDump *start_dump; /* may be NULL */
   char *source;        /* the file that it came from, for an imported profile; else NULL */

@@ -42,7 +42,12 @@ add_source (GArray *sources, const StkInput *input, guint32 first_subject, doubl
   g_set_object (&source.file, input->file);
   g_array_append_val (sources, source);
   for (guint32 i = 0; i < source.n_subjects; i++)
-    stk_evidence_subject (input->evidence, i)->source = g_strdup (input->name);
+    {
+      StkSubject *subject = stk_evidence_subject (input->evidence, i);
+
+      subject->source = g_strdup (input->name);
+      subject->interval = profile->unit == STK_UNIT_SAMPLES ? scale : profile->interval;
+    }
 }
 
 /* Samples add up only if they stand for the same time. */

@@ -240,3 +240,12 @@ def test_reports_of_different_rates_add_up_as_time(folder):
     report = analyze(folder / "fast", folder / "slow")
     own = {function["name"]: function["self"] for function in report["functions"]}
     assert (report["unit"], round(own["often"], 6), round(own["seldom"], 6)) == ("seconds", 1, 2)
+
+
+@pytest.mark.parametrize("order", [("slow", "fast"), ("fast", "slow")])
+def test_each_report_of_a_set_is_judged_by_its_own_samples(folder, order):
+    add_process(folder / "fast", 10, {"often": 500}, command=["python", "a.py"])
+    add_process(folder / "slow", 20, {"seldom": 10}, command=["python", "b.py"], rate=1)
+    findings = analyze(*(folder / name for name in order))["findings"]
+    assert [each["pids"] for each in findings if each["kind"] == "few-samples"] == [[20]]
+    assert [each["pids"] for each in findings if each["kind"] == "hot"] == [[10]]
