@@ -170,14 +170,22 @@ stk_command_parse (const char *line)
   return g_strdupv ((GStrv) (const char *[]){ SHELL, "-c", line, NULL });
 }
 
+const char *
+stk_command_get_line (const char *const *command)
+{
+  return g_strcmp0 (command[0], SHELL) == 0 && g_strcmp0 (command[1], "-c") == 0 ? command[2]
+                                                                                 : NULL;
+}
+
 /* Of a line for the shell: its first Python, else its first program. */
 static char *
 dup_line_name (const char *line)
 {
+  g_autofree char *spaced = g_strdelimit (g_strdup (line), ";|&<>", ' ');
   g_auto (GStrv) words = NULL;
   guint first = 0;
 
-  if (!g_shell_parse_argv (line, NULL, &words, NULL))
+  if (!g_shell_parse_argv (spaced, NULL, &words, NULL))
     return g_strdup (last_part (SHELL));
   while (words[first + 1] != NULL && is_assignment (words[first]))
     first++;
@@ -190,9 +198,8 @@ dup_line_name (const char *line)
 char *
 stk_command_dup_name (const char *const *command)
 {
-  gboolean is_line = g_strcmp0 (command[0], SHELL) == 0 && g_strcmp0 (command[1], "-c") == 0
-                     && command[2] != NULL;
-  g_autofree char *name = is_line ? dup_line_name (command[2]) : dup_raw_name (command);
+  const char *line = stk_command_get_line (command);
+  g_autofree char *name = line != NULL ? dup_line_name (line) : dup_raw_name (command);
 
   return stk_text_printable (name);
 }

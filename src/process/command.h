@@ -22,3 +22,6 @@ char *stk_command_dup_name (const char *const *command);
 /* The words of a typed line, or a shell that runs it if it has variables, pipes and the like. NULL
  * if it is empty or has an open quote. */
 GStrv stk_command_parse (const char *line);
+
+/* The line that such a shell runs; NULL for any other command. */
+const char *stk_command_get_line (const char *const *command);

@@ -1,6 +1,7 @@
 #include "report/secrets.h"
 
 #include "base/text.h"
+#include "process/command.h"
 #include "report/files.h"
 
 #include <string.h>
@@ -72,14 +73,11 @@ stk_secrets_mask_line (const char *line)
   return line != NULL ? mask (SECRET_IN_LINE, line) : NULL;
 }
 
-GStrv
-stk_secrets_mask_command (const char *const *command)
+static GStrv
+mask_words (const char *const *command)
 {
-  GStrv masked;
+  GStrv masked = g_new0 (char *, g_strv_length ((GStrv) command) + 1);
 
-  if (command == NULL)
-    return NULL;
-  masked = g_new0 (char *, g_strv_length ((GStrv) command) + 1);
   for (guint i = 0; command[i] != NULL; i++)
     {
       g_autofree char *assigned = mask (SECRET_ASSIGNMENT, command[i]);
@@ -87,6 +85,36 @@ stk_secrets_mask_command (const char *const *command)
                           && g_regex_match (get_regex (SECRET_OPTION), command[i - 1], 0, NULL);
 
       masked[i] = is_value ? g_strdup (MASK) : stk_secrets_mask_line (assigned);
+    }
+  return masked;
+}
+
+/* Only its words show where a quoted secret ends. NULL if they hold none. */
+static char *
+mask_shell_line (const char *line)
+{
+  g_auto (GStrv) words = NULL;
+  g_auto (GStrv) masked = NULL;
+
+  if (!g_shell_parse_argv (line, NULL, &words, NULL))
+    return NULL;
+  masked = mask_words ((const char *const *) words);
+  if (g_strv_equal ((const char *const *) words, (const char *const *) masked))
+    return NULL;
+  return g_strjoinv (" ", masked);
+}
+
+GStrv
+stk_secrets_mask_command (const char *const *command)
+{
+  const char *line = command != NULL ? stk_command_get_line (command) : NULL;
+  char *masked_line = line != NULL ? mask_shell_line (line) : NULL;
+  GStrv masked = command != NULL ? mask_words (command) : NULL;
+
+  if (masked_line != NULL)
+    {
+      g_free (masked[2]);
+      masked[2] = masked_line;
     }
   return masked;
 }

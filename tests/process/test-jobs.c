@@ -251,6 +251,27 @@ test_names (void)
     }
 }
 
+static void
+test_typed_lines (void)
+{
+  static const char *const cases[][3] = {
+    { "python3 'a b.py' -v", "python3", "a b.py" },
+    { "python3 train.py; echo done", "/bin/sh", "train.py" },
+    { "cd ~ && python3 a.py>out/log", "/bin/sh", "a.py" },
+    { "SEED=1 torchrun x", "/bin/sh", "torchrun" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_auto (GStrv) command = stk_command_parse (cases[i][0]);
+      g_autofree char *name = stk_command_dup_name ((const char *const *) command);
+
+      g_assert_cmpstr (command[0], ==, cases[i][1]);
+      g_assert_cmpstr (name, ==, cases[i][2]);
+    }
+  g_assert_null (stk_command_parse ("python3 'open"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -269,5 +290,6 @@ main (int argc, char **argv)
   g_test_add_func ("/jobs/started-programs", test_started_programs);
   g_test_add_func ("/jobs/circle-of-parents", test_circle_of_parents);
   g_test_add_func ("/jobs/names", test_names);
+  g_test_add_func ("/jobs/typed-lines", test_typed_lines);
   return g_test_run ();
 }

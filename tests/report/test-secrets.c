@@ -28,6 +28,8 @@ test_masked (void)
   assert_command ("--config|{\"secret\": \"x\", \"n\": 1}",
                   "--config|{\"secret\": \"***\", \"n\": 1}");
   assert_command ("sh|-c|run --token abc --fast", "sh|-c|run --token *** --fast");
+  assert_command ("/bin/sh|-c|run \"--api-key=ab&cd\" ~/a", "/bin/sh|-c|run --api-key=*** ~/a");
+  assert_command ("/bin/sh|-c|run --password 'a$ -b' -v", "/bin/sh|-c|run --password *** -v");
   assert_command ("login|hf_0123456789abcdefABCDEF", "login|***");
   assert_command ("caf\xe9|--token|\xff", "caf\xe9|--token|***");
 }
@@ -37,6 +39,7 @@ test_kept (void)
 {
   assert_command ("train.py|--max-tokens|512|--tokenizer|gpt2|--max_new_tokens=9", NULL);
   assert_command ("--token-file|/run/token|--bypass|cache|--monkey=1|--author|ada", NULL);
+  assert_command ("/bin/sh|-c|run 'a b' >log", NULL);
   assert_command ("--use-auth-token|--fast", NULL);
   assert_command ("http://ada@host:8080/a|ssh://git@host/r.git|app:create_app()", NULL);
   assert_command ("-m|sklearn|task-scheduler-for-the-long-queue|token|list", NULL);
