@@ -85,10 +85,10 @@ show_matches (StkDumpView *self)
       if (is_chosen (self, item->group) && strstr (item->folded_text, self->search) != NULL)
         g_list_store_append (store, item);
     }
-  gtk_stack_set_visible_child_name (
-      self->states, self->items->len > 0 && g_list_model_get_n_items (G_LIST_MODEL (store)) == 0
-                        ? "no-match"
-                        : "groups");
+  if (self->items->len > 0 && g_list_model_get_n_items (G_LIST_MODEL (store)) == 0)
+    gtk_stack_set_visible_child_name (self->states, searching ? "no-match" : "none-chosen");
+  else
+    gtk_stack_set_visible_child_name (self->states, "groups");
   model = gtk_no_selection_new (G_LIST_MODEL (store));
   gtk_list_view_set_model (self->list, GTK_SELECTION_MODEL (model));
 }

@@ -168,17 +168,19 @@ def test_a_calm_verdict_admits_what_is_missing(desktop, folder):
 
 def test_stacks_follow_the_chosen_process(desktop, folder):
     job = make_job(folder / "job")
-    for rank in range(4):
+    for rank in range(1, 4):
         pid = 100_000 - 20 * rank
         put(job / f"dump/pid-{pid}.json", dump(pid, "main;augment" if rank == 2 else "main;meet"))
     window = desktop.open(job)
     result = Result(window)
     result.show(8, "Stacks")
-    result.expect("Ranks 0-1, 3 in meet")
+    result.expect("Ranks 1, 3 in meet")
     window.click("Rank 2 holds the others back", "label")
     result.show(8, "Stacks")
     wait_until(lambda: "3 in meet|" not in result.text(), "the other ranks to go")
     result.expect("Rank 2 in augment")
+    window.click("Rank 0", "label")
+    result.expect("None were read from the chosen processes")
 
 
 def test_the_timeline_is_by_rank_and_a_crowded_heat_map_starts_on_the_outlier(desktop, folder):

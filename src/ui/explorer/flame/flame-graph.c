@@ -411,7 +411,8 @@ stk_flame_graph_set_categories (StkFlameGraph *self, GBytes *categories)
 {
   g_clear_pointer (&self->picture.categories, g_bytes_unref);
   self->picture.categories = categories ? g_bytes_ref (categories) : NULL;
-  g_signal_emit (self, signals[POINTED], 0);
+  if (self->picture.tree != NULL)
+    set_cursor (self, self->cursor);
   stk_canvas_invalidate (STK_CANVAS (self));
 }
 

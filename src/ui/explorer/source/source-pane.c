@@ -91,7 +91,7 @@ show_file (StkSourcePane *self, StkSourceFile *file, guint32 line)
   g_clear_pointer (&self->file, stk_source_file_free);
   self->file = file;
   stk_line_set_text (self->path, file->path);
-  gtk_widget_set_visible (self->changed, file->changed && !file->elsewhere);
+  gtk_widget_set_visible (self->changed, file->changed);
   gtk_widget_set_visible (self->elsewhere, file->elsewhere);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "source.edit", TRUE);
   gtk_stack_set_visible_child_name (self->stack, "text");
