@@ -27,10 +27,3 @@ void stk_finding_note (StkFinding *self, const char *name, const char *label, co
 
 /* Says so if the processes at fault are all of one host's, in a job that has several. */
 void stk_finding_check_host (StkFinding *self, const StkSurvey *survey);
-
-char *stk_name_processes (const StkSurvey *survey, const GPtrArray *processes,
-                          StkNamePosition position);
-char *stk_name_frame_id (const StkSurvey *survey, guint32 frame);
-
-/* From weights by frame id: the heaviest function's heaviest frame, with the function's weight. */
-StkTallyItem stk_top_function (const StkSurvey *survey, const StkTally *frames);

@@ -13,18 +13,9 @@
 int
 stk_subject_compare (const StkSubject *a, const StkSubject *b)
 {
-  /* Unsigned, so that those without a rank come last. */
-  guint rank_a = a->facts->rank;
-  guint rank_b = b->facts->rank;
-  int by_host = g_strcmp0 (a->facts->host, b->facts->host);
+  int order = stk_facts_compare (a->facts, b->facts);
 
-  if (rank_a != rank_b)
-    return rank_a < rank_b ? -1 : 1;
-  if (by_host != 0)
-    return by_host;
-  if (a->facts->pid != b->facts->pid)
-    return a->facts->pid < b->facts->pid ? -1 : 1;
-  return stk_compare_numbers (a->index, b->index);
+  return order != 0 ? order : stk_compare_numbers (a->index, b->index);
 }
 
 char *
@@ -129,10 +120,7 @@ stk_name_frame (const StkProfile *profile, StkFrame frame)
   const StkFunction *function = stk_profile_function (profile, frame.function);
   g_autofree char *name = stk_text_printable (function->name);
   g_autofree char *file = stk_text_printable (stk_file_shorten (function->file));
+  g_autofree char *code = g_strconcat ("`", name, "`", NULL);
 
-  if (*file == '\0')
-    return g_strdup_printf ("`%s`", name);
-  if (frame.line == 0)
-    return g_strdup_printf ("`%s` (%s)", name, file);
-  return g_strdup_printf ("`%s` (%s:%u)", name, file, frame.line);
+  return stk_format_frame (code, file, frame.line);
 }

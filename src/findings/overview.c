@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "findings/finding-builder.h"
+#include "base/statistics.h"
 #include "findings/heat-map.h"
-#include "findings/statistics.h"
+#include "findings/survey-naming.h"
 
 /* The part of its time that an outlier spends in other categories than its peers. */
 #define OUTLIER_DISTANCE 0.2

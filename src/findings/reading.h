@@ -32,6 +32,13 @@ stk_reading_meets_peers (StkReading reading)
   return reading.context == STK_MEANING_COLLECTIVE || reading.context == STK_MEANING_SYNC;
 }
 
+/* Whether no frame says that it waits. */
+static inline gboolean
+stk_reading_looks_busy (StkReading reading)
+{
+  return reading.wait == STK_MEANING_NONE && !stk_reading_meets_peers (reading);
+}
+
 /* Whether it is a wait that a thread with nothing to do would be in. */
 gboolean stk_reading_rests (StkReading reading);
 

@@ -34,9 +34,3 @@ stk_snapshots_new (const StkEvidence *evidence)
     }
   return stk_evidence_new_for_profile (profile);
 }
-
-gboolean
-stk_is_main_thread (const StkSubject *subject, gint64 tid, const char *name)
-{
-  return (tid > 0 && tid == subject->facts->pid) || g_strcmp0 (name, "MainThread") == 0;
-}

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "findings/naming.h"
 #include "findings/reading.h"
-#include "findings/snapshots.h"
 #include "profile/package.h"
 
 #define MOST_CLAUSES 4

@@ -28,12 +28,6 @@ stk_survey_unexplained (const StkSurveyThread *thread)
   return MAX (awake - thread->cores - thread->queued, 0);
 }
 
-static gboolean
-looks_busy (StkReading reading)
-{
-  return reading.wait == STK_MEANING_NONE && !stk_reading_meets_peers (reading);
-}
-
 /* The heaviest stacks that look busy, heaviest first; unused places have no weight. */
 static void
 find_candidates (const StkSurvey *survey, const StkSurveyThread *thread, StkStack *candidates)
@@ -42,7 +36,8 @@ find_candidates (const StkSurvey *survey, const StkSurveyThread *thread, StkStac
     {
       StkStack stack = stk_survey_stack (thread, i);
 
-      if (stack.weight < 0.04 * thread->total || !looks_busy (survey->readings[stack.node]))
+      if (stack.weight < 0.04 * thread->total
+          || !stk_reading_looks_busy (survey->readings[stack.node]))
         continue;
       for (guint j = 0; j < STK_MOST_BLOCKED; j++)
         if (stack.weight > candidates[j].weight)
@@ -145,7 +140,7 @@ stk_survey_read (const StkSurvey *self, const StkSurveyThread *thread, guint32 n
 
   for (guint i = 0; i < thread->n_blocked; i++)
     blocked |= thread->blocked[i] == node;
-  if (blocked && looks_busy (reading))
+  if (blocked && stk_reading_looks_busy (reading))
     reading.wait = thread->kernel_wait != STK_MEANING_NONE ? thread->kernel_wait
                                                            : STK_MEANING_BLOCKED;
   return reading;

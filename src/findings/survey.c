@@ -58,7 +58,7 @@ weigh_thread (const StkSurvey *self, StkSurveyThread *thread)
       StkReading reading = self->readings[stack.node];
 
       thread->total += stack.weight;
-      if (stk_reading_meets_peers (reading) || reading.wait != STK_MEANING_NONE)
+      if (!stk_reading_looks_busy (reading))
         thread->waiting += stack.weight;
       if (stk_reading_meets_peers (reading) || reading.wait == STK_MEANING_LOADER)
         thread->meeting += stack.weight;
@@ -79,6 +79,12 @@ weigh_thread (const StkSurvey *self, StkSurveyThread *thread)
       thread->steady += stk_survey_stack (thread, i).weight;
 }
 
+static gboolean
+is_main_thread (const StkSubject *subject, gint64 tid, const char *name)
+{
+  return (tid > 0 && tid == subject->facts->pid) || g_strcmp0 (name, "MainThread") == 0;
+}
+
 static void
 add_threads (StkSurvey *self, StkSurveyProcess *process, const GArray *ids)
 {
@@ -92,7 +98,7 @@ add_threads (StkSurvey *self, StkSurveyProcess *process, const GArray *ids)
       thread->id = id;
       thread->process = process;
       thread->stacks = select_stacks (self, sampled);
-      thread->main = stk_is_main_thread (process->subject, sampled->tid, sampled->name);
+      thread->main = is_main_thread (process->subject, sampled->tid, sampled->name);
       if (sampled->tid >= 0)
         thread->facts = stk_facts_find_thread (process->subject->facts, sampled->tid);
       weigh_thread (self, thread);

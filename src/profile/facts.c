@@ -1,6 +1,9 @@
 #include "profile/facts.h"
 
+#include "base/order.h"
+
 #include <math.h>
+#include <string.h>
 
 static const char *const mode_names[] = { NULL, "wall", "cpu", "gil" };
 
@@ -144,4 +147,15 @@ stk_recording_facts_add_host (StkRecordingFacts *self, const char *name)
 
   g_array_append_val (self->hosts, host);
   return &g_array_index (self->hosts, StkHostFacts, self->hosts->len - 1);
+}
+
+int
+stk_facts_compare (const StkFacts *a, const StkFacts *b)
+{
+  int by_host = strverscmp (a->host != NULL ? a->host : "", b->host != NULL ? b->host : "");
+
+  /* As unsigned numbers, processes without a rank come last. */
+  if (a->rank != b->rank)
+    return (guint) a->rank < (guint) b->rank ? -1 : 1;
+  return by_host != 0 ? by_host : stk_compare_numbers (a->pid, b->pid);
 }

@@ -110,3 +110,6 @@ StkHostFacts *stk_recording_facts_add_host (StkRecordingFacts *self, const char 
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkFacts, stk_facts_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkRecordingFacts, stk_recording_facts_free)
+
+/* By rank, then host ("node2" before "node10") and pid. */
+int stk_facts_compare (const StkFacts *a, const StkFacts *b);

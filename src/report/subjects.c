@@ -1,7 +1,5 @@
 #include "report/subjects.h"
 
-#include "base/order.h"
-
 #include <glib/gi18n.h>
 #include <string.h>
 
@@ -51,17 +49,6 @@ find_masters (const GPtrArray *all)
   return masters;
 }
 
-static int
-compare_places (const StkFacts *a, const StkFacts *b)
-{
-  int by_host = strverscmp (a->host != NULL ? a->host : "", b->host != NULL ? b->host : "");
-
-  /* As unsigned numbers, processes without a rank come last. */
-  if (a->rank != b->rank)
-    return (guint) a->rank < (guint) b->rank ? -1 : 1;
-  return by_host != 0 ? by_host : stk_compare_numbers (a->pid, b->pid);
-}
-
 typedef struct
 {
   const GPtrArray *facts;
@@ -75,11 +62,11 @@ compare_positions (gconstpointer a, gconstpointer b, gpointer data)
   guint i = *(const guint *) a, j = *(const guint *) b;
   const StkFacts *x = g_ptr_array_index (family->facts, i);
   const StkFacts *y = g_ptr_array_index (family->facts, j);
-  int order = compare_places (family->masters[i], family->masters[j]);
+  int order = stk_facts_compare (family->masters[i], family->masters[j]);
 
   if (order == 0)
     order = (x != family->masters[i]) - (y != family->masters[j]);
-  return order != 0 ? order : compare_places (x, y);
+  return order != 0 ? order : stk_facts_compare (x, y);
 }
 
 GArray *

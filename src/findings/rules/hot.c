@@ -21,8 +21,7 @@ runs (const StkSurvey *survey, const StkSurveyThread *thread, guint32 node)
 {
   StkReading reading = stk_survey_read (survey, thread, node);
 
-  return reading.wait == STK_MEANING_NONE && !stk_reading_meets_peers (reading)
-         && reading.context != STK_MEANING_LOADER;
+  return stk_reading_looks_busy (reading) && reading.context != STK_MEANING_LOADER;
 }
 
 /* A comprehension or a lambda belongs to the function around it. */

@@ -1,9 +1,10 @@
 /* The rules, and what they share. */
 #pragma once
 
+#include "base/statistics.h"
 #include "findings/finding-builder.h"
 #include "findings/rules/waits.h"
-#include "findings/statistics.h"
+#include "findings/survey-naming.h"
 
 /* A rule looks at one set of peers and adds what it finds. */
 typedef void StkRule (StkSurvey *survey, const StkPeers *peers, GPtrArray *findings);

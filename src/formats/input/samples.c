@@ -1,6 +1,7 @@
 #include "formats/input/samples.h"
 
 #include "base/order.h"
+#include "base/statistics.h"
 
 #include <math.h>
 
@@ -20,14 +21,6 @@ compare_samples (gconstpointer data_a, gconstpointer data_b)
   if (a->thread != b->thread)
     return a->thread < b->thread ? -1 : 1;
   return stk_compare_numbers (a->time, b->time);
-}
-
-static int
-compare_doubles (gconstpointer data_a, gconstpointer data_b)
-{
-  const double *a = data_a, *b = data_b;
-
-  return stk_compare_numbers (*a, *b);
 }
 
 /* The time to the next sample of the same thread; infinite for its last. */
@@ -53,8 +46,7 @@ find_usual_gap (const GArray *samples)
       if (gap > 0 && isfinite (gap))
         g_array_append_val (gaps, gap);
     }
-  g_array_sort (gaps, compare_doubles);
-  return gaps->len > 0 ? g_array_index (gaps, double, gaps->len / 2) : 1e-3;
+  return gaps->len > 0 ? stk_quantile ((double *) gaps->data, gaps->len, 0.5) : 1e-3;
 }
 
 void

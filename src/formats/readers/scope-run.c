@@ -197,7 +197,7 @@ add_sums (StkProfile *profile, guint32 thread, const GArray *sums)
       Sum sum = g_array_index (sums, Sum, i);
       StkStatedCall row = {
         .caller = STK_NONE,
-        .callee = g_array_index (profile->frames, StkFrame, sum.frame).function,
+        .callee = stk_profile_frame (profile, sum.frame).function,
         .calls = sum.count,
         .self = sum.exclusive / 1e9,
         .total = sum.total / 1e9,

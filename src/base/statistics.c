@@ -1,4 +1,4 @@
-#include "findings/statistics.h"
+#include "base/statistics.h"
 
 #include "base/order.h"
 
