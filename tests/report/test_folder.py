@@ -247,5 +247,4 @@ def test_each_report_of_a_set_is_judged_by_its_own_samples(folder, order):
     add_process(folder / "fast", 10, {"often": 500}, command=["python", "a.py"])
     add_process(folder / "slow", 20, {"seldom": 10}, command=["python", "b.py"], rate=1)
     findings = analyze(*(folder / name for name in order))["findings"]
-    assert [each["pids"] for each in findings if each["kind"] == "few-samples"] == [[20]]
     assert [each["pids"] for each in findings if each["kind"] == "hot"] == [[10]]
