@@ -5,6 +5,7 @@ python_tests = []      # pytest files, each run in a sandbox of its own: 'cli/te
 window_tests = []      # the same, driving the window
 release_tests = []     # the same, too slow for every run
 soak_tests = []        # the same, on a build without sanitizers
+lone_tests = []        # those of the above that need the cores to themselves
 benchmarks = []        # the same, for `meson test --benchmark`
 support_sources = []   # C files that the test programs share
 
@@ -53,6 +54,7 @@ foreach suite, names : {'command': python_tests, 'window': window_tests, 'releas
   foreach name : names
     test(name, sandbox, args: [pytest, 'tests' / name], workdir: meson.project_source_root(),
          depends: programs, suite: suite, env: test_env, priority: suite == 'command' ? 0 : 1,
+         is_parallel: name not in lone_tests,
          timeout: suite in ['release', 'soak'] ? 3600 : 600)
   endforeach
 endforeach

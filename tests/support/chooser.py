@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-import time
 
 from support.programs import APP, wait_until
 from support.window import xdotool
@@ -17,8 +16,8 @@ def chooser_schemas(folder):
     return {"GSETTINGS_SCHEMA_DIR": str(folder)}
 
 
-def choose(title, path):
-    """Type a path into the chooser of that title, and accept it.
+def choose(title, path, mnemonic="o"):
+    """Paste a path into the chooser of that title, and press its Open or Save button.
 
     By keys alone: GTK 4.8 may log a critical if it is read over AT-SPI while the chooser closes.
     """
@@ -26,14 +25,10 @@ def choose(title, path):
     def find():
         return xdotool("search", "--onlyvisible", "--name", f"^{title}$")
 
-    def accept():
-        if find():
-            xdotool("key", "Return")
-            time.sleep(1)
-        return not find()
-
     chooser = wait_until(find, f"the chooser {title}")
     xdotool("windowactivate", "--sync", chooser, "sleep", 1, "key", "ctrl+l", "ctrl+a")
-    xdotool("type", "--delay", 30, path)
-    time.sleep(1)
-    wait_until(accept, "the chooser to close")
+    # Typing would race with the chooser's completion.
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    subprocess.run(["xclip", "-sel", "clip"], input=str(path), text=True, check=True, **quiet)
+    xdotool("key", "ctrl+v", "sleep", 1, "key", f"alt+{mnemonic}")
+    wait_until(lambda: not find(), "the chooser to close")

@@ -29,7 +29,7 @@ def test_a_profile_is_opened_and_exported(open_window, folder):
     choose("Open Profile", folder / "stacks.txt")
     window.wait_for("chosen_here")
     window.choose("Result Menu", "s")
-    choose("Export", folder / "graph.svg")
+    choose("Export", folder / "graph.svg", "s")
     window.wait_for("Saved “graph.svg”")
     assert analyze(folder / "graph.svg")["functions"][0]["name"] == "chosen_here"
 

@@ -68,5 +68,6 @@ def test_every_view_of_a_result(desktop, folder):
         before = window.texts()
         window.key(f"alt+{number}")
         wait_until(lambda seen=before: window.texts() != seen, "the view")
+        check(window, "Result Menu")
     window.key("ctrl+f")
     check(window, "Flame graph from the SVG file")

@@ -46,7 +46,8 @@ def test_every_page(desktop, spawn, folder):
         window.wait_for(text)
     for number in range(2, 10):
         window.key(f"alt+{number}")
-    window.wait_for("“<s>&;.py” was not found")
+        if number == 4:
+            window.wait_for("“<s>&;.py” was not found")
     window.wait_for("Flame graph from the SVG file")
     (folder / "before.txt").write_text("other 500\n")
     window.action("compare", repr((str(folder / "before.txt"), saved.as_uri())))

@@ -179,7 +179,9 @@ def test_stacks_follow_the_chosen_process(desktop, folder):
     result.show(8, "Stacks")
     wait_until(lambda: "3 in meet|" not in result.text(), "the other ranks to go")
     result.expect("Rank 2 in augment")
-    window.click("Rank 0", "label")
+    # On the thumbnail under the name, since newer GTK measures from inside the window's frame.
+    x, y, _, height = window.wait_for("Rank 0", "label").box()
+    window.point(x + 20, y + 2 * height, "click", 1)
     result.expect("None were read from the chosen processes")
 
 
