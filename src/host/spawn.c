@@ -48,8 +48,7 @@ stk_spawn_for_host (GSubprocessLauncher *launcher, const char *const *argv, StkP
   static const char *const askpass[] = { "SSH_ASKPASS_REQUIRE=force", NULL };
   gboolean is_ssh = g_str_equal (argv[0], "ssh");
   gboolean is_polkit = g_str_equal (argv[0], "pkexec") || g_str_equal (argv[0], "pkttyagent");
-  /* An ssh that stays in the process group dies of a SIGTERM to it, with the samples on their way.
-   */
+  /* An ssh that stays in the process group dies of a SIGTERM to it, and loses the samples. */
   gboolean may_ask = prompt == STK_PROMPT_TERMINAL
                      && (is_polkit || (is_ssh && has_the_terminal ()));
   guint flags = may_ask ? 0 : LEAVE_TERMINAL;

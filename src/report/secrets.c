@@ -95,13 +95,15 @@ mask_shell_line (const char *line)
 {
   g_auto (GStrv) words = NULL;
   g_auto (GStrv) masked = NULL;
+  g_autofree char *joined = NULL;
 
   if (!g_shell_parse_argv (line, NULL, &words, NULL))
     return NULL;
   masked = mask_words ((const char *const *) words);
   if (g_strv_equal ((const char *const *) words, (const char *const *) masked))
     return NULL;
-  return g_strjoinv (" ", masked);
+  joined = g_strjoinv (" ", masked);
+  return stk_secrets_mask_line (joined);
 }
 
 GStrv

@@ -28,7 +28,9 @@ test_masked (void)
   assert_command ("--config|{\"secret\": \"x\", \"n\": 1}",
                   "--config|{\"secret\": \"***\", \"n\": 1}");
   assert_command ("sh|-c|run --token abc --fast", "sh|-c|run --token *** --fast");
-  assert_command ("/bin/sh|-c|run \"--api-key=ab&cd\" ~/a", "/bin/sh|-c|run --api-key=*** ~/a");
+  assert_command ("/bin/sh|-c|run \"--api-key=ab&cd\" -v", "/bin/sh|-c|run --api-key=*** -v");
+  assert_command ("/bin/sh|-c|TOKEN=a run Bearer abc.def.ghi",
+                  "/bin/sh|-c|TOKEN=*** run Bearer ***");
   assert_command ("/bin/sh|-c|run --password 'a$ -b' -v", "/bin/sh|-c|run --password *** -v");
   assert_command ("login|hf_0123456789abcdefABCDEF", "login|***");
   assert_command ("caf\xe9|--token|\xff", "caf\xe9|--token|***");
