@@ -37,7 +37,10 @@ def test_one_of_four_with_and_without_facts(spawn, folder, link, fault):
 def test_other_numbers(spawn, folder, link, size, culprits):
     pids = start(spawn, "peers.py", link, "compute", size, ",".join(map(str, culprits)))
     expected = ("straggler", [pids[each] for each in culprits], "refine_mesh")
-    assert problems(record_findings(folder, pids, seconds=3)) == [expected]
+    # Of two peers whose wait has no frame, either could be the slow one. The rule then says nothing
+    # at times, as often as bench_accuracy.py measures, but it must not blame the other.
+    allowed = [[expected], []] if (link, size) == ("socket", 2) else [[expected]]
+    assert problems(record_findings(folder, pids, seconds=3)) in allowed
 
 
 @pytest.mark.parametrize("link", LINKS)

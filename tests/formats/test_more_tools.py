@@ -4,18 +4,28 @@ import collections
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 from support.figures import analyze, row_of
 from support.programs import PYTHON, SOURCE
+
+RECORD_SESSION = """
+import pyinstrument, runpy, sys
+with pyinstrument.Profiler() as profiler:
+    runpy.run_path(sys.argv[2])
+profiler.last_session.save(sys.argv[3])
+"""
 
 
 def test_pyinstrument(folder):
     def pyinstrument(*args):
         subprocess.run([os.environ["STAKEOUT_PYINSTRUMENT"], *args], check=True)
 
+    # Not through its command, which drops the program if the first sample falls into the start-up.
+    python = Path(os.environ["STAKEOUT_PYINSTRUMENT"]).with_name("python")
     workload = SOURCE / "tests/formats/workload.py"
-    pyinstrument("-r", "pyisession", "-o", folder / "session", workload, "0.5")
+    subprocess.run([python, "-c", RECORD_SESSION, "0.5", workload, folder / "session"], check=True)
     for renderer in "speedscope", "json":
         pyinstrument(
             "--load", folder / "session", "--timeline", "-r", renderer, "-o", folder / renderer

@@ -1,5 +1,6 @@
 """GTK's own file chooser."""
 
+import contextlib
 import re
 import subprocess
 
@@ -16,6 +17,22 @@ def chooser_schemas(folder):
     return {"GSETTINGS_SCHEMA_DIR": str(folder)}
 
 
+@contextlib.contextmanager
+def on_clipboard(text):
+    """Not for longer: GTK 4.8 leaks when it starts while the clipboard has an owner."""
+    select = ["xclip", "-selection", "clipboard"]
+    owner = subprocess.Popen([*select, "-quiet"], stdin=subprocess.PIPE, text=True)
+    try:
+        with owner.stdin:
+            owner.stdin.write(text)
+        read = [*select, "-out"]
+        wait_until(lambda: subprocess.run(read, capture_output=True).stdout == text.encode(), text)
+        yield
+    finally:
+        owner.terminate()
+        owner.wait()
+
+
 def choose(title, path, mnemonic="o"):
     """Paste a path into the chooser of that title, and press its Open or Save button.
 
@@ -28,7 +45,6 @@ def choose(title, path, mnemonic="o"):
     chooser = wait_until(find, f"the chooser {title}")
     xdotool("windowactivate", "--sync", chooser, "sleep", 1, "key", "ctrl+l", "ctrl+a")
     # Typing would race with the chooser's completion.
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    subprocess.run(["xclip", "-sel", "clip"], input=str(path), text=True, check=True, **quiet)
-    xdotool("key", "ctrl+v", "sleep", 1, "key", f"alt+{mnemonic}")
-    wait_until(lambda: not find(), "the chooser to close")
+    with on_clipboard(str(path)):
+        xdotool("key", "ctrl+v", "sleep", 1, "key", f"alt+{mnemonic}")
+        wait_until(lambda: not find(), "the chooser to close")
