@@ -49,6 +49,26 @@ stk_page_stack_pop (StkPageStack *self)
     stk_page_replace (stk_page_stack_get_top (self), NULL);
 }
 
+/* GTK never lets go of a section that a popover has held, so this frees what is in them. */
+static void
+empty_menus (GtkWidget *widget)
+{
+  GMenuModel *menu = GTK_IS_POPOVER_MENU (widget)
+                         ? gtk_popover_menu_get_menu_model (GTK_POPOVER_MENU (widget))
+                         : NULL;
+
+  for (int i = 0; menu != NULL && i < g_menu_model_get_n_items (menu); i++)
+    {
+      g_autoptr (GMenuModel) section = g_menu_model_get_item_link (menu, i, G_MENU_LINK_SECTION);
+
+      if (G_IS_MENU (section))
+        g_menu_remove_all (G_MENU (section));
+    }
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); menu == NULL && child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    empty_menus (child);
+}
+
 void
 stk_page_replace (GtkWidget *page, GtkWidget *next)
 {
@@ -64,6 +84,7 @@ stk_page_replace (GtkWidget *page, GtkWidget *next)
       gtk_stack_add_child (self->stack, next);
     }
   show_top (self);
+  empty_menus (page);
   gtk_stack_remove (self->stack, page);
 }
 

@@ -25,8 +25,9 @@ def measure(pid):
 def test_memory_descriptors_and_children_stay_flat(desktop, spawn, folder):
     reports = configure(desktop, duration=1)
     start_ranks(spawn, folder, 2)
-    # GTK 4.8 leaks when it is read over AT-SPI.
-    window = desktop.open(env={"GTK_A11Y": "none"})
+    # GTK 4.8 leaks when it is read over AT-SPI. Without a fixed threshold, glibc keeps a freed
+    # window buffer at some point, which looks like a leak and then gives real ones room to hide.
+    window = desktop.open(env={"GTK_A11Y": "none", "MALLOC_MMAP_THRESHOLD_": "131072"})
 
     def start():
         window.action("search", "'train.py'")
