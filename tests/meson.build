@@ -51,10 +51,11 @@ pytest = ['/usr/bin/python3', '-B', '-m', 'pytest', '-q']
 # The long suites start first, so that no core idles at the end.
 foreach suite, names : {'command': python_tests, 'window': window_tests, 'release': release_tests,
                         'soak': soak_tests}
+  priority = suite == 'command' ? 0 : 1
   foreach name : names
     test(name, sandbox, args: [pytest, 'tests' / name], workdir: meson.project_source_root(),
-         depends: programs, suite: suite, env: test_env, priority: suite == 'command' ? 0 : 1,
-         is_parallel: name not in lone_tests,
+         depends: programs, suite: suite, env: test_env, is_parallel: name not in lone_tests,
+         priority: name in lone_tests ? -1 : priority,
          timeout: suite in ['release', 'soak'] ? 3600 : 600)
   endforeach
 endforeach

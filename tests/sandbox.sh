@@ -71,4 +71,5 @@ export PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin HOME=/run/home/root LAN
   PYTHONDONTWRITEBYTECODE=1
 
 # Not exec: pkexec refuses a caller whose process id is 1, and orphans need a reaper.
-"$@"
+# Tests send the signals that nohup and background jobs ignore.
+env --default-signal=HUP,INT,QUIT "$@"
