@@ -27,32 +27,54 @@ gil_is_held (const StkDump *dump)
   return FALSE;
 }
 
-/* Sums over threads, as shares of the recording. */
+/* Sums over threads. Times are shares of the recording. */
 typedef struct
 {
   double cores;
   double queued;
   double unexplained;
   double switches; /* a second; negative when unknown */
+  guint in_lock;   /* at the end. To the kernel, the GIL is a lock like any other. */
+  guint in_other_wait;
 } Turns;
 
 /* Contenders fill one core between them, and for the rest neither run nor wait for a core. */
 static gboolean
 is_contest (const StkSubject *subject, Turns turns, guint n_threads)
 {
-  if (n_threads < 2 || turns.cores > 1.25)
+  int n_dumps = (subject->start_dump != NULL) + (subject->dump != NULL);
+  int n_held = gil_is_held (subject->start_dump) + gil_is_held (subject->dump);
+
+  /* Native code behind a lock of the program's own takes turns too, but leaves the GIL free. */
+  if (n_threads < 2 || turns.cores > 1.25 || (n_dumps == 2 && n_held == 0))
     return FALSE;
   if (turns.cores >= 0.75 && turns.unexplained >= 0.4)
     return TRUE;
 
-  /* On a crowded machine they wait for a core too. Then only their short sleeps tell. */
-  if (turns.cores + turns.queued < 0.9 || !gil_is_held (subject->dump)
-      || (subject->start_dump != NULL && !gil_is_held (subject->start_dump)))
+  /* On a crowded machine they wait for a core too, and have the clocks of threads that poll. */
+  if (turns.cores + turns.queued < 0.9 || n_held == 0 || turns.in_other_wait > turns.in_lock)
+    return FALSE;
+  /* Nobody holds the GIL while its next owner waits for a core, so one dump may find it free. */
+  if (n_held < n_dumps && turns.in_lock == 0)
     return FALSE;
   if (turns.switches < 0)
     return turns.cores >= 0.4 && turns.unexplained >= 0.4;
   return turns.switches >= FEWEST_GIL_SWITCHES_A_SECOND * n_threads
          && turns.unexplained <= LONGEST_GIL_SLEEP * turns.switches;
+}
+
+static void
+add_turns (Turns *turns, const StkSurveyThread *thread)
+{
+  StkMeaning wait = stk_wchan_meaning (thread->facts->wchan);
+
+  turns->cores += thread->cores;
+  turns->queued += thread->queued;
+  turns->unexplained += stk_survey_unexplained (thread);
+  turns->switches += (double) thread->facts->voluntary_switches
+                     / thread->process->subject->facts->seconds;
+  turns->in_lock += wait == STK_MEANING_LOCK;
+  turns->in_other_wait += wait != STK_MEANING_LOCK && wait != STK_MEANING_NONE;
 }
 
 void
@@ -71,11 +93,7 @@ stk_survey_find_contenders (StkSurveyProcess *process)
       if (!may_contend (thread, most_cores))
         continue;
       g_ptr_array_add (contenders, thread);
-      turns.cores += thread->cores;
-      turns.queued += thread->queued;
-      turns.unexplained += stk_survey_unexplained (thread);
-      turns.switches += (double) thread->facts->voluntary_switches
-                        / process->subject->facts->seconds;
+      add_turns (&turns, thread);
     }
 
   if (is_contest (process->subject, turns, contenders->len))
