@@ -1,6 +1,6 @@
 #include "ui/explorer/exploration.h"
 
-#include "findings/reading.h"
+#include "ui/explorer/common/categories.h"
 #include "ui/explorer/common/worker.h"
 
 struct _StkExploration
@@ -37,30 +37,8 @@ typedef struct
   StkTable *table;
   gboolean by_category;
   GBytes *categories;
+  GBytes *function_categories;
 } Job;
-
-/* A frame's category depends on its callers, which an inverted tree does not keep together. */
-static GBytes *
-find_categories (const StkTree *tree, gboolean inverted)
-{
-  const StkProfile *profile = tree->profile;
-  g_autofree StkMeaning *meanings = g_new (StkMeaning, profile->functions->len);
-  g_autofree StkReading *readings = g_new (StkReading, tree->n_nodes);
-  guint8 *categories = g_new0 (guint8, tree->n_nodes);
-
-  for (guint32 i = 0; i < profile->functions->len; i++)
-    meanings[i] = stk_function_meaning (stk_profile_function (profile, i));
-  readings[STK_ROOT] = STK_READING_INIT;
-  for (guint32 i = 1; i < tree->n_nodes; i++)
-    {
-      guint32 function = tree->nodes[i].frame.function;
-
-      readings[i] = stk_reading_step (readings[inverted ? STK_ROOT : tree->nodes[i].parent], i,
-                                      stk_profile_function (profile, function), meanings[function]);
-      categories[i] = stk_reading_category (readings[i]);
-    }
-  return g_bytes_new_take (categories, tree->n_nodes);
-}
 
 /* In an inverted tree, own time belongs to the first row. */
 static void
@@ -80,7 +58,10 @@ job_run (gpointer data)
     credit_leaves (job->tree);
   job->table = stk_table_functions (job->profile, job->query);
   if (job->by_category)
-    job->categories = find_categories (job->tree, job->query->inverted);
+    {
+      job->categories = stk_categories_of_nodes (job->tree, job->query->inverted);
+      job->function_categories = stk_categories_of_functions (job->tree, job->categories);
+    }
 }
 
 static void
@@ -92,9 +73,11 @@ job_finish (gpointer data, gpointer owner)
   g_clear_pointer (&self->state.tree, stk_tree_unref);
   g_clear_pointer (&self->state.table, stk_table_free);
   g_clear_pointer (&self->state.categories, g_bytes_unref);
+  g_clear_pointer (&self->state.function_categories, g_bytes_unref);
   self->state.tree = g_steal_pointer (&job->tree);
   self->state.table = g_steal_pointer (&job->table);
   self->state.categories = g_steal_pointer (&job->categories);
+  self->state.function_categories = g_steal_pointer (&job->function_categories);
   self->state.busy = FALSE;
   g_signal_emit (self, changed_signal, 0, STK_CHANGED_DATA);
 }
@@ -109,6 +92,7 @@ job_free (gpointer data)
   g_clear_pointer (&job->tree, stk_tree_unref);
   g_clear_pointer (&job->table, stk_table_free);
   g_clear_pointer (&job->categories, g_bytes_unref);
+  g_clear_pointer (&job->function_categories, g_bytes_unref);
   g_free (job);
 }
 
@@ -164,6 +148,7 @@ finalize (GObject *object)
   g_clear_pointer (&self->state.tree, stk_tree_unref);
   g_clear_pointer (&self->state.table, stk_table_free);
   g_clear_pointer (&self->state.categories, g_bytes_unref);
+  g_clear_pointer (&self->state.function_categories, g_bytes_unref);
   g_free (self->state.enabled);
   g_free (self->state.search);
   G_OBJECT_CLASS (stk_exploration_parent_class)->finalize (object);

@@ -36,6 +36,7 @@ typedef struct
   StkTree *tree; /* both NULL at first */
   StkTable *table;
   GBytes *categories; /* with `by_category`, a StkCategory byte for each node of the tree */
+  GBytes *function_categories; /* and one for each function */
 } StkViewState;
 
 #define STK_TYPE_EXPLORATION (stk_exploration_get_type ())

@@ -4,6 +4,7 @@ ui_sources += gnome.compile_resources('explorer-resources', 'explorer.gresource.
                                       c_name: 'stk_explorer')
 ui_sources += files(
   'common/canvas.c',
+  'common/categories.c',
   'common/figures.c',
   'common/legend.c',
   'common/painter.c',

@@ -141,6 +141,38 @@ stage_expect (const char *text)
     stage_step (deadline, text);
 }
 
+gboolean
+stage_paints (GType type, guint32 colour)
+{
+  GtkWidget *widget = stage_find (type);
+
+  if (widget == NULL)
+    return FALSE;
+
+  g_autoptr (GdkPaintable) paintable = gtk_widget_paintable_new (widget);
+  GtkSnapshot *snapshot = gtk_snapshot_new ();
+
+  gdk_paintable_snapshot (paintable, snapshot, gtk_widget_get_width (widget),
+                          gtk_widget_get_height (widget));
+
+  g_autoptr (GskRenderNode) node = gtk_snapshot_free_to_node (snapshot);
+
+  if (node == NULL)
+    return FALSE;
+
+  g_autoptr (GdkTexture) texture = gsk_renderer_render_texture (
+      gtk_native_get_renderer (GTK_NATIVE (window)), node, NULL);
+  gsize width = gdk_texture_get_width (texture);
+  gsize n_pixels = width * gdk_texture_get_height (texture);
+  g_autofree guint32 *pixels = g_new (guint32, n_pixels);
+
+  gdk_texture_download (texture, (guchar *) pixels, width * sizeof *pixels);
+  for (gsize i = 0; i < n_pixels; i++)
+    if (pixels[i] == (0xff000000 | colour))
+      return TRUE;
+  return FALSE;
+}
+
 const char *
 stage_get_toast (void)
 {

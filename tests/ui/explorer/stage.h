@@ -18,6 +18,9 @@ gboolean stage_shows (const char *text);
 /* Runs the main loop until the window shows `text`. */
 void stage_expect (const char *text);
 
+/* Whether a pixel of the first widget of this type on screen has this colour, as 0xRRGGBB. */
+gboolean stage_paints (GType type, guint32 colour);
+
 /* The last toast. */
 const char *stage_get_toast (void);
 

@@ -1,9 +1,14 @@
+#include "profile/flame.h"
 #include "stage.h"
 #include "support/random-profile.h"
+#include "ui/explorer/common/categories.h"
+#include "ui/explorer/common/figures.h"
 #include "ui/explorer/compare-page.h"
 #include "ui/explorer/export.h"
 #include "ui/explorer/flame/flame-graph.h"
 #include "ui/explorer/report-page.h"
+#include "ui/explorer/result/thumbnail.h"
+#include "ui/explorer/tables/sheet.h"
 #include "ui/explorer/timeline/timeline.h"
 
 #include <glib/gstdio.h>
@@ -139,6 +144,47 @@ test_category_is_named (void)
   stage_wait ((stage_key (stage_find (STK_TYPE_FLAME_GRAPH), GDK_KEY_Down),
                stage_shows (" own · Own code|")));
   stage_close ();
+}
+
+static void
+test_colours_agree (void)
+{
+  g_autoptr (StkReport) report = report_of (stk_test_profile ("main;work 60"), "colours");
+  guint32 by_package = stk_flame_colour (stk_profile_function (report->evidence->profile, 0),
+                                         FALSE);
+  guint32 by_category = stk_palette_category (STK_CATEGORY_OWN, FALSE);
+  GtkWidget *page = show_page (report);
+
+  for (guint i = 0; i < 3; i++)
+    {
+      show_view (page, views[i]);
+      stage_wait (stage_paints (STK_TYPE_SHEET, by_package)
+                  && stage_paints (STK_TYPE_THUMBNAIL, by_package));
+      act (page, "view.by-category");
+      stage_wait (stage_paints (STK_TYPE_SHEET, by_category)
+                  && !stage_paints (STK_TYPE_SHEET, by_package));
+      stage_wait (stage_paints (STK_TYPE_THUMBNAIL, by_category)
+                  && !stage_paints (STK_TYPE_THUMBNAIL, by_package));
+      act (page, "view.by-category");
+    }
+  stage_close ();
+}
+
+static void
+test_function_takes_its_main_category (void)
+{
+  g_autoptr (StkProfile) profile = stk_test_profile (
+      "copy@/site-packages/lib/copy.py:1 40\n"
+      "all_reduce@/site-packages/torch/distributed/distributed_c10d.py:1;copy@/site-packages/lib/copy.py:1 30\n"
+      "barrier@/site-packages/torch/distributed/distributed_c10d.py:2;copy@/site-packages/lib/copy.py:1 30");
+  g_autoptr (StkTree) tree = stk_tree_new (profile, &(StkQuery){ 0 });
+  g_autoptr (GBytes) of_nodes = stk_categories_of_nodes (tree, FALSE);
+  g_autoptr (GBytes) of_functions = stk_categories_of_functions (tree, of_nodes);
+
+  g_assert_cmpstr (stk_profile_function (profile, 0)->name, ==, "copy");
+  g_assert_cmpint (stk_categories_get (of_nodes, stk_tree_find_widest (tree, 0)), ==,
+                   STK_CATEGORY_LIBRARIES);
+  g_assert_cmpint (stk_categories_get (of_functions, 0), ==, STK_CATEGORY_COMMUNICATION);
 }
 
 static void
@@ -282,6 +328,8 @@ main (int argc, char **argv)
   g_test_add_func ("/page/timeline-range", test_timeline_range);
   g_test_add_func ("/page/compare", test_compare);
   g_test_add_func ("/page/category-is-named", test_category_is_named);
+  g_test_add_func ("/page/colours-agree", test_colours_agree);
+  g_test_add_func ("/page/main-category", test_function_takes_its_main_category);
   g_test_add_func ("/page/changes-are-searched", test_changes_are_searched_in_any_case);
   g_test_add_func ("/page/export", test_export);
   g_test_add_func ("/page/nothing-sampled", test_nothing_sampled);

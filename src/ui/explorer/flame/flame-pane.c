@@ -37,6 +37,7 @@ update (gpointer view, StkChanges changes)
       stk_flame_graph_set_categories (graph, state->categories);
       stk_flame_view_set_legend (self->flame,
                                  state->categories ? STK_LEGEND_CATEGORIES : STK_LEGEND_PACKAGES);
+      stk_function_table_set_categories (self->hottest, state->function_categories);
       stk_function_table_set_table (self->hottest, state->profile, state->table);
     }
   if (changes & STK_CHANGED_SEARCH)

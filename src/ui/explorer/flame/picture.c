@@ -3,8 +3,8 @@
 #include "ui/explorer/flame/picture.h"
 
 #include "base/text.h"
-#include "findings/meanings.h"
 #include "profile/flame.h"
+#include "ui/explorer/common/categories.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 
@@ -28,17 +28,11 @@ has_category (const StkFlamePicture *self, guint32 node)
   return self->categories != NULL && node != STK_ROOT;
 }
 
-static StkCategory
-get_category (const StkFlamePicture *self, guint32 node)
-{
-  return ((const guint8 *) g_bytes_get_data (self->categories, NULL))[node];
-}
-
 guint32
 stk_flame_picture_get_fill (const StkFlamePicture *self, guint32 node, gboolean dark)
 {
   if (has_category (self, node))
-    return stk_palette_category (get_category (self, node), dark);
+    return stk_palette_category (stk_categories_get (self->categories, node), dark);
   if (self->changes == NULL)
     return stk_fills_get (self->fills, self->tree->nodes[node].frame.function, dark);
 
@@ -135,9 +129,11 @@ stk_flame_picture_describe (const StkFlamePicture *self, guint32 node)
   g_autofree char *figures = dup_figures (self, node);
 
   /* Colour alone would not tell the category. */
-  return g_strjoin (
-      " · ", name, figures,
-      has_category (self, node) ? stk_category_label (get_category (self, node)) : NULL, NULL);
+  return g_strjoin (" · ", name, figures,
+                    has_category (self, node)
+                        ? stk_category_label (stk_categories_get (self->categories, node))
+                        : NULL,
+                    NULL);
 }
 
 char *

@@ -3,6 +3,7 @@
 #include "ui/explorer/result/thumbnail.h"
 
 #include "profile/flame.h"
+#include "ui/explorer/common/categories.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/painter.h"
 #include "ui/explorer/common/widgets.h"
@@ -34,6 +35,7 @@ struct _StkThumbnail
   const StkSubject *subject;
   StkWorker *worker;
   gboolean requested;
+  gboolean by_category; /* as last requested */
   GArray *boxes;
 };
 
@@ -43,6 +45,7 @@ typedef struct
 {
   StkReport *report;
   const StkSubject *subject;
+  gboolean by_category;
   GArray *boxes;
 } Job;
 
@@ -55,18 +58,21 @@ job_run (gpointer data)
   StkQuery query = { .threads = threads, .python_only = stk_profile_starts_on_python (profile) };
   g_autoptr (StkTree) tree = stk_tree_new (profile, &query);
   g_autoptr (GArray) layout = stk_flame_layout (tree, STK_ROOT, 1, MIN_SHARE, 1, MAX_ROWS);
+  g_autoptr (GBytes) categories = job->by_category ? stk_categories_of_nodes (tree, FALSE) : NULL;
 
   for (guint i = 0; i < layout->len; i++)
     {
       const StkFlameBox *each = &g_array_index (layout, StkFlameBox, i);
       guint32 id = tree->nodes[each->node].frame.function;
       const StkFunction *function = stk_profile_function (profile, id);
-      Box box = { each->x,
-                  each->width,
-                  each->depth,
-                  id,
-                  { stk_flame_colour (function, FALSE), stk_flame_colour (function, TRUE) } };
+      Box box = { each->x, each->width, each->depth, id };
 
+      for (guint dark = 0; dark < G_N_ELEMENTS (box.fills); dark++)
+        if (categories != NULL)
+          box.fills[dark] = stk_palette_category (stk_categories_get (categories, each->node),
+                                                  dark);
+        else
+          box.fills[dark] = stk_flame_colour (function, dark);
       g_array_append_val (job->boxes, box);
     }
 }
@@ -77,6 +83,7 @@ job_finish (gpointer data, gpointer owner)
   Job *job = data;
   StkThumbnail *self = owner;
 
+  g_array_set_size (self->boxes, 0);
   g_array_append_vals (self->boxes, job->boxes->data, job->boxes->len);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
@@ -151,12 +158,13 @@ snapshot (GtkWidget *widget, GtkSnapshot *target)
 
   if (self->subject == NULL)
     return;
-  if (!self->requested)
+  if (!self->requested || self->by_category != self->state->by_category)
     {
-      Job job = { stk_report_ref (self->state->report), self->subject,
+      Job job = { stk_report_ref (self->state->report), self->subject, self->state->by_category,
                   g_array_new (FALSE, FALSE, sizeof (Box)) };
 
       self->requested = TRUE;
+      self->by_category = job.by_category;
       stk_worker_submit (self->worker, g_memdup2 (&job, sizeof job));
     }
   draw_graph (self, &painter, gtk_widget_get_width (widget));

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "base/order.h"
+#include "ui/explorer/common/categories.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/tables/weights.h"
@@ -21,8 +22,9 @@ struct _StkCallTree
   const StkViewState *state;
   StkSheet *sheet;
   StkTree *tree;
-  guint8 *open;   /* for each node */
-  guint8 *wanted; /* for each node during a search: the flags below */
+  GBytes *categories; /* for each node when they give the colours, else NULL */
+  guint8 *open;       /* for each node */
+  guint8 *wanted;     /* for each node during a search: the flags below */
 };
 
 G_DEFINE_FINAL_TYPE (StkCallTree, stk_call_tree, ADW_TYPE_BIN)
@@ -45,6 +47,9 @@ fill (gpointer owner, guint32 index, guint column, StkCellContent *content)
     return;
   content->detail = stk_format_place (
       stk_profile_function (self->tree->profile, row.function)->file, row.line);
+  if (self->categories != NULL)
+    content->colour = stk_palette_category (stk_categories_get (self->categories, index),
+                                            stk_palette_is_dark ());
   content->depth = node->depth - 1;
   content->dim = self->wanted != NULL && !(self->wanted[index] & IN_MATCH);
   content->expander = node->n_children == 0 ? STK_EXPANDER_LEAF
@@ -136,6 +141,8 @@ take_tree (StkCallTree *self)
 
   g_clear_pointer (&self->tree, stk_tree_unref);
   self->tree = stk_tree_ref (self->state->tree);
+  g_clear_pointer (&self->categories, g_bytes_unref);
+  self->categories = self->state->categories ? g_bytes_ref (self->state->categories) : NULL;
   self->open = g_renew (guint8, self->open, tree->n_nodes);
   for (guint32 i = 0; i < tree->n_nodes; i++)
     {
@@ -206,6 +213,7 @@ finalize (GObject *object)
   StkCallTree *self = STK_CALL_TREE (object);
 
   g_clear_pointer (&self->tree, stk_tree_unref);
+  g_clear_pointer (&self->categories, g_bytes_unref);
   g_free (self->open);
   g_free (self->wanted);
   G_OBJECT_CLASS (stk_call_tree_parent_class)->finalize (object);

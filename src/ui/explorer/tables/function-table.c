@@ -5,6 +5,7 @@
 #include "base/order.h"
 #include "profile/package.h"
 #include "profile/tree.h"
+#include "ui/explorer/common/categories.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/tables/weights.h"
@@ -17,6 +18,7 @@ struct _StkFunctionTable
   StkSheet *sheet;
   StkProfile *profile;
   StkTable table;
+  GBytes *categories;
   guint32 function;
   gboolean compact;
   char *search;
@@ -49,6 +51,9 @@ fill (gpointer owner, guint32 index, guint column, StkCellContent *content)
   const StkRow *row = row_of (self, index);
 
   stk_weights_fill (self->profile, row, self->table.total, column, content);
+  if (self->categories != NULL && column == STK_COLUMN_FUNCTION)
+    content->colour = stk_palette_category (stk_categories_get (self->categories, row->function),
+                                            stk_palette_is_dark ());
   if (self->compact && column == STK_COLUMN_FUNCTION)
     content->detail = stk_format_place (stk_profile_function (self->profile, row->function)->file,
                                         row->line);
@@ -137,6 +142,7 @@ finalize (GObject *object)
 
   g_clear_pointer (&self->profile, stk_profile_unref);
   g_array_unref (self->table.rows);
+  g_clear_pointer (&self->categories, g_bytes_unref);
   g_free (self->search);
   g_free (self->placeholder);
   G_OBJECT_CLASS (stk_function_table_parent_class)->finalize (object);
@@ -215,6 +221,13 @@ stk_function_table_set_table (StkFunctionTable *self, StkProfile *profile, const
       self->table.total = table->total;
     }
   show_rows (self);
+}
+
+void
+stk_function_table_set_categories (StkFunctionTable *self, GBytes *categories)
+{
+  g_clear_pointer (&self->categories, g_bytes_unref);
+  self->categories = categories ? g_bytes_ref (categories) : NULL;
 }
 
 void

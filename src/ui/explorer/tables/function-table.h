@@ -21,6 +21,9 @@ GtkWidget *stk_function_table_new_compact (const char *label, gboolean by_total)
 void stk_function_table_set_table (StkFunctionTable *self, StkProfile *profile,
                                    const StkTable *table);
 
+/* With a category for each function, the next table takes its swatches from them. May be NULL. */
+void stk_function_table_set_categories (StkFunctionTable *self, GBytes *categories);
+
 /* Shows only the functions whose name or file holds `text`. NULL or "" shows all. */
 void stk_function_table_set_search (StkFunctionTable *self, const char *text);
 

@@ -78,7 +78,12 @@ update (gpointer view, StkChanges changes)
   const StkViewState *state = self->state;
 
   if (changes & STK_CHANGED_DATA)
-    stk_function_table_set_table (self->functions, state->profile, state->table);
+    {
+      stk_function_table_set_categories (self->functions, state->function_categories);
+      stk_function_table_set_categories (self->callers, state->function_categories);
+      stk_function_table_set_categories (self->callees, state->function_categories);
+      stk_function_table_set_table (self->functions, state->profile, state->table);
+    }
   if (changes & STK_CHANGED_SEARCH)
     stk_function_table_set_search (self->functions, state->search);
   if (changes & (STK_CHANGED_DATA | STK_CHANGED_SELECTION))
