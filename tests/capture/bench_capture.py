@@ -11,7 +11,7 @@ from support.programs import CLI, PY_SPY, cpu_seconds
 from support.reports import OpenRecording, read_facts
 
 
-def speed(counter, seconds=3):
+def speed(counter, seconds=0.4):
     """Iterations a second of the workload threads.py, less the time that it waits for a core."""
 
     def ask():
@@ -31,16 +31,20 @@ def speed(counter, seconds=3):
 def test_speed_of_a_process_with_50_threads(start, spawn, folder):
     counter = start("threads.py", 49, "busy", stdin=subprocess.PIPE)
     ratios = []
-    for _ in range(5):
-        alone = speed(counter)
+    # A shared core's speed drifts by more than the target allows, so the rounds are short and many.
+    for _ in range(75):
+        before = speed(counter)
         recording = OpenRecording(spawn, "--pid", counter.pid, output=folder)
-        ratios.append(speed(counter) / alone)
+        recorded = speed(counter)
         recording.process.send_signal(signal.SIGINT)
-        rate = read_facts(recording.finish(), counter.pid)["rate"]
+        report = recording.finish()
+        ratios.append(recorded / statistics.mean([before, speed(counter)]))
+    rate = read_facts(report, counter.pid)["rate"]
 
+    alone = speed(counter, seconds=5)
     py_spy = spawn(PY_SPY, "record", "-p", counter.pid, "-o", os.devnull, stdout=subprocess.PIPE)
     py_spy.stdout.readline()
-    plain = speed(counter) / alone
+    plain = speed(counter, seconds=5) / alone
     kept = statistics.median(ratios)
     print(f"\n50 threads keep {kept:.0%} of their speed at {rate} Hz (target 95%);", end=" ")
     print(f"under py-spy's defaults {plain:.0%}")
