@@ -12,6 +12,8 @@ from support.window_jobs import configure, start_script, wait_for_report
 
 SCOPE = Path("/proc/sys/kernel/yama/ptrace_scope")
 BUSY = "import time\nend = time.time() + 8\nwhile time.time() < end: pass"
+# The processor is emulated, so the window alone can take over a minute to open.
+SLOW = 300
 
 
 @pytest.fixture(autouse=True)
@@ -58,15 +60,15 @@ def test_scope_1_allows_a_command_and_an_invitation(spawn, folder):
 def test_scope_1_in_the_window(desktop, target):
     SCOPE.write_text("1")
     reports = configure(desktop, "bob", duration=3, rate=10)
-    window = desktop.open(user="bob")
-    window.wait_for("Needs permission", timeout=300)
+    window = desktop.open(user="bob", timeout=SLOW)
+    window.wait_for("Needs permission", timeout=SLOW)
     window.action("search", f"'{target.pid}'")
     window.action("record")
-    window.wait_for("sudo sysctl kernel.yama.ptrace_scope=0", timeout=300)
+    window.wait_for("sudo sysctl kernel.yama.ptrace_scope=0", timeout=SLOW)
     window.press("Authenticate")
-    saved, report = wait_for_report(reports)
+    saved, report = wait_for_report(reports, timeout=SLOW)
     assert (report["functions"][0]["name"], saved.owner()) == ("nap", "bob")
-    window.wait_for("Flame graph", timeout=300)
+    window.wait_for("Flame graph", timeout=SLOW)
 
 
 def test_scope_2_needs_root(spawn, target, folder):

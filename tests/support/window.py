@@ -82,9 +82,9 @@ def xdotool(*args):
 class Window:
     """A running copy of the app."""
 
-    def __init__(self, process, log):
+    def __init__(self, process, log, timeout):
         self.process, self.log = process, log
-        self.id = self._wait(self._find_own_window, "the window to open")
+        self.id = self._wait(self._find_own_window, "the window to open", timeout)
         xdotool("windowactivate", "--sync", self.id)
 
     def _find_own_window(self):
@@ -186,7 +186,17 @@ class Desktop:
         self.home.chmod(0o1777)
         self.windows = []
 
-    def open(self, *args, user=None, env=None, dark=False, leaks=False, program=(APP,), cwd=None):
+    def open(
+        self,
+        *args,
+        user=None,
+        env=None,
+        dark=False,
+        leaks=False,
+        program=(APP,),
+        cwd=None,
+        timeout=60,
+    ):
         """GTK 4.8 leaks when it is read over AT-SPI, so pass leaks=True only if a test does not."""
         own = APP_ENV | {
             "ADW_DEBUG_COLOR_SCHEME": "prefer-dark" if dark else "prefer-light",
@@ -204,7 +214,7 @@ class Desktop:
                 stderr=output,
                 **as_user(user, own | (env or {})),
             )
-        self.windows.append(Window(process, log))
+        self.windows.append(Window(process, log, timeout))
         return self.windows[-1]
 
     def close(self):

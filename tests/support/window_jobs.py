@@ -64,7 +64,9 @@ def select(window, text):
     window.key("Return")
 
 
-def wait_for_report(parent):
+def wait_for_report(parent, timeout=60):
     """The one report folder in `parent`, and its report.json."""
-    (path,) = wait_until(lambda: list(parent.glob("py-spy-report-*/report.json")), "the report")
+    (path,) = wait_until(
+        lambda: list(parent.glob("py-spy-report-*/report.json")), "the report", timeout
+    )
     return path.parent, json.loads(path.read_text())
