@@ -40,6 +40,7 @@ stk_describe_recording (const char *kind, const char *name, const StkRecordOptio
       recording->blocking = options->blocking || options->native;
       recording->native = options->native;
       recording->svg_record = options->svg_record;
+      recording->save_arguments = options->save_arguments;
     }
   return recording;
 }

@@ -8,9 +8,10 @@ typedef struct
   double duration; /* wall seconds; 0 for "until stopped" */
   int rate;        /* samples a second; 0 picks one that py-spy can keep */
   StkMode mode;
-  gboolean blocking;   /* exact stacks, which pause the target */
-  gboolean native;     /* native frames; these pause it too */
-  gboolean svg_record; /* keep py-spy's own SVG as the record */
+  gboolean blocking;       /* exact stacks, which pause the target */
+  gboolean native;         /* native frames; these pause it too */
+  gboolean svg_record;     /* keep py-spy's own SVG as the record */
+  gboolean save_arguments; /* keep the values in command lines that are not plainly harmless */
 } StkRecordOptions;
 
 #define STK_RECORD_OPTIONS_INIT                                                                    \

@@ -96,6 +96,7 @@ typedef struct
   gboolean native;
   gboolean svg_record;
   gboolean elevated;
+  gboolean save_arguments;
 
   /* Of a recorded command. */
   GStrv command;

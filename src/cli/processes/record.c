@@ -20,6 +20,7 @@ typedef struct
   gboolean blocking;
   gboolean nonblocking;
   gboolean native;
+  gboolean save_arguments;
 } Arguments;
 
 static void
@@ -52,6 +53,8 @@ add_options (Arguments *self, GOptionContext *context)
       N_ ("Never pause the processes (default)"), NULL },
     { "native", 0, 0, G_OPTION_ARG_NONE, &self->native,
       N_ ("Include native frames; this pauses the processes"), NULL },
+    { "save-arguments", 0, 0, G_OPTION_ARG_NONE, &self->save_arguments,
+      N_ ("Save all values in command lines, except those that look like secrets"), NULL },
     { NULL },
   };
 
@@ -74,6 +77,7 @@ read_options (const Arguments *given, gboolean of_command, StkRecordOptions *opt
   options->svg_record = g_strcmp0 (given->format, "svg") == 0;
   options->blocking = given->blocking;
   options->native = given->native;
+  options->save_arguments = given->save_arguments;
 
   if (!(options->duration >= 0 && options->duration * 1000 <= STK_MAX_DURATION_MS))
     return stk_cli_usage_error (_ ("--duration must be from 0 to %d seconds."),
