@@ -50,7 +50,7 @@ need_packages() {
 
   say "Installing with apt, as root:$missing"
   case $missing in
-  *openssh-server* | *slurmd*)
+  *openssh-server* | *slurmd* | *redis-server*)
     say "Debian starts the servers among these. The tests run their own, so you can disable them."
     ;;
   esac
@@ -171,6 +171,14 @@ need_conda_environment() {
     echo "$2" >"$cache/$1/wanted"
   fi
   echo "$cache/$1"
+}
+
+# Prints a folder that holds python-VERSION for each version that the tests read.
+need_pythons() {
+  for version in $python_versions; do
+    need_conda_environment "python-$version" "python=$version" >/dev/null || return
+  done
+  need_cache
 }
 
 # configure FOLDER [OPTION...]

@@ -11,7 +11,7 @@ lint_packages='git clang-format clang-tidy shellcheck mypy'
 test_packages='util-linux mount passwd iproute2 procps locales python3-pytest python3-jsonschema
   dbus polkitd pkexec sudo libglib2.0-bin openssh-client openssh-server
   xvfb xauth openbox xdotool xclip imagemagick at-spi2-core python3-gi gir1.2-atspi-2.0
-  python3-torch python3-venv gunicorn
+  python3-torch python3-venv gunicorn python3-rq python3-distributed redis-server
   linux-perf python3-yappi python3-h5py libdevel-nytprof-perl time
   appstream man-db zsh fish'
 
@@ -37,3 +37,6 @@ suse_packages='gcc glibc-devel-static meson gettext-tools libxml2-tools json-gli
 # From conda-forge, for the test on the newest GTK.
 newest_gtk_packages='gtk4 libadwaita gtksourceview librsvg json-glib glib yajl hdf5 pkg-config
   expat zlib liblzma-devel libxml2-devel xorg-xorgproto'
+
+# From conda-forge, beside Debian's own Python.
+python_versions='3.9'

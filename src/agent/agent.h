@@ -37,6 +37,8 @@ void reply_add (Reply *reply, StkTag tag, const void *bytes, size_t size);
 void reply_add_text (Reply *reply, StkTag tag, const char *text);
 void reply_add_number (Reply *reply, StkTag tag, uint64_t number);
 bool reply_add_file (Reply *reply, StkTag tag, int folder, const char *name);
+/* Gives back its spare room. Nothing may be added afterwards. */
+Reply *reply_shrink (Reply *reply);
 void reply_send (Reply *reply);
 void reply_refuse (uint32_t id, StkRefusal refusal, const char *detail);
 
@@ -89,6 +91,25 @@ void send_processes (uint32_t id, uint64_t since);
 bool is_interpreter (const char *path);
 void add_details (Reply *reply, int process, const char *exe);
 
+/* threads.c */
+
+typedef struct
+{
+  pid_t tid;
+  Reply *reply;
+} KeptThread;
+
+typedef struct
+{
+  KeptThread *items;
+  size_t count;
+} Threads;
+
+/* Replaces the THREAD replies of the threads that are alive, and keeps the others. */
+void threads_read (Threads *self, uint32_t id, int process, bool after);
+/* Sends them, and leaves `self` empty. */
+void threads_send (Threads *self);
+
 /* run.c */
 
 typedef struct
@@ -105,6 +126,8 @@ typedef struct
   int64_t deadline;
   int64_t started;
   int64_t ended;
+  Threads threads;
+  int64_t threads_due;
   off_t data_size;
   bool overdue;
   char output[STK_MAX_FIELD];

@@ -9,5 +9,6 @@ agent_sources += files(
   'request.c',
   'run.c',
   'runs.c',
+  'threads.c',
   'trust.c',
 )

@@ -66,6 +66,14 @@ reply_add_file (Reply *reply, StkTag tag, int folder, const char *name)
   return size >= 0;
 }
 
+Reply *
+reply_shrink (Reply *reply)
+{
+  Reply *smaller = realloc (reply, sizeof *reply + reply->size);
+
+  return smaller != NULL ? smaller : reply;
+}
+
 void
 reply_send (Reply *reply)
 {

@@ -2,7 +2,6 @@
 
 #include "agent/agent.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -11,9 +10,15 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define MAX_POLL_MS 500
+/* Reading a thread's files takes about 0.1 ms, so these keep it under 1% of a core. */
+#define THREADS_INTERVAL_MS 100
+#define THREAD_INTERVAL_MS 10
 
 bool
 run_target_is_alive (const Run *run)
@@ -26,32 +31,27 @@ run_target_is_alive (const Run *run)
 }
 
 static void
-send_threads (const Run *run, bool after)
+send_threads (Run *run, bool after)
 {
-  DIR *tasks = fdopendir (openat (run->target, "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  const struct dirent *entry;
+  threads_read (&run->threads, run->request.id, run->target, after);
+  threads_send (&run->threads);
+}
 
-  if (tasks == NULL)
-    return;
-  while ((entry = readdir (tasks)) != NULL)
+/* For threads that end before the run does. Returns the milliseconds until it is due again. */
+static int64_t
+refresh_threads (Run *run)
+{
+  int64_t now = now_ms ();
+
+  if (run->started == 0 || run->ended != 0)
+    return MAX_POLL_MS;
+  if (now >= run->threads_due)
     {
-      Reply *reply;
-      int task;
-
-      if (entry->d_name[0] == '.'
-          || (task = openat (dirfd (tasks), entry->d_name, O_PATH | O_CLOEXEC)) < 0)
-        continue;
-      reply = reply_new (STK_REPLY_THREAD, run->request.id);
-      reply_add_file (reply, STK_TAG_STAT, task, "stat");
-      reply_add_file (reply, STK_TAG_STATUS, task, "status");
-      reply_add_file (reply, STK_TAG_SCHEDSTAT, task, "schedstat");
-      reply_add_file (reply, STK_TAG_WCHAN, task, "wchan");
-      if (after)
-        reply_add_text (reply, STK_TAG_AFTER, "");
-      reply_send (reply);
-      close (task);
+      threads_read (&run->threads, run->request.id, run->target, true);
+      run->threads_due = now + THREADS_INTERVAL_MS
+                         + (int64_t) run->threads.count * THREAD_INTERVAL_MS;
     }
-  closedir (tasks);
+  return run->threads_due - now;
 }
 
 /* There is no --duration: py-spy counts ticks, not seconds, so the agent interrupts it instead. */
@@ -185,7 +185,8 @@ supervise (Run *run, pid_t pid)
   while (!has_exited (pid))
     {
       int64_t left = run->deadline - now_ms ();
-      int64_t most = fds[0].fd >= 0 ? 500 : 5;
+      int64_t due = refresh_threads (run);
+      int64_t most = fds[0].fd >= 0 ? MIN (due, MAX_POLL_MS) : 5;
 
       fds[1].fd = run->ended == 0 ? run->stop : -1;
       if (left <= 0)

@@ -65,6 +65,7 @@ stk_attempt_new (StkRunResult *run, gboolean idle_left_out)
       .err = run->err,
       .timed_out = run->timed_out,
       .as_root = run->as_root,
+      .target_lives = !run->target_exited,
       .idle_left_out = idle_left_out,
   });
   if (stk_outcome_is_success (*outcome) && !looks_whole (run->data))
@@ -88,7 +89,7 @@ new_failure (StkOutcome outcome, const char *detail)
   StkAttempt *self = g_new0 (StkAttempt, 1);
 
   self->run = stk_run_result_new ();
-  self->verdict = (StkVerdict){ outcome, -1, -1, g_strdup (detail) };
+  self->verdict = (StkJudgement){ outcome, -1, -1, g_strdup (detail) };
   return self;
 }
 
@@ -137,7 +138,7 @@ read_dump_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *
 
   attempt->dump = stk_dump_read (attempt->run->data, "py-spy", &error);
   if (attempt->dump == NULL)
-    attempt->verdict = (StkVerdict){ STK_OUTCOME_UNREADABLE, -1, -1, g_strdup (error->message) };
+    attempt->verdict = (StkJudgement){ STK_OUTCOME_UNREADABLE, -1, -1, g_strdup (error->message) };
   return_attempt (task, attempt);
 }
 

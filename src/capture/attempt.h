@@ -9,7 +9,7 @@
 
 typedef struct
 {
-  StkVerdict verdict;
+  StkJudgement verdict;
   StkRunResult *run; /* empty if py-spy never ran */
   StkDump *dump;     /* of a dump that succeeded; else NULL */
 } StkAttempt;

@@ -149,7 +149,7 @@ end_if_none_is_left (StkWatch *self)
 }
 
 static void
-judge_lane (StkWatch *self, Lane *lane, const StkVerdict *verdict)
+judge_lane (StkWatch *self, Lane *lane, const StkJudgement *verdict)
 {
   StkOutcome outcome = verdict->outcome == STK_OUTCOME_GONE ? STK_OUTCOME_EXITED : verdict->outcome;
 

@@ -16,8 +16,8 @@ static const struct
   { stk_rule_hang, TRUE },   { stk_rule_deadlock, TRUE },
   { stk_rule_loader_stall }, { stk_rule_straggler },
   { stk_rule_gil },          { stk_rule_coverage },
-  { stk_rule_idle },         { stk_rule_blocking },
-  { stk_rule_hot },
+  { stk_rule_stuck },        { stk_rule_idle },
+  { stk_rule_blocking },     { stk_rule_hot },
 };
 
 static void
@@ -61,13 +61,6 @@ add_from_dumps (StkAnalysis *self, const StkSurvey *of_samples)
       g_ptr_array_remove_index (self->findings, i);
 }
 
-/* The share of time that a blocking call or a hot function takes. */
-static double
-get_share (const StkFinding *finding)
-{
-  return g_array_index (finding->figures, StkFigure, 0).value;
-}
-
 static gboolean
 is_about_time (const StkFinding *finding)
 {
@@ -83,7 +76,7 @@ compare_findings (gconstpointer left, gconstpointer right)
   if (a->severity != b->severity)
     return (int) a->severity - (int) b->severity;
   if (is_about_time (a) && is_about_time (b))
-    return stk_compare_numbers (get_share (b), get_share (a));
+    return stk_compare_numbers (b->weight, a->weight);
   return (int) a->kind - (int) b->kind;
 }
 

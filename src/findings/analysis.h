@@ -12,7 +12,8 @@ typedef enum
 
 typedef struct
 {
-  double working;                      /* the weight of its working threads */
+  double working; /* the weight of its working threads */
+  double resting; /* the part of that in which they waited for work, or for each other */
   double categories[STK_N_CATEGORIES]; /* these add up to `working` */
   guint32 group;
   gboolean outlier;

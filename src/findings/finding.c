@@ -11,6 +11,7 @@ static const struct
 } kinds[] = {
   [STK_FINDING_HANG] = { "hang", N_ ("Hang") },
   [STK_FINDING_DEADLOCK] = { "deadlock", N_ ("Deadlock") },
+  [STK_FINDING_STUCK] = { "stuck", N_ ("No Progress") },
   [STK_FINDING_LOADER_STALL] = { "loader-stall", N_ ("Waiting for Data") },
   [STK_FINDING_STRAGGLER] = { "straggler", N_ ("Straggler") },
   [STK_FINDING_GIL] = { "gil", N_ ("GIL Contention") },

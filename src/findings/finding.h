@@ -9,6 +9,7 @@ typedef enum
 {
   STK_FINDING_HANG,
   STK_FINDING_DEADLOCK,
+  STK_FINDING_STUCK,
   STK_FINDING_LOADER_STALL,
   STK_FINDING_STRAGGLER,
   STK_FINDING_GIL,
@@ -48,14 +49,17 @@ typedef struct
 {
   StkFindingKind kind;
   StkSeverity severity;
-  GArray *subjects; /* guint32 indices of those at fault; their facts give pid and id */
-  GArray *ranks;    /* int, ascending: theirs, and those at fault that were not recorded */
+  gboolean inconclusive; /* something may be wrong, but the evidence cannot tell */
+  GArray *subjects;      /* guint32 indices of those at fault; their facts give pid and id */
+  GArray *ranks;         /* int, ascending: theirs, and those at fault that were not recorded */
 
   char *function;      /* NULL when it names none */
   char *file;          /* NULL when unknown */
   guint32 line;        /* 0 when unknown */
   guint32 function_id; /* in the profile; STK_NONE when it has none, or only a dump shows it */
   GArray *threads;     /* guint32 ids of the profile's threads that show it; may be empty */
+
+  double weight; /* of a hot function or a blocking call: the time that it takes */
 
   char *summary;
   char *advice;

@@ -19,6 +19,10 @@ typedef enum
   STK_MEANING_ITERATOR,   /* a loader, if it waits for a queue */
   STK_MEANING_FETCH,      /* makes a batch */
   STK_MEANING_WORKER,     /* the loop of a loader's worker */
+  STK_MEANING_POOL, /* the loop of a pool's worker, which is idle between the job's own tasks */
+  STK_MEANING_BACKGROUND, /* a library's housekeeping, with all the library code that it calls */
+
+  STK_MEANING_LISTEN, /* waits for work from outside, with all the library code that it calls */
 
   /* From here on, a thread whose innermost frame has the meaning waits. */
   STK_MEANING_IDLE, /* for work */
@@ -29,7 +33,9 @@ typedef enum
   STK_MEANING_SLEEP,
   STK_MEANING_LOCK,
   STK_MEANING_QUEUE,   /* for another thread or process to hand something over */
-  STK_MEANING_JOIN,    /* for threads, workers or tasks to finish */
+  STK_MEANING_PUT,     /* for room in a full queue or pipe */
+  STK_MEANING_JOIN,    /* for threads or processes to end */
+  STK_MEANING_RESULT,  /* for a task to finish */
   STK_MEANING_POLL,    /* for something that only the callers tell */
   STK_MEANING_BLOCKED, /* in a call that has no frame */
   STK_N_MEANINGS,

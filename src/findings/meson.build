@@ -21,6 +21,7 @@ core_sources += files(
   'rules/peer-waits.c',
   'rules/standstill.c',
   'rules/straggler.c',
+  'rules/stuck.c',
   'rules/waits.c',
   'rules/workload.c',
   'snapshots.c',
@@ -33,4 +34,5 @@ core_sources += files(
   'survey-working.c',
   'survey.c',
   'tally.c',
+  'verdict.c',
 )

@@ -48,6 +48,8 @@ summarise_subject (StkAnalysis *self, const StkSurvey *survey, const StkSurveyPr
           StkStack stack = stk_survey_stack (thread, j);
 
           summary->working += stack.weight;
+          if (stk_reading_rests (survey->readings[stack.node]))
+            summary->resting += stack.weight;
           summary
               ->categories[stk_reading_category (stk_survey_read (survey, thread, stack.node))] +=
               stack.weight;

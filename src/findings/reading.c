@@ -1,9 +1,15 @@
 #include "findings/reading.h"
 
 static gboolean
+is_dependence (StkMeaning meaning)
+{
+  return meaning == STK_MEANING_PUT || meaning == STK_MEANING_JOIN || meaning == STK_MEANING_RESULT;
+}
+
+static gboolean
 is_handover (StkMeaning meaning)
 {
-  return meaning == STK_MEANING_QUEUE || meaning == STK_MEANING_JOIN || meaning == STK_MEANING_POLL;
+  return meaning == STK_MEANING_QUEUE || meaning == STK_MEANING_POLL || is_dependence (meaning);
 }
 
 /* In an unbroken run of waiting frames, the outermost knows the reason: a database driver reads a
@@ -11,14 +17,18 @@ is_handover (StkMeaning meaning)
 static StkMeaning
 find_wait (StkReading caller, StkMeaning meaning, gboolean own)
 {
-  if (meaning == STK_MEANING_WORKER)
+  if (meaning == STK_MEANING_WORKER || meaning == STK_MEANING_POOL
+      || meaning == STK_MEANING_BACKGROUND || meaning == STK_MEANING_LISTEN)
     return STK_MEANING_IDLE;
+  if (caller.in_background && !own)
+    return meaning == STK_MEANING_PUT ? meaning : caller.wait;
   if (meaning < STK_MEANING_IDLE)
     return STK_MEANING_NONE;
   if (caller.leaf == STK_MEANING_LOADER
       || (caller.leaf == STK_MEANING_ITERATOR && is_handover (meaning) && !caller.in_worker))
     return STK_MEANING_LOADER;
-  if (own || caller.wait == STK_MEANING_NONE || caller.wait == STK_MEANING_POLL)
+  if (own || caller.wait == STK_MEANING_NONE || caller.wait == STK_MEANING_POLL
+      || (caller.wait == STK_MEANING_IDLE && meaning == STK_MEANING_PUT))
     return meaning;
   return caller.wait;
 }
@@ -61,6 +71,10 @@ stk_reading_step (StkReading caller, guint32 node, const StkFunction *function, 
   reading.own = own;
   reading.in_task |= meaning == STK_MEANING_LOOP;
   reading.in_worker |= meaning == STK_MEANING_WORKER;
+  reading.in_pool = meaning == STK_MEANING_POOL || meaning == STK_MEANING_BACKGROUND
+                    || meaning == STK_MEANING_WORKER || (caller.in_pool && !own);
+  reading.in_background = meaning == STK_MEANING_BACKGROUND || meaning == STK_MEANING_LISTEN
+                          || (caller.in_background && !own);
   if (own)
     reading.site = node;
   return reading;
@@ -104,10 +118,17 @@ stk_reading_category (StkReading reading)
 }
 
 gboolean
+stk_reading_depends_on_others (StkReading reading)
+{
+  return !stk_reading_meets_peers (reading) && is_dependence (reading.wait);
+}
+
+gboolean
 stk_reading_rests (StkReading reading)
 {
+  /* A task that blocks holds up its event loop, whatever it waits for. */
   return !stk_reading_meets_peers (reading)
-         && (reading.wait == STK_MEANING_IDLE || is_handover (reading.wait));
+         && (reading.wait == STK_MEANING_IDLE || (is_handover (reading.wait) && !reading.in_task));
 }
 
 /* The outermost frame of the context that `node` is in. */

@@ -10,9 +10,11 @@ typedef struct
   guint8 context; /* what the callers are about: COLLECTIVE, SYNC, LOADER, FETCH, IMPORT or NONE */
   guint8 wait;    /* what it waits for: LOADER, a meaning from IDLE on, or NONE */
   guint8 own : 1; /* the innermost Python frame is the user's own */
-  guint8 in_thread : 1; /* not the process's first thread */
-  guint8 in_task : 1;   /* run by an event loop */
-  guint8 in_worker : 1; /* run by a loader's worker */
+  guint8 in_thread : 1;     /* not the process's first thread */
+  guint8 in_task : 1;       /* run by an event loop */
+  guint8 in_background : 1; /* library code under a BACKGROUND or LISTEN frame */
+  guint8 in_pool : 1;       /* any work that it waits for comes from the job itself */
+  guint8 in_worker : 1;     /* run by a loader's worker */
 } StkReading;
 
 #define STK_READING_INIT ((StkReading){ .site = STK_NONE })
@@ -39,6 +41,8 @@ stk_reading_looks_busy (StkReading reading)
   return reading.wait == STK_MEANING_NONE && !stk_reading_meets_peers (reading);
 }
 
+/* Whether it waits for other threads or processes to finish, or to take what it hands over. */
+gboolean stk_reading_depends_on_others (StkReading reading);
 /* Whether it is a wait that a thread with nothing to do would be in. */
 gboolean stk_reading_rests (StkReading reading);
 

@@ -164,7 +164,7 @@ takes_part (const Group *group)
   if (group->public.parked || role == STK_ROLE_LAUNCHER || role == STK_ROLE_HELPER)
     return FALSE;
   return role == STK_ROLE_RANK
-         || (group->reading.wait != STK_MEANING_JOIN
+         || (group->reading.wait != STK_MEANING_JOIN && group->reading.wait != STK_MEANING_RESULT
              && group->reading.wait != STK_MEANING_SUBPROCESS);
 }
 

@@ -19,6 +19,31 @@ read_clocks (StkSurveyThread *thread)
   thread->queued = MAX (thread->facts->runqueue_seconds, 0) / seconds;
 }
 
+/* Threads that the kernel's figures cannot be matched with share the CPU time that is left over. If
+ * that is next to none, they all waited. */
+static void
+share_out_clocks (StkSurveyProcess *process)
+{
+  const StkFacts *facts = process->subject->facts;
+  double left = 0;
+
+  if (facts->threads->len == 0 || facts->seconds <= 0)
+    return;
+  for (guint i = 0; i < facts->threads->len; i++)
+    left += MAX (g_array_index (facts->threads, StkThreadFacts, i).cpu_seconds, 0) / facts->seconds;
+  for (guint i = 0; i < process->threads->len; i++)
+    left -= MAX (((StkSurveyThread *) process->threads->pdata[i])->cores, 0);
+
+  for (guint i = 0; left < STK_QUIET_CORES && i < process->threads->len; i++)
+    {
+      StkSurveyThread *thread = g_ptr_array_index (process->threads, i);
+
+      /* One that came and went may have taken its CPU time with it. */
+      if (thread->cores < 0 && thread->total >= 0.9 * process->ticks)
+        thread->cores = 0;
+    }
+}
+
 double
 stk_survey_unexplained (const StkSurveyThread *thread)
 {
@@ -115,6 +140,7 @@ stk_survey_find_blocked (const StkSurvey *self, StkSurveyProcess *process)
 {
   for (guint i = 0; i < process->threads->len; i++)
     read_clocks (g_ptr_array_index (process->threads, i));
+  share_out_clocks (process);
   stk_survey_find_contenders (process);
 
   for (guint i = 0; process->sees_waits && i < process->threads->len; i++)
@@ -144,4 +170,15 @@ stk_survey_read (const StkSurvey *self, const StkSurveyThread *thread, guint32 n
     reading.wait = thread->kernel_wait != STK_MEANING_NONE ? thread->kernel_wait
                                                            : STK_MEANING_BLOCKED;
   return reading;
+}
+
+gboolean
+stk_survey_used_cpu (const StkSurveyProcess *process)
+{
+  const StkFacts *facts = process->subject->facts;
+  double cpu_seconds = 0;
+
+  for (guint i = 0; i < facts->threads->len; i++)
+    cpu_seconds += MAX (g_array_index (facts->threads, StkThreadFacts, i).cpu_seconds, 0);
+  return facts->seconds > 0 && cpu_seconds >= STK_QUIET_CORES * facts->seconds;
 }

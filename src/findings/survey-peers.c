@@ -38,7 +38,8 @@ waits_for_children (const StkSurvey *survey, const StkSurveyThread *lead)
 
   return lead->steady >= 0.98 * lead->total
          && lead->process->subject->facts->role != STK_ROLE_WORKER
-         && (wait == STK_MEANING_JOIN || wait == STK_MEANING_SUBPROCESS);
+         && (wait == STK_MEANING_JOIN || wait == STK_MEANING_RESULT
+             || wait == STK_MEANING_SUBPROCESS);
 }
 
 static char *

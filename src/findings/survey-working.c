@@ -14,6 +14,19 @@ waits_for_service (StkMeaning wait)
   return wait == STK_MEANING_NETWORK || wait == STK_MEANING_DATABASE || wait == STK_MEANING_DISK;
 }
 
+/* A thread that a library started, and in which it only sleeps and looks for something to do. */
+static gboolean
+polls_for_library (const StkSurvey *survey, const StkSurveyThread *thread)
+{
+  StkReading usual = stk_survey_read (survey, thread, thread->usual);
+
+  for (guint i = 0; i < thread->stacks->len; i++)
+    if (survey->readings[stk_survey_stack (thread, i).node].site != STK_NONE)
+      return FALSE;
+  return usual.in_thread && thread->cores >= 0 && thread->cores < STK_QUIET_CORES
+         && thread->meeting == 0 && !waits_for_service (usual.wait);
+}
+
 static Liveliness
 find_liveliness (const StkSurvey *survey, const StkSurveyThread *thread)
 {
@@ -24,7 +37,9 @@ find_liveliness (const StkSurvey *survey, const StkSurveyThread *thread)
     return thread->total - thread->resting >= 0.02 * process->ticks ? ACTIVE : RESTING;
   if (thread->resting >= 0.98 * thread->total)
     return thread->main && usual.wait == STK_MEANING_QUEUE ? QUIET : RESTING;
-  if (thread->contends || thread->cores >= 0.05 || thread->meeting > 0)
+  if (polls_for_library (survey, thread))
+    return RESTING;
+  if (thread->contends || thread->cores >= STK_QUIET_CORES || thread->meeting > 0)
     return ACTIVE;
   if (usual.wait == STK_MEANING_IDLE && thread->steady >= 0.98 * thread->total)
     return RESTING;

@@ -101,6 +101,10 @@ add_threads (StkSurvey *self, StkSurveyProcess *process, const GArray *ids)
       thread->main = is_main_thread (process->subject, sampled->tid, sampled->name);
       if (sampled->tid >= 0)
         thread->facts = stk_facts_find_thread (process->subject->facts, sampled->tid);
+      /* Before Python 3.11, py-spy learns the kernel's thread ids only by pausing the process. */
+      if (thread->facts == NULL && thread->main)
+        thread->facts = stk_facts_find_thread (process->subject->facts,
+                                               process->subject->facts->pid);
       weigh_thread (self, thread);
       if (thread->total > 0)
         g_ptr_array_add (process->threads, thread);
@@ -252,10 +256,24 @@ stk_survey_headline (const StkSurvey *self, guint32 node)
   return stk_readings_find_headline (self->readings, self->profile, node);
 }
 
+/* A comprehension, a generator expression or a lambda. */
+static gboolean
+is_anonymous (const StkSurvey *self, guint32 node)
+{
+  const char *name = stk_profile_function (self->profile, stk_survey_function (self, node))->name;
+
+  return name[0] == '<' && !g_str_equal (name, "<module>");
+}
+
 guint32
 stk_survey_site (const StkSurvey *self, guint32 node)
 {
   guint32 site = self->readings[node].site;
 
-  return site != STK_NONE ? site : stk_survey_spot (self, node);
+  if (site == STK_NONE)
+    return stk_survey_spot (self, node);
+  while (is_anonymous (self, site)
+         && self->readings[stk_profile_parent (self->profile, site)].site != STK_NONE)
+    site = self->readings[stk_profile_parent (self->profile, site)].site;
+  return site;
 }

@@ -7,6 +7,8 @@
 #include "profile/evidence.h"
 
 #define STK_MOST_BLOCKED 6
+/* Timers and heartbeats use less than this of a core, and any real work uses more. */
+#define STK_QUIET_CORES 0.05
 
 typedef struct StkSurveyProcess StkSurveyProcess;
 
@@ -87,8 +89,12 @@ double stk_survey_unexplained (const StkSurveyThread *thread);
 guint32 stk_survey_spot (const StkSurvey *self, guint32 node);
 guint32 stk_survey_headline (const StkSurvey *self, guint32 node);
 
-/* The stack's innermost frame of the user's own, else its spot. */
+/* The stack's innermost frame of the user's own, else its spot. A comprehension or a lambda counts
+ * as the function around it. */
 guint32 stk_survey_site (const StkSurvey *self, guint32 node);
+
+/* Whether the kernel's figures show that its threads, native ones too, did any work. */
+gboolean stk_survey_used_cpu (const StkSurveyProcess *process);
 
 /* The members that have enough good samples, and that no rule has explained yet. */
 GPtrArray *stk_peers_list_open (const StkPeers *self);

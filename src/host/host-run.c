@@ -40,7 +40,7 @@ stk_host_get_permission (StkHost *self, const StkProcess *process)
 static void
 note_refusal (StkHost *self, StkProcess *process, const StkRunResult *run)
 {
-  StkVerdict verdict = stk_outcome_judge (&(StkPySpyEnd){
+  StkJudgement verdict = stk_outcome_judge (&(StkPySpyEnd){
       .exit_status = run->exit_status,
       .signal = run->signal,
       .out = run->out,

@@ -16,6 +16,7 @@ typedef enum
   STK_OUTCOME_UNSUPPORTED_PYTHON,
   STK_OUTCOME_NO_PYTHON_CHILD,
   STK_OUTCOME_GONE,
+  STK_OUTCOME_PYTHON_REPLACED, /* its libpython is no longer on disk */
   STK_OUTCOME_PERMISSION_DENIED,
   STK_OUTCOME_DENIED_AS_ROOT,
   STK_OUTCOME_CANNOT_PAUSE,
@@ -60,6 +61,7 @@ typedef struct
   const char *err;    /* may be NULL */
   gboolean timed_out; /* it was killed at its deadline */
   gboolean as_root;
+  gboolean target_lives;
   gboolean idle_left_out;
 } StkPySpyEnd;
 
@@ -69,6 +71,6 @@ typedef struct
   gint64 samples; /* as py-spy reported them; -1 when it did not */
   gint64 errors;
   char *detail; /* owned; may be NULL */
-} StkVerdict;
+} StkJudgement;
 
-StkVerdict stk_outcome_judge (const StkPySpyEnd *end);
+StkJudgement stk_outcome_judge (const StkPySpyEnd *end);

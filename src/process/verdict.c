@@ -89,6 +89,9 @@ judge_error (const StkPySpyEnd *end)
           return STK_OUTCOME_DENIED_AS_ROOT;
         if (errors[i].outcome == STK_OUTCOME_GONE && attached)
           return STK_OUTCOME_OUTPUT_MISSING;
+        if (errors[i].outcome == STK_OUTCOME_GONE && end->target_lives)
+          return says (errors[i].text, "No such file") ? STK_OUTCOME_PYTHON_REPLACED
+                                                       : STK_OUTCOME_FAILED;
         return errors[i].outcome;
       }
   if (end->exit_status == 126 || end->exit_status == 127)
@@ -115,10 +118,10 @@ judge (const StkPySpyEnd *end, gint64 samples)
   return end->idle_left_out ? STK_OUTCOME_ONLY_WAITED : STK_OUTCOME_NO_SAMPLES;
 }
 
-StkVerdict
+StkJudgement
 stk_outcome_judge (const StkPySpyEnd *end)
 {
-  StkVerdict verdict = {
+  StkJudgement verdict = {
     .samples = read_count (end->out, "Samples: "),
     .errors = read_count (end->out, "Errors: "),
   };

@@ -1,5 +1,6 @@
 /* What was found, and how far it can be trusted. */
 #include "findings/stack-groups.h"
+#include "findings/verdict.h"
 #include "report/facts-json.h"
 #include "report/secrets.h"
 #include "report/sections.h"
@@ -82,26 +83,18 @@ stk_section_answer (StkPage *self)
 {
   const GPtrArray *findings = self->report->analysis->findings;
   g_autoptr (StkStackGroups) dump = NULL;
-  gboolean has_problem = FALSE, has_doubt = FALSE;
+  StkVerdict verdict = stk_verdict_decide (self->report->analysis,
+                                           stk_report_is_whole (self->report));
 
-  for (guint i = 0; i < findings->len; i++)
-    {
-      const StkFinding *finding = g_ptr_array_index (findings, i);
-
-      has_problem |= finding->severity == STK_SEVERITY_PROBLEM;
-      has_doubt |= finding->kind == STK_FINDING_POOR_COVERAGE
-                   || finding->kind == STK_FINDING_FEW_SAMPLES;
-    }
   if (has_only_dumps (self))
     dump = stk_stack_groups_new (self->report->evidence);
 
   stk_document_heading (&self->doc, 1, "%s", self->report->title);
   if (dump != NULL && dump->summary != NULL)
     stk_document_paragraph (&self->doc, "%s", dump->summary);
-  else if (self->profile->total == 0)
-    stk_document_paragraph (&self->doc, _ ("There are no samples."));
-  else if (!has_problem && !has_doubt && self->report->sources->len == 0)
-    stk_document_paragraph (&self->doc, _ ("No problem was found."));
+  else if (verdict.finding == NULL)
+    stk_document_paragraph (&self->doc, "%s", verdict.summary);
+
   for (guint i = 0; i < findings->len; i++)
     add_finding (self, g_ptr_array_index (findings, i));
   add_exit_status (self);
@@ -166,7 +159,7 @@ is_standing_still (const StkPage *self)
   const GPtrArray *findings = self->report->analysis->findings;
 
   for (guint i = 0; i < findings->len; i++)
-    if (((StkFinding *) g_ptr_array_index (findings, i))->kind <= STK_FINDING_DEADLOCK)
+    if (((StkFinding *) g_ptr_array_index (findings, i))->kind <= STK_FINDING_STUCK)
       return TRUE;
   return has_only_dumps (self);
 }

@@ -1,10 +1,11 @@
 import os
+import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
-from support.programs import cli, record, wait_until
+from support.programs import cli, conda_python, record, wait_until
 from support.reports import (
     OpenRecording,
     function_names,
@@ -184,3 +185,14 @@ def test_odd_names(spawn, folder):
     functions = {(entry["name"], entry["file"]) for entry in read_report(report)["functions"]}
     assert ("odd", "a\x1bb;c.py") in functions
     assert '<b> "a\\nb" 日.py' in result.stderr
+
+
+def test_a_python_that_was_replaced_on_disk_has_not_ended(start, folder):
+    library = next(conda_python("3.9").parents[1].glob("lib/libpython3.9.so.*"))
+    shutil.copy(library, folder)
+    target = start(
+        "spin.py", python=conda_python("3.9"), env={"LD_PRELOAD": str(folder / library.name)}
+    )
+    (folder / library.name).unlink()
+    result = cli("dump", "--pid", target.pid, expect=1)
+    assert "has been deleted or upgraded" in result.stderr and "ended" not in result.stderr

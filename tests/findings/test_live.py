@@ -26,7 +26,6 @@ def test_a_little_logging_is_no_fault(spawn, folder):
     ("name", "kind", "functions"),
     [
         ("gil", "gil", ["score_words"]),
-        ("deadlock", "deadlock", ["restock", "ship"]),
         ("blocked-loop", "blocking", ["look_up"]),
     ],
 )
@@ -35,6 +34,12 @@ def test_a_fault_in_one_process(spawn, folder, name, kind, functions):
     findings = record_findings(folder, pids, seconds=1)
     assert problems(findings) in [[(kind, pids, function)] for function in functions], findings
     assert all(f"`{function}` (service.py:" in findings[0]["summary"] for function in functions)
+
+
+def test_a_deadlock_beside_a_running_thread_could_be_two_queues(spawn, folder):
+    finding = record_findings(folder, start(spawn, "service.py", "deadlock"), seconds=1)[0]
+    assert (finding["kind"], finding["severity"]) == ("deadlock", "info")
+    assert finding["function"] in ["restock", "ship"]
 
 
 @pytest.mark.parametrize("name", ["native-threads", "ordered-locks", "free-loop", "parked"])

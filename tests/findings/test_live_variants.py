@@ -72,11 +72,6 @@ def test_a_stuck_hub_and_a_stuck_half(spawn, folder, link, size, culprit):
     assert problems(record_findings(folder, pids)) == [("hang", [pids[culprit]], "open_archive")]
 
 
-def test_an_endless_loop_is_a_hang(spawn, folder):
-    pids = start(spawn, "peers.py", "barrier", "loop", 3, 1)
-    assert [each[:2] for each in problems(record_findings(folder, pids))] == [("hang", [pids[1]])]
-
-
 @pytest.mark.parametrize(
     ("fault", "function"),
     [("none", None), ("straggler", "rebuild_neighbours"), ("hang", "read_restart")],

@@ -49,7 +49,7 @@ test_judge (void)
 {
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      StkVerdict verdict = stk_outcome_judge (&cases[i].end);
+      StkJudgement verdict = stk_outcome_judge (&cases[i].end);
 
       g_assert_cmpstr (stk_outcome_to_string (verdict.outcome), ==, cases[i].outcome);
       g_free (verdict.detail);
@@ -59,7 +59,7 @@ test_judge (void)
 static void
 test_counts (void)
 {
-  StkVerdict verdict = stk_outcome_judge (&cases[0].end);
+  StkJudgement verdict = stk_outcome_judge (&cases[0].end);
 
   g_assert_cmpint (verdict.samples, ==, 99);
   g_assert_cmpint (verdict.errors, ==, 2);
@@ -69,7 +69,7 @@ static void
 test_detail (void)
 {
   StkPySpyEnd end = { 1, 0, "", "Error: odd\n\nCaused by:\n  \x1b[2J\nStack backtrace:\n 0: main" };
-  StkVerdict verdict = stk_outcome_judge (&end);
+  StkJudgement verdict = stk_outcome_judge (&end);
   g_autofree char *detail = verdict.detail;
   g_autofree char *message = stk_outcome_dup_message (verdict.outcome, detail);
 

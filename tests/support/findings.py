@@ -8,9 +8,9 @@ from support.programs import PYTHON, SOURCE, cli_json, record
 WORKLOADS = SOURCE / "tests/findings/workloads"
 
 
-def start(spawn, script, *args, launcher=()):
+def start(spawn, script, *args, launcher=(), python=PYTHON):
     """Return the pids that a workload announces once it runs."""
-    child = spawn(*launcher, PYTHON, WORKLOADS / script, *args, stdout=subprocess.PIPE)
+    child = spawn(*launcher, python, WORKLOADS / script, *args, stdout=subprocess.PIPE)
     with child.stdout:
         return json.loads(child.stdout.readline())
 

@@ -17,6 +17,13 @@ PY_SPY = Path("/usr/local/bin/py-spy")
 PYTHON = "/usr/bin/python3"
 
 
+def conda_python(version):
+    """One of the interpreters that build-aux/check installs."""
+    return Path(
+        os.environ.get("STAKEOUT_PYTHONS", "/var/cache/stakeout-0"), f"python-{version}/bin/python"
+    )
+
+
 def as_user(user, env=None):
     """Keyword arguments that make subprocess run a program as a test user; None is root."""
     if user is None:

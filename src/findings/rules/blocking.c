@@ -28,6 +28,8 @@ static const struct
                           N_ ("If it polls or retries there, wait for the event itself or shorten the pause.") },
   [STK_MEANING_LOCK] = { N_ ("%.0f%% of the working time of %s goes to waiting for a lock in %s."),
                          N_ ("Hold the lock for less time, above all not across I/O, or split it.") },
+  [STK_MEANING_RESULT] = { N_ ("%.0f%% of the working time of %s goes to waiting for another thread or task in %s."),
+                           N_ ("Start more of that work at once, or profile it.") },
   [STK_MEANING_BLOCKED] = { N_ ("%.0f%% of the working time of %s goes to a call that waits, in %s."),
                             N_ ("The call is written in C, such as a sleep, a lock or a read. That line shows which, and so does a recording with native frames.") },
 };
@@ -46,6 +48,9 @@ find_cause (const StkSurvey *survey, const StkSurveyThread *thread, guint32 node
 
   if (stk_reading_meets_peers (reading) || reading.context == STK_MEANING_LOADER)
     return STK_MEANING_NONE;
+  /* Elsewhere, what counts is the work that such a thread waits for. */
+  if (stk_reading_depends_on_others (reading) || survey->readings[node].wait == STK_MEANING_QUEUE)
+    return reading.in_task ? STK_MEANING_RESULT : STK_MEANING_NONE;
   /* The kernel saw a pipe or a select() in a call of the user's, not a library's queue. */
   if (survey->readings[node].wait == STK_MEANING_NONE
       && (reading.wait == STK_MEANING_POLL || reading.wait == STK_MEANING_QUEUE))
@@ -91,6 +96,21 @@ choose_cause (const Waits *waits, guint32 function, double weight)
   return best;
 }
 
+/* One call that outlasts the recording says nothing about many or slow calls. */
+static gboolean
+is_one_wait (const StkSurvey *survey, const StkFinding *finding)
+{
+  for (guint i = 0; i < finding->threads->len; i++)
+    {
+      const StkSurveyThread *thread =
+          &survey->threads[g_array_index (finding->threads, guint32, i)];
+
+      if (thread->steady < thread->total || thread->facts == NULL || stk_was_woken (survey, thread))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 /* Returns the function that it reported. */
 static guint32
 report (const StkSurvey *survey, const StkWorkload *workload, const Waits *waits, StkTallyItem top,
@@ -114,6 +134,10 @@ report (const StkSurvey *survey, const StkWorkload *workload, const Waits *waits
           finding,
           _ ("Use the asynchronous form of that call, or run it with asyncio.to_thread()."));
     }
+  else if (is_one_wait (survey, finding))
+    stk_finding_advise (
+        finding,
+        _ ("One call lasted for the whole recording. If it waits for work, record again under load. Otherwise find out why it does not return, and give it a timeout."));
   else
     stk_finding_advise (finding, _ (texts[cause].advice));
   return finding->function_id;

@@ -32,6 +32,7 @@ check_errors (const StkSurvey *survey, const StkPeers *peers, GPtrArray *finding
 
   finding = stk_finding_add (findings, STK_FINDING_POOR_COVERAGE, STK_SEVERITY_INFO);
   who = stk_name_processes (survey, poor, STK_NAME_WITHIN);
+  finding->inconclusive = TRUE;
   stk_finding_blame (finding, poor);
   /* Translators: %s names processes, as in "ranks 0-2". */
   stk_finding_say (
@@ -71,6 +72,7 @@ check_count (const StkSurvey *survey, const StkPeers *peers, GPtrArray *findings
       return;
 
   finding = stk_finding_add (findings, STK_FINDING_FEW_SAMPLES, STK_SEVERITY_INFO);
+  finding->inconclusive = TRUE;
   who = stk_name_processes (survey, short_ones, STK_NAME_WITHIN);
   /* Translators: %s names processes, as in "ranks 0-2". */
   stk_finding_say (

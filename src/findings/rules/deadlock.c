@@ -44,31 +44,44 @@ someone_joins (const StkSurvey *survey, const StkSurveyProcess *process)
   return FALSE;
 }
 
-/* SimpleQueue.get() is a lock without a frame too, so a pool of idle threads looks like this. They
- * all wait on one line of the function that they began in, which is named for what it is. */
+/* `with lock` and SimpleQueue.get() are both C calls in which the kernel sees a lock. Only a
+ * library's frame tells that it is one. */
 static gboolean
-could_be_pool (const StkSurvey *survey, const GPtrArray *threads)
+are_surely_locks (const StkSurvey *survey, const GPtrArray *threads)
 {
-  guint32 first = ((const StkSurveyThread *) threads->pdata[0])->usual;
-  guint32 site = survey->readings[first].site;
-
   for (guint i = 0; i < threads->len; i++)
-    if (((const StkSurveyThread *) threads->pdata[i])->usual != first)
-      return FALSE;
-  return survey->readings[stk_profile_parent (survey->profile, site)].leaf == STK_MEANING_THREAD
-         && (survey->of_dumps || survey->readings[site].leaf == STK_MEANING_CONSUMER);
+    if (survey->readings[((const StkSurveyThread *) threads->pdata[i])->usual].wait
+        == STK_MEANING_LOCK)
+      return TRUE;
+  return FALSE;
 }
 
-/* A lone thread may wait for native threads, which would then use the CPU. */
+/* Workers that take tasks from a SimpleQueue all wait on one line. A cycle takes two. */
 static gboolean
-is_all_quiet (const StkSurveyProcess *process)
+wait_on_one_line (const StkSurvey *survey, const GPtrArray *threads)
 {
-  const StkFacts *facts = process->subject->facts;
-  double cpu_seconds = 0;
+  guint32 first = stk_survey_frame (survey, ((const StkSurveyThread *) threads->pdata[0])->usual);
 
-  for (guint i = 0; i < facts->threads->len; i++)
-    cpu_seconds += MAX (g_array_index (facts->threads, StkThreadFacts, i).cpu_seconds, 0);
-  return facts->seconds <= 0 || cpu_seconds < 0.05 * facts->seconds;
+  for (guint i = 1; i < threads->len; i++)
+    if (stk_survey_frame (survey, ((const StkSurveyThread *) threads->pdata[i])->usual) != first)
+      return FALSE;
+  return TRUE;
+}
+
+/* Whether a thread is left that could fill a queue on which the others wait. */
+static gboolean
+has_free_thread (const StkSurvey *survey, const StkSurveyProcess *process)
+{
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      const StkSurveyThread *thread = g_ptr_array_index (process->threads, i);
+
+      if (judge_thread (survey, thread) != LOCKED
+          && (survey->readings[thread->usual].wait != STK_MEANING_JOIN
+              || thread->steady < thread->total))
+        return TRUE;
+    }
+  return stk_survey_used_cpu (process);
 }
 
 static Verdict
@@ -87,17 +100,19 @@ judge_process (const StkSurvey *survey, const StkSurveyProcess *process, GPtrArr
         g_ptr_array_add (verdict == LOCKED ? locked : suspects, thread);
     }
 
-  if ((locked->len > 1 && (joined || !could_be_pool (survey, locked)))
-      || (locked->len == 1 && is_all_quiet (process)
-          && (joined || ((StkSurveyThread *) locked->pdata[0])->main)))
+  if (are_surely_locks (survey, locked)
+          ? locked->len > 1
+                || (!stk_survey_used_cpu (process)
+                    && (joined || ((StkSurveyThread *) locked->pdata[0])->main))
+          : locked->len > 1 && !wait_on_one_line (survey, locked)
+                && !has_free_thread (survey, process))
     {
       g_ptr_array_extend (stuck, locked, NULL, NULL);
       return LOCKED;
     }
+
   g_ptr_array_extend (suspects, locked, NULL, NULL);
-  if (suspects->len < 2 || !(joined || locked->len > 1))
-    return FREE;
-  if (survey->of_dumps && could_be_pool (survey, suspects))
+  if (suspects->len < 2 || !(joined || locked->len > 1) || wait_on_one_line (survey, suspects))
     return FREE;
   g_ptr_array_extend (stuck, suspects, NULL, NULL);
   return SUSPECT;
@@ -112,7 +127,7 @@ say_places (const StkSurvey *survey, StkFinding *finding, const GPtrArray *stuck
     {
       const StkSurveyThread *thread = g_ptr_array_index (stuck, i);
 
-      stk_tally_add (places, stk_survey_frame (survey, survey->readings[thread->usual].site), 1);
+      stk_tally_add (places, stk_survey_frame (survey, stk_survey_site (survey, thread->usual)), 1);
       stk_finding_show (finding, survey, thread);
     }
   stk_tally_sort (places);
@@ -139,6 +154,7 @@ report (const StkSurvey *survey, Verdict verdict, const GPtrArray *processes,
   g_autofree char *who = stk_name_processes (survey, processes, STK_NAME_OPENING);
   guint n = processes->len;
 
+  finding->inconclusive = verdict != LOCKED;
   stk_finding_blame (finding, processes);
   if (verdict == LOCKED)
     stk_finding_say (

@@ -141,29 +141,40 @@ has_left (StkReading reading)
          || (reading.site == STK_NONE && reading.wait == STK_MEANING_JOIN);
 }
 
-static void
-say_absent (const StkStandstill *scene, StkFinding *finding)
+static guint32
+find_absent_frame (const StkStandstill *scene)
 {
   const StkSurvey *survey = scene->survey;
   g_autoptr (StkTally) sites = stk_tally_new ();
-  g_autofree char *who = stk_name_processes (survey, scene->absent, STK_NAME_OPENING);
-  g_autofree char *where = NULL;
-  guint n = scene->absent->len;
-  gboolean left = TRUE;
-  guint32 frame;
 
-  for (guint i = 0; i < n; i++)
+  for (guint i = 0; i < scene->absent->len; i++)
     {
       const StkSurveyProcess *process = g_ptr_array_index (scene->absent, i);
       guint32 node = stk_standstill_find_stack (survey, process);
       guint32 site = node != STK_NONE ? stk_survey_site (survey, node)
                                       : find_loop (survey, process->lead);
 
-      left &= node != STK_NONE && has_left (survey->readings[node]);
       stk_tally_add (sites, stk_survey_frame (survey, site), 1);
     }
-  frame = stk_top_function (survey, sites).key;
-  where = stk_name_frame_id (survey, frame);
+  return stk_top_function (survey, sites).key;
+}
+
+static void
+say_absent (const StkStandstill *scene, StkFinding *finding)
+{
+  const StkSurvey *survey = scene->survey;
+  guint32 frame = find_absent_frame (scene);
+  g_autofree char *who = stk_name_processes (survey, scene->absent, STK_NAME_OPENING);
+  g_autofree char *where = stk_name_frame_id (survey, frame);
+  guint n = scene->absent->len;
+  gboolean left = TRUE;
+
+  for (guint i = 0; i < n; i++)
+    {
+      guint32 node = stk_standstill_find_stack (survey, g_ptr_array_index (scene->absent, i));
+
+      left &= node != STK_NONE && has_left (survey->readings[node]);
+    }
   stk_finding_locate (finding, survey, frame);
 
   if (left)
@@ -184,8 +195,7 @@ say_absent (const StkStandstill *scene, StkFinding *finding)
       ngettext ("%s has not arrived: it is in %s.", "%s have not arrived: they are in %s.", n), who,
       where);
   stk_finding_advise (
-      finding,
-      _ ("Find out what that line waits for or loops on; a dump with locals shows its variables. If it is a long step such as saving a checkpoint, record again for longer."));
+      finding, _ ("Find out what that line waits for; a dump with locals shows its variables."));
 }
 
 static void
@@ -225,6 +235,51 @@ say_gone (const StkStandstill *scene, StkFinding *finding)
       _ ("Read the log of the process that is gone. One that gets fewer batches than the others leaves the loop early and ends."));
 }
 
+/* A process that computes may be in an endless loop, or in a step that outlasts the recording. */
+static gboolean
+absent_ones_work (const StkStandstill *scene)
+{
+  for (guint i = 0; i < scene->absent->len; i++)
+    {
+      const StkSurveyProcess *process = g_ptr_array_index (scene->absent, i);
+      const StkSurveyThread *lead = process->lead;
+      guint32 node = stk_standstill_find_stack (scene->survey, process);
+
+      if (node == STK_NONE)
+        continue;
+      /* CPU times cover the whole recording, so they say nothing about a stop late in it. */
+      if (has_left (scene->survey->readings[node]) || scene->late
+          || lead->cores < 2 * STK_QUIET_CORES)
+        return FALSE;
+    }
+  return scene->absent->len > 0 && scene->exited->len == 0;
+}
+
+static void
+report_long_step (const StkStandstill *scene, GPtrArray *findings)
+{
+  StkFinding *finding = stk_finding_add (findings, STK_FINDING_STRAGGLER, STK_SEVERITY_INFO);
+  guint32 frame = find_absent_frame (scene);
+  g_autofree char *who = stk_name_processes (scene->survey, scene->absent, STK_NAME_OPENING);
+  g_autofree char *where = stk_name_frame_id (scene->survey, frame);
+
+  finding->inconclusive = TRUE;
+  stk_finding_blame (finding, scene->absent);
+  stk_finding_locate (finding, scene->survey, frame);
+  stk_finding_show_leads (finding, scene->survey, scene->absent);
+  /* Translators: processes, then a function with its file and line. */
+  stk_finding_say (finding,
+                   ngettext ("%s was busy in %s for the whole recording, and the others waited.",
+                             "%s were busy in %s for the whole recording, and the others waited.",
+                             scene->absent->len),
+                   who, where);
+  say_waiting (scene, finding);
+  stk_finding_advise (
+      finding,
+      _ ("A long step, such as saving a checkpoint, looks the same as an endless loop. Record for longer than a step to tell them apart."));
+  stk_finding_check_host (finding, scene->survey);
+}
+
 static void
 report (const StkStandstill *scene, GPtrArray *findings)
 {
@@ -234,8 +289,9 @@ report (const StkStandstill *scene, GPtrArray *findings)
   const StkFacts *facts = ((StkSurveyProcess *) scene->waiting->members->pdata[0])->subject->facts;
 
   stk_finding_say (finding, "%s",
-                   proven ? _ ("The job makes no progress.")
+                   proven ? _ ("The job made no progress while it was recorded.")
                           : _ ("The job may hang, but a dump shows only one moment."));
+  finding->inconclusive = !proven;
   if (!proven)
     stk_finding_advise (finding, _ ("Record it for a few seconds to be sure."));
 
@@ -263,7 +319,10 @@ stk_rule_hang (StkSurvey *survey, const StkPeers *peers, GPtrArray *findings)
   if (scene->waiting == NULL || !is_hang (scene))
     return;
 
-  report (scene, findings);
+  if (absent_ones_work (scene))
+    report_long_step (scene, findings);
+  else
+    report (scene, findings);
   for (guint i = 0; i < peers->members->len; i++)
     ((StkSurveyProcess *) peers->members->pdata[i])->explained = TRUE;
   for (guint i = 0; i < scene->absent->len; i++)
@@ -272,7 +331,8 @@ stk_rule_hang (StkSurvey *survey, const StkPeers *peers, GPtrArray *findings)
       StkMeaning wait = stk_survey_read (survey, process->lead, process->lead->usual).wait;
 
       /* Other rules can tell more about these. */
-      if (wait == STK_MEANING_LOADER || wait == STK_MEANING_LOCK || wait == STK_MEANING_JOIN)
+      if (wait == STK_MEANING_LOADER || wait == STK_MEANING_LOCK || wait == STK_MEANING_JOIN
+          || wait == STK_MEANING_RESULT)
         process->explained = FALSE;
     }
 }

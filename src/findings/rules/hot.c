@@ -24,24 +24,6 @@ runs (const StkSurvey *survey, const StkSurveyThread *thread, guint32 node)
   return stk_reading_looks_busy (reading) && reading.context != STK_MEANING_LOADER;
 }
 
-/* A comprehension or a lambda belongs to the function around it. */
-static guint32
-find_named_site (const StkSurvey *survey, guint32 node)
-{
-  guint32 site = stk_survey_site (survey, node);
-
-  for (;;)
-    {
-      const char *name =
-          stk_profile_function (survey->profile, stk_survey_function (survey, site))->name;
-      guint32 outer = survey->readings[stk_profile_parent (survey->profile, site)].site;
-
-      if (name[0] != '<' || outer == STK_NONE || g_str_equal (name, "<module>"))
-        return site;
-      site = outer;
-    }
-}
-
 /* With `function` STK_NONE, by the user's frame; else by the library frame that it calls. */
 static StkTally *
 weigh (const StkSurvey *survey, const StkWorkload *workload, guint32 function)
@@ -55,7 +37,7 @@ weigh (const StkSurvey *survey, const StkWorkload *workload, guint32 function)
       for (guint j = 0; !may_sleep (thread) && j < thread->stacks->len; j++)
         {
           StkStack stack = stk_survey_stack (thread, j);
-          guint32 site = find_named_site (survey, stack.node);
+          guint32 site = stk_survey_site (survey, stack.node);
           guint32 spot = stk_survey_spot (survey, stack.node);
 
           if (!runs (survey, thread, stack.node))
@@ -70,6 +52,24 @@ weigh (const StkSurvey *survey, const StkWorkload *workload, guint32 function)
   return frames;
 }
 
+/* In wall-clock samples without CPU times, time.sleep() looks just like computing. */
+static gboolean
+could_be_waiting (const StkSurvey *survey, const StkFinding *finding)
+{
+  gboolean sampled = survey->profile->unit == STK_UNIT_SAMPLES || survey->profile->interval > 0;
+
+  for (guint i = 0; sampled && i < finding->threads->len; i++)
+    {
+      const StkSurveyThread *thread =
+          &survey->threads[g_array_index (finding->threads, guint32, i)];
+
+      if (thread->cores < 0 && thread->process->sees_waits
+          && !stk_profile_is_mixed (survey->profile))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static void
 say_library (const StkSurvey *survey, const StkWorkload *workload, StkFinding *finding,
              double weight)
@@ -78,6 +78,13 @@ say_library (const StkSurvey *survey, const StkWorkload *workload, StkFinding *f
   StkTallyItem leaf = stk_top_function (survey, leaves);
   g_autofree char *where = NULL;
 
+  if (leaves->total < weight / 2 && could_be_waiting (survey, finding))
+    {
+      stk_finding_advise (
+          finding,
+          _ ("Look at that line. These samples have no CPU times, so they do not show whether it computes or waits."));
+      return;
+    }
   if (leaves->total < weight / 2)
     {
       stk_finding_advise (

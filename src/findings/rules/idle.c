@@ -5,32 +5,6 @@
 
 #include <glib/gi18n.h>
 
-static gboolean
-only_waited (const StkSurvey *survey, const StkSurveyProcess *process)
-{
-  const StkFacts *facts = process->subject->facts;
-  double busy = 0, cpu_seconds = 0;
-
-  for (guint i = 0; i < process->threads->len; i++)
-    {
-      const StkSurveyThread *thread = g_ptr_array_index (process->threads, i);
-
-      if (!process->sees_waits
-          || (thread->working
-              && stk_survey_read (survey, thread, thread->usual).wait != STK_MEANING_IDLE)
-          || thread->resting > 0)
-        busy += thread->total - thread->resting;
-    }
-  if (process->sees_waits)
-    return busy < 0.02 * process->ticks;
-
-  /* py-spy takes a thread that it has just paused for a running one. */
-  for (guint i = 0; i < facts->threads->len; i++)
-    cpu_seconds += g_array_index (facts->threads, StkThreadFacts, i).cpu_seconds;
-  return busy < 0.02 * process->ticks
-         || (facts->threads->len > 0 && cpu_seconds >= 0 && cpu_seconds < 0.02 * facts->seconds);
-}
-
 void
 stk_rule_idle (StkSurvey *survey, const StkPeers *peers, GPtrArray *findings)
 {
@@ -39,14 +13,14 @@ stk_rule_idle (StkSurvey *survey, const StkPeers *peers, GPtrArray *findings)
   StkFinding *finding;
 
   for (guint i = 0; i < open->len; i++)
-    if (!only_waited (survey, g_ptr_array_index (open, i)))
+    if (!stk_only_waited (survey, g_ptr_array_index (open, i)))
       return;
   for (guint i = 0; i < open->len; i++)
     ((StkSurveyProcess *) open->pdata[i])->explained = TRUE;
 
   /* Beside a process that works, parents and spare workers are expected to wait. */
   for (guint32 i = 0; i < survey->n_processes && open->len > 0; i++)
-    if (survey->processes[i].usable && !only_waited (survey, &survey->processes[i]))
+    if (survey->processes[i].usable && !stk_only_waited (survey, &survey->processes[i]))
       return;
   if (open->len == 0 || findings->len > 0)
     return;

@@ -17,4 +17,5 @@ StkRule stk_rule_gil;
 StkRule stk_rule_coverage;
 StkRule stk_rule_blocking;
 StkRule stk_rule_hot;
+StkRule stk_rule_stuck;
 StkRule stk_rule_idle;

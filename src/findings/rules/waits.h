@@ -19,3 +19,5 @@ StkPeerWait stk_rate_peer_wait (StkReading reading);
 
 /* Whether the kernel saw the thread wake up during the recording. */
 gboolean stk_was_woken (const StkSurvey *survey, const StkSurveyThread *thread);
+/* Whether the process did no work, and waited for no service. */
+gboolean stk_only_waited (const StkSurvey *survey, const StkSurveyProcess *process);

@@ -68,6 +68,7 @@ stk_workload_add_finding (const StkWorkload *self, const StkSurvey *survey, GPtr
   g_autoptr (GPtrArray) processes = g_ptr_array_new ();
   const StkSurveyProcess *first = g_ptr_array_index (self->processes, 0);
 
+  finding->weight = share * self->total;
   stk_finding_locate (finding, survey, frame);
   for (guint i = 0; i < self->threads->len; i++)
     {

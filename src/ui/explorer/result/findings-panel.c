@@ -3,6 +3,7 @@
 #include "ui/explorer/result/findings-panel.h"
 
 #include "base/text.h"
+#include "findings/verdict.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/result/notices.h"
 
@@ -221,12 +222,14 @@ stk_findings_panel_new (const StkReport *report)
 {
   StkFindingsPanel *self = g_object_new (STK_TYPE_FINDINGS_PANEL, NULL);
   const GPtrArray *findings = report->analysis->findings;
-  const char *verdict = stk_notices_get_verdict (report);
+  StkVerdict verdict = stk_verdict_decide (report->analysis, stk_report_is_whole (report));
+  gboolean calm = verdict.state == STK_VERDICT_NO_PROBLEM;
   g_autoptr (GPtrArray) failures = stk_notices_list_failures (report);
   g_autoptr (GPtrArray) problems = stk_notices_list_problems (report);
 
-  if (verdict != NULL)
-    add_row (self, "object-select-symbolic", "calm", stk_paragraph_new (verdict, "heading"), TRUE);
+  if (verdict.finding == NULL && report->evidence->profile->total > 0)
+    add_row (self, calm ? "object-select-symbolic" : "dialog-information-symbolic",
+             calm ? "calm" : "note", stk_paragraph_new (verdict.summary, "heading"), TRUE);
   for (guint i = 0; i < findings->len; i++)
     add_finding (self, g_ptr_array_index (findings, i), i);
   for (guint i = 0; i < failures->len; i++)

@@ -9,31 +9,6 @@
 
 #define MAX_NOTICES 20
 
-static gboolean
-is_calm (const StkReport *report)
-{
-  const GPtrArray *findings = report->analysis->findings;
-
-  for (guint i = 0; i < findings->len; i++)
-    {
-      const StkFinding *finding = g_ptr_array_index (findings, i);
-
-      if (finding->severity == STK_SEVERITY_PROBLEM || finding->kind == STK_FINDING_FEW_SAMPLES
-          || finding->kind == STK_FINDING_POOR_COVERAGE)
-        return FALSE;
-    }
-  return report->evidence->profile->total > 0;
-}
-
-const char *
-stk_notices_get_verdict (const StkReport *report)
-{
-  if (!is_calm (report))
-    return NULL;
-  return stk_report_is_whole (report) ? _ ("Nothing looks wrong.")
-                                      : _ ("Nothing looks wrong in what could be read.");
-}
-
 static GPtrArray *
 shorten (GPtrArray *sentences)
 {

@@ -4,9 +4,6 @@
 
 #include "report/report.h"
 
-/* That nothing looks wrong; NULL if something does, or too little is known to say so. */
-const char *stk_notices_get_verdict (const StkReport *report);
-
 /* The processes that failed, those with one cause together, and then the lost hosts. */
 GPtrArray *stk_notices_list_failures (const StkReport *report);
 
