@@ -175,18 +175,32 @@ largest_change_first (gconstpointer a, gconstpointer b)
       first = fabs (x->total.after - x->total.before);
       second = fabs (y->total.after - y->total.before);
     }
-  return first != second ? stk_compare_numbers (second, first) : g_strcmp0 (x->name, y->name);
+  return first != second ? stk_compare_numbers (second, first)
+                         : g_strcmp0 (stk_diff_row_get_label (x), stk_diff_row_get_label (y));
+}
+
+/* For each id that the match gives, whether it stands for several functions of a side. */
+static guint8 *
+find_joined (const StkMatch *match, guint n_before, guint n_after)
+{
+  guint8 *joined = g_new0 (guint8, n_before + n_after);
+
+  for (guint32 i = 0; i < n_before; i++)
+    joined[match->counterparts[i]] |= match->before_heads[i] != i;
+  for (guint32 i = 0; i < n_after; i++)
+    joined[match->after_heads[i]] |= match->after_heads[i] != i;
+  return joined;
 }
 
 static void
-add_row (StkDiff *self, const Scales *scales, GArray *yardsticks, const StkRow *before,
-         const StkRow *after)
+add_row (StkDiff *self, const Scales *scales, GArray *yardsticks, gboolean joined,
+         const StkRow *before, const StkRow *after)
 {
   static const StkRow absent = { .function = STK_NONE };
   const StkFunction *function = after != NULL
                                     ? stk_profile_function (self->after, after->function)
                                     : stk_profile_function (self->before, before->function);
-  StkDiffRow row = { function->name, function->file };
+  StkDiffRow row = { function->name, joined ? NULL : function->qualname, function->file };
 
   before = before != NULL ? before : &absent;
   after = after != NULL ? after : &absent;
@@ -202,10 +216,11 @@ StkDiff *
 stk_diff_new_full (StkProfile *before, const StkQuery *before_query, StkProfile *after,
                    const StkQuery *after_query, gboolean whole_runs)
 {
-  g_autoptr (StkTable) old = stk_table_functions (before, before_query);
-  g_autoptr (StkTable) new = stk_table_functions (after, after_query);
+  g_autoptr (StkMatch) match = stk_match_new (before, after);
+  g_autoptr (StkTable) old = stk_table_joined_functions (before, before_query, match->before_heads);
+  g_autoptr (StkTable) new = stk_table_joined_functions (after, after_query, match->after_heads);
   g_autoptr (GArray) yardsticks = g_array_new (FALSE, FALSE, sizeof (Yardstick));
-  g_autofree guint32 *ids = stk_match_functions (before, after);
+  g_autofree guint8 *joined = find_joined (match, before->functions->len, after->functions->len);
   guint n_ids = after->functions->len + before->functions->len;
   g_autofree const StkRow **unpaired = g_new0 (const StkRow *, n_ids);
   Scales scales = choose_scales (before, old->total, after, new->total, whole_runs);
@@ -224,17 +239,18 @@ stk_diff_new_full (StkProfile *before, const StkQuery *before_query, StkProfile 
     {
       const StkRow *row = &g_array_index (old->rows, StkRow, i);
 
-      unpaired[ids[row->function]] = row;
+      unpaired[match->counterparts[row->function]] = row;
     }
   for (guint i = 0; i < new->rows->len; i++)
     {
       const StkRow *row = &g_array_index (new->rows, StkRow, i);
 
-      add_row (self, &scales, yardsticks, g_steal_pointer (&unpaired[row->function]), row);
+      add_row (self, &scales, yardsticks, joined[row->function],
+               g_steal_pointer (&unpaired[row->function]), row);
     }
   for (guint i = 0; i < n_ids; i++)
     if (unpaired[i] != NULL)
-      add_row (self, &scales, yardsticks, unpaired[i], NULL);
+      add_row (self, &scales, yardsticks, joined[i], unpaired[i], NULL);
 
   g_array_sort (self->rows, largest_change_first);
   self->unchanged_ratio = scales.basis == STK_DIFF_SHARES
@@ -268,7 +284,7 @@ stk_diff_regression (const StkDiff *self, const StkChange *change)
   return whole > 0 ? 100 * (change->after / self->unchanged_ratio - change->before) / whole : 0;
 }
 
-/* Finds each node's path of functions in `paths`. `ids` renames the functions, or is NULL. */
+/* Finds each node's path of functions in `paths`. `ids` renames the functions. */
 static guint32 *
 trace_paths (StkTrie *paths, const StkTree *tree, const guint32 *ids)
 {
@@ -278,8 +294,7 @@ trace_paths (StkTrie *paths, const StkTree *tree, const guint32 *ids)
     {
       guint32 function = tree->nodes[i].frame.function;
 
-      path_of[i] = stk_trie_child (paths, path_of[tree->nodes[i].parent],
-                                   ids != NULL ? ids[function] : function);
+      path_of[i] = stk_trie_child (paths, path_of[tree->nodes[i].parent], ids[function]);
     }
   return path_of;
 }
@@ -299,7 +314,7 @@ stk_diff_trees (const StkTree *before, const StkTree *after)
 {
   Scales scales = choose_scales (before->profile, before->nodes[STK_ROOT].total, after->profile,
                                  after->nodes[STK_ROOT].total, FALSE);
-  g_autofree guint32 *ids = stk_match_functions (before->profile, after->profile);
+  g_autoptr (StkMatch) match = stk_match_new (before->profile, after->profile);
   g_autofree guint32 *before_paths = NULL;
   g_autofree guint32 *after_paths = NULL;
   g_autofree double *before_totals = NULL;
@@ -308,8 +323,8 @@ stk_diff_trees (const StkTree *before, const StkTree *after)
   g_auto (StkTrie) paths;
 
   stk_trie_init (&paths);
-  before_paths = trace_paths (&paths, before, ids);
-  after_paths = trace_paths (&paths, after, NULL);
+  before_paths = trace_paths (&paths, before, match->counterparts);
+  after_paths = trace_paths (&paths, after, match->after_heads);
   before_totals = sum_by_path (&paths, before, before_paths);
   after_totals = sum_by_path (&paths, after, after_paths);
   for (guint32 i = 0; i < after->n_nodes; i++)

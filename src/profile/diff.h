@@ -22,11 +22,18 @@ typedef struct
 typedef struct
 {
   const char *name;
+  const char *qualname; /* as in StkFunction; NULL too if the row joins namesakes */
   const char *file;
   guint32 function; /* in the `after` profile; STK_NONE if it is gone */
   StkChange self;
   StkChange total;
 } StkDiffRow;
+
+static inline const char *
+stk_diff_row_get_label (const StkDiffRow *self)
+{
+  return self->qualname != NULL ? self->qualname : self->name;
+}
 
 typedef struct
 {

@@ -1,6 +1,7 @@
 #include "profile/dump.h"
 
 #include "profile/package.h"
+#include "profile/qualnames.h"
 
 static char *
 dup_valid (const char *text)
@@ -32,6 +33,7 @@ clear_frame (gpointer data)
   StkDumpFrame *frame = data;
 
   g_free (frame->name);
+  g_free (frame->qualname);
   g_free (frame->file);
   g_free (frame->short_file);
   g_clear_pointer (&frame->locals, g_array_unref);
@@ -77,17 +79,17 @@ stk_dump_add_thread (StkDump *self, gint64 tid, const char *name)
 }
 
 StkDumpFrame *
-stk_dump_add_frame (StkDumpThread *thread, const char *name, const char *file,
+stk_dump_add_frame (StkDumpThread *thread, const char *label, const char *file,
                     const char *short_file, guint32 line, gboolean native)
 {
   StkDumpFrame frame = {
-    .name = dup_valid (name != NULL ? name : ""),
     .file = dup_valid (file != NULL ? file : ""),
     .short_file = dup_valid (short_file),
     .line = line,
     .native = native,
   };
 
+  stk_dump_frame_set_label (&frame, label != NULL ? label : "");
   g_array_append_val (thread->frames, frame);
   return &g_array_index (thread->frames, StkDumpFrame, thread->frames->len - 1);
 }
@@ -102,6 +104,27 @@ stk_dump_add_local (StkDumpFrame *frame, const char *name, const char *value, gb
   g_array_append_val (frame->locals, local);
 }
 
+void
+stk_dump_frame_set_label (StkDumpFrame *frame, const char *label)
+{
+  g_autofree char *valid = dup_valid (label);
+  const char *name;
+
+  g_return_if_fail (label != NULL);
+
+  name = stk_qualname_find_name (valid, frame->file, frame->native);
+  g_free (frame->name);
+  g_free (frame->qualname);
+  frame->name = g_strdup (name);
+  frame->qualname = name != valid ? g_steal_pointer (&valid) : NULL;
+}
+
+const char *
+stk_dump_frame_get_label (const StkDumpFrame *frame)
+{
+  return frame->qualname != NULL ? frame->qualname : frame->name;
+}
+
 const char *
 stk_dump_frame_get_short_file (const StkDumpFrame *frame)
 {
@@ -111,7 +134,8 @@ stk_dump_frame_get_short_file (const StkDumpFrame *frame)
 char *
 stk_dump_frame_describe (const StkDumpFrame *frame)
 {
-  return stk_format_frame (frame->name, stk_dump_frame_get_short_file (frame), frame->line);
+  return stk_format_frame (stk_dump_frame_get_label (frame), stk_dump_frame_get_short_file (frame),
+                           frame->line);
 }
 
 guint32
@@ -122,8 +146,10 @@ stk_dump_thread_add_to_profile (const StkDumpThread *thread, StkProfile *profile
   for (guint i = thread->frames->len; i-- > 0;)
     {
       const StkDumpFrame *frame = &g_array_index (thread->frames, StkDumpFrame, i);
-      guint32 function = stk_profile_add_function (profile, frame->name, frame->file,
-                                                   frame->native);
+      guint32 function = frame->native
+                             ? stk_profile_add_function (profile, frame->name, frame->file, TRUE)
+                             : stk_profile_add_python_function (profile, frame->name,
+                                                                frame->qualname, frame->file);
 
       node = stk_profile_add_node (profile, node,
                                    stk_profile_add_frame (profile, function, frame->line));

@@ -13,6 +13,7 @@ typedef struct
 typedef struct
 {
   char *name;
+  char *qualname;   /* as in StkFunction */
   char *file;       /* full where known; "" when unknown */
   char *short_file; /* NULL when unknown */
   guint32 line;
@@ -42,10 +43,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkDump, stk_dump_free)
 
 /* These copy their strings. A returned pointer holds until the next addition to the same array. */
 StkDumpThread *stk_dump_add_thread (StkDump *self, gint64 tid, const char *name);
-StkDumpFrame *stk_dump_add_frame (StkDumpThread *thread, const char *name, const char *file,
+StkDumpFrame *stk_dump_add_frame (StkDumpThread *thread, const char *label, const char *file,
                                   const char *short_file, guint32 line, gboolean native);
 void stk_dump_add_local (StkDumpFrame *frame, const char *name, const char *value,
                          gboolean is_argument);
+
+/* Sets both names from one that may be qualified. `file` and `native` must be set before. */
+void stk_dump_frame_set_label (StkDumpFrame *frame, const char *label);
+const char *stk_dump_frame_get_label (const StkDumpFrame *frame);
 
 const char *stk_dump_frame_get_short_file (const StkDumpFrame *frame);
 

@@ -1,17 +1,17 @@
 #include "profile/profile.h"
 
 static guint32 *
-map_functions (StkProfile *self, const StkProfile *other)
+map_functions (StkProfile *self, const StkProfile *other, const guint8 *unqualify)
 {
   guint32 *functions = g_new (guint32, other->functions->len);
 
   for (guint32 i = 0; i < other->functions->len; i++)
     {
-      const StkFunction *function = stk_profile_function (other, i);
+      StkFunction function = *stk_profile_function (other, i);
 
-      functions[i] = stk_profile_add_function (self, function->name, function->file,
-                                               function->native);
-      stk_profile_function (self, functions[i])->library = function->library;
+      if (unqualify != NULL && unqualify[i])
+        function.qualname = NULL;
+      functions[i] = stk_profile_copy_function (self, &function);
     }
   return functions;
 }
@@ -118,7 +118,7 @@ void
 stk_profile_merge (StkProfile *self, const StkProfile *other, const StkMerge *how)
 {
   static const StkMerge plain = STK_MERGE_INIT;
-  g_autofree guint32 *functions = map_functions (self, other);
+  g_autofree guint32 *functions = map_functions (self, other, how != NULL ? how->unqualify : NULL);
   g_autofree guint32 *nodes = map_nodes (self, other, functions);
   g_autofree guint32 *threads = g_new (guint32, other->threads->len);
   guint32 first_process = self->processes->len;

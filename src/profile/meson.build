@@ -8,6 +8,7 @@ core_sources += files(
   'merge.c',
   'package.c',
   'profile.c',
+  'qualnames.c',
   'query.c',
   'search.c',
   'stacks.c',

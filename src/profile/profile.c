@@ -49,7 +49,7 @@ hash_function (gconstpointer key)
 {
   const StkFunction *function = key;
 
-  return g_direct_hash (function->name) * 31 + g_direct_hash (function->file);
+  return g_direct_hash (stk_function_get_label (function)) * 31 + g_direct_hash (function->file);
 }
 
 static gboolean
@@ -57,7 +57,8 @@ functions_equal (gconstpointer a, gconstpointer b)
 {
   const StkFunction *x = a, *y = b;
 
-  return x->name == y->name && x->file == y->file && x->native == y->native;
+  return x->name == y->name && x->qualname == y->qualname && x->file == y->file
+         && x->native == y->native;
 }
 
 static void
@@ -135,11 +136,13 @@ stk_profile_intern (StkProfile *self, const char *text)
   return g_string_chunk_insert_const (self->index->strings, text);
 }
 
-guint32
-stk_profile_add_function (StkProfile *self, const char *name, const char *file, gboolean native)
+static guint32
+add_function (StkProfile *self, const char *name, const char *qualname, const char *file,
+              gboolean native)
 {
   StkFunction function = {
     .name = stk_profile_intern (self, name != NULL ? name : ""),
+    .qualname = g_strcmp0 (qualname, name) != 0 ? stk_profile_intern (self, qualname) : NULL,
     .file = stk_profile_intern (self, file != NULL ? file : ""),
     .native = native != FALSE,
   };
@@ -153,6 +156,41 @@ stk_profile_add_function (StkProfile *self, const char *name, const char *file, 
                        GUINT_TO_POINTER (self->functions->len));
   g_array_append_val (self->functions, function);
   return self->functions->len - 1;
+}
+
+guint32
+stk_profile_add_function (StkProfile *self, const char *name, const char *file, gboolean native)
+{
+  return add_function (self, name, NULL, file, native);
+}
+
+guint32
+stk_profile_add_python_function (StkProfile *self, const char *name, const char *qualname,
+                                 const char *file)
+{
+  g_return_val_if_fail (name != NULL, STK_NONE);
+
+  return add_function (self, name, qualname, file, FALSE);
+}
+
+guint32
+stk_profile_copy_function (StkProfile *self, const StkFunction *function)
+{
+  guint32 id;
+
+  g_return_val_if_fail (function != NULL, STK_NONE);
+
+  id = add_function (self, function->name, function->qualname, function->file, function->native);
+  stk_profile_function (self, id)->library = function->library;
+  return id;
+}
+
+gboolean
+stk_function_is_named (const StkFunction *self, const char *name)
+{
+  g_return_val_if_fail (name != NULL, FALSE);
+
+  return g_str_equal (self->name, name) || g_strcmp0 (self->qualname, name) == 0;
 }
 
 guint32
@@ -280,5 +318,6 @@ stk_profile_format_frame (const StkProfile *self, StkFrame frame)
 {
   const StkFunction *function = stk_profile_function (self, frame.function);
 
-  return stk_format_frame (function->name, stk_file_shorten (function->file), frame.line);
+  return stk_format_frame (stk_function_get_label (function), stk_file_shorten (function->file),
+                           frame.line);
 }

@@ -22,8 +22,9 @@ typedef enum
 
 typedef struct
 {
-  const char *name;
-  const char *file; /* "" when unknown; the library of a native function */
+  const char *name;     /* bare: "forward" */
+  const char *qualname; /* "Model.forward"; NULL when unknown, or the same as `name` */
+  const char *file;     /* "" when unknown; the library of a native function */
   gboolean native;
   gboolean library; /* not the user's own code; native functions never are */
 } StkFunction;
@@ -120,9 +121,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkProfile, stk_profile_unref)
 /* A copy, as valid UTF-8, that lives as long as the profile. NULL stays NULL. */
 const char *stk_profile_intern (StkProfile *self, const char *text);
 
-/* These find or add. `file` may be NULL. */
+/* These find or add. `qualname` and `file` may be NULL. */
 guint32 stk_profile_add_function (StkProfile *self, const char *name, const char *file,
                                   gboolean native);
+guint32 stk_profile_add_python_function (StkProfile *self, const char *name, const char *qualname,
+                                         const char *file);
+guint32 stk_profile_copy_function (StkProfile *self, const StkFunction *function);
 guint32 stk_profile_add_frame (StkProfile *self, guint32 function, guint32 line);
 guint32 stk_profile_add_node (StkProfile *self, guint32 parent, guint32 frame);
 
@@ -152,6 +156,8 @@ typedef struct
   gboolean drop_order;
   /* The threads (guint32) of `other` to take; NULL for all. */
   const GArray *threads;
+  /* For each function of `other`, whether it loses its qualified name; NULL for none. */
+  const guint8 *unqualify;
   double weight_scale;
   /* A span's time t becomes t * time_scale + time_offset. */
   double time_scale;
@@ -173,6 +179,16 @@ gboolean stk_profile_is_mixed (const StkProfile *self);
 
 /* As stk_format_frame(), with the file shortened as py-spy does. */
 char *stk_profile_format_frame (const StkProfile *self, StkFrame frame);
+
+/* Its name for people, and for formats that have room for only one. */
+static inline const char *
+stk_function_get_label (const StkFunction *self)
+{
+  return self->qualname != NULL ? self->qualname : self->name;
+}
+
+/* By its bare name or its qualified one. */
+gboolean stk_function_is_named (const StkFunction *self, const char *name);
 
 static inline StkFunction *
 stk_profile_function (const StkProfile *self, guint32 function)

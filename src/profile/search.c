@@ -12,7 +12,7 @@ stk_profile_search (const StkProfile *profile, const char *text)
     {
       const StkFunction *function = stk_profile_function (profile, i);
 
-      matches[i] = stk_text_holds (function->name, needle)
+      matches[i] = stk_text_holds (stk_function_get_label (function), needle)
                    || stk_text_holds (function->file, needle);
     }
   return matches;

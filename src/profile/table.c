@@ -16,8 +16,9 @@ typedef struct
   GArray *marks;   /* per row, the last stack that was counted */
   guint32 *places; /* key -> row + 1 */
   guint32 mark;
-  guint32 function; /* whose callers or callees are wanted */
-  const char *file; /* whose lines are wanted */
+  guint32 function;     /* whose callers or callees are wanted */
+  const char *file;     /* whose lines are wanted */
+  const guint32 *heads; /* function -> the one that it counts as; NULL for itself */
   double *frame_weights;
 } Tally;
 
@@ -29,6 +30,12 @@ static inline StkFrame
 frame_at (const Tally *tally, guint32 frame)
 {
   return stk_profile_frame (tally->profile, frame);
+}
+
+static inline guint32
+head_of (const Tally *tally, guint32 function)
+{
+  return tally->heads != NULL ? tally->heads[function] : function;
 }
 
 static inline guint32
@@ -65,7 +72,7 @@ count (Tally *tally, guint32 key, guint32 function, const StkStack *stack, gbool
 static inline void
 count_function (Tally *tally, guint32 frame, const StkStack *stack, gboolean is_leaf)
 {
-  guint32 function = frame_at (tally, frame).function;
+  guint32 function = head_of (tally, frame_at (tally, frame).function);
 
   count (tally, function, function, stack, is_leaf);
   tally->frame_weights[frame] += stack->weight;
@@ -127,7 +134,7 @@ count_stated_lines (Tally *tally)
 static guint32
 stated_function (const Tally *tally, const StkStatedCall *call)
 {
-  return call->caller == STK_NONE ? call->callee : STK_NONE;
+  return call->caller == STK_NONE ? head_of (tally, call->callee) : STK_NONE;
 }
 
 static guint32
@@ -233,7 +240,7 @@ choose_heaviest_lines (Tally *tally)
 
       if (tally->frame_weights[i] == 0)
         continue;
-      place = tally->places[frame_at (tally, i).function] - 1;
+      place = tally->places[head_of (tally, frame_at (tally, i).function)] - 1;
       if (tally->frame_weights[i] > heaviest[place])
         {
           heaviest[place] = tally->frame_weights[i];
@@ -253,7 +260,7 @@ compare_rows (gconstpointer a, gconstpointer b, gpointer profile)
   if (order == 0)
     order = stk_compare_numbers (y->total, x->total);
   if (order == 0)
-    order = strcmp (f->name, g->name);
+    order = strcmp (stk_function_get_label (f), stk_function_get_label (g));
   return order != 0 ? order : strcmp (f->file, g->file);
 }
 
@@ -289,8 +296,16 @@ make_table (Tally tally, guint32 n_keys, CountStack count_stack, StatedKey state
 StkTable *
 stk_table_functions (const StkProfile *profile, const StkQuery *query)
 {
-  return make_table ((Tally){ profile, query }, profile->functions->len, count_functions,
-                     stated_function);
+  return stk_table_joined_functions (profile, query, NULL);
+}
+
+StkTable *
+stk_table_joined_functions (const StkProfile *profile, const StkQuery *query, const guint32 *heads)
+{
+  g_return_val_if_fail (profile != NULL, NULL);
+
+  return make_table ((Tally){ profile, query, .heads = heads }, profile->functions->len,
+                     count_functions, stated_function);
 }
 
 StkTable *

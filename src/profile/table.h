@@ -24,6 +24,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkTable, stk_table_free)
 
 StkTable *stk_table_functions (const StkProfile *profile, const StkQuery *query);
 
+/* Each function counts as the one that `heads` gives for it. */
+StkTable *stk_table_joined_functions (const StkProfile *profile, const StkQuery *query,
+                                      const guint32 *heads);
+
 /* A row's `total` is the weight that passes between it and `function`; its `self` is the part of
  * that in which the callee was the leaf. */
 StkTable *stk_table_callers (const StkProfile *profile, const StkQuery *query, guint32 function);

@@ -127,7 +127,7 @@ compare_frames (const StkProfile *profile_a, StkFrame a, const StkProfile *profi
 {
   const StkFunction *x = stk_profile_function (profile_a, a.function);
   const StkFunction *y = stk_profile_function (profile_b, b.function);
-  int order = strcmp (x->name, y->name);
+  int order = strcmp (stk_function_get_label (x), stk_function_get_label (y));
 
   if (order == 0)
     order = strcmp (x->file, y->file);

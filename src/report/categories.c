@@ -68,9 +68,11 @@ stk_answer_categories (const StkProfile *profile, const StkQuestions *questions)
   for (guint i = 0; i < table->rows->len; i++)
     {
       const StkRow *row = &g_array_index (table->rows, StkRow, i);
-      gpointer place = g_hash_table_lookup (places,
-                                            stk_profile_function (profile, row->function)->name);
+      const StkFunction *function = stk_profile_function (profile, row->function);
+      gpointer place = g_hash_table_lookup (places, stk_function_get_label (function));
 
+      if (place == NULL)
+        place = g_hash_table_lookup (places, function->name);
       g_array_index (rows, StkCategoryRow, GPOINTER_TO_UINT (place)).self += row->self;
     }
   g_array_sort (rows, compare_categories);
@@ -85,7 +87,12 @@ stk_categories_find_unused (JsonObject *categories, const StkProfile *profile)
   GPtrArray *unused = g_ptr_array_new_null_terminated (1, NULL, TRUE);
 
   for (guint32 i = 0; i < profile->functions->len; i++)
-    g_hash_table_add (present, (gpointer) stk_profile_function (profile, i)->name);
+    {
+      const StkFunction *function = stk_profile_function (profile, i);
+
+      g_hash_table_add (present, (gpointer) function->name);
+      g_hash_table_add (present, (gpointer) stk_function_get_label (function));
+    }
   for (GList *list = lists; list != NULL; list = list->next)
     for (guint i = 0; i < json_array_get_length (json_node_get_array (list->data)); i++)
       {

@@ -124,7 +124,7 @@ find_chains (const StkProfile *profile, const StkQuestions *questions, const cha
 
   stk_trie_init (&paths);
   for (guint32 i = 0; i < profile->functions->len; i++)
-    named[i] = g_str_equal (stk_profile_function (profile, i)->name, name);
+    named[i] = stk_function_is_named (stk_profile_function (profile, i), name);
   for (guint i = 0; i < stacks->len; i++)
     {
       const StkStack *stack = &g_array_index (stacks, StkStack, i);

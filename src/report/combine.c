@@ -1,4 +1,5 @@
 #include "base/order.h"
+#include "profile/qualnames.h"
 #include "report/inputs.h"
 #include "report/layout.h"
 
@@ -151,5 +152,6 @@ stk_inputs_combine (StkReading *reading, GPtrArray *inputs, GArray *sources)
       g_clear_pointer (&input->evidence, stk_evidence_unref);
     }
   note_assumed_interval (reading, n_assumed);
+  stk_evidence_align_qualnames (all);
   return all;
 }

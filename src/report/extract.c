@@ -28,7 +28,7 @@ copy_frame (Copy *copy, guint32 id)
 
   if (find_copy (copy->frames, id, &result))
     return result;
-  result = stk_profile_add_function (copy->to, function->name, function->file, function->native);
+  result = stk_profile_copy_function (copy->to, function);
   result = stk_profile_add_frame (copy->to, result, frame.line);
   g_hash_table_insert (copy->frames, GUINT_TO_POINTER (id), GUINT_TO_POINTER (result));
   return result;

@@ -1,6 +1,7 @@
 /* Reads a report folder into evidence. report.md and report.json are derived, and never read. */
 #include "formats/dump.h"
 #include "process/outcome.h"
+#include "profile/qualnames.h"
 #include "report/facts-json.h"
 #include "report/files.h"
 #include "report/parallel.h"
@@ -345,5 +346,6 @@ stk_read_folder (StkReading *reading, GFile *root)
   read_round (&folder, STK_PART_SVG);
   for (guint i = 0; i < entries->len; i++)
     settle_outcome (&folder, g_ptr_array_index (entries, i));
+  stk_evidence_align_qualnames (folder.evidence);
   return folder.evidence;
 }

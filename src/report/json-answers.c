@@ -36,6 +36,7 @@ add_row_members (StkJsonWriter *self, const StkRow *row, double scale)
   const StkFunction *function = stk_profile_function (self->profile, row->function);
 
   stk_json_add_string (self->builder, "name", function->name);
+  stk_json_add_string (self->builder, "qualname", function->qualname);
   stk_json_add_string (self->builder, "file", *function->file != '\0' ? function->file : NULL);
   stk_json_add_count (self->builder, "line", row->line > 0 ? (gint64) row->line : -1);
   stk_json_add_amount (self->builder, "self", row->self * scale);

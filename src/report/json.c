@@ -34,7 +34,8 @@ static const char *const explanations[][2] = {
                 "that it is worth knowing. `pids`, `ids` and `ranks` are the processes at fault, "
                 "not those that wait for them. Shares in `evidence` run from 0 to 1." },
   { "functions", "The top functions by `self` (in the function itself) and by `total` (with all it "
-                 "calls), over all threads. `line` is the busiest line." },
+                 "calls), over all threads. `qualname` adds the class, where known. "
+                 "`line` is the busiest line." },
   { "stacks", "The heaviest call stacks of the working threads, outermost frame first. "
               "`working_total` is the weight of those threads. A thread is `parked`, not working, "
               "when it only waited for work." },

@@ -1,4 +1,5 @@
 #include "formats/dump.h"
+#include "profile/qualnames.h"
 #include "report/files.h"
 #include "report/inputs.h"
 #include "report/layout.h"
@@ -152,6 +153,7 @@ read_profile (Opening *opening, StkInput *input)
   describe_processes (input, profile);
   input->evidence = stk_evidence_new_for_profile (profile);
   attach_dump (opening, input);
+  stk_evidence_align_qualnames (input->evidence);
 }
 
 static char *

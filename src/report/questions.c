@@ -26,7 +26,7 @@ stk_answer_named (const StkProfile *profile, const StkQuery *query, const char *
       {
         const StkRow *row = &g_array_index (all, StkRow, i);
 
-        if (g_str_equal (stk_profile_function (profile, row->function)->name, *names))
+        if (stk_function_is_named (stk_profile_function (profile, row->function), *names))
           g_array_append_val (table->rows, *row);
       }
   return table;

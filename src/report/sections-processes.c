@@ -131,9 +131,9 @@ stk_section_imbalance (StkPage *self, guint n_processes)
   stk_document_heading (&self->doc, 2, _ ("Functions in which the processes differ most"));
   stk_document_column (&self->doc, _ ("Process"));
   for (guint i = 0; i < n_columns; i++)
-    stk_document_number_column (
-        &self->doc,
-        stk_profile_function (self->profile, g_array_index (map->functions, guint32, i))->name);
+    stk_document_number_column (&self->doc,
+                                stk_function_get_label (stk_profile_function (
+                                    self->profile, g_array_index (map->functions, guint32, i))));
   for (guint i = 0; i < shown->len; i++)
     {
       const StkSubject *subject = get_subject (self, shown, i);

@@ -54,6 +54,7 @@ add_frame (JsonBuilder *json, const StkDumpFrame *frame)
 {
   json_builder_begin_object (json);
   stk_json_add_string (json, "name", frame->name);
+  stk_json_add_string (json, "qualname", frame->qualname);
   stk_json_add_string (json, "file", frame->file);
   stk_json_add_count (json, "line", frame->line);
   stk_json_add_boolean (json, "native", frame->native);

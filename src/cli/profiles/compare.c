@@ -152,6 +152,7 @@ stk_compare_add_row (JsonBuilder *builder, const StkDiff *diff, const StkDiffRow
 {
   json_builder_begin_object (builder);
   stk_json_add_string (builder, "name", row->name);
+  stk_json_add_string (builder, "qualname", row->qualname);
   stk_json_add_string (builder, "file", *row->file != '\0' ? row->file : NULL);
   add_change (builder, "self", diff, &row->self);
   add_change (builder, "total", diff, &row->total);
@@ -192,9 +193,8 @@ stk_compare_format (const StkDiff *diff, double amount)
 char *
 stk_compare_format_function (const StkDiffRow *row)
 {
-  g_autofree char *text = *row->file == '\0' ? g_strdup (row->name)
-                                             : g_strdup_printf ("%s (%s)", row->name,
-                                                                stk_file_shorten (row->file));
+  g_autofree char *text = stk_format_frame (stk_diff_row_get_label (row),
+                                            stk_file_shorten (row->file), 0);
 
   return stk_text_printable (text);
 }

@@ -1,5 +1,7 @@
 #include "formats/input/frames.h"
 
+#include "profile/qualnames.h"
+
 #include <string.h>
 
 #define TRAMPOLINE "py::"
@@ -38,10 +40,21 @@ stk_frames_line (gint64 number)
   return number > 0 && number <= G_MAXINT32 ? number : 0;
 }
 
+guint32
+stk_frames_add_function (StkProfile *profile, const char *label, const char *file, gboolean native)
+{
+  g_return_val_if_fail (label != NULL, STK_NONE);
+
+  if (native)
+    return stk_profile_add_function (profile, label, file, TRUE);
+  return stk_profile_add_python_function (profile, stk_qualname_find_name (label, file, FALSE),
+                                          label, file);
+}
+
 static guint32
 add (StkProfile *profile, const char *name, const char *file, guint32 line, gboolean native)
 {
-  guint32 function = stk_profile_add_function (
+  guint32 function = stk_frames_add_function (
       profile, name != NULL && *name != '\0' ? name : "(unnamed)", file, native);
 
   return stk_profile_add_frame (profile, function, line);

@@ -9,6 +9,10 @@ gboolean stk_frames_is_native (const char *name, const char *file, guint32 line)
 /* A line number from a file; 0 if it cannot be one. */
 guint32 stk_frames_line (gint64 number);
 
+/* A function of the profile, from a name that may be qualified. */
+guint32 stk_frames_add_function (StkProfile *profile, const char *label, const char *file,
+                                 gboolean native);
+
 /* Each returns a frame of the profile. */
 guint32 stk_frames_add (StkProfile *profile, const char *name, const char *file, guint32 line);
 

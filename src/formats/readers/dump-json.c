@@ -75,6 +75,7 @@ read_frame (StkPull *pull, StkDumpThread *thread)
           read_local (pull, frame);
     }
   frame->native = has_module;
+  stk_dump_frame_set_label (frame, frame->name);
 }
 
 /* A dump that holds one thread, or NULL. */

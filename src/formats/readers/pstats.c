@@ -67,8 +67,8 @@ find_frame (Stats *stats, const StkMarshalValue *key)
   if (g_hash_table_lookup_extended (stats->frames, key, NULL, &frame))
     return GPOINTER_TO_UINT (frame);
 
-  function = stk_profile_add_function (profile, key->items[2]->text, is_built_in ? NULL : file,
-                                       is_built_in);
+  function = stk_frames_add_function (profile, key->items[2]->text, is_built_in ? NULL : file,
+                                      is_built_in);
   frame = GUINT_TO_POINTER (stk_profile_add_frame (
       profile, function, stk_frames_line (to_count (key->items[1]->number))));
   g_hash_table_insert (stats->frames, (gpointer) key, frame);

@@ -18,7 +18,7 @@ stk_write_csv (StkSink *sink, StkProfile *profile, const StkQuery *query)
       const StkRow *row = &g_array_index (table->rows, StkRow, i);
       const StkFunction *function = stk_profile_function (profile, row->function);
 
-      stk_text_append_csv (out, function->name);
+      stk_text_append_csv (out, stk_function_get_label (function));
       g_string_append_c (out, ',');
       stk_text_append_csv (out, function->file);
       g_string_append_printf (out, ",%.0u,", row->line);

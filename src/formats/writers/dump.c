@@ -25,7 +25,7 @@ static void
 add_frame (JsonBuilder *builder, const StkDumpFrame *frame, gboolean with_locals)
 {
   json_builder_begin_object (builder);
-  stk_json_add_string (builder, "name", frame->name);
+  stk_json_add_string (builder, "name", stk_dump_frame_get_label (frame));
   stk_json_add_string (builder, "filename", frame->file);
   stk_json_add_string (builder, "module", frame->native ? frame->file : NULL);
   stk_json_add_string (builder, "short_filename", frame->short_file);

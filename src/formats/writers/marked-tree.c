@@ -80,9 +80,7 @@ copy_frames (Marker *marker)
       const StkFunction *function = stk_profile_function (marker->from, frame.function);
 
       marker->frames[i] = stk_profile_add_frame (
-          marker->to,
-          stk_profile_add_function (marker->to, function->name, function->file, function->native),
-          frame.line);
+          marker->to, stk_profile_copy_function (marker->to, function), frame.line);
     }
 }
 

@@ -34,7 +34,7 @@ write_frames (Writer *writer)
         continue;
 
       g_string_append (out, count > 0 ? ",\n{\"name\":" : "\n{\"name\":");
-      stk_json_append_string (out, function->name);
+      stk_json_append_string (out, stk_function_get_label (function));
       g_string_append (out, ",\"file\":");
       stk_json_append_string (out, function->file);
       if (frame.line > 0)

@@ -83,7 +83,7 @@ append_frame (GString *markup, const StkDumpFrame *frame, gboolean headline, con
                headline        ? "weight='bold'"
                : frame->native ? "style='italic'"
                                : "",
-               frame->name, search);
+               stk_dump_frame_get_label (frame), search);
   g_string_append (markup, "  ");
   append_span (markup, "alpha='65%'", place, search);
   g_string_append_c (markup, '\n');

@@ -233,6 +233,17 @@ stk_painter_text (const StkPainter *self, graphene_rect_t box, const char *text,
   return MIN (width, box.size.width);
 }
 
+const char *
+stk_painter_fit_name (const StkPainter *self, const StkFunction *function, double width)
+{
+  g_return_val_if_fail (function != NULL, NULL);
+
+  if (function->qualname == NULL || width < MIN_LABELLED_WIDTH
+      || stk_painter_text_width (self, function->qualname) > width - 2 * PADDING)
+    return function->name;
+  return function->qualname;
+}
+
 graphene_rect_t
 stk_painter_frame (const StkPainter *self, graphene_rect_t box, guint32 fill, gboolean faded,
                    const char *name)

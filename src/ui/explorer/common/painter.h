@@ -2,6 +2,7 @@
  * the labels that it has shaped. */
 #pragma once
 
+#include "profile/profile.h"
 #include "ui/explorer/common/palette.h"
 
 #include <gtk/gtk.h>
@@ -44,6 +45,10 @@ void stk_painter_outline (const StkPainter *self, graphene_rect_t box, float wid
 double stk_painter_text (const StkPainter *self, graphene_rect_t box, const char *text,
                          double align, GdkRGBA colour);
 double stk_painter_text_width (const StkPainter *self, const char *text);
+
+/* The qualified name if a frame of this width has room for all of it, else the bare one. */
+const char *stk_painter_fit_name (const StkPainter *self, const StkFunction *function,
+                                  double width);
 
 /* A frame of a flame graph or timeline, with as much of `name` as fits. Returns the room that is
  * left after the name. */

@@ -76,7 +76,7 @@ fill (gpointer owner, guint32 index, guint column, StkCellContent *content)
   content->dim = row->self.noise && row->total.noise;
   if (column == FUNCTION)
     {
-      content->text = g_strdup (row->name);
+      content->text = g_strdup (stk_diff_row_get_label (row));
       content->detail = stk_format_place (row->file, 0);
     }
   else if (column == VERDICT)
@@ -107,7 +107,7 @@ compare (gpointer owner, guint32 first, guint32 second, guint column)
   const StkDiffRow *a = row_of (owner, first), *b = row_of (owner, second);
 
   if (column == FUNCTION)
-    return g_ascii_strcasecmp (a->name, b->name);
+    return g_ascii_strcasecmp (stk_diff_row_get_label (a), stk_diff_row_get_label (b));
   return stk_compare_numbers (sort_key (a, column), sort_key (b, column));
 }
 
@@ -171,7 +171,8 @@ stk_change_table_filter (StkChangeTable *self, const char *search, guint32 funct
     {
       const StkDiffRow *row = row_of (self, i);
 
-      if (stk_text_holds (row->name, folded) || stk_text_holds (row->file, folded))
+      if (stk_text_holds (stk_diff_row_get_label (row), folded)
+          || stk_text_holds (row->file, folded))
         g_array_append_val (rows, i);
       if (function != STK_NONE && row->function == function)
         selected = i;

@@ -55,7 +55,8 @@ stk_flame_picture_get_name (const StkFlamePicture *self, guint32 node)
   if (node == STK_ROOT)
     /* Translators: the root of a flame graph, which stands for all samples. */
     return _ ("all");
-  return stk_profile_function (self->tree->profile, self->tree->nodes[node].frame.function)->name;
+  return stk_function_get_label (
+      stk_profile_function (self->tree->profile, self->tree->nodes[node].frame.function));
 }
 
 static char *
@@ -75,8 +76,13 @@ stk_flame_picture_draw (const StkFlamePicture *self, const StkPainter *painter, 
 {
   guint32 fill = stk_flame_picture_get_fill (self, node, painter->dark);
   gboolean faded = stk_flame_picture_is_faded (self, node);
-  graphene_rect_t room = stk_painter_frame (painter, box, fill, faded,
-                                            stk_flame_picture_get_name (self, node));
+  guint32 function = self->tree->nodes[node].frame.function;
+  const char *name = node == STK_ROOT
+                         ? stk_flame_picture_get_name (self, node)
+                         : stk_painter_fit_name (
+                             painter, stk_profile_function (self->tree->profile, function),
+                             box.size.width);
+  graphene_rect_t room = stk_painter_frame (painter, box, fill, faded, name);
 
   if (room.size.width < MIN_PLACE_WIDTH)
     return;

@@ -116,9 +116,11 @@ describe_cell (StkHeatView *self, guint column, guint function)
   g_autofree char *share = stk_format_share (share_of (self, column, function));
 
   /* Translators: a process such as "Rank 2", a percentage, and a function. */
-  return g_strdup_printf (
-      _ ("%s: %s in %s"), stk_report_get_label (self->state->report, subject_of (self, column)),
-      share, stk_profile_function (self->state->profile, function_id (self, function))->name);
+  return g_strdup_printf (_ ("%s: %s in %s"),
+                          stk_report_get_label (self->state->report, subject_of (self, column)),
+                          share,
+                          stk_function_get_label (stk_profile_function (
+                              self->state->profile, function_id (self, function))));
 }
 
 static void
@@ -220,7 +222,8 @@ draw_margin (StkHeatView *self, const StkPainter *painter, const Grid *grid)
 
       double used = 8
                     + stk_painter_text (painter, stk_rect (2, y, room - 2, grid->row),
-                                        function->name, 0, painter->ink);
+                                        stk_painter_fit_name (painter, function, room), 0,
+                                        painter->ink);
 
       stk_painter_text (painter, stk_rect (used, y, room - used, grid->row), place, 0,
                         painter->dim_ink);

@@ -176,7 +176,7 @@ update (gpointer view, StkChanges changes)
       return;
     }
   stk_worker_submit (self->worker, NULL);
-  stk_line_set_text (self->path, function ? function->name : "");
+  stk_line_set_text (self->path, function ? stk_function_get_label (function) : "");
   if (function == NULL)
     show_status (self, _ ("No Function Selected"),
                  _ ("Select a function in another view to see its source."));

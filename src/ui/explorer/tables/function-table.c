@@ -70,7 +70,7 @@ compare (gpointer owner, guint32 first, guint32 second, guint column)
   switch (column)
     {
     case STK_COLUMN_FUNCTION:
-      return g_ascii_strcasecmp (f->name, g->name);
+      return g_ascii_strcasecmp (stk_function_get_label (f), stk_function_get_label (g));
     case STK_COLUMN_FILE:
       return strcmp (stk_file_shorten (f->file), stk_file_shorten (g->file));
     case STK_COLUMN_OWN_SHARE:
@@ -129,7 +129,8 @@ follow_selection (StkFunctionTable *self, const StkProfile *profile)
   const StkFunction *selected = stk_profile_function (self->profile, self->function);
 
   for (guint32 i = 0; i < profile->functions->len; i++)
-    if (g_str_equal (stk_profile_function (profile, i)->name, selected->name)
+    if (g_str_equal (stk_function_get_label (stk_profile_function (profile, i)),
+                     stk_function_get_label (selected))
         && g_str_equal (stk_profile_function (profile, i)->file, selected->file))
       return i;
   return STK_NONE;

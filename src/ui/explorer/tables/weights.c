@@ -30,7 +30,7 @@ stk_weights_fill (const StkProfile *profile, const StkRow *row, double whole,
   switch (column)
     {
     case STK_COLUMN_FUNCTION:
-      content->text = g_strdup (function->name);
+      content->text = g_strdup (stk_function_get_label (function));
       content->colour = stk_flame_colour (function, stk_palette_is_dark ());
       break;
     case STK_COLUMN_OWN_SHARE:

@@ -248,7 +248,9 @@ draw_box (const StkLanes *self, const StkLanesView *view, guint32 node, int left
                      : stk_palette_category (stk_reading_category (self->readings[node]), dark);
 
   stk_painter_frame (view->painter, box, fill, view->matches != NULL && !view->matches[function],
-                     stk_profile_function (profile_of (self), function)->name);
+                     stk_painter_fit_name (view->painter,
+                                           stk_profile_function (profile_of (self), function),
+                                           box.size.width));
   if (function == view->selected)
     stk_painter_fill (view->painter, stk_rect (left, top + box.size.height - 3, box.size.width, 3),
                       view->painter->ink);

@@ -158,7 +158,7 @@ dup_tooltip (StkCanvas *canvas, double x, double y, graphene_rect_t *area)
   g_autofree char *when = g_strdup_printf (_ ("%s, starting at %s"), length, offset);
 
   *area = stk_rect (x - 2, y - 2, 4, 4);
-  return stk_tooltip_markup (function->name, place, when, NULL);
+  return stk_tooltip_markup (stk_function_get_label (function), place, when, NULL);
 }
 
 static void
