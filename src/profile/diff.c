@@ -6,9 +6,6 @@
 
 #include <math.h>
 
-/* Standard errors. It is high because hundreds of functions are compared at once. */
-#define NOISE_LIMIT 3.3
-
 /* A function with fewer samples than this on either side says little about the speed of the rest.
  */
 #define MIN_YARDSTICK_SAMPLES 4
@@ -26,41 +23,34 @@ typedef struct
 {
   StkDiffBasis basis;
   Side before, after;
+  double drift;
 } Scales;
 
-static gboolean
-is_trace (const StkProfile *profile)
-{
-  return profile->unit == STK_UNIT_SECONDS && profile->interval == 0;
-}
-
+/* `seconds` is 0 for shares. */
 static Side
-describe_side (const StkProfile *profile, double total, StkDiffBasis basis)
+describe_side (const StkProfile *profile, double total, double seconds)
 {
-  Side side = { .total = total };
+  Side side = { .scale = seconds, .total = total };
 
   if (profile->unit == STK_UNIT_SAMPLES)
     side.samples = total;
   else if (profile->interval > 0)
     side.samples = total / profile->interval;
 
-  if (basis == STK_DIFF_SECONDS)
-    side.scale = profile->unit == STK_UNIT_SECONDS ? 1 : profile->interval;
-  else
-    side.scale = total > 0 ? 1 / total : 0;
+  if (seconds == 0 && total > 0)
+    side.scale = 1 / total;
   return side;
 }
 
 static Scales
 choose_scales (const StkProfile *before, double before_total, const StkProfile *after,
-               double after_total, gboolean whole_runs)
+               double after_total, const StkDiffClock *given)
 {
-  gboolean timed = (is_trace (before) || (whole_runs && before->interval > 0))
-                   && (is_trace (after) || (whole_runs && after->interval > 0));
-  StkDiffBasis basis = timed ? STK_DIFF_SECONDS : STK_DIFF_SHARES;
+  StkDiffClock clock = given != NULL ? *given : (StkDiffClock){ 0 };
 
-  return (Scales){ basis, describe_side (before, before_total, basis),
-                   describe_side (after, after_total, basis) };
+  return (Scales){ clock.before > 0 ? STK_DIFF_SECONDS : STK_DIFF_SHARES,
+                   describe_side (before, before_total, clock.before),
+                   describe_side (after, after_total, clock.after), clock.drift };
 }
 
 /* The variance of a side's figure if its true value is `value`. */
@@ -91,7 +81,8 @@ compare (const Scales *scales, double before, double after)
 
   spread = sqrt (variance (&scales->before, scales->basis, pooled)
                  + variance (&scales->after, scales->basis, pooled));
-  change.noise = fabs (change.after - change.before) <= NOISE_LIMIT * spread;
+  change.noise = fabs (change.after - change.before)
+                 <= STK_DIFF_NOISE_LIMIT * spread + scales->drift * change.before;
   return change;
 }
 
@@ -213,8 +204,8 @@ add_row (StkDiff *self, const Scales *scales, GArray *yardsticks, gboolean joine
 }
 
 StkDiff *
-stk_diff_new_full (StkProfile *before, const StkQuery *before_query, StkProfile *after,
-                   const StkQuery *after_query, gboolean whole_runs)
+stk_diff_new (StkProfile *before, const StkQuery *before_query, StkProfile *after,
+              const StkQuery *after_query, const StkDiffClock *clock)
 {
   g_autoptr (StkMatch) match = stk_match_new (before, after);
   g_autoptr (StkTable) old = stk_table_joined_functions (before, before_query, match->before_heads);
@@ -223,7 +214,7 @@ stk_diff_new_full (StkProfile *before, const StkQuery *before_query, StkProfile 
   g_autofree guint8 *joined = find_joined (match, before->functions->len, after->functions->len);
   guint n_ids = after->functions->len + before->functions->len;
   g_autofree const StkRow **unpaired = g_new0 (const StkRow *, n_ids);
-  Scales scales = choose_scales (before, old->total, after, new->total, whole_runs);
+  Scales scales = choose_scales (before, old->total, after, new->total, clock);
   StkDiff *self = g_new (StkDiff, 1);
 
   *self = (StkDiff){
@@ -232,6 +223,7 @@ stk_diff_new_full (StkProfile *before, const StkQuery *before_query, StkProfile 
     .after = stk_profile_ref (after),
     .before_total = old->total,
     .after_total = new->total,
+    .clock = clock != NULL ? *clock : (StkDiffClock){ 0 },
     .rows = g_array_new (FALSE, FALSE, sizeof (StkDiffRow)),
   };
 
@@ -259,13 +251,6 @@ stk_diff_new_full (StkProfile *before, const StkQuery *before_query, StkProfile 
   return self;
 }
 
-StkDiff *
-stk_diff_new (StkProfile *before, const StkQuery *before_query, StkProfile *after,
-              const StkQuery *after_query)
-{
-  return stk_diff_new_full (before, before_query, after, after_query, FALSE);
-}
-
 void
 stk_diff_free (StkDiff *self)
 {
@@ -278,7 +263,7 @@ stk_diff_free (StkDiff *self)
 double
 stk_diff_regression (const StkDiff *self, const StkChange *change)
 {
-  Side side = describe_side (self->before, self->before_total, self->basis);
+  Side side = describe_side (self->before, self->before_total, self->clock.before);
   double whole = side.total * side.scale;
 
   return whole > 0 ? 100 * (change->after / self->unchanged_ratio - change->before) / whole : 0;
@@ -310,10 +295,10 @@ sum_by_path (const StkTrie *paths, const StkTree *tree, const guint32 *path_of)
 }
 
 StkChange *
-stk_diff_trees (const StkTree *before, const StkTree *after)
+stk_diff_trees (const StkTree *before, const StkTree *after, const StkDiffClock *clock)
 {
   Scales scales = choose_scales (before->profile, before->nodes[STK_ROOT].total, after->profile,
-                                 after->nodes[STK_ROOT].total, FALSE);
+                                 after->nodes[STK_ROOT].total, clock);
   g_autoptr (StkMatch) match = stk_match_new (before->profile, after->profile);
   g_autofree guint32 *before_paths = NULL;
   g_autofree guint32 *after_paths = NULL;

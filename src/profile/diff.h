@@ -4,19 +4,29 @@
 
 #include "profile/tree.h"
 
+/* Standard errors. It is high because hundreds of functions are compared at once. */
+#define STK_DIFF_NOISE_LIMIT 3.3
+
 typedef enum
 {
   /* Shares of each side's total: for recordings, whose length says nothing about speed. */
   STK_DIFF_SHARES,
-  /* Seconds: for traces of a whole run, when both sides are such. */
+  /* Seconds: for two whole runs. */
   STK_DIFF_SECONDS,
 } StkDiffBasis;
+
+/* Turns weights into seconds. All zeroes, or NULL, compare shares. */
+typedef struct
+{
+  double before, after; /* the seconds of one unit of weight */
+  double drift;         /* the share by which any time may differ though nothing changed */
+} StkDiffClock;
 
 typedef struct
 {
   double before; /* a share from 0 to 1, or seconds */
   double after;
-  gboolean noise; /* sampling alone can explain the difference */
+  gboolean noise; /* chance alone can explain the difference */
 } StkChange;
 
 typedef struct
@@ -42,24 +52,20 @@ typedef struct
   StkProfile *after;
   double before_total; /* each in its profile's unit */
   double after_total;
+  StkDiffClock clock;
   /* By this factor the shares of the functions that did not change were scaled; 1 for seconds. */
   double unchanged_ratio;
   GArray *rows; /* StkDiffRow for each function that differs, largest change of self first */
 } StkDiff;
 
 StkDiff *stk_diff_new (StkProfile *before, const StkQuery *before_query, StkProfile *after,
-                       const StkQuery *after_query);
-
-/* With `whole_runs`, sampled profiles each cover one run of the same work, so their lengths count:
- * the basis is seconds if both have a sampling interval. */
-StkDiff *stk_diff_new_full (StkProfile *before, const StkQuery *before_query, StkProfile *after,
-                            const StkQuery *after_query, gboolean whole_runs);
+                       const StkQuery *after_query, const StkDiffClock *clock);
 void stk_diff_free (StkDiff *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkDiff, stk_diff_free)
 
 /* The change of each node's total, one for each node of `after`: a differential flame graph. */
-StkChange *stk_diff_trees (const StkTree *before, const StkTree *after);
+StkChange *stk_diff_trees (const StkTree *before, const StkTree *after, const StkDiffClock *clock);
 
 /* How much longer the work takes because of this change, as a percentage of the time before. For
  * shares, the yardstick is the largest set of functions that kept their proportions. */

@@ -135,3 +135,15 @@ stk_evidence_get_mode (const StkEvidence *self)
     mode = stk_evidence_subject (self, i)->facts->mode;
   return mode;
 }
+
+gboolean
+stk_evidence_modes_agree (const StkEvidence *self, const StkEvidence *other)
+{
+  StkMode first, second;
+
+  g_return_val_if_fail (self != NULL && other != NULL, FALSE);
+
+  first = stk_evidence_get_mode (self);
+  second = stk_evidence_get_mode (other);
+  return first == second || first == STK_MODE_UNKNOWN || second == STK_MODE_UNKNOWN;
+}

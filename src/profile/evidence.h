@@ -49,6 +49,9 @@ void stk_evidence_add_processes (StkEvidence *self, const StkProfile *profile, c
 /* The recording's mode, else that of the first subject that knows its own. */
 StkMode stk_evidence_get_mode (const StkEvidence *self);
 
+/* FALSE if they are known to count different things, such as wall time and CPU time. */
+gboolean stk_evidence_modes_agree (const StkEvidence *self, const StkEvidence *other);
+
 static inline StkSubject *
 stk_evidence_subject (const StkEvidence *self, guint32 index)
 {

@@ -1,4 +1,5 @@
 core_sources += files(
+  'check.c',
   'diff.c',
   'dump.c',
   'evidence.c',
@@ -11,6 +12,7 @@ core_sources += files(
   'qualnames.c',
   'query.c',
   'search.c',
+  'speed.c',
   'stacks.c',
   'table.c',
   'tree.c',

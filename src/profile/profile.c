@@ -304,6 +304,12 @@ stk_profile_has_order (const StkProfile *self)
 }
 
 gboolean
+stk_profile_is_trace (const StkProfile *self)
+{
+  return self->unit == STK_UNIT_SECONDS && self->interval == 0;
+}
+
+gboolean
 stk_profile_is_mixed (const StkProfile *self)
 {
   guint n_native = 0;

@@ -174,6 +174,9 @@ void stk_profile_merge (StkProfile *self, const StkProfile *other, const StkMerg
 
 gboolean stk_profile_has_order (const StkProfile *self);
 
+/* Whether it holds measured times, not samples. */
+gboolean stk_profile_is_trace (const StkProfile *self);
+
 /* Whether it holds Python frames and native ones, so that "Python only" makes a difference. */
 gboolean stk_profile_is_mixed (const StkProfile *self);
 

@@ -7,7 +7,7 @@ diff_of (const char *before, const char *after)
   g_autoptr (StkProfile) old = stk_test_profile (before);
   g_autoptr (StkProfile) new = stk_test_profile (after);
 
-  return stk_diff_new (old, NULL, new, NULL);
+  return stk_diff_new (old, NULL, new, NULL, NULL);
 }
 
 static const StkDiffRow *
@@ -83,9 +83,7 @@ test_whole_runs_compare_seconds (void)
   g_autoptr (StkProfile) after = stk_test_profile ("a 200");
   g_autoptr (StkDiff) diff = NULL;
 
-  before->interval = 0.01;
-  after->interval = 0.02;
-  diff = stk_diff_new_full (before, NULL, after, NULL, TRUE);
+  diff = stk_diff_new (before, NULL, after, NULL, &(StkDiffClock){ 0.01, 0.02 });
   g_assert_cmpint (diff->basis, ==, STK_DIFF_SECONDS);
   g_assert_false (row_of (diff, "a")->self.noise);
   assert_regression (diff, "a", 100);

@@ -123,9 +123,9 @@ static void
 diff_with_itself_is_empty (StkProfile *profile, guint32 seed)
 {
   g_autoptr (StkProfile) twin = stk_test_random_profile (seed);
-  g_autoptr (StkDiff) diff = stk_diff_new (profile, NULL, twin, NULL);
+  g_autoptr (StkDiff) diff = stk_diff_new (profile, NULL, twin, NULL, NULL);
   g_autoptr (StkTree) tree = stk_tree_new (profile, NULL);
-  g_autofree StkChange *changes = stk_diff_trees (tree, tree);
+  g_autofree StkChange *changes = stk_diff_trees (tree, tree, NULL);
 
   g_assert_cmpuint (diff->rows->len, ==, 0);
   for (guint32 i = 0; i < tree->n_nodes; i++)

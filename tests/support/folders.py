@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import json
 import random
+from datetime import UTC, datetime, timedelta
 
 import jsonschema
 
@@ -118,6 +119,18 @@ def make_job(folder, ranks=4, slow=2, workers=0, ranks_per_host=None, variety=0)
     recording = {"format": "stakeout-report", "version": 1, "kind": "record", "name": "train.py"}
     hosts = [{"name": name, "clock_offset": -0.25} for name in sorted(hosts)]
     put(folder / "facts/recording.json", recording | {"hosts": hosts})
+    return folder
+
+
+def make_command(folder, seconds, samples=None, ending=None, **facts):
+    """A recorded command that began with 2026 and spent its time in ten functions alike."""
+    stacks = {f"step_{i}": round((samples or seconds * 100) / 10) for i in range(10)}
+    add_process(folder, 10, stacks, offset=0, seconds=seconds, **facts)
+    started = datetime(2026, 1, 1, tzinfo=UTC)
+    recording = {"kind": "command", "command": ["python", "train.py"], "exit_status": 0}
+    recording["started"] = started.isoformat()
+    recording["ended"] = (started + timedelta(seconds=seconds)).isoformat()
+    put(folder / "facts/recording.json", recording | (ending or {}))
     return folder
 
 

@@ -3,6 +3,7 @@
 #include "cli/profiles/compare.h"
 
 #include "base/json.h"
+#include "base/locale.h"
 #include "base/text.h"
 #include "cli/profiles/input.h"
 #include "profile/package.h"
@@ -49,19 +50,30 @@ choose_threads (const StkReport *report, const Options *options)
   return stk_analysis_working_threads (report->analysis, NULL);
 }
 
-static StkDiff *
+static StkComparison *
 compare (const StkReport *before, const StkReport *after, const Options *options)
 {
   g_autoptr (GArray) before_threads = choose_threads (before, options);
   g_autoptr (GArray) after_threads = choose_threads (after, options);
   StkQuery before_query = { .threads = before_threads, .python_only = options->python_only };
   StkQuery after_query = { .threads = after_threads, .python_only = options->python_only };
+  StkComparison *self = g_new (StkComparison, 1);
 
-  return stk_diff_new_full (before->evidence->profile, &before_query, after->evidence->profile,
-                            &after_query, options->whole_runs);
+  self->modes_agree = stk_evidence_modes_agree (before->evidence, after->evidence);
+  self->speed = stk_speed_compare (before->evidence, after->evidence, options->whole_runs);
+  self->diff = stk_diff_new (before->evidence->profile, &before_query, after->evidence->profile,
+                             &after_query, &self->speed.clock);
+  return self;
 }
 
-StkDiff *
+void
+stk_comparison_free (StkComparison *self)
+{
+  stk_diff_free (self->diff);
+  g_free (self);
+}
+
+StkComparison *
 stk_compare_run (const char *summary, const GOptionEntry *entries, int argc, char **argv,
                  StkExit *status)
 {
@@ -78,7 +90,7 @@ stk_compare_run (const char *summary, const GOptionEntry *entries, int argc, cha
   g_autoptr (GOptionContext) context = g_option_context_new (_ ("BEFORE AFTER"));
   g_autoptr (StkReport) before = NULL;
   g_autoptr (StkReport) after = NULL;
-  g_autoptr (StkDiff) diff = NULL;
+  g_autoptr (StkComparison) comparison = NULL;
 
   g_option_context_set_summary (context, summary);
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
@@ -98,8 +110,8 @@ stk_compare_run (const char *summary, const GOptionEntry *entries, int argc, cha
   after = before != NULL ? open_side (argv[2]) : NULL;
   if (after == NULL)
     return NULL;
-  diff = compare (before, after, &options);
-  if (options.whole_runs && diff->basis != STK_DIFF_SECONDS)
+  comparison = compare (before, after, &options);
+  if (options.whole_runs && comparison->speed.state == STK_SPEED_NOT_RUNS)
     {
       stk_cli_say (
           "%s",
@@ -107,7 +119,7 @@ stk_compare_run (const char *summary, const GOptionEntry *entries, int argc, cha
       return NULL;
     }
   *status = before->partial || after->partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
-  return g_steal_pointer (&diff);
+  return g_steal_pointer (&comparison);
 }
 
 static void
@@ -120,13 +132,18 @@ add_side (JsonBuilder *builder, const char *name, const StkProfile *profile, dou
 }
 
 JsonBuilder *
-stk_compare_begin_json (const StkDiff *diff, const char *format)
+stk_compare_begin_json (const StkComparison *comparison, const char *format)
 {
+  G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
+  g_autofree char *summary = stk_speed_dup_summary (&comparison->speed);
+  const StkDiff *diff = comparison->diff;
   JsonBuilder *builder = json_builder_new ();
 
   json_builder_begin_object (builder);
   stk_json_add_string (builder, "format", format);
   stk_json_add_count (builder, "version", 1);
+  stk_json_add_string (builder, "summary", summary);
+  stk_json_add_amount (builder, "speedup", stk_speed_get_speedup (&comparison->speed));
   stk_json_add_string (builder, "basis", diff->basis == STK_DIFF_SHARES ? "shares" : "seconds");
   add_side (builder, "before", diff->before, diff->before_total);
   add_side (builder, "after", diff->after, diff->after_total);
@@ -168,11 +185,14 @@ format_total (const StkProfile *profile, double total)
 }
 
 void
-stk_compare_print_heading (const StkDiff *diff)
+stk_compare_print_heading (const StkComparison *comparison)
 {
+  const StkDiff *diff = comparison->diff;
+  g_autofree char *summary = stk_speed_dup_summary (&comparison->speed);
   g_autofree char *before = format_total (diff->before, diff->before_total);
   g_autofree char *after = format_total (diff->after, diff->after_total);
 
+  puts (summary);
   /* Translators: each %s is a number of samples or seconds. */
   printf (diff->basis == STK_DIFF_SHARES
               ? _ ("Before: %s. After: %s. Figures are shares of these totals.")

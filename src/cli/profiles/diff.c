@@ -6,9 +6,10 @@
 #include <stdio.h>
 
 static void
-print_json (const StkDiff *diff, guint n_rows)
+print_json (const StkComparison *comparison, guint n_rows)
 {
-  g_autoptr (JsonBuilder) builder = stk_compare_begin_json (diff, "stakeout-diff");
+  const StkDiff *diff = comparison->diff;
+  g_autoptr (JsonBuilder) builder = stk_compare_begin_json (comparison, "stakeout-diff");
   g_autofree char *text = NULL;
 
   stk_json_begin_array (builder, "functions");
@@ -36,9 +37,11 @@ print_change (const StkDiff *diff, const StkChange *change)
 }
 
 static void
-print_table (const StkDiff *diff, guint n_rows)
+print_table (const StkComparison *comparison, guint n_rows)
 {
-  stk_compare_print_heading (diff);
+  const StkDiff *diff = comparison->diff;
+
+  stk_compare_print_heading (comparison);
   if (n_rows == 0)
     {
       puts (_ ("No function changed."));
@@ -58,7 +61,7 @@ print_table (const StkDiff *diff, guint n_rows)
       print_change (diff, &row->total);
       printf ("%+7.1f%%  %s\n", stk_diff_regression (diff, &row->self), function);
     }
-  printf ("\n%s\n%s\n", _ ("~ marks a change that is within sampling noise."),
+  printf ("\n%s\n%s\n", _ ("~ marks a change that is within the noise."),
           _ ("Effect is how much longer the same work takes because of the function’s own time."));
 }
 
@@ -74,14 +77,14 @@ stk_cli_diff (int argc, char **argv)
     G_OPTION_ENTRY_NULL,
   };
   StkExit status;
-  g_autoptr (StkDiff) diff = stk_compare_run (
+  g_autoptr (StkComparison) comparison = stk_compare_run (
       _ ("Show what changed between two reports or profiles."), entries, argc, argv, &status);
 
-  if (diff == NULL)
+  if (comparison == NULL)
     return status;
   if (top < 0)
     return stk_cli_usage_error ("%s", _ ("--top takes a number from 0 up."));
-  (json ? print_json : print_table) (diff, top > 0 ? MIN ((guint) top, diff->rows->len)
-                                                   : diff->rows->len);
+  (json ? print_json : print_table) (
+      comparison, MIN (top > 0 ? (guint) top : G_MAXUINT, comparison->diff->rows->len));
   return status;
 }

@@ -10,6 +10,7 @@
 #include "ui/explorer/result/thumbnail.h"
 #include "ui/explorer/tables/sheet.h"
 #include "ui/explorer/timeline/timeline.h"
+#include "ui/explorer/views.h"
 
 #include <glib/gstdio.h>
 
@@ -124,12 +125,47 @@ test_compare (void)
       after = report_of (stk_test_profile ("main;slow@app.py:9 1390\nmain;same 610"), "new");
 
   stage_show (stk_compare_page_new (before, after), 1200, 760);
-  stage_expect ("|From “old” to “new”|");
+  stage_expect ("|From “old” to “new”|Speed was not compared");
   stage_expect (
       "|gone|−50.0 pt|50.0%|0.0%|−50.0 pt|Changed|slow|+49.5 pt|20.0%|69.5%|+49.5 pt|Changed|same|+0.5 pt|30.0%|30.5%|+0.5 pt|Within noise|");
   for (guint i = 0; i < 2; i++)
     stage_key (stage_find (STK_TYPE_FLAME_GRAPH), GDK_KEY_Down);
   stage_expect ("|slow (app.py) · From 20.0% to 69.5% (+49.5 pt)|");
+  stage_close ();
+}
+
+static StkReport *
+trace_of (const char *stacks, guint n_processes)
+{
+  g_autoptr (StkProfile) one = stk_test_profile (stacks);
+  StkProfile *all = stk_profile_new (STK_UNIT_SECONDS);
+
+  for (guint i = 0; i < n_processes; i++)
+    stk_profile_merge (all, one, NULL);
+  return report_of (all, stacks);
+}
+
+static void
+test_compare_speed (void)
+{
+  g_autoptr (StkReport) before = trace_of ("work 2", 1);
+  g_autoptr (StkReport) after = trace_of ("work 3", 1);
+
+  stage_show (stk_compare_page_new (before, after), 1200, 760);
+  stage_expect ("|The same work takes 50.0% longer: 3.000 s, up from 2.000 s.|");
+  stage_expect ("|work|+1.00 s|");
+  stage_close ();
+}
+
+static void
+test_a_traced_process_is_compared_with_the_mean_of_the_others (void)
+{
+  g_autoptr (StkReport) report = trace_of ("work 2", 4);
+  g_autoptr (StkExploration) exploration = stk_exploration_new (report);
+
+  stk_exploration_choose_subject (exploration, 1);
+  stage_show (stk_compare_pane_new (exploration), 1200, 760);
+  stage_expect ("|No differences|");
   stage_close ();
 }
 
@@ -327,6 +363,9 @@ main (int argc, char **argv)
   g_test_add_func ("/page/options", test_options);
   g_test_add_func ("/page/timeline-range", test_timeline_range);
   g_test_add_func ("/page/compare", test_compare);
+  g_test_add_func ("/page/compare-speed", test_compare_speed);
+  g_test_add_func ("/page/compare-traced-peers",
+                   test_a_traced_process_is_compared_with_the_mean_of_the_others);
   g_test_add_func ("/page/category-is-named", test_category_is_named);
   g_test_add_func ("/page/colours-agree", test_colours_agree);
   g_test_add_func ("/page/main-category", test_function_takes_its_main_category);

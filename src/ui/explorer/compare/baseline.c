@@ -65,3 +65,59 @@ stk_baseline_in_report (const StkViewState *state, const StkReport *baseline)
     gtk_bitset_add_range (same, 0, baseline->evidence->subjects->len);
   return list_threads (state, baseline, same);
 }
+
+static GtkBitset *
+find_processes (const StkProfile *profile, const GArray *threads)
+{
+  GtkBitset *processes = gtk_bitset_new_empty ();
+
+  for (guint i = 0; i < threads->len; i++)
+    gtk_bitset_add (processes,
+                    stk_profile_thread (profile, g_array_index (threads, guint32, i))->process);
+  return processes;
+}
+
+static guint
+count_processes (const StkProfile *profile, const GArray *threads)
+{
+  g_autoptr (GtkBitset) processes = find_processes (profile, threads);
+
+  return gtk_bitset_get_size (processes);
+}
+
+/* Whether the view has the threads that the other side is given, and not just some of them. */
+static gboolean
+has_all_threads (const StkViewState *state)
+{
+  g_autoptr (GtkBitset) chosen = find_processes (state->profile, state->query.threads);
+  g_autoptr (GArray) all = list_threads (state, state->report, chosen);
+
+  return all->len > 0 && all->len == state->query.threads->len;
+}
+
+StkDiffClock
+stk_baseline_clock_of_others (const StkViewState *state, const GArray *threads)
+{
+  g_return_val_if_fail (threads != NULL && threads->len > 0, (StkDiffClock){ 0 });
+
+  if (!stk_profile_is_trace (state->profile) || !has_all_threads (state))
+    return (StkDiffClock){ 0 };
+
+  /* Each side is its mean process. */
+  return (StkDiffClock){ 1.0 / count_processes (state->profile, threads),
+                         1.0 / count_processes (state->profile, state->query.threads) };
+}
+
+StkDiffClock
+stk_baseline_clock_in_report (const StkViewState *state, const StkReport *baseline,
+                              const GArray *threads, const StkSpeed *speed)
+{
+  g_return_val_if_fail (threads != NULL && speed != NULL, (StkDiffClock){ 0 });
+
+  if (state->query.from < state->query.to || !has_all_threads (state)
+      || (!gtk_bitset_is_empty (state->subjects)
+          && count_processes (baseline->evidence->profile, threads)
+                 != count_processes (state->profile, state->query.threads)))
+    return (StkDiffClock){ 0 };
+  return speed->clock;
+}

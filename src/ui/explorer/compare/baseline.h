@@ -2,6 +2,7 @@
  * ids, and include parked threads if the view does. */
 #pragma once
 
+#include "profile/speed.h"
 #include "ui/explorer/exploration.h"
 
 /* The peers of the chosen processes, or all others if they have none. */
@@ -9,3 +10,9 @@ GArray *stk_baseline_of_others (const StkViewState *state);
 
 /* The same ranks of another report, or all its processes if it has none of them. */
 GArray *stk_baseline_in_report (const StkViewState *state, const StkReport *baseline);
+
+/* How to compare the chosen threads with those that the two above gave: in seconds only if both
+ * stand for the same work. */
+StkDiffClock stk_baseline_clock_of_others (const StkViewState *state, const GArray *threads);
+StkDiffClock stk_baseline_clock_in_report (const StkViewState *state, const StkReport *baseline,
+                                           const GArray *threads, const StkSpeed *speed);

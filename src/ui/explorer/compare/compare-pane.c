@@ -21,7 +21,7 @@ struct _StkComparePane
   AdwBin parent_instance;
   GtkWidget *bar;
   GtkLabel *heading;
-
+  GtkLabel *summary;
   GtkStack *stack;
   AdwStatusPage *start;
   AdwBin *result;
@@ -30,6 +30,7 @@ struct _StkComparePane
 
   const StkViewState *state;
   StkReport *baseline; /* NULL for the other processes of this report */
+  StkSpeed speed;      /* against the baseline */
   StkWorker *worker;
   GCancellable *opening;
 };
@@ -40,6 +41,7 @@ typedef struct
 {
   StkProfile *before, *after;
   StkQuery *before_query, *after_query;
+  StkDiffClock clock;
   StkTree *tree;
   StkChange *changes;
   StkDiff *diff;
@@ -115,8 +117,9 @@ job_run (gpointer data)
   g_autoptr (StkTree) before = stk_tree_new (job->before, job->before_query);
 
   job->tree = stk_tree_new (job->after, job->after_query);
-  job->changes = stk_diff_trees (before, job->tree);
-  job->diff = stk_diff_new (job->before, job->before_query, job->after, job->after_query);
+  job->changes = stk_diff_trees (before, job->tree, &job->clock);
+  job->diff = stk_diff_new (job->before, job->before_query, job->after, job->after_query,
+                            &job->clock);
 }
 
 static void
@@ -125,7 +128,10 @@ job_finish (gpointer data, gpointer owner)
   Job *job = data;
   StkComparePane *self = owner;
   g_autofree char *heading = dup_heading (self);
+  g_autofree char *summary = self->baseline ? stk_speed_dup_summary (&self->speed) : NULL;
 
+  gtk_label_set_text (self->summary, summary ? summary : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->summary), summary != NULL);
   stk_line_set_text (self->heading, heading);
   stk_flame_view_set_changes (self->flame, job->tree, g_steal_pointer (&job->changes),
                               job->diff->basis);
@@ -188,7 +194,10 @@ compare (StkComparePane *self)
     before.from = before.to = 0;
 
   Job job = { stk_profile_ref (self->baseline ? self->baseline->evidence->profile : state->profile),
-              stk_profile_ref (state->profile), stk_query_copy (&before), stk_query_copy (&after) };
+              stk_profile_ref (state->profile), stk_query_copy (&before), stk_query_copy (&after),
+              self->baseline
+                  ? stk_baseline_clock_in_report (state, self->baseline, threads, &self->speed)
+                  : stk_baseline_clock_of_others (state, threads) };
 
   stk_worker_submit (self->worker, g_memdup2 (&job, sizeof job));
 }
@@ -224,6 +233,8 @@ stk_compare_pane_set_baseline (GtkWidget *pane, StkReport *baseline)
   stop_opening (self);
   g_clear_pointer (&self->baseline, stk_report_unref);
   self->baseline = baseline ? stk_report_ref (baseline) : NULL;
+  if (baseline != NULL)
+    self->speed = stk_speed_compare (baseline->evidence, self->state->report->evidence, FALSE);
   compare (self);
 }
 
@@ -309,7 +320,7 @@ stk_compare_pane_class_init (StkComparePaneClass *klass)
                                                STK_EXPLORER_RESOURCE ("compare/compare-pane.ui"));
   gtk_widget_class_bind_template_child (widget_class, StkComparePane, bar);
   gtk_widget_class_bind_template_child (widget_class, StkComparePane, heading);
-
+  gtk_widget_class_bind_template_child (widget_class, StkComparePane, summary);
   gtk_widget_class_bind_template_child (widget_class, StkComparePane, stack);
   gtk_widget_class_bind_template_child (widget_class, StkComparePane, start);
   gtk_widget_class_bind_template_child (widget_class, StkComparePane, result);
