@@ -76,6 +76,21 @@ read_profile (StkReader *reader, StkReadNotes *notes, GError **error)
   return stk_profile_ref (reader->profile);
 }
 
+gboolean
+stk_file_may_be_profile (GFile *file, GCancellable *cancellable)
+{
+  g_autoptr (GFileInputStream) stream = NULL;
+  g_autoptr (StkReader) reader = NULL;
+
+  g_return_val_if_fail (G_IS_FILE (file), FALSE);
+
+  stream = g_file_read (file, cancellable, NULL);
+  if (stream == NULL)
+    return TRUE;
+  reader = stk_reader_new (G_INPUT_STREAM (stream), 0, "", NULL, cancellable);
+  return recognise (reader) != NULL || stk_feed_get_error (reader->feed) != NULL;
+}
+
 static guint64
 query_size (GFileInputStream *stream, GCancellable *cancellable)
 {

@@ -47,3 +47,6 @@ StkProfile *stk_read_stream (GInputStream *stream, const char *name, const StkRe
                              StkReadNotes *notes, GCancellable *cancellable, GError **error);
 StkProfile *stk_read_bytes (GBytes *bytes, const char *name, const StkReadOptions *options,
                             StkReadNotes *notes, GCancellable *cancellable, GError **error);
+
+/* Whether it starts like a profile, or cannot be read to tell. Blocks. */
+gboolean stk_file_may_be_profile (GFile *file, GCancellable *cancellable);

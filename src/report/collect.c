@@ -53,6 +53,16 @@ belongs_to_neighbour (Search *search, GFile *folder, const char *name)
   return g_file_query_exists (record, search->reading->cancellable);
 }
 
+/* Editors and rsync keep copies under hidden names, which would count twice. */
+static void
+pass_over_hidden (StkReading *reading, GFile *file, GFileInfo *info, const char *path)
+{
+  if (stk_files_may_hold_samples (file, info, reading->cancellable))
+    stk_problems_leave_out (
+        &reading->problems,
+        _ ("“%s” is hidden, so it was left out. To include it, open it by name."), path);
+}
+
 static void
 search_folder (Search *search, GFile *root, GFile *folder, guint depth)
 {
@@ -75,12 +85,14 @@ search_folder (Search *search, GFile *root, GFile *folder, guint depth)
       g_autofree char *path = g_file_get_relative_path (root, child);
       gboolean is_folder = g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY;
 
-      if (is_folder && depth < MAX_FOLDER_DEPTH)
+      if (g_file_info_get_name (info)[0] == '.')
+        pass_over_hidden (reading, child, info, path);
+      else if (is_folder && depth < MAX_FOLDER_DEPTH)
         search_folder (search, root, child, depth + 1);
       else if (is_folder)
-        stk_problems_warn (&reading->problems,
-                           _ ("The folder “%s” lies too deep to be searched. Open it by itself."),
-                           path);
+        stk_problems_leave_out (
+            &reading->problems,
+            _ ("The folder “%s” lies too deep to be searched. Open it by itself."), path);
       else if (!stk_files_check_regular (info, path, &error))
         stk_problems_take_error (&reading->problems, &error);
       else if (!belongs_to_neighbour (search, folder, g_file_info_get_name (info)))

@@ -1,5 +1,6 @@
 #include "report/files.h"
 
+#include "formats/read.h"
 #include "report/error.h"
 
 #include <glib/gi18n.h>
@@ -10,6 +11,9 @@
 
 /* For files that are read whole: facts, dumps, and pictures. */
 #define MAX_FILE_BYTES (256 << 20)
+
+/* A search for samples gives up after so many files. */
+#define MAX_SEARCHED 1000
 
 /* json-glib recurses. */
 #define MAX_JSON_DEPTH 64
@@ -69,12 +73,55 @@ stk_files_list (GFile *root, GFile *folder, GCancellable *cancellable, GError **
           g_ptr_array_sort (infos, compare_names);
           return g_steal_pointer (&infos);
         }
-      if (g_file_info_get_name (info)[0] == '.')
-        continue;
       resolve_link (root, child, info);
       g_ptr_array_add (infos, g_object_ref (info));
     }
   return NULL;
+}
+
+gboolean
+stk_files_is_archive (const char *name)
+{
+  g_return_val_if_fail (name != NULL, FALSE);
+
+  return g_regex_match_simple ("\\.(zip|7z|tar|tgz|tar\\.gz|bz2|xz|zst|lz4)$", name,
+                               G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+static gboolean
+may_hold_samples (GFile *file, GFileInfo *info, guint *n_searched, GCancellable *cancellable)
+{
+  static const char *const repositories[] = { ".git", ".hg", ".svn", NULL };
+  GFileType type = g_file_info_get_file_type (info);
+  g_autoptr (GPtrArray) infos = NULL;
+
+  if (++*n_searched > MAX_SEARCHED)
+    return TRUE;
+  if (type == G_FILE_TYPE_REGULAR)
+    return stk_files_is_archive (g_file_info_get_name (info))
+           || stk_file_may_be_profile (file, cancellable);
+  if (type != G_FILE_TYPE_DIRECTORY || g_strv_contains (repositories, g_file_info_get_name (info)))
+    return FALSE;
+
+  infos = stk_files_list (file, file, cancellable, NULL);
+  for (guint i = 0; infos != NULL && i < infos->len; i++)
+    {
+      g_autoptr (GFile) child = g_file_get_child (file, g_file_info_get_name (infos->pdata[i]));
+
+      if (may_hold_samples (child, infos->pdata[i], n_searched, cancellable))
+        return TRUE;
+    }
+  return infos == NULL;
+}
+
+gboolean
+stk_files_may_hold_samples (GFile *file, GFileInfo *info, GCancellable *cancellable)
+{
+  guint n_searched = 0;
+
+  g_return_val_if_fail (G_IS_FILE (file) && G_IS_FILE_INFO (info), FALSE);
+
+  return may_hold_samples (file, info, &n_searched, cancellable);
 }
 
 gboolean

@@ -6,9 +6,16 @@
 
 #include <gio/gio.h>
 
-/* The GFileInfo (name, type, size) of what is in `folder`, in natural order and without hidden
- * files. A link is described as its target if that is a regular file below `root`. */
+/* The GFileInfo (name, type, size) of what is in `folder`, in natural order. A link is described as
+ * its target if that is a regular file below `root`. */
 GPtrArray *stk_files_list (GFile *root, GFile *folder, GCancellable *cancellable, GError **error);
+
+/* Whether it is or holds a profile, or cannot be searched to tell. For what is not going to be
+ * read. */
+gboolean stk_files_may_hold_samples (GFile *file, GFileInfo *info, GCancellable *cancellable);
+
+/* By its name: packed in a way that Stakeout does not unpack. */
+gboolean stk_files_is_archive (const char *name);
 
 /* Fails, with the reason, unless `info` describes a regular file. */
 gboolean stk_files_check_regular (GFileInfo *info, const char *name, GError **error);

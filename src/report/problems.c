@@ -1,5 +1,7 @@
 #include "report/problems.h"
 
+#include "report/error.h"
+
 void
 stk_problems_clear (StkProblems *self)
 {
@@ -30,6 +32,20 @@ stk_problems_take_error (StkProblems *self, GError **error)
   if (self->first_error == NULL)
     self->first_error = g_steal_pointer (error);
   g_clear_error (error);
+}
+
+void
+stk_problems_leave_out (StkProblems *self, const char *format, ...)
+{
+  g_autoptr (GError) error = NULL;
+  va_list args;
+
+  g_return_if_fail (self != NULL && format != NULL);
+
+  va_start (args, format);
+  error = g_error_new_valist (STK_REPORT_ERROR, STK_REPORT_ERROR_UNREADABLE, format, args);
+  va_end (args);
+  stk_problems_take_error (self, &error);
 }
 
 void

@@ -20,6 +20,9 @@ void stk_problems_warn (StkProblems *self, const char *format, ...) G_GNUC_PRINT
 /* Notes that a file was left out. Takes the error over. */
 void stk_problems_take_error (StkProblems *self, GError **error);
 
+/* Notes that something which may hold samples was not read. */
+void stk_problems_leave_out (StkProblems *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
 void stk_problems_add_notes (StkProblems *self, const StkReadNotes *notes);
 
 /* Moves the contents of `other` to the end, each after the name of its `place` unless that is NULL.

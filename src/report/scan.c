@@ -43,6 +43,17 @@ add_file (Scan *scan, const char *subfolder, int pid, StkPart part, const char *
 }
 
 static void
+leave_out (Scan *scan, GFileInfo *info, const char *path)
+{
+  g_autoptr (GFile) file = g_file_resolve_relative_path (scan->root, path);
+  gboolean is_loss = stk_files_may_hold_samples (file, info, scan->cancellable);
+
+  if (is_loss || g_file_info_get_name (info)[0] != '.')
+    (is_loss ? stk_problems_leave_out : stk_problems_warn) (
+        scan->problems, _ ("“%s” is not named like a file of a report, so it was left out."), path);
+}
+
+static void
 scan_files (Scan *scan, const char *top, const char *subfolder)
 {
   g_autofree char *relative = g_build_filename (top, subfolder, NULL);
@@ -60,16 +71,16 @@ scan_files (Scan *scan, const char *top, const char *subfolder)
       StkPart part;
       int pid;
 
-      if (g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY && subfolder == NULL)
+      if (name[0] == '.')
+        leave_out (scan, info, path);
+      else if (g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY && subfolder == NULL)
         scan_files (scan, top, name);
       else if (!stk_files_check_regular (info, path, &error))
         stk_problems_take_error (scan->problems, &error);
       else if (stk_layout_parse (top, name, &part, &pid))
         add_file (scan, subfolder, pid, part, path);
       else if (!g_str_equal (path, STK_RECORDING_FILE))
-        stk_problems_warn (scan->problems,
-                           _ ("“%s” is not named like a file of a report, so it was left out."),
-                           path);
+        leave_out (scan, info, path);
     }
 }
 

@@ -139,6 +139,56 @@ def test_a_missing_record_is_noticed(job):
     assert "Process 7 " in analyze(job, expect=3)["problems"][0]
 
 
+@pytest.mark.parametrize(
+    "path, content",
+    [
+        ("a/b/c/d/e/f/g/h/i/j/rank2.txt", b"main;work 5\n"),
+        (".old/run/rank2.txt", b"main;work 5\n"),
+        (".rank2.txt", b"main;work 5\n"),
+        ("rank12.txt", b""),
+        ("rank2.txt", b"\0" * 99),
+        ("node2.tar.xz", b"\xfd7zXZ\0"),
+    ],
+)
+def test_skipping_what_may_hold_samples_is_partial(folder, path, content):
+    put(folder / "rank1.txt", b"main;work 7\n")
+    for harmless in ("notes.txt", ".gitignore", ".cache/state", ".git/objects/pack/a.zip"):
+        put(folder / harmless, b"nothing to see")
+    assert not analyze(folder)["partial"]
+    put(folder / path, content)
+    report = analyze(folder, expect=3)
+    assert (report["partial"], report["total"]) == (True, 7)
+    assert path[:4] in report["problems"][0]
+
+
+@pytest.mark.parametrize("name", ["copy of pid-7.txt", ".host/pid-7.txt"])
+def test_a_misnamed_record_is_partial(job, name):
+    put(job / "raw/notes.txt", b"nothing to see")
+    assert not analyze(job)["partial"]
+    put(job / "raw" / name, b"main;work 5\n")
+    assert analyze(job, expect=3)["total"] == 4000
+
+
+def test_unread_samples_within_a_file_are_partial(folder):
+    events = [{"ph": "X", "name": "work", "ts": 0, "dur": 5}]
+    put(folder / "trace", {"traceEvents": events, "samples": []})
+    assert not analyze(folder / "trace")["partial"]
+    put(folder / "trace", {"traceEvents": events, "samples": [{"ts": 1, "sf": 1}]})
+    assert "“samples”" in analyze(folder / "trace", expect=3)["problems"][0]
+
+    lanes = [dict(unit=unit, samples=[[0]], weights=[1]) for unit in ("seconds", "none")]
+    put(folder / "lanes", {"profiles": lanes, "shared": {"frames": [{"name": "work"}]}})
+    assert analyze(folder / "lanes", expect=3)["total"] == 1
+
+
+def test_perf_events_of_different_kinds_are_not_added(folder):
+    events = ["cpu_core/cycles/P", "cpu_atom/cycles/P", "page-faults", "cpu_core/cycles/P"]
+    sample = "python 7/7 {}.0: 1 {}:\n\t1f work+0x1 (/bin/python)\n\n"
+    (folder / "perf").write_text("".join(sample.format(*each) for each in enumerate(events, 1)))
+    report = analyze(folder / "perf", expect=3)
+    assert report["total"] == 3 and "page-faults" in report["problems"][0]
+
+
 def test_the_picture_stands_in_for_a_damaged_record(job):
     record = job / "raw/pid-100000.speedscope.json.gz"
     cli("convert", job, "--rank", 0, "--to", "svg", "--output", job / "raw/pid-100000.svg")

@@ -32,6 +32,7 @@ stk_reader_free (StkReader *self)
   g_strv_builder_unref (self->warnings);
   g_clear_pointer (&self->lanes, g_hash_table_unref);
   g_clear_error (&self->error);
+  g_free (self->left_out);
   g_free (self->first_skipped);
   g_free (self->name);
   g_free (self);
@@ -153,6 +154,21 @@ stk_reader_skip (StkReader *self, const char *cause)
 }
 
 void
+stk_reader_leave_out (StkReader *self, const char *format, ...)
+{
+  g_autofree char *text = NULL;
+  va_list arguments;
+
+  if (self->left_out != NULL)
+    return;
+
+  va_start (arguments, format);
+  text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  self->left_out = place_message (self, text);
+}
+
+void
 stk_reader_warn (StkReader *self, const char *format, ...)
 {
   g_autofree char *text = NULL;
@@ -244,11 +260,11 @@ find_error (const StkReader *self)
 static char *
 describe_usable_part (const StkReader *self, const GError *stop)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GString) text = g_string_new (self->left_out);
 
   if (self->n_skipped > 0)
     {
-      g_string_append_printf (text, "%s ", self->first_skipped);
+      g_string_append_printf (text, "%s%s ", text->len > 0 ? " " : "", self->first_skipped);
       g_string_append_printf (text,
                               ngettext ("%lu damaged entry is left out of the figures.",
                                         "%lu damaged entries are left out of the figures.",
@@ -283,7 +299,7 @@ stk_reader_finish (StkReader *self, StkReadNotes *notes, GError **error)
   if (notes != NULL)
     {
       stk_read_notes_clear (notes);
-      notes->damage = damaged ? describe_usable_part (self, stop) : NULL;
+      notes->damage = damaged || self->left_out != NULL ? describe_usable_part (self, stop) : NULL;
       notes->warnings = g_strv_builder_end (self->warnings);
       if (notes->warnings[0] == NULL)
         g_clear_pointer (&notes->warnings, g_strfreev);

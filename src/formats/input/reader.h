@@ -21,6 +21,7 @@ typedef struct
 
   /*< private >*/
   GStrvBuilder *warnings;
+  char *left_out;
   char *first_skipped;
   gulong n_skipped;
   char line_end;
@@ -52,6 +53,8 @@ void stk_reader_stop (StkReader *self, StkFormatError code, const char *format, 
     G_GNUC_PRINTF (3, 4);
 /* One entry is unusable and left out. The first is named and the others are counted. */
 void stk_reader_skip (StkReader *self, const char *cause);
+/* A whole part that holds samples is not read. Only the first call counts. */
+void stk_reader_leave_out (StkReader *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* Something was mended. */
 void stk_reader_warn (StkReader *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 

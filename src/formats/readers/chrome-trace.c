@@ -203,6 +203,18 @@ read_events (Trace *trace)
 }
 
 static void
+skip_samples (Trace *trace)
+{
+  if (stk_pull_array (trace->pull))
+    while (stk_pull_more (trace->pull))
+      {
+        stk_reader_leave_out (trace->reader,
+                              _ ("Only the events are read, not the list “samples”."));
+        stk_pull_skip (trace->pull);
+      }
+}
+
+static void
 read_document (Trace *trace)
 {
   gboolean has_events = FALSE;
@@ -220,10 +232,7 @@ read_document (Trace *trace)
       if (g_str_equal (key, "traceEvents"))
         has_events = read_events (trace);
       else if (g_str_equal (key, "samples"))
-        {
-          stk_pull_skip (trace->pull);
-          stk_reader_warn (trace->reader, _ ("Only the events are read, not the list “samples”."));
-        }
+        skip_samples (trace);
       else if (g_str_equal (key, "host_name"))
         stk_pull_copy (trace->pull, &trace->host);
       else if (g_str_equal (key, "distributedInfo"))

@@ -37,7 +37,7 @@ typedef struct
   gboolean in_sample;
   StkSample sample;
   char *first_event;
-  gboolean has_other_events;
+  gboolean in_other_event;
 } Script;
 
 /* The word " 619.119373:" is the one sure thing in a header. */
@@ -176,8 +176,17 @@ end_sample (Script *script)
   script->in_sample = FALSE;
 }
 
-static void
-note_event (Script *script, const Header *header)
+/* A processor with two kinds of cores counts "cpu_core/cycles/P" and "cpu_atom/cycles/P". */
+static const char *
+skip_core_kind (const char *event)
+{
+  return g_str_has_prefix (event, "cpu_") && strchr (event, '/') != NULL ? strchr (event, '/')
+                                                                         : event;
+}
+
+/* Samples of different events, such as cycles and page faults, do not add up. */
+static gboolean
+accept_event (Script *script, const Header *header)
 {
   if (script->first_event == NULL)
     {
@@ -186,13 +195,13 @@ note_event (Script *script, const Header *header)
           || g_str_has_prefix (header->event, "task-clock"))
         script->reader->profile->interval = MIN (header->period / 1e9, 1e9);
     }
-  else if (!script->has_other_events && !g_str_equal (script->first_event, header->event))
-    {
-      script->has_other_events = TRUE;
-      stk_reader_warn (script->reader,
-                       _ ("Samples of the events “%s” and “%s” are added together."),
-                       script->first_event, header->event);
-    }
+  if (g_str_equal (skip_core_kind (script->first_event), skip_core_kind (header->event)))
+    return TRUE;
+  stk_reader_leave_out (
+      script->reader,
+      _ ("Only the samples of the event “%s” are read, not those of “%s”. Record one event at a time."),
+      script->first_event, header->event);
+  return FALSE;
 }
 
 static void
@@ -203,7 +212,6 @@ begin_sample (Script *script, const Header *header)
   guint32 process = stk_lanes_process (reader, header->pid, is_main ? header->command : NULL);
   const char *frame = skip_address (header->rest);
 
-  note_event (script, header);
   script->in_sample = TRUE;
   script->sample = (StkSample){
     .thread = stk_lanes_thread (reader, process, header->tid, header->command),
@@ -229,8 +237,12 @@ read_line (Script *script, char *line)
   if (parse_header (line, &header))
     {
       end_sample (script);
-      begin_sample (script, &header);
+      script->in_other_event = !accept_event (script, &header);
+      if (!script->in_other_event)
+        begin_sample (script, &header);
     }
+  else if (frame != NULL && script->in_other_event)
+    return;
   else if (frame != NULL && script->in_sample)
     add_frame (script, frame);
   else if (script->first_event == NULL)

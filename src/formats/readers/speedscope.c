@@ -222,7 +222,8 @@ add_lane (Builder *builder, const StkSpeedscopeLane *lane, gboolean timed)
   if (timed && per_second == 0)
     {
       if (builder->reader->error == NULL)
-        stk_reader_warn (builder->reader, _ ("“%s” is left out: it does not measure time."), name);
+        (g_strcmp0 (lane->unit, "bytes") == 0 ? stk_reader_warn : stk_reader_leave_out) (
+            builder->reader, _ ("“%s” is left out: it does not measure time."), name);
       return;
     }
   if (g_strcmp0 (lane->unit, "bytes") == 0)
