@@ -32,6 +32,10 @@
       <default>false</default>
       <summary>Keep py-spy’s own SVG as the record</summary>
     </key>
+    <key name="save-arguments" type="b">
+      <default>false</default>
+      <summary>Keep all arguments in reports, except those that look like secrets</summary>
+    </key>
     <key name="reports-folder" type="s">
       <default>''</default>
       <summary>Where reports are saved</summary>

@@ -39,11 +39,42 @@ stk_facts_new (int pid)
 
   self->pid = pid;
   self->ppid = self->rank = self->local_rank = self->world_size = self->rate = -1;
-  self->offset = self->seconds = -1;
+  self->age = self->offset = self->seconds = -1;
   self->samples = self->errors = -1;
   self->threads = g_array_new (FALSE, FALSE, sizeof (StkThreadFacts));
   g_array_set_clear_func (self->threads, clear_thread);
   return self;
+}
+
+StkFacts *
+stk_facts_copy (const StkFacts *self)
+{
+  StkFacts *copy;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  copy = g_memdup2 (self, sizeof *self);
+  copy->host = g_strdup (self->host);
+  copy->name = g_strdup (self->name);
+  copy->user = g_strdup (self->user);
+  copy->command = g_strdupv (self->command);
+  copy->cwd = g_strdup (self->cwd);
+  copy->container = g_strdup (self->container);
+  copy->runtime_kind = g_strdup (self->runtime_kind);
+  copy->runtime_prefix = g_strdup (self->runtime_prefix);
+  copy->outcome = g_strdup (self->outcome);
+  copy->detail = g_strdup (self->detail);
+  copy->threads = g_array_copy (self->threads);
+  g_array_set_clear_func (copy->threads, clear_thread);
+  for (guint i = 0; i < copy->threads->len; i++)
+    {
+      StkThreadFacts *thread = &g_array_index (copy->threads, StkThreadFacts, i);
+
+      thread->name = g_strdup (thread->name);
+      thread->state = g_strdup (thread->state);
+      thread->wchan = g_strdup (thread->wchan);
+    }
+  return copy;
 }
 
 void

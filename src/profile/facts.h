@@ -46,6 +46,7 @@ typedef struct
   char *container;
   char *runtime_kind;
   char *runtime_prefix;
+  double age; /* seconds for which it had run when the recording began */
 
   StkMode mode;
   double offset;  /* seconds from the recording's start to this process's first sample */
@@ -60,6 +61,7 @@ typedef struct
 } StkFacts;
 
 StkFacts *stk_facts_new (int pid);
+StkFacts *stk_facts_copy (const StkFacts *self);
 void stk_facts_free (StkFacts *self);
 
 /* Adds a thread about which nothing else is known yet. */

@@ -22,11 +22,11 @@ typedef enum
 
 typedef struct
 {
-  const char *name;     /* bare: "forward" */
-  const char *qualname; /* "Model.forward"; NULL when unknown, or the same as `name` */
-  const char *file;     /* "" when unknown; the library of a native function */
+  const char *name; /* bare: "forward" */
+  const char *file; /* "" when unknown; the library of a native function */
   gboolean native;
-  gboolean library; /* not the user's own code; native functions never are */
+  gboolean library;     /* not the user's own code; native functions never are */
+  const char *qualname; /* "Model.forward"; NULL when unknown, or the same as `name` */
 } StkFunction;
 
 typedef struct

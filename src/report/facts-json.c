@@ -1,7 +1,6 @@
 #include "report/facts-json.h"
 
 #include "report/layout.h"
-#include "report/secrets.h"
 
 #include <math.h>
 
@@ -23,22 +22,6 @@ add_time (JsonBuilder *builder, const char *name, GDateTime *time)
   g_autofree char *text = stk_format_timestamp (time);
 
   stk_json_add_string (builder, name, text);
-}
-
-static void
-add_masked (JsonBuilder *builder, const char *name, const char *text)
-{
-  g_autofree char *masked = stk_secrets_mask_line (text);
-
-  stk_json_add_string (builder, name, masked);
-}
-
-static void
-add_command (JsonBuilder *builder, GStrv command)
-{
-  g_auto (GStrv) masked = stk_secrets_mask_command ((const char *const *) command);
-
-  stk_json_add_strv (builder, "command", (const char *const *) masked);
 }
 
 static char *
@@ -112,9 +95,9 @@ stk_facts_add_setting (JsonBuilder *builder, const StkFacts *facts)
   stk_json_add_string (builder, "role", stk_role_to_string (facts->role));
   stk_json_add_count (builder, "local_rank", facts->local_rank);
   stk_json_add_count (builder, "world_size", facts->world_size);
-  add_masked (builder, "name", facts->name);
+  stk_json_add_string (builder, "name", facts->name);
   stk_json_add_string (builder, "user", facts->user);
-  add_command (builder, facts->command);
+  stk_json_add_strv (builder, "command", (const char *const *) facts->command);
   stk_json_add_string (builder, "cwd", facts->cwd);
   stk_json_add_string (builder, "container", facts->container);
   stk_json_begin_object (builder, "runtime");
@@ -140,9 +123,10 @@ stk_facts_to_json (const StkFacts *facts)
   stk_json_add_count (builder, "pid", facts->pid);
   stk_json_add_count (builder, "rank", facts->rank);
   stk_facts_add_setting (builder, facts);
+  stk_json_add_amount (builder, "age_seconds", facts->age);
   stk_json_add_amount (builder, "offset", facts->offset);
   stk_json_add_string (builder, "outcome", facts->outcome);
-  add_masked (builder, "detail", facts->detail);
+  stk_json_add_string (builder, "detail", facts->detail);
   stk_json_begin_array (builder, "threads");
   for (guint i = 0; i < facts->threads->len; i++)
     add_thread (builder, &g_array_index (facts->threads, StkThreadFacts, i));
@@ -173,6 +157,7 @@ stk_facts_from_json (JsonObject *object, int pid)
   facts->runtime_prefix = dup_string (runtime, "prefix");
 
   facts->mode = stk_mode_from_string (stk_json_get_string (object, "mode"));
+  facts->age = get_amount (object, "age_seconds");
   facts->offset = get_amount (object, "offset");
   facts->seconds = get_amount (object, "seconds");
   facts->rate = get_count (object, "rate");
@@ -243,7 +228,7 @@ void
 stk_recording_facts_add_members (JsonBuilder *builder, const StkRecordingFacts *recording)
 {
   stk_json_add_string (builder, "kind", recording->kind);
-  add_masked (builder, "name", recording->name);
+  stk_json_add_string (builder, "name", recording->name);
   stk_json_add_string (builder, "job_kind", recording->job_kind);
   add_time (builder, "started", recording->started);
   add_time (builder, "ended", recording->ended);
@@ -261,11 +246,13 @@ stk_recording_facts_add_members (JsonBuilder *builder, const StkRecordingFacts *
   stk_json_add_boolean (builder, "native", recording->native);
   stk_json_add_string (builder, "format", recording->svg_record ? "svg" : "speedscope");
   stk_json_add_boolean (builder, "elevated", recording->elevated);
+  if (recording->save_arguments)
+    stk_json_add_boolean (builder, "save_arguments", TRUE);
   json_builder_end_object (builder);
 
   if (recording->command == NULL)
     return;
-  add_command (builder, recording->command);
+  stk_json_add_strv (builder, "command", (const char *const *) recording->command);
   stk_json_add_count (builder, "exit_status", recording->exit_status);
   stk_json_add_count (builder, "exit_signal",
                       recording->exit_signal > 0 ? recording->exit_signal : -1);
@@ -309,6 +296,7 @@ stk_recording_facts_from_json (JsonObject *object)
   recording->native = stk_json_get_boolean (options, "native", FALSE);
   recording->svg_record = g_strcmp0 (stk_json_get_string (options, "format"), "svg") == 0;
   recording->elevated = stk_json_get_boolean (options, "elevated", FALSE);
+  recording->save_arguments = stk_json_get_boolean (options, "save_arguments", FALSE);
 
   recording->command = stk_json_dup_strv (object, "command");
   recording->exit_status = get_count (object, "exit_status");

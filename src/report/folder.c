@@ -4,10 +4,10 @@
 #include "profile/qualnames.h"
 #include "report/facts-json.h"
 #include "report/files.h"
+#include "report/masking.h"
 #include "report/parallel.h"
 #include "report/reading.h"
 #include "report/scan.h"
-#include "report/secrets.h"
 #include "report/subjects.h"
 
 #include <glib/gi18n.h>
@@ -140,6 +140,9 @@ add_subjects (Folder *folder)
         entry->facts->host = g_strdup (g_array_index (hosts, StkHostFacts, 0).name);
       g_ptr_array_add (facts, entry->facts);
     }
+  stk_mask_recording (folder->evidence->recording, facts);
+  for (guint i = 0; i < facts->len; i++)
+    stk_mask_facts (g_ptr_array_index (facts, i), folder->evidence->recording->save_arguments);
   order = stk_subjects_order (facts);
   for (guint i = 0; i < order->len; i++)
     {
@@ -186,7 +189,9 @@ read_samples (gpointer item, gpointer data)
     entry->profile = stk_read_stream (G_INPUT_STREAM (stream), path, &options,
                                       has_spare ? NULL : &notes, cancellable, &error);
   stk_problems_add_notes (&entry->problems, &notes);
-  if (entry->profile == NULL)
+  if (entry->profile != NULL)
+    stk_mask_profile (entry->profile, folder->evidence->recording->save_arguments);
+  else
     {
       stk_problems_take_error (&entry->problems, &error);
       entry->unreadable = TRUE;
@@ -213,7 +218,7 @@ static void
 describe_child (StkFacts *facts, const StkFacts *parent, const StkProfileProcess *process)
 {
   if (facts->name == NULL)
-    facts->name = stk_secrets_mask_line (process->label);
+    facts->name = g_strdup (process->label);
   if (facts->mode == STK_MODE_UNKNOWN)
     facts->mode = parent->mode;
   if (facts->rate < 0)

@@ -47,8 +47,9 @@ static const char *const explanations[][2] = {
               "members that are not `outliers`." },
   { "dump", "Where the threads were at one moment, the end of a recording. Identical stacks are "
             "merged, innermost frame last, and `odd` ones differ from their peers." },
-  { "recording", "When, where and how it was recorded. `clock_offset` is the seconds by which a "
-                 "host's clock was ahead. Secrets in commands are masked as ***." },
+  { "recording",
+    "When, where and how it was recorded. `clock_offset` is the seconds by which a "
+    "host's clock was ahead. Values in commands that may be secret are masked as ***." },
   { "problems",
     "Input that was damaged or left out. With `partial`, the figures lack some of it." },
 };

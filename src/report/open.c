@@ -3,8 +3,8 @@
 #include "report/files.h"
 #include "report/inputs.h"
 #include "report/layout.h"
+#include "report/masking.h"
 #include "report/questions.h"
-#include "report/secrets.h"
 
 #include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
@@ -80,13 +80,7 @@ describe_processes (const StkInput *input, StkProfile *profile)
   if (profile->processes->len == 1 && stk_profile_process (profile, 0)->pid < 0
       && stk_layout_parse ("raw", name, &part, &pid))
     stk_profile_process (profile, 0)->pid = pid;
-  for (guint32 i = 0; i < profile->processes->len; i++)
-    {
-      StkProfileProcess *process = stk_profile_process (profile, i);
-      g_autofree char *masked = stk_secrets_mask_line (process->label);
-
-      process->label = stk_profile_intern (profile, masked);
-    }
+  stk_mask_profile (profile, FALSE);
 }
 
 /* Rules and views that compare stacks need the dump itself, not only its samples. */
@@ -168,6 +162,53 @@ list_names (GPtrArray *names)
   return g_string_free (list, FALSE);
 }
 
+/* "rank#.json" for "rank12.json". */
+static char *
+dup_series (const char *name)
+{
+  GString *series = g_string_new (NULL);
+
+  for (; *name != '\0'; name++)
+    if (!g_ascii_isdigit (name[0]) || !g_ascii_isdigit (name[1]))
+      g_string_append_c (series, g_ascii_isdigit (*name) ? '#' : *name);
+  return g_string_free (series, FALSE);
+}
+
+/* Takes out of the files that were passed over those that look as if they should hold samples. */
+static void
+note_losses (Opening *opening)
+{
+  g_autoptr (GHashTable) read = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < opening->inputs->len; i++)
+    {
+      const StkInput *input = g_ptr_array_index (opening->inputs, i);
+
+      if (input->evidence != NULL)
+        g_hash_table_add (read, dup_series (input->name));
+    }
+  for (guint i = 0; i < opening->passed_over->len;)
+    {
+      const char *name = g_ptr_array_index (opening->passed_over, i);
+      g_autofree char *series = dup_series (name);
+      gboolean is_archive = stk_files_is_archive (name);
+
+      if (!is_archive && !g_hash_table_contains (read, series))
+        {
+          i++;
+          continue;
+        }
+      stk_problems_leave_out (
+          &opening->reading.problems,
+          is_archive
+              ? _ ("“%s” is an archive, so it was left out. Unpack it if it holds profiles.")
+              : _ (
+                  "“%s” is named like the profiles beside it, but is empty or not a profile. Copy or record it again."),
+          name);
+      g_ptr_array_remove_index (opening->passed_over, i);
+    }
+}
+
 static void
 note_passed_over (Opening *opening)
 {
@@ -235,6 +276,7 @@ open_inputs (Opening *opening, const char *names, GError **error)
       return NULL;
     }
 
+  note_losses (opening);
   note_passed_over (opening);
   sources = stk_report_sources_new ();
   evidence = stk_inputs_combine (&opening->reading, opening->inputs, sources);

@@ -3,8 +3,8 @@
 #include "report/extract.h"
 #include "report/files.h"
 #include "report/layout.h"
+#include "report/masking.h"
 #include "report/reading.h"
-#include "report/secrets.h"
 #include "report/subjects.h"
 
 static void
@@ -32,7 +32,7 @@ name_folder (const StkEvidence *evidence, GFile *folder)
   g_autofree char *valid = g_filename_display_name (name != NULL ? name : "");
 
   if (evidence->recording->name != NULL)
-    return stk_secrets_mask_line (evidence->recording->name);
+    return g_strdup (evidence->recording->name);
   return stk_layout_dup_target (valid);
 }
 
@@ -149,14 +149,14 @@ stk_report_load_svg (const StkReport *self, const StkSubject *subject, GCancella
   g_autoptr (StkProfile) profile = NULL;
   StkSvgOptions options = { .title = stk_report_get_label (self, subject) };
   GFile *folder = source != NULL ? source->file : self->folder;
-  GBytes *bytes = NULL;
+  g_autoptr (GBytes) bytes = NULL;
 
   if (subject->svg != NULL && folder != NULL)
     bytes = stk_files_load (folder, subject->svg, cancellable, NULL);
   else if (source != NULL)
     bytes = load_imported_svg (source, cancellable);
   if (bytes != NULL)
-    return bytes;
+    return stk_mask_record (bytes, self->evidence->recording->save_arguments);
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
   profile = stk_subject_extract_profile (self->evidence, subject, FALSE);

@@ -1,12 +1,6 @@
 #include "report/secrets.h"
 
-#include "base/text.h"
 #include "process/command.h"
-#include "report/files.h"
-
-#include <string.h>
-
-#define MASK "***"
 
 /* How the name of a secret ends. So --auth-token is one, and --tokenizer and --max-tokens are not.
  */
@@ -33,8 +27,7 @@ typedef enum
   SECRET_OPTION,
   SECRET_ASSIGNMENT,
   SECRET_IN_LINE,
-  JSON_LABEL,
-  SVG_LABEL,
+  SECRET_NAME,
   N_PATTERNS,
 } Pattern;
 
@@ -44,11 +37,8 @@ get_regex (Pattern pattern)
   static const char *const sources[] = {
     [SECRET_OPTION] = "^" OPTION "$",
     [SECRET_ASSIGNMENT] = "^[\\w.+-]*" NAME "=\\K.+",
+    [SECRET_NAME] = "(?:" NAME "|(?i:(?<![a-z])(?:pin|otp|code)))$",
     [SECRET_IN_LINE] = AFTER_OPTION "|" ANYWHERE,
-    [JSON_LABEL] = "(?<!\\\\)\"process \\d+:\\\\\"(?:[^\"\\\\]++|\\\\.)*+\"",
-    /* The heading, or a box: its label, and its shortened copy after the rectangle. */
-    [SVG_LABEL] = ("<text id=\"title\"[^>]*>([^<]*)"
-                   "|<title>([^<]*) \\([^(<]*\\)</title>\\s*<rect[^>]*>\\s*<text[^>]*>([^<]*)"),
   };
   static GRegex *regexes[N_PATTERNS];
 
@@ -62,9 +52,17 @@ get_regex (Pattern pattern)
 static char *
 mask (Pattern pattern, const char *text)
 {
-  char *masked = g_regex_replace_literal (get_regex (pattern), text, -1, 0, MASK, 0, NULL);
+  char *masked = g_regex_replace_literal (get_regex (pattern), text, -1, 0, STK_MASK, 0, NULL);
 
-  return masked != NULL ? masked : g_strdup (MASK);
+  return masked != NULL ? masked : g_strdup (STK_MASK);
+}
+
+gboolean
+stk_secrets_is_name (const char *name)
+{
+  g_return_val_if_fail (name != NULL, FALSE);
+
+  return g_regex_match (get_regex (SECRET_NAME), name, 0, NULL);
 }
 
 char *
@@ -84,7 +82,7 @@ mask_words (const char *const *command)
       gboolean is_value = i > 0 && !g_str_has_prefix (command[i], "--")
                           && g_regex_match (get_regex (SECRET_OPTION), command[i - 1], 0, NULL);
 
-      masked[i] = is_value ? g_strdup (MASK) : stk_secrets_mask_line (assigned);
+      masked[i] = is_value ? g_strdup (STK_MASK) : stk_secrets_mask_line (assigned);
     }
   return masked;
 }
@@ -119,89 +117,4 @@ stk_secrets_mask_command (const char *const *command)
       masked[2] = masked_line;
     }
   return masked;
-}
-
-/* NULL if there is nothing to mask. The quote that closes py-spy's label stays. */
-static char *
-mask_label (const char *label)
-{
-  gboolean quoted = g_str_has_suffix (label, "\"");
-  g_autofree char *line = g_strndup (label, strlen (label) - quoted);
-  g_autofree char *masked = stk_secrets_mask_line (line);
-
-  return g_str_equal (line, masked) ? NULL : g_strconcat (masked, quoted ? "\"" : "", NULL);
-}
-
-typedef struct
-{
-  const char *data;
-  GString *out; /* NULL until something is replaced */
-  gsize copied;
-} Splice;
-
-/* Copies up to a group of the match and skips the group, so that its replacement can follow. */
-static GString *
-cut_group (Splice *splice, const GMatchInfo *match, int group)
-{
-  int start, end;
-
-  g_match_info_fetch_pos (match, group, &start, &end);
-  if (splice->out == NULL)
-    splice->out = g_string_new (NULL);
-  g_string_append_len (splice->out, splice->data + splice->copied, start - splice->copied);
-  splice->copied = end;
-  return splice->out;
-}
-
-static void
-mask_json_label (Splice *splice, const GMatchInfo *match)
-{
-  g_autofree char *literal = g_match_info_fetch (match, 0);
-  g_autoptr (JsonNode) node = json_from_string (literal, NULL);
-  g_autofree char *masked = node != NULL ? mask_label (json_node_get_string (node)) : NULL;
-
-  if (masked != NULL)
-    stk_json_append_string (cut_group (splice, match, 0), masked);
-}
-
-static void
-mask_svg_label (Splice *splice, const GMatchInfo *match)
-{
-  static const char *const entities[][2] = {
-    { "&quot;", "\"" }, { "&apos;", "'" }, { "&lt;", "<" }, { "&gt;", ">" }, { "&amp;", "&" },
-  };
-  int group = g_match_info_get_match_count (match) > 2 ? 2 : 1;
-  g_autofree char *escaped = g_match_info_fetch (match, group);
-  g_autoptr (GString) label = g_string_new (escaped);
-  g_autofree char *masked = NULL;
-
-  for (guint i = 0; i < G_N_ELEMENTS (entities); i++)
-    g_string_replace (label, entities[i][0], entities[i][1], 0);
-  masked = mask_label (label->str);
-  if (masked == NULL)
-    return;
-  stk_text_append_xml (cut_group (splice, match, group), masked);
-  if (group == 2)
-    cut_group (splice, match, 3);
-}
-
-GBytes *
-stk_secrets_mask_record (GBytes *record)
-{
-  gsize size;
-  Splice splice = { .data = g_bytes_get_data (record, &size) };
-  gboolean is_svg = stk_files_is_svg (record);
-  g_autoptr (GMatchInfo) match = NULL;
-
-  if (size == 0)
-    return g_bytes_ref (record);
-  g_regex_match_full (get_regex (is_svg ? SVG_LABEL : JSON_LABEL), splice.data, size, 0, 0, &match,
-                      NULL);
-  for (; g_match_info_matches (match); g_match_info_next (match, NULL))
-    (is_svg ? mask_svg_label : mask_json_label) (&splice, match);
-
-  if (splice.out == NULL)
-    return g_bytes_ref (record);
-  g_string_append_len (splice.out, splice.data + splice.copied, size - splice.copied);
-  return g_string_free_to_bytes (splice.out);
 }

@@ -3,12 +3,13 @@
 
 #include <glib.h>
 
+#define STK_MASK "***"
+
 /* A copy of `command`. NULL stays NULL. */
 GStrv stk_secrets_mask_command (const char *const *command);
 
 /* The same for arguments that are joined by spaces. */
 char *stk_secrets_mask_line (const char *line);
 
-/* A speedscope or SVG record with the command lines in py-spy's labels masked. Where they hold no
- * secret it is the same bytes. */
-GBytes *stk_secrets_mask_record (GBytes *record);
+/* Whether an option or variable of this name is likely to hold a secret. */
+gboolean stk_secrets_is_name (const char *name);

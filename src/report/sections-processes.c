@@ -1,6 +1,5 @@
 /* Where the time goes, by process. */
 #include "process/outcome.h"
-#include "report/secrets.h"
 #include "report/sections.h"
 #include "report/selection.h"
 #include "report/subjects.h"
@@ -181,8 +180,7 @@ static void
 add_process (StkPage *self, const StkSubject *subject)
 {
   const StkFacts *facts = subject->facts;
-  g_auto (GStrv) masked = stk_secrets_mask_command ((const char *const *) facts->command);
-  g_autofree char *command = masked != NULL ? g_strjoinv (" ", masked) : NULL;
+  g_autofree char *command = facts->command != NULL ? g_strjoinv (" ", facts->command) : NULL;
   g_autoptr (GArray) threads = stk_select_focus (self->report, &self->questions->query, subject);
   StkQuery query = self->questions->query;
   g_autoptr (StkTable) table = NULL;

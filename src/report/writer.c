@@ -14,9 +14,9 @@
 #include "report/files.h"
 #include "report/json.h"
 #include "report/layout.h"
+#include "report/masking.h"
 #include "report/parallel.h"
 #include "report/reading.h"
-#include "report/secrets.h"
 
 #include <errno.h>
 #include <string.h>
@@ -29,6 +29,7 @@ typedef struct
   const StkDraft *draft;
   StkDestination destination;
   gboolean several_hosts;
+  gboolean keep_arguments;
 } Writer;
 
 static void
@@ -57,8 +58,10 @@ static void
 put_facts (Writer *writer, const StkFacts *facts)
 {
   g_autofree char *path = locate (writer, STK_PART_FACTS, facts);
+  g_autoptr (StkFacts) masked = stk_facts_copy (facts);
 
-  put_text (writer, path, stk_facts_to_json (facts));
+  stk_mask_facts (masked, writer->keep_arguments);
+  put_text (writer, path, stk_facts_to_json (masked));
 }
 
 static GBytes *
@@ -78,7 +81,7 @@ compress (GBytes *bytes)
 static void
 put_record (Writer *writer, const StkFacts *facts, GBytes *record)
 {
-  g_autoptr (GBytes) masked = stk_secrets_mask_record (record);
+  g_autoptr (GBytes) masked = stk_mask_record (record, writer->keep_arguments);
   g_autoptr (GBytes) packed = stk_files_is_svg (masked) ? NULL : compress (masked);
 
   if (packed != NULL)
@@ -209,17 +212,28 @@ stk_draft_write (const StkDraft *self, const char *parent, GError **error)
   StkRecordingFacts recording = *(self->evidence != NULL ? self->evidence->recording
                                                          : self->recording);
   GPtrArray *items = self->evidence != NULL ? self->evidence->subjects : self->processes;
-  g_autofree char *name = stk_secrets_mask_line (recording.name);
-  Writer writer = { .draft = self, .several_hosts = recording.hosts->len > 1 };
+  g_autoptr (GPtrArray) processes = g_ptr_array_new ();
+  Writer writer = { .draft = self,
+                    .several_hosts = recording.hosts->len > 1,
+                    .keep_arguments = recording.save_arguments };
 
   for (guint i = 1; i < items->len; i++)
     writer.several_hosts |= g_strcmp0 (get_facts (self, i)->host, get_facts (self, 0)->host) != 0;
   recording.stakeout_version = STK_VERSION;
 
-  stk_destination_begin (&writer.destination, parent, name,
+  /* The draft stays as it is, so what gets masked is copied. */
+  for (guint i = 0; i < items->len; i++)
+    g_ptr_array_add (processes, (gpointer) get_facts (self, i));
+  recording.name = g_strdup (recording.name);
+  recording.command = g_strdupv (recording.command);
+  stk_mask_recording (&recording, processes);
+
+  stk_destination_begin (&writer.destination, parent, recording.name,
                          recording.started != NULL ? g_date_time_to_unix (recording.started)
                                                    : g_get_real_time () / G_USEC_PER_SEC);
   put_text (&writer, STK_RECORDING_FILE, stk_recording_facts_to_json (&recording));
+  g_free (recording.name);
+  g_strfreev (recording.command);
   stk_run_parallel (items->pdata, items->len, self->evidence != NULL ? put_subject : put_process,
                     &writer);
   if (!stk_destination_has_failed (&writer.destination))

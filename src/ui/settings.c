@@ -68,6 +68,7 @@ stk_settings_get_record_options (void)
     .blocking = g_settings_get_boolean (settings, "blocking"),
     .native = g_settings_get_boolean (settings, "native"),
     .svg_record = g_settings_get_boolean (settings, "svg-record"),
+    .save_arguments = g_settings_get_boolean (settings, "save-arguments"),
   };
 }
 

@@ -55,6 +55,7 @@ test_facts_round_trip (void)
       "\"world_size\":8,\"name\":\"n\",\"user\":\"u\",\"command\":[\"a\",\"b\"],\"cwd\":\"/c\","
       "\"container\":\"k\",\"runtime\":{\"kind\":\"uv\",\"prefix\":\"/p\"},\"mode\":\"gil\","
       "\"seconds\":1.5,\"rate\":50,\"samples\":7,\"errors\":3,\"exited\":true,\"offset\":0.25,"
+      "\"age_seconds\":60,"
       "\"outcome\":\"exited\",\"detail\":\"d\",\"threads\":[{\"tid\":6,\"namespace_tid\":1,"
       "\"name\":\"t\",\"cpu_seconds\":0.5,\"runqueue_seconds\":0.125,\"voluntary_switches\":9,"
       "\"involuntary_switches\":8,\"state\":\"S\",\"wchan\":\"w\"}]}";

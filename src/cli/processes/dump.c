@@ -14,6 +14,7 @@ typedef struct
   gboolean native;
   gboolean locals;
   gboolean save_locals;
+  gboolean save_arguments;
   char *output;
 } Arguments;
 
@@ -30,6 +31,8 @@ add_options (Arguments *self, GOptionContext *context)
       N_ ("Also make a report folder in DIR"), N_ ("DIR") },
     { "save-locals", 0, 0, G_OPTION_ARG_NONE, &self->save_locals,
       N_ ("Keep local variables in the report folder too"), NULL },
+    { "save-arguments", 0, 0, G_OPTION_ARG_NONE, &self->save_arguments,
+      N_ ("Keep all arguments in the report folder, except those that look like secrets"), NULL },
     { NULL },
   };
 
@@ -43,6 +46,7 @@ save (StkEvidence *evidence, const Arguments *given, GError **error)
 {
   g_autoptr (GAsyncResult) result = NULL;
 
+  evidence->recording->save_arguments = given->save_arguments;
   stk_result_save_async (evidence, given->output, given->save_locals, stk_session_store_result,
                          &result);
   return stk_result_save_finish (stk_session_wait (&result), error);

@@ -17,6 +17,7 @@ struct _StkPreferencesPage
   GtkWidget *native;
   GtkWidget *blocking;
   GtkWidget *svg_record;
+  GtkWidget *save_arguments;
   AdwActionRow *folder;
   GtkWidget *reset_folder;
   AdwActionRow *py_spy;
@@ -93,6 +94,7 @@ stk_preferences_page_class_init (StkPreferencesPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, StkPreferencesPage, native);
   gtk_widget_class_bind_template_child (widget_class, StkPreferencesPage, blocking);
   gtk_widget_class_bind_template_child (widget_class, StkPreferencesPage, svg_record);
+  gtk_widget_class_bind_template_child (widget_class, StkPreferencesPage, save_arguments);
   gtk_widget_class_bind_template_child (widget_class, StkPreferencesPage, folder);
   gtk_widget_class_bind_template_child (widget_class, StkPreferencesPage, reset_folder);
   gtk_widget_class_bind_template_child (widget_class, StkPreferencesPage, py_spy);
@@ -114,6 +116,8 @@ stk_preferences_page_init (StkPreferencesPage *self)
   g_settings_bind (settings, "native", self->native, "active", G_SETTINGS_BIND_DEFAULT);
   g_settings_bind (settings, "blocking", self->blocking, "active", G_SETTINGS_BIND_DEFAULT);
   g_settings_bind (settings, "svg-record", self->svg_record, "active", G_SETTINGS_BIND_DEFAULT);
+  g_settings_bind (settings, "save-arguments", self->save_arguments, "active",
+                   G_SETTINGS_BIND_DEFAULT);
   adw_combo_row_set_selected (self->mode, g_settings_get_enum (settings, "mode"));
   g_signal_connect (self->mode, "notify::selected", G_CALLBACK (mode_selected_cb), NULL);
   g_signal_connect_object (settings, "changed", G_CALLBACK (show_locations), self,

@@ -3,6 +3,7 @@
 #include "capture/result.h"
 #include "capture/stacks.h"
 #include "ui/compat.h"
+#include "ui/settings.h"
 #include "ui/stacks/dump-view.h"
 #include "ui/stacks/page-frame.h"
 #include "ui/stacks/save.h"
@@ -46,6 +47,8 @@ taken_cb (GObject *source, GAsyncResult *result, gpointer data)
   /* Then the page may be gone. */
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
+  if (evidence != NULL)
+    evidence->recording->save_arguments = stk_settings_get_record_options ().save_arguments;
   if (evidence == NULL)
     {
       stk_page_frame_show_status (self->frame, "dialog-warning-symbolic", _ ("No Stacks Were Read"),

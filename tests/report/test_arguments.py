@@ -1,0 +1,77 @@
+"""Secrets with no telling name reach nothing that is saved or exported."""
+
+import gzip
+import subprocess
+
+import pytest
+from support.folders import add_process, analyze, put
+from support.programs import PY_SPY, PYTHON, cli, record
+
+SLEEPER = "import time\nprint(flush=True)\ntime.sleep(float(__import__('sys').argv[2]))\n"
+ARGUMENTS = ["-p", "tulip", "--token", "orchid"]
+CODE = "import time; login = 'tulip'; time.sleep(0.6)"
+OUTPUTS = ("svg", "html", "csv", "collapsed", "speedscope")
+
+
+@pytest.fixture
+def script(folder):
+    (folder / "job.py").write_text(SLEEPER)
+    return folder / "job.py"
+
+
+def derived(path):
+    outputs = [cli("convert", path, "--to", to).stdout for to in OUTPUTS]
+    return "".join([cli("analyze", path).stdout, cli("analyze", path, "--json").stdout, *outputs])
+
+
+def saved(report):
+    files = [path for path in report.rglob("*") if path.is_file()]
+    opened = (gzip.open(path) if path.suffix == ".gz" else path.open("rb") for path in files)
+    return report.name + "".join(file.read().decode() for file in opened)
+
+
+@pytest.mark.parametrize("record_format", ["speedscope", "svg"])
+def test_a_command(folder, script, record_format):
+    line = f'{PYTHON} -c "{CODE}" & {PYTHON} {script} --seconds 0.6 {" ".join(ARGUMENTS)}; wait'
+    report = record("--format", record_format, "--", "sh", "-c", line, output=folder)
+    text = saved(report) + derived(report)
+    assert "tulip" not in text and "orchid" not in text and "<string>" in text
+    assert f"{script} --seconds 0.6 -p *** --token ***" in text
+
+
+@pytest.mark.parametrize("command", [("record", "--duration", 1), ("dump",)])
+def test_a_process_and_saving_its_arguments(spawn, folder, script, command):
+    child = spawn(PYTHON, script, "--seconds", 99, *ARGUMENTS, stdout=subprocess.PIPE)
+    child.stdout.readline()
+    assert "-p tulip" in cli("list").stdout
+    for options, value in (((), "***"), (("--save-arguments",), "tulip")):
+        cli(*command, *options, "--pid", child.pid, "--output", folder / value)
+        (report,) = (folder / value).iterdir()
+        assert analyze(report)["processes"][0]["command"][-4:] == ["-p", value, "--token", "***"]
+        assert ("tulip" in saved(report)) == bool(options) and "orchid" not in saved(report)
+
+
+def test_a_title_does_not_name_the_folder(spawn, folder, script):
+    title = "shop -p tulip"
+    child = spawn(title, script, "-s", 99, executable=PYTHON, stdout=subprocess.PIPE)
+    child.stdout.readline()
+    text = saved(record("--pid", child.pid, "--duration", 1, output=folder))
+    assert "shop" in text and "tulip" not in text
+
+
+def test_a_folder_of_an_earlier_release(folder):
+    command = ["python", "job.py", *ARGUMENTS]
+    add_process(folder, 10, {"work": 50}, command=command)
+    put(folder / "facts/recording.json", {"kind": "command", "command": command})
+    assert "tulip" not in derived(folder)
+
+
+@pytest.mark.parametrize("py_spy_format", ["raw", "flamegraph", "speedscope", "chrometrace"])
+def test_a_file_from_py_spy(spawn, folder, py_spy_format):
+    code = CODE.replace("time.sleep(0.6)", "print(flush=True); time.sleep(99)")
+    child = spawn(PYTHON, "-c", code, "-p", "tulip", stdout=subprocess.PIPE)
+    child.stdout.readline()
+    options = ["--subprocesses", "--idle", "-d", "1", "-f", py_spy_format, "-o", folder / "out"]
+    subprocess.run([PY_SPY, "record", *options, "-p", str(child.pid)], check=True)
+    assert "tulip" in (folder / "out").read_text()
+    assert "tulip" not in derived(folder / "out")
