@@ -2,6 +2,22 @@
 
 #include "capture/describe.h"
 
+#include <time.h>
+#include <unistd.h>
+
+/* The listing may be minutes old. On this machine the clock tells how long the process has run. */
+static double
+find_age (const StkProcess *process)
+{
+  struct timespec now;
+
+  if (g_strcmp0 (process->host, g_get_host_name ()) != 0 || process->start_time < 0
+      || clock_gettime (CLOCK_BOOTTIME, &now) != 0)
+    return process->age;
+  return MAX (process->age, (double) now.tv_sec + (double) now.tv_nsec / 1e9
+                                - (double) process->start_time / (double) sysconf (_SC_CLK_TCK));
+}
+
 StkFacts *
 stk_describe_process (const StkProcess *process)
 {
@@ -20,6 +36,7 @@ stk_describe_process (const StkProcess *process)
   facts->container = g_strdup (process->container);
   facts->runtime_kind = g_strdup (stk_runtime_to_string (process->runtime));
   facts->runtime_prefix = g_strdup (process->runtime_prefix);
+  facts->age = find_age (process);
   return facts;
 }
 

@@ -31,6 +31,7 @@ ui_sources += files(
   'result/thumbnail-list.c',
   'result/thumbnail.c',
   'source/share-gutter.c',
+  'source/source-doubt.c',
   'source/source-file.c',
   'source/source-pane.c',
   'svg/svg-canvas.c',

@@ -350,6 +350,10 @@ test_source (void)
   stage_expect ("|Source Not Available|");
   g_assert_true (g_file_set_contents (path, "cheap()\r\ncostly('\xff')\r\n", -1, NULL));
   act (page, "view.by-line");
+  stage_expect ("|The profile does not say where the program ran");
+  stage_expect ("\nLine 2 in work: 75.0%\n");
+  g_assert_false (stage_shows ("|Line 2: 75.0%|"));
+  act (stage_find (g_type_from_name ("StkSourcePane")), "source.vouch");
   stage_expect ("|Line 2: 75.0%|");
   wait_for_frame (page);
   stage_close ();

@@ -4,12 +4,13 @@ In the job, each of four ranks has 500 working samples and 500 parked ones. Rank
 them in `augment`, and the others 20.
 """
 
-import os
+import json
 import subprocess
+import time
 
 import pytest
 from support.folders import add_process, dump, make_job, put
-from support.programs import wait_until
+from support.programs import PYTHON, record, wait_until
 
 
 def first(nodes, name, role):
@@ -118,19 +119,49 @@ def test_comparing_with_a_damaged_file_says_so(desktop, folder):
 def test_source_in_a_calm_job(desktop, folder):
     script = folder / "work.py"
     script.write_text("def work():\n    cheap()\n    costly()\n")
-    os.utime(script, (2e9, 2e9))
     stacks = {f"work@{script}:3": 60, f"work@{script}:2": 20, "gone@/absent/a.py:1": 20}
     add_process(folder / "job", 10, stacks)
     window = desktop.open(folder / "job", dark=True)
     result = Result(window)
     window.wait_for("Nothing looks wrong.")
     result.show(4, "Source")
+    result.expect("The profile does not say where the program ran")
+    result.expect("Line 3 in work: 60.0%\nLine 2 in work: 20.0%")
+    window.press("It Is the Same File")
     result.expect(str(script), "Line 3: 60.0%")
-    result.expect("This file has changed since the recording")
     window.key("ctrl+f")
     window.type("gone")
     window.key("Return")
     result.expect("“/absent/a.py” was not found")
+    result.expect("Line 1 in gone: 20.0%")
+
+
+def test_source_has_shares_only_on_the_file_that_ran(desktop, spawn, folder):
+    script, older = folder / "work.py", folder / "older.py"
+    text = "import time\ndef work():\n    print(flush=True); time.sleep(99)\nwork()\n"
+    older.write_text("\n\n" + text)
+    script.write_text(text)
+    time.sleep(1)
+    child = spawn(PYTHON, script, stdout=subprocess.PIPE)
+    child.stdout.readline()
+
+    def expect(report, text):
+        window = desktop.open(report)
+        result = Result(window)
+        result.show(4, "Source")
+        result.expect(text)
+        assert ("Line 3: " in result.text()) == text.startswith("Line")
+        window.quit()
+
+    report = record("--pid", child.pid, "--duration", 1, output=folder)
+    expect(report, "Line 3: 100.0%")
+    facts = report / f"facts/pid-{child.pid}.json"
+    put(facts, json.loads(facts.read_text()) | {"host": "another"})
+    expect(report, "The program ran on another computer")
+
+    # Before the recording begins, and by a file whose time of modification is earlier still.
+    older.rename(script)
+    expect(record("--pid", child.pid, "--duration", 1, output=folder), "This file has changed")
 
 
 def test_only_a_dump_and_a_failure(desktop, folder):
@@ -160,7 +191,7 @@ def test_a_calm_verdict_admits_what_is_missing(desktop, folder):
     window.wait_for("Nothing looks wrong in what could be read.")
     window.wait_for("Processes 12-13: py-spy found no Python interpreter")
     result.show(4, "Source")
-    result.expect("This is the file on this computer")
+    result.expect("The program ran in a container")
     window.press("More")
     window.wait_for("And 6 more.")
     window.wait_for("meanings.txt")

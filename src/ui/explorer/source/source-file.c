@@ -3,6 +3,7 @@
 #include "ui/explorer/source/source-file.h"
 
 #include "base/text.h"
+#include "ui/explorer/source/source-doubt.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
@@ -59,37 +60,9 @@ locate (const StkReport *report, const char *name)
   return NULL;
 }
 
-/* A recording knows its time; for other profiles it is when they were written. */
-static gint64
-get_profiled_time (const StkReport *report)
-{
-  GFile *origin = stk_report_get_origin (report);
-  GStatBuf about;
-
-  if (report->evidence->recording->started != NULL)
-    return g_date_time_to_unix (report->evidence->recording->started);
-  if (origin != NULL && g_file_is_native (origin)
-      && g_stat (g_file_peek_path (origin), &about) == 0)
-    return about.st_mtime;
-  return G_MAXINT64;
-}
-
-static gboolean
-ran_elsewhere (const StkEvidence *evidence)
-{
-  for (guint32 i = 0; i < evidence->subjects->len; i++)
-    {
-      const StkFacts *facts = stk_evidence_subject (evidence, i)->facts;
-
-      if (facts->container != NULL
-          || (facts->host != NULL && !g_str_equal (facts->host, g_get_host_name ())))
-        return TRUE;
-    }
-  return FALSE;
-}
-
 StkSourceFile *
-stk_source_file_load (const StkReport *report, const char *name, GError **error)
+stk_source_file_load (const StkReport *report, const StkQuery *query, const char *name,
+                      GError **error)
 {
   g_autofree char *path = locate (report, name);
   g_autofree char *shown = stk_text_printable (name);
@@ -115,8 +88,7 @@ stk_source_file_load (const StkReport *report, const char *name, GError **error)
     return NULL;
 
   StkSourceFile file = { g_steal_pointer (&path), g_utf8_make_valid (bytes, length),
-                         about.st_mtime > get_profiled_time (report),
-                         ran_elsewhere (report->evidence) };
+                         stk_source_find_doubt (report, query, name, &about) };
 
   return g_memdup2 (&file, sizeof file);
 }

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "base/text.h"
 #include "ui/compat.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/palette.h"
@@ -11,6 +12,8 @@
 
 #include <glib/gi18n.h>
 
+#define MAX_BUSIEST 4
+
 #define STK_TYPE_SOURCE_PANE (stk_source_pane_get_type ())
 G_DECLARE_FINAL_TYPE (StkSourcePane, stk_source_pane, STK, SOURCE_PANE, AdwBin)
 
@@ -19,8 +22,9 @@ struct _StkSourcePane
   AdwBin parent_instance;
   GtkLabel *path;
   GtkLabel *line;
-  GtkWidget *changed;
-  GtkWidget *elsewhere;
+  GtkWidget *notice;
+  GtkLabel *doubt;
+  GtkLabel *busiest;
   GtkStack *stack;
   AdwStatusPage *status;
   GtkTextView *text;
@@ -29,6 +33,7 @@ struct _StkSourcePane
   const StkViewState *state;
   StkWorker *worker;
   StkSourceFile *file;
+  GHashTable *vouched; /* paths that the user knows to be the files that ran */
 };
 
 G_DEFINE_FINAL_TYPE (StkSourcePane, stk_source_pane, ADW_TYPE_BIN)
@@ -37,7 +42,7 @@ typedef struct
 {
   StkReport *report;
   StkQuery *query;
-  const char *name;
+  const StkFunction *function;
   guint32 line;
   StkTable *lines;
   StkSourceFile *file;
@@ -50,8 +55,7 @@ show_status (StkSourcePane *self, const char *title, const char *description)
   adw_status_page_set_title (self->status, title);
   stk_status_set_plain_description (self->status, description);
   gtk_stack_set_visible_child_name (self->stack, "status");
-  gtk_widget_set_visible (self->changed, FALSE);
-  gtk_widget_set_visible (self->elsewhere, FALSE);
+  gtk_widget_set_visible (self->notice, FALSE);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "source.edit", FALSE);
   gtk_label_set_text (self->line, "");
 }
@@ -62,6 +66,8 @@ describe_line (StkSourcePane *self)
   GtkTextBuffer *buffer = gtk_text_view_get_buffer (self->text);
   GtkTextIter cursor;
 
+  if (!gtk_widget_get_visible (GTK_WIDGET (self->gutter)))
+    return;
   gtk_text_buffer_get_iter_at_mark (buffer, &cursor, gtk_text_buffer_get_insert (buffer));
 
   int line = gtk_text_iter_get_line (&cursor) + 1;
@@ -74,10 +80,59 @@ describe_line (StkSourcePane *self)
                                   text, -1);
 }
 
+/* The figures that the margin would show, for when there is no file to put them beside. NULL if the
+ * profile has no lines. */
+static char *
+describe_busiest_lines (const StkProfile *profile, const StkTable *lines)
+{
+  GString *text;
+
+  if (lines->rows->len == 0)
+    return NULL;
+  text = g_string_new (_ ("The busiest lines, as recorded:"));
+  for (guint i = 0; i < MIN (lines->rows->len, MAX_BUSIEST); i++)
+    {
+      const StkRow *row = &g_array_index (lines->rows, StkRow, i);
+      g_autofree char *share = stk_format_share (stk_share (row->total, lines->total));
+      g_autofree char *name = stk_text_printable (
+          stk_function_get_label (stk_profile_function (profile, row->function)));
+
+      g_string_append_c (text, '\n');
+      /* Translators: a line number, its function, and that line's percentage of the time. */
+      g_string_append_printf (text, _ ("Line %u in %s: %s"), row->line, name, share);
+    }
+  return g_string_free (text, FALSE);
+}
+
+/* Line numbers may not fit a doubtful file, but the function is likely to be in it. */
 static void
-show_file (StkSourcePane *self, StkSourceFile *file, guint32 line)
+find_definition (GtkTextBuffer *buffer, const StkFunction *function, GtkTextIter *found)
+{
+  g_autofree char *definition = g_strdup_printf ("def %s(", function->name);
+  GtkTextIter start;
+
+  gtk_text_buffer_get_start_iter (buffer, &start);
+  if (!gtk_text_iter_forward_search (&start, definition, 0, found, NULL, NULL))
+    *found = start;
+}
+
+static void
+show_doubt (StkSourcePane *self, const char *doubt)
+{
+  gtk_label_set_text (self->doubt, doubt != NULL ? doubt : "");
+  gtk_widget_set_visible (self->notice, doubt != NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self->gutter), doubt == NULL);
+  gtk_source_view_set_highlight_current_line (GTK_SOURCE_VIEW (self->text), doubt == NULL);
+  gtk_label_set_text (self->line, "");
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->text), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                  doubt != NULL ? doubt : "", -1);
+}
+
+static void
+show_file (StkSourcePane *self, StkSourceFile *file, const StkFunction *function, guint32 line)
 {
   GtkTextBuffer *buffer = gtk_text_view_get_buffer (self->text);
+  const char *doubt = g_hash_table_contains (self->vouched, file->path) ? NULL : file->doubt;
   GtkTextIter start;
 
   if (self->file == NULL || !g_str_equal (self->file->text, file->text))
@@ -91,11 +146,13 @@ show_file (StkSourcePane *self, StkSourceFile *file, guint32 line)
   g_clear_pointer (&self->file, stk_source_file_free);
   self->file = file;
   stk_line_set_text (self->path, file->path);
-  gtk_widget_set_visible (self->changed, file->changed);
-  gtk_widget_set_visible (self->elsewhere, file->elsewhere);
+  show_doubt (self, doubt);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "source.edit", TRUE);
   gtk_stack_set_visible_child_name (self->stack, "text");
-  gtk_text_buffer_get_iter_at_line (buffer, &start, CLAMP (line, 1, G_MAXINT) - 1);
+  if (doubt != NULL)
+    find_definition (buffer, function, &start);
+  else
+    gtk_text_buffer_get_iter_at_line (buffer, &start, CLAMP (line, 1, G_MAXINT) - 1);
   gtk_text_buffer_place_cursor (buffer, &start);
   gtk_text_view_scroll_to_mark (self->text, gtk_text_buffer_get_insert (buffer), 0, TRUE, 0, 0.4);
   describe_line (self);
@@ -106,8 +163,8 @@ job_run (gpointer data)
 {
   Job *job = data;
 
-  job->lines = stk_table_lines (job->report->evidence->profile, job->query, job->name);
-  job->file = stk_source_file_load (job->report, job->name, &job->error);
+  job->lines = stk_table_lines (job->report->evidence->profile, job->query, job->function->file);
+  job->file = stk_source_file_load (job->report, job->query, job->function->file, &job->error);
 }
 
 static void
@@ -115,14 +172,19 @@ job_finish (gpointer data, gpointer owner)
 {
   Job *job = data;
   StkSourcePane *self = owner;
+  g_autofree char *busiest = describe_busiest_lines (job->report->evidence->profile, job->lines);
 
+  gtk_label_set_text (self->busiest, busiest != NULL ? busiest : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->busiest), busiest != NULL);
   stk_share_gutter_set_lines (self->gutter, g_steal_pointer (&job->lines));
   if (job->file != NULL)
-    show_file (self, g_steal_pointer (&job->file), job->line);
+    show_file (self, g_steal_pointer (&job->file), job->function, job->line);
   else
     {
-      stk_line_set_text (self->path, job->name);
-      show_status (self, _ ("Source Not Available"), job->error->message);
+      g_autofree char *description = g_strjoin ("\n\n", job->error->message, busiest, NULL);
+
+      stk_line_set_text (self->path, job->function->file);
+      show_status (self, _ ("Source Not Available"), description);
     }
 }
 
@@ -170,7 +232,7 @@ update (gpointer view, StkChanges changes)
   if (function != NULL && *function->file != '\0' && !function->native)
     {
       Job job = { stk_report_ref (self->state->report), stk_query_copy (&self->state->query),
-                  function->file, frame.line };
+                  function, frame.line };
 
       stk_worker_submit (self->worker, g_memdup2 (&job, sizeof job));
       return;
@@ -205,6 +267,16 @@ edit_action (GtkWidget *widget, const char *name, GVariant *parameter)
 }
 
 static void
+vouch_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  StkSourcePane *self = STK_SOURCE_PANE (widget);
+
+  g_hash_table_add (self->vouched, g_strdup (self->file->path));
+  gtk_widget_grab_focus (GTK_WIDGET (self->text));
+  update (self, STK_CHANGED_SELECTION);
+}
+
+static void
 dispose (GObject *object)
 {
   StkSourcePane *self = STK_SOURCE_PANE (object);
@@ -224,6 +296,7 @@ dispose (GObject *object)
     }
   g_clear_pointer (&self->worker, stk_worker_free);
   g_clear_pointer (&self->file, stk_source_file_free);
+  g_clear_pointer (&self->vouched, g_hash_table_unref);
   G_OBJECT_CLASS (stk_source_pane_parent_class)->dispose (object);
 }
 
@@ -239,12 +312,14 @@ stk_source_pane_class_init (StkSourcePaneClass *klass)
                                                STK_EXPLORER_RESOURCE ("source/source-pane.ui"));
   gtk_widget_class_bind_template_child (widget_class, StkSourcePane, path);
   gtk_widget_class_bind_template_child (widget_class, StkSourcePane, line);
-  gtk_widget_class_bind_template_child (widget_class, StkSourcePane, changed);
-  gtk_widget_class_bind_template_child (widget_class, StkSourcePane, elsewhere);
+  gtk_widget_class_bind_template_child (widget_class, StkSourcePane, notice);
+  gtk_widget_class_bind_template_child (widget_class, StkSourcePane, doubt);
+  gtk_widget_class_bind_template_child (widget_class, StkSourcePane, busiest);
   gtk_widget_class_bind_template_child (widget_class, StkSourcePane, stack);
   gtk_widget_class_bind_template_child (widget_class, StkSourcePane, status);
   gtk_widget_class_bind_template_child (widget_class, StkSourcePane, text);
   gtk_widget_class_install_action (widget_class, "source.edit", NULL, edit_action);
+  gtk_widget_class_install_action (widget_class, "source.vouch", NULL, vouch_action);
 }
 
 static void
@@ -254,6 +329,7 @@ stk_source_pane_init (StkSourcePane *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   self->worker = stk_worker_new (&kind, self);
+  self->vouched = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->gutter = g_object_new (STK_TYPE_SHARE_GUTTER, NULL);
   gtk_widget_set_direction (GTK_WIDGET (self->text), GTK_TEXT_DIR_LTR);
   gtk_source_gutter_insert (

@@ -1,0 +1,117 @@
+#include "config.h"
+
+#include "ui/explorer/source/source-doubt.h"
+
+#include "base/paths.h"
+
+#include <glib/gi18n.h>
+
+static gboolean
+is_here (const StkFacts *facts)
+{
+  return g_strcmp0 (facts->host, g_get_host_name ()) == 0;
+}
+
+static const char *
+doubt_place (const StkEvidence *evidence, const StkQuery *query)
+{
+  g_autoptr (GArray) threads = stk_query_select_threads (query, evidence->profile);
+
+  for (guint i = 0; i < threads->len; i++)
+    {
+      guint32 process =
+          stk_profile_thread (evidence->profile, g_array_index (threads, guint32, i))->process;
+      const StkFacts *facts = stk_evidence_subject (evidence, process)->facts;
+
+      if (facts->container != NULL)
+        return _ ("The program ran in a container, so this may not be the file that ran.");
+      if (facts->host == NULL)
+        return _ (
+            "The profile does not say where the program ran, so this may not be the file that ran.");
+      if (!is_here (facts))
+        return _ ("The program ran on another computer, so this may not be the file that ran.");
+    }
+  return NULL;
+}
+
+static gboolean
+has_process (const StkEvidence *evidence, int pid)
+{
+  for (guint32 i = 0; i < evidence->subjects->len; i++)
+    if (stk_evidence_subject (evidence, i)->facts->pid == pid)
+      return TRUE;
+  return FALSE;
+}
+
+/* For how long the job had run when the recording began; -1 if unknown. The oldest process counts,
+ * since a forked worker runs what its parent read. */
+static double
+find_age (const StkEvidence *evidence)
+{
+  double age = 0;
+
+  if (g_strcmp0 (evidence->recording->kind, "command") == 0)
+    return 0;
+  for (guint32 i = 0; i < evidence->subjects->len; i++)
+    {
+      const StkFacts *facts = stk_evidence_subject (evidence, i)->facts;
+
+      if (!is_here (facts))
+        continue;
+      if (facts->age < 0
+          || (facts->role == STK_ROLE_WORKER && !has_process (evidence, facts->ppid)))
+        return -1;
+      age = MAX (age, facts->age);
+    }
+  return age;
+}
+
+static double
+to_seconds (struct timespec time)
+{
+  return (double) time.tv_sec + (double) time.tv_nsec / 1e9;
+}
+
+/* `mv` and `rsync` can put another file in its place and keep an old time of modification, but not
+ * of change. That one also moves when conda or uv link the file into another environment. */
+static double
+find_last_change (const struct stat *about)
+{
+  return MAX (to_seconds (about->st_mtim), about->st_nlink == 1 ? to_seconds (about->st_ctim) : 0);
+}
+
+static const char *
+doubt_time (const StkEvidence *evidence, const struct stat *about)
+{
+  GDateTime *started = evidence->recording->started;
+  double age = find_age (evidence);
+
+  if (started != NULL
+      && find_last_change (about) > (double) g_date_time_to_unix (started)
+                                        + g_date_time_get_microsecond (started) / 1e6
+                                        - MAX (age, 0))
+    return _ (
+        "This file has changed since the program started, so it may not be the one that ran.");
+  if (started == NULL || age < 0)
+    return _ (
+        "The profile does not say when the program started, so this file may have changed since.");
+  return NULL;
+}
+
+const char *
+stk_source_find_doubt (const StkReport *report, const StkQuery *query, const char *name,
+                       const struct stat *about)
+{
+  const char *doubt;
+
+  g_return_val_if_fail (report != NULL && name != NULL && about != NULL, NULL);
+
+  doubt = doubt_place (report->evidence, query);
+  if (doubt != NULL)
+    return doubt;
+  if (stk_in_flatpak () && g_str_has_prefix (name, "/usr/"))
+    return _ ("This is the Flatpak’s own copy, so it may not be the file that ran.");
+  if (!g_path_is_absolute (name))
+    return _ ("The profile does not give the whole path, so this may not be the file that ran.");
+  return doubt_time (report->evidence, about);
+}
