@@ -24,6 +24,7 @@ typedef struct
   StkDiffBasis basis;
   Side before, after;
   double drift;
+  gboolean measured;
 } Scales;
 
 /* `seconds` is 0 for shares. */
@@ -50,18 +51,20 @@ choose_scales (const StkProfile *before, double before_total, const StkProfile *
 
   return (Scales){ clock.before > 0 ? STK_DIFF_SECONDS : STK_DIFF_SHARES,
                    describe_side (before, before_total, clock.before),
-                   describe_side (after, after_total, clock.after), clock.drift };
+                   describe_side (after, after_total, clock.after), clock.drift, clock.measured };
 }
 
 /* The variance of a side's figure if its true value is `value`. */
 static double
-variance (const Side *side, StkDiffBasis basis, double value)
+variance (const Scales *scales, const Side *side, double value)
 {
+  double whole = side->total * side->scale;
+
   if (side->samples <= 0)
     return 0;
-  if (basis == STK_DIFF_SHARES)
-    return MAX (value * (1 - value), 0) / side->samples;
-  return value * side->total * side->scale / side->samples;
+  if (scales->basis == STK_DIFF_SHARES || scales->measured)
+    return MAX (value * (whole - value), 0) / side->samples;
+  return value * whole / side->samples;
 }
 
 static StkChange
@@ -79,8 +82,8 @@ compare (const Scales *scales, double before, double after)
   if (fabs (change.after - change.before) <= 1e-9 * change.before)
     change.after = change.before;
 
-  spread = sqrt (variance (&scales->before, scales->basis, pooled)
-                 + variance (&scales->after, scales->basis, pooled));
+  spread = sqrt (variance (scales, &scales->before, pooled)
+                 + variance (scales, &scales->after, pooled));
   change.noise = fabs (change.after - change.before)
                  <= STK_DIFF_NOISE_LIMIT * spread + scales->drift * change.before;
   return change;

@@ -20,6 +20,7 @@ typedef struct
 {
   double before, after; /* the seconds of one unit of weight */
   double drift;         /* the share by which any time may differ though nothing changed */
+  gboolean measured;    /* the totals are from a clock, and only their split is from samples */
 } StkDiffClock;
 
 typedef struct

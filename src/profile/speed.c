@@ -204,7 +204,9 @@ stk_speed_compare (const StkEvidence *before, const StkEvidence *after, gboolean
   if (speed.state == STK_SPEED_MEASURED && first.per_weight > 0 && second.per_weight > 0
       && stk_evidence_modes_agree (before, after))
     speed.clock = (StkDiffClock){ first.per_weight, second.per_weight,
-                                  is_command (before) ? speed.noise / speed.before : 0 };
+                                  is_command (before) ? speed.noise / speed.before : 0,
+                                  is_command (before)
+                                      && stk_evidence_get_mode (before) == STK_MODE_WALL };
 
   if (stk_profile_is_trace (before->profile) && stk_profile_is_trace (after->profile))
     compare_traces (&speed, before->profile, after->profile);

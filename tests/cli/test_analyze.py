@@ -150,6 +150,7 @@ def test_a_folder_of_mixed_profiles(profile, folder):
     ]
     assert report["files"][1]["functions"][0] == {
         "name": "idle",
+        "qualname": None,
         "file": None,
         "line": None,
         "self": 50,

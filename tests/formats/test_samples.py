@@ -20,7 +20,8 @@ def check_top(report, expected):
         values = sorted((row[figure] for row in report["functions"]), reverse=True)
         assert values[: len(top)] == [near(value) for _, value in top]
         for name, value in top:
-            assert near(value) in [r[figure] for r in report["functions"] if r["name"] == name]
+            named = [r for r in report["functions"] if (r["qualname"] or r["name"]) == name]
+            assert near(value) in [row[figure] for row in named]
 
 
 @pytest.mark.parametrize("name", EXPECTED)

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from support.folders import make_command
+from support.folders import add_process, make_command
 from support.locales import speaking
 from support.programs import PYTHON, cli, cli_json, record
 
@@ -42,6 +42,14 @@ def test_a_uniformly_slower_command_fails(before, folder):
     assert cli("check", before, after, expect=1).stdout.startswith(result["summary"])
     cli("check", before, after, "--max-regression", 25)
     assert "1.20 times as fast" in cli_json("check", after, before)["summary"]
+
+
+def test_the_only_function_of_a_slower_command_is_no_noise(folder):
+    for name, seconds in (("a", 2), ("b", 2.5)):
+        make_command(folder / name, seconds)
+        add_process(folder / name, 10, {"work": int(seconds * 100)})
+    result = cli_json("check", folder / "a", folder / "b", expect=1)
+    assert [row["name"] for row in result["regressions"]] == ["work"]
 
 
 def test_real_commands(folder):

@@ -183,7 +183,7 @@ def test_unread_samples_within_a_file_are_partial(folder):
 
 def test_perf_events_of_different_kinds_are_not_added(folder):
     events = ["cpu_core/cycles/P", "cpu_atom/cycles/P", "page-faults", "cpu_core/cycles/P"]
-    sample = "python 7/7 {}.0: 1 {}:\n\t1f work+0x1 (/bin/python)\n\n"
+    sample = "python 7/7 {}.000: 1 {}:\n\t1f work+0x1 (/bin/python)\n\n"
     (folder / "perf").write_text("".join(sample.format(*each) for each in enumerate(events, 1)))
     report = analyze(folder / "perf", expect=3)
     assert report["total"] == 3 and "page-faults" in report["problems"][0]

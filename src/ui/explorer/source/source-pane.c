@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "base/text.h"
+#include "report/questions.h"
 #include "ui/compat.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/palette.h"
@@ -108,12 +109,18 @@ describe_busiest_lines (const StkProfile *profile, const StkTable *lines)
 static void
 find_definition (GtkTextBuffer *buffer, const StkFunction *function, GtkTextIter *found)
 {
-  g_autofree char *definition = g_strdup_printf ("def %s(", function->name);
-  GtkTextIter start;
+  g_auto (GStrv) scopes = g_strsplit (stk_function_get_label (function), ".", -1);
 
-  gtk_text_buffer_get_start_iter (buffer, &start);
-  if (!gtk_text_iter_forward_search (&start, definition, 0, found, NULL, NULL))
-    *found = start;
+  gtk_text_buffer_get_start_iter (buffer, found);
+  for (guint i = 0; scopes[i] != NULL; i++)
+    {
+      g_autofree char *definition = g_strconcat (
+          scopes[i + 1] != NULL && *scopes[i + 1] != '<' ? "class " : "def ", scopes[i], NULL);
+      GtkTextIter match;
+
+      if (gtk_text_iter_forward_search (found, definition, 0, &match, NULL, NULL))
+        *found = match;
+    }
 }
 
 static void
@@ -164,6 +171,7 @@ job_run (gpointer data)
   Job *job = data;
 
   job->lines = stk_table_lines (job->report->evidence->profile, job->query, job->function->file);
+  stk_table_sort_by_total (job->lines);
   job->file = stk_source_file_load (job->report, job->query, job->function->file, &job->error);
 }
 
