@@ -39,14 +39,23 @@ holds (GStrv command, const char *text)
   return line != NULL && (strstr (line, text) != NULL || strstr (printable, text) != NULL);
 }
 
+/* As opposed to a title with arguments. */
+static gboolean
+is_script_name (const char *name)
+{
+  return g_str_has_suffix (name, ".py") && strstr (name, " -") == NULL;
+}
+
 /* A name is a piece of the command, and the piece may be one that was masked. */
 static char *
 mask_name (const char *name, GStrv command, gboolean keep_arguments)
 {
   g_auto (GStrv) masked = mask_command (command, keep_arguments);
 
-  if (name == NULL || !holds (command, name))
-    return mask_line (name, keep_arguments);
+  if (name == NULL)
+    return NULL;
+  if (!holds (command, name))
+    return mask_line (name, keep_arguments || is_script_name (name));
   if (holds (masked, name))
     return g_strdup (name);
   return stk_command_dup_name ((const char *const *) masked);

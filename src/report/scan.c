@@ -72,8 +72,11 @@ scan_files (Scan *scan, const char *top, const char *subfolder)
       int pid;
 
       if (name[0] == '.')
-        leave_out (scan, info, path);
-      else if (g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY && subfolder == NULL)
+        {
+          leave_out (scan, info, path);
+          continue;
+        }
+      if (g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY && subfolder == NULL)
         scan_files (scan, top, name);
       else if (!stk_files_check_regular (info, path, &error))
         stk_problems_take_error (scan->problems, &error);

@@ -26,8 +26,10 @@ def derived(path):
 
 def saved(report):
     files = [path for path in report.rglob("*") if path.is_file()]
-    opened = (gzip.open(path) if path.suffix == ".gz" else path.open("rb") for path in files)
-    return report.name + "".join(file.read().decode() for file in opened)
+    contents = (
+        gzip.decompress(p.read_bytes()) if p.suffix == ".gz" else p.read_bytes() for p in files
+    )
+    return report.name + b"".join(contents).decode()
 
 
 @pytest.mark.parametrize("record_format", ["speedscope", "svg"])

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from support.programs import PYTHON, SOURCE, wait_until
+from support.reports import read_recording
 from support.window_jobs import configure, select, wait_for_report
 
 SECRET = "sesame-42"
@@ -85,6 +86,13 @@ def test_locals_are_shown_once_and_not_saved(desktop, ranks):
     window.press("Take Stacks Again")
     window.wait_gone(SECRET)
     window.wait_for("Rank 3 in read_shard")
+
+
+def test_the_setting_saves_arguments(desktop, ranks):
+    reports = configure(desktop, save_arguments=True)
+    dump(desktop).press("Save as Report")
+    saved, _ = wait_for_report(reports)
+    assert read_recording(saved)["options"]["save_arguments"]
 
 
 def test_processes_that_ended_are_named(desktop, ranks):
