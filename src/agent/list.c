@@ -49,7 +49,7 @@ static bool
 has_python_title (const char *title)
 {
   static const char *const titles[] = {
-    "gunicorn", "uwsgi", "uWSGI", "celery", "[celery", "ray::"
+    "gunicorn", "uwsgi", "uWSGI", "celery", "[celery", "ray::", "VLLM::", "sglang::",
   };
 
   for (size_t i = 0; i < COUNT (titles); i++)

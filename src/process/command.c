@@ -13,7 +13,8 @@ static const struct
   const char *name;
 } titles[] = {
   { "gunicorn: ", "gunicorn" }, { "[celeryd: ", "celery" }, { "[celery ", "celery" },
-  { "uWSGI ", "uwsgi" },        { "ray::", NULL },
+  { "uWSGI ", "uwsgi" },        { "ray::", NULL },          { "VLLM::", NULL },
+  { "sglang::", NULL },
 };
 
 static const char *const spawn_markers[] = {
@@ -124,6 +125,15 @@ stk_command_is_helper (const char *const *command)
   return runs_any (command, helper_markers);
 }
 
+gboolean
+stk_command_is_part_of_server (const char *const *command)
+{
+  g_return_val_if_fail (command != NULL, FALSE);
+
+  return command[0] != NULL
+         && (g_str_has_prefix (command[0], "VLLM::") || g_str_has_prefix (command[0], "sglang::"));
+}
+
 static char *
 dup_raw_name (const char *const *command)
 {
@@ -143,6 +153,8 @@ dup_raw_name (const char *const *command)
     return g_strdup (last_part (command[0]));
   if (option == 'c')
     return g_strconcat (last_part (command[0]), " -c", NULL);
+  if (option == 'm' && g_str_has_suffix (what, ".__main__"))
+    return g_strndup (what, strlen (what) - strlen (".__main__"));
   if (g_str_has_suffix (what, "/__main__.py"))
     {
       g_autofree char *package = g_path_get_dirname (what);

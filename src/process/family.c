@@ -3,6 +3,7 @@
 #include "base/order.h"
 #include "base/text.h"
 #include "process/command.h"
+#include "process/numbering.h"
 #include "process/runtime.h"
 
 #include <string.h>
@@ -52,7 +53,8 @@ stk_kin_follows_ancestor (const StkKin *self)
     return FALSE;
   if (ancestor->pid == process->ppid
       && (is_forked (self) || stk_command_is_spawned (command_of (self))
-          || stk_command_is_helper (command_of (self))))
+          || stk_command_is_helper (command_of (self))
+          || stk_command_is_part_of_server (command_of (self))))
     return TRUE;
   if (stk_kin_is_rank_launcher (self->ancestor))
     return TRUE;
@@ -105,17 +107,13 @@ kin_new (StkProcess *process)
 
   self->process = process;
   self->children = g_ptr_array_new ();
-  self->rank = stk_rank_read (process);
+  self->rank = STK_NO_RANK;
 
   g_free (process->name);
   process->name = process->command[0] != NULL ? stk_command_dup_name (command_of (self))
                                               : stk_text_printable (process->comm);
   process->rank = process->local_rank = process->world_size = -1;
   stk_runtime_detect (process);
-
-  /* Kubeflow and srun give the launcher itself a number, which is that of its node. */
-  if (stk_kin_is_rank_launcher (self))
-    self->rank.kind = NULL;
   return self;
 }
 
@@ -124,7 +122,7 @@ kin_free (gpointer data)
 {
   StkKin *self = data;
 
-  g_free (self->rank.job);
+  stk_rank_clear (&self->rank);
   g_ptr_array_unref (self->children);
   g_free (self);
 }
@@ -274,6 +272,7 @@ stk_families_find (GPtrArray *processes)
       kin->ancestor = find_ancestor (by_pid, kin_of, kin->process);
       find_starters (by_pid, kin_of, kin->process);
     }
+  stk_numbering_apply (all);
   for (guint i = 0; i < all->len; i++)
     join_parent (all->pdata[i]);
   for (guint i = 0; i < all->len; i++)

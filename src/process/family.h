@@ -12,6 +12,7 @@ struct StkKin
   StkRank rank;
   StkKin *ancestor;    /* the nearest one that is Python, related or not; may be NULL */
   StkKin *parent;      /* the one that it works for; NULL at the head of a family */
+  StkKin *server;      /* of a rank of vLLM or SGLang: the program above it; else NULL */
   GPtrArray *children; /* those that work for it, by pid */
 };
 

@@ -105,8 +105,8 @@ static char *
 dup_siblings_key (const StkKin *head)
 {
   return g_strdup_printf ("%s %d %d %s\n%s", head->rank.kind, head->rank.world_size,
-                          head->process->ppid, or_empty (head->process->host),
-                          or_empty (head->rank.job));
+                          head->server != NULL ? head->server->process->pid : head->process->ppid,
+                          or_empty (head->process->host), or_empty (head->rank.job));
 }
 
 /* Without a variable that names the job, the command has to. */
@@ -151,14 +151,27 @@ find_launcher (const StkKin *kin)
                                                                                     : NULL;
 }
 
+/* A server does work of its own, so it joins its ranks with its family, and keeps its role. */
+static void
+adopt_server (Group *group, StkKin *server, GHashTable *adopted)
+{
+  while (server->parent != NULL)
+    server = server->parent;
+  if (server->process->role != STK_ROLE_RANK && g_hash_table_add (adopted, server))
+    g_ptr_array_add (group->heads, server);
+}
+
 /* Takes each launcher out of its family and into the job of its ranks. */
 static void
 adopt_launchers (Group *group, GHashTable *adopted)
 {
   for (guint i = 0; i < group->heads->len; i++)
     {
-      StkKin *launcher = find_launcher (group->heads->pdata[i]);
+      StkKin *head = group->heads->pdata[i];
+      StkKin *launcher = head->server == NULL ? find_launcher (head) : NULL;
 
+      if (head->server != NULL)
+        adopt_server (group, head->server, adopted);
       if (launcher == NULL || !g_hash_table_add (adopted, launcher))
         continue;
       if (launcher->parent != NULL)
@@ -249,6 +262,8 @@ find_name (const StkJob *job, const StkKin *head)
 {
   if (g_str_equal (job->kind, "ray"))
     return "Ray";
+  if (head->server != NULL)
+    return head->server->process->name;
   /* Ranks whose variables may not be read. */
   if (stk_kin_is_rank_launcher (head) && head->children->len > 0)
     head = head->children->pdata[0];

@@ -7,8 +7,9 @@ typedef struct
 {
   char *id;   /* the same in every listing while the job lives */
   char *name; /* "train.py": printable, for people */
-  /* "torchrun", "mpi", "slurm", "horovod", "ray", "gunicorn", "uwsgi", "celery", "multiprocessing",
-   * "group" for other related processes, or "process" for one alone. */
+  /* "torchrun", "mpi", "slurm", "horovod", "vllm", "sglang", "kubernetes", "ray", "gunicorn",
+   * "uwsgi", "celery", "multiprocessing", "group" for other related processes, or "process" for one
+   * alone. */
   const char *kind;
   /* StkProcess, at least one, in tree order: each is followed by those of greater `depth` under it.
    * Ranks come first, in order, and launchers last. */

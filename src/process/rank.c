@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* Beyond any job, and small enough to compute with. */
+#define MAX_NUMBER (1 << 24)
+
 enum
 {
   RANK,
@@ -13,31 +16,39 @@ enum
   N_VARIABLES = FIRST_OF_JOB + 3,
 };
 
-/* A launcher comes before those that it may run under, whose variables its ranks inherit. */
 static const struct
 {
   const char *kind;
   const char *variables[N_VARIABLES];
-} launchers[] = {
-  { "torchrun",
-    { "RANK", "LOCAL_RANK", "WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT", "TORCHELASTIC_RUN_ID" } },
-  { "horovod",
-    { "HOROVOD_RANK", "HOROVOD_LOCAL_RANK", "HOROVOD_SIZE", "HOROVOD_GLOO_RENDEZVOUS_ADDR",
-      "HOROVOD_GLOO_RENDEZVOUS_PORT" } },
-  { "mpi",
-    { "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_SIZE",
-      "PMIX_NAMESPACE" } },
-  { "mpi", { "PMI_RANK", "MPI_LOCALRANKID", "PMI_SIZE", "SLURM_JOB_ID", "SLURM_STEP_ID" } },
-  { "slurm", { "SLURM_PROCID", "SLURM_LOCALID", "SLURM_NTASKS", "SLURM_JOB_ID", "SLURM_STEP_ID" } },
+} launchers[STK_N_RANK_SOURCES] = {
+  [STK_RANK_OF_TORCH] = { "torchrun",
+                          { "RANK", "LOCAL_RANK", "WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT",
+                            "TORCHELASTIC_RUN_ID" } },
+  [STK_RANK_OF_HOROVOD] = { "horovod",
+                            { "HOROVOD_RANK", "HOROVOD_LOCAL_RANK", "HOROVOD_SIZE",
+                              "HOROVOD_GLOO_RENDEZVOUS_ADDR", "HOROVOD_GLOO_RENDEZVOUS_PORT" } },
+  [STK_RANK_OF_OPEN_MPI] = { "mpi",
+                             { "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK",
+                               "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE" } },
+  [STK_RANK_OF_MPICH] = { "mpi",
+                          { "PMI_RANK", "MPI_LOCALRANKID", "PMI_SIZE", "SLURM_JOB_ID",
+                            "SLURM_STEP_ID" } },
+  [STK_RANK_OF_SLURM] = { "slurm",
+                          { "SLURM_PROCID", "SLURM_LOCALID", "SLURM_NTASKS", "SLURM_JOB_ID",
+                            "SLURM_STEP_ID" } },
+  [STK_RANK_OF_NODE] = { "torchrun",
+                         { "NODE_RANK", "LOCAL_RANK", "WORLD_SIZE", "MASTER_ADDR",
+                           "MASTER_PORT" } },
+  [STK_RANK_OF_POD] = { "kubernetes", { "JOB_COMPLETION_INDEX" } },
 };
 
 static int
 read_number (const StkProcess *process, const char *name)
 {
-  const char *text = stk_process_getenv (process, name);
+  const char *text = name != NULL ? stk_process_getenv (process, name) : NULL;
   guint64 number;
 
-  return text != NULL && g_ascii_string_to_unsigned (text, 10, 0, G_MAXINT, &number, NULL)
+  return text != NULL && g_ascii_string_to_unsigned (text, 10, 0, MAX_NUMBER, &number, NULL)
              ? (int) number
              : -1;
 }
@@ -64,24 +75,57 @@ is_slurm_task (const StkProcess *process)
   return read_number (process, "SLURM_STEP_ID") >= 0 && read_number (process, "SLURM_NTASKS") != 1;
 }
 
-StkRank
-stk_rank_read (const StkProcess *process)
+/* The pods of an indexed Job have the host names JOB-0, JOB-1 and so on. */
+static char *
+dup_job_of_pod (const StkProcess *process, int index)
 {
-  for (guint i = 0; process->environment != NULL && i < G_N_ELEMENTS (launchers); i++)
-    {
-      const char *const *variables = launchers[i].variables;
-      int rank = read_number (process, variables[RANK]);
+  const char *host = stk_process_getenv (process, "HOSTNAME");
+  g_autofree char *ending = g_strdup_printf ("-%d", index);
 
-      if (rank >= 0 && (!g_str_equal (launchers[i].kind, "slurm") || is_slurm_task (process)))
-        return (StkRank){
-          .kind = launchers[i].kind,
-          .rank = rank,
-          .local_rank = read_number (process, variables[LOCAL_RANK]),
-          .world_size = read_number (process, variables[SIZE]),
-          .job = dup_job (process, variables),
-        };
-    }
-  return (StkRank){ .rank = -1, .local_rank = -1, .world_size = -1 };
+  return host != NULL && g_str_has_suffix (host, ending)
+             ? g_strndup (host, strlen (host) - strlen (ending))
+             : NULL;
+}
+
+StkRank
+stk_rank_read (const StkProcess *process, StkRankSource source)
+{
+  const char *const *variables;
+  int rank;
+
+  g_return_val_if_fail (source < STK_N_RANK_SOURCES, STK_NO_RANK);
+
+  variables = launchers[source].variables;
+  rank = read_number (process, variables[RANK]);
+  if (rank < 0 || (source == STK_RANK_OF_SLURM && !is_slurm_task (process)))
+    return STK_NO_RANK;
+  return (StkRank){
+    .kind = launchers[source].kind,
+    .rank = rank,
+    .local_rank = read_number (process, variables[LOCAL_RANK]),
+    .world_size = read_number (process, variables[SIZE]),
+    .job = source == STK_RANK_OF_POD ? dup_job_of_pod (process, rank)
+                                     : dup_job (process, variables),
+  };
+}
+
+void
+stk_rank_set (StkRank *self, const StkRank *other)
+{
+  char *job;
+
+  g_return_if_fail (self != NULL && other != NULL);
+
+  job = g_strdup (other->job);
+  g_free (self->job);
+  *self = *other;
+  self->job = job;
+}
+
+void
+stk_rank_clear (StkRank *self)
+{
+  stk_rank_set (self, &STK_NO_RANK);
 }
 
 gboolean

@@ -3,3 +3,4 @@ unit_tests += ['process/test-jobs', 'process/test-outcome', 'process/test-runtim
 if import('fs').is_dir(meson.project_source_root() / '../shared/samples')
   unit_tests += 'process/test-samples'
 endif
+python_tests += 'process/test_ranks.py'

@@ -170,6 +170,185 @@ test_nested_launchers (void)
   assert_jobs (all, "torchrun train.py: 12=rank0 10=launcher 9=launcher");
 }
 
+#define LIGHTNING(node, local, size)                                                               \
+  "MASTER_ADDR=n1 MASTER_PORT=1 NODE_RANK=" #node " LOCAL_RANK=" #local " WORLD_SIZE=" #size
+#define SPAWNED "python3 -c 'from multiprocessing.spawn import spawn_main'"
+
+static void
+test_lightning (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+  listing_fork (all, 13, listing_add (all, 10, 1, "python3 train.py", "PATH=/bin"));
+  listing_fork (all, 14, listing_add (all, 11, 10, "python3 /srv/train.py", LIGHTNING (0, 1, 3)));
+  listing_add (all, 12, 10, "python3 /srv/train.py", LIGHTNING (0, 2, 3));
+  listing_add (all, 15, 10, SPAWNED, LIGHTNING (0, 0, 3));
+  listing_add (all, 16, 12, SPAWNED, LIGHTNING (0, 2, 3));
+  listing_add (all, 17, 10, "python3 -m wandb service", LIGHTNING (0, 0, 3));
+  assert_jobs (all, "torchrun train.py: 10=rank0 .13=worker .15=worker .17=worker 11=rank1 "
+                    ".14=worker 12=rank2 .16=worker");
+}
+
+/* srun numbers the nodes. The last rank of the second has ended. */
+static void
+test_lightning_on_two_nodes (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+  StkProcess *second;
+
+#define NODE(n) "SLURM_JOB_ID=7 SLURM_NTASKS=2 SLURM_STEP_ID=0 SLURM_PROCID=" #n " "
+  listing_add (all, 10, 1, "python3 -m app", NODE (0));
+  listing_add (all, 11, 10, "python3 -m app.__main__", NODE (0) LIGHTNING (0, 1, 6));
+  listing_add (all, 12, 10, "python3 -m app.__main__", NODE (0) LIGHTNING (0, 2, 6));
+  move_to (second = listing_add (all, 20, 1, "python3 -m app", NODE (1)), "b");
+  move_to (listing_add (all, 21, 20, "python3 -m app.__main__", NODE (1) LIGHTNING (1, 1, 6)), "b");
+  listing_fork (all, 22, second);
+  assert_jobs (all, "torchrun app: 10=rank0 11=rank1 12=rank2 20=rank3 .22=worker 21=rank4");
+}
+
+static void
+test_parent_of_all_local_ranks_is_no_rank (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+  listing_add (all, 10, 1, "python3 start.py train.py", "PATH=/bin");
+  listing_add (all, 11, 10, "python3 train.py", LIGHTNING (0, 0, 2))->pgrp = 10;
+  listing_add (all, 12, 10, "python3 train.py", LIGHTNING (0, 1, 2))->pgrp = 10;
+  assert_jobs (all, "torchrun train.py: 11=rank0 12=rank1 10=launcher");
+}
+
+static void
+test_loaders_of_a_rank_that_numbered_itself (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+  listing_add (all, 10, 1, "python3 train.py", NULL);
+  listing_add (all, 11, 10, SPAWNED, NULL);
+  listing_add (all, 12, 11, SPAWNED, TORCH (1));
+  listing_add (all, 13, 11, SPAWNED, TORCH (1));
+  assert_jobs (all, "multiprocessing train.py: 10=main .11=worker ..12=worker ..13=worker");
+}
+
+static void
+test_inherited_rank (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+#define MPI(rank) " OMPI_COMM_WORLD_SIZE=3 PMIX_NAMESPACE=9 OMPI_COMM_WORLD_RANK=" #rank
+  listing_add (all, 10, 5, "python3 a.py", "RANK=0 WORLD_SIZE=2" MPI (0));
+  listing_fork (all, 12, listing_add (all, 11, 5, "python3 a.py", "RANK=0 WORLD_SIZE=2" MPI (1)));
+  move_to (listing_add (all, 13, 5, "python3 a.py", "RANK=1 WORLD_SIZE=2" MPI (2)), "b");
+  assert_jobs (all, "mpi a.py: 10=rank0 11=rank1 .12=worker 13=rank2");
+}
+
+static void
+test_one_job_in_each_task (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+  for (int task = 0; task < 2; task++)
+    {
+      const char *node = task == 0 ? NODE (0) : NODE (1);
+      int pid = 10 * (task + 1);
+
+      listing_add (all, pid, 1, "python3 /usr/bin/torchrun a.py", node);
+      for (int rank = 0; rank < 2; rank++)
+        {
+          g_autofree char *variables = g_strconcat (node, rank == 0 ? TORCH (0) : TORCH (1), NULL);
+
+          listing_add (all, pid + 1 + rank, pid, "python3 a.py", variables);
+        }
+    }
+  assert_jobs (all, "torchrun a.py: 11=rank0 12=rank1 10=launcher\n"
+                    "torchrun a.py: 21=rank0 22=rank1 20=launcher");
+}
+
+static StkProcess *
+add_titled (GPtrArray *all, int pid, int ppid, const char *title)
+{
+  return retitle (listing_add (all, pid, ppid, "python3", NULL), title);
+}
+
+static void
+test_vllm (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+  g_autoptr (GPtrArray) jobs = NULL;
+
+  listing_add (all, 10, 1, "python3 /usr/bin/vllm serve", NODE (0));
+  add_titled (all, 11, 10, "VLLM::EngineCore_DP0");
+  add_titled (all, 12, 10, "VLLM::EngineCore_DP1");
+  add_titled (all, 13, 12, "VLLM::Worker_DP1_TP1_EP3");
+  add_titled (all, 14, 12, "VLLM::Worker_DP1_TP0_EP2");
+  add_titled (all, 15, 11, "VLLM::Worker_DP0_TP0_EP0");
+  listing_fork (all, 17, add_titled (all, 16, 11, "VLLM::Worker_DP0_TP1_EP1"));
+  assert_jobs (
+      all,
+      "vllm vllm: 15=rank0 16=rank1 .17=worker 14=rank2 13=rank3 10=main .11=worker .12=worker");
+  jobs = stk_jobs_group (all);
+  assert_pids (stk_job_list_targets (jobs->pdata[0], NULL), "15 16 17 14 13 10 11 12");
+
+  g_ptr_array_set_size (all, 3);
+  assert_jobs (all, "vllm vllm: 11=rank0 12=rank1 10=main");
+  g_ptr_array_set_size (all, 2);
+  assert_jobs (all, "slurm vllm: 10=rank0 .11=worker");
+}
+
+static void
+test_sglang (void)
+{
+  static const char *const cases[][3] = {
+    { "TP0", "TP1", "11=rank0 12=rank1" },
+    { "DP1_TP0", "DP0_TP0", "12=rank0 11=rank1" },
+    { "DP0_TP0_EP0", "DP1_TP1_EP1", "11=rank0 12=rank1" },
+    { "PP1_MOE_DP0_TP0", "PP1_MOE_DP1_TP1", "11=rank2 12=rank3" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GPtrArray) all = listing_new ();
+      g_autofree char *one = g_strconcat ("sglang::scheduler_", cases[i][0], NULL);
+      g_autofree char *other = g_strconcat ("sglang::scheduler_", cases[i][1], NULL);
+      g_autofree char *expected = g_strdup_printf (
+          "sglang sglang.launch_server: %s 10=main .13=worker", cases[i][2]);
+
+      listing_add (all, 10, 1, "python3 -m sglang.launch_server", NULL);
+      add_titled (all, 11, 10, one);
+      add_titled (all, 12, 10, other);
+      add_titled (all, 13, 10, "sglang::detokenizer");
+      assert_jobs (all, expected);
+    }
+}
+
+static void
+test_indexed_pods (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+
+#define POD(job, index) "HOSTNAME=" job "-" #index " JOB_COMPLETION_INDEX=" #index
+  listing_fork (all, 11, listing_add (all, 10, 1, "python3 fit.py", POD ("one", 0)));
+  move_to (listing_add (all, 20, 1, "python3 fit.py", POD ("two", 1)), "b");
+  move_to (listing_add (all, 30, 1, "python3 fit.py", POD ("one", 1)), "c");
+  move_to (listing_add (all, 31, 1, "python3 watch.py", POD ("one", 1)), "c");
+  assert_jobs (all, "kubernetes fit.py: 10=rank0 .11=worker 30=rank1\n"
+                    "process fit.py: 20=main\n"
+                    "process watch.py: 31=main");
+}
+
+static void
+test_pod_that_starts_ranks_is_no_rank (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+  StkProcess *rank;
+
+  listing_add (all, 10, 1, "python3 start.py", POD ("one", 0));
+  listing_add (all, 11, 10, "python3 fit.py", POD ("one", 0) " " TORCH (0))->pgrp = 10;
+  move_to (listing_add (all, 20, 1, "python3 start.py", POD ("one", 1)), "b");
+  move_to (rank = listing_add (all, 21, 20, "python3 fit.py", POD ("one", 1) " " TORCH (1)), "b");
+  rank->pgrp = 20;
+  assert_jobs (all, "torchrun fit.py: 11=rank0 21=rank1 10=launcher 20=launcher");
+}
+
 static void
 test_ray (void)
 {
@@ -285,6 +464,18 @@ main (int argc, char **argv)
   g_test_add_func ("/jobs/across-hosts", test_across_hosts);
   g_test_add_func ("/jobs/slurm", test_slurm);
   g_test_add_func ("/jobs/nested-launchers", test_nested_launchers);
+  g_test_add_func ("/jobs/lightning", test_lightning);
+  g_test_add_func ("/jobs/lightning-on-two-nodes", test_lightning_on_two_nodes);
+  g_test_add_func ("/jobs/parent-of-all-local-ranks-is-no-rank",
+                   test_parent_of_all_local_ranks_is_no_rank);
+  g_test_add_func ("/jobs/loaders-of-a-rank-that-numbered-itself",
+                   test_loaders_of_a_rank_that_numbered_itself);
+  g_test_add_func ("/jobs/inherited-rank", test_inherited_rank);
+  g_test_add_func ("/jobs/one-job-in-each-task", test_one_job_in_each_task);
+  g_test_add_func ("/jobs/vllm", test_vllm);
+  g_test_add_func ("/jobs/sglang", test_sglang);
+  g_test_add_func ("/jobs/indexed-pods", test_indexed_pods);
+  g_test_add_func ("/jobs/pod-that-starts-ranks-is-no-rank", test_pod_that_starts_ranks_is_no_rank);
   g_test_add_func ("/jobs/ray", test_ray);
   g_test_add_func ("/jobs/servers", test_servers);
   g_test_add_func ("/jobs/started-programs", test_started_programs);
