@@ -64,7 +64,7 @@ done
 mkdir /run/home/root
 
 unset STAKEOUT_PY_SPY DISPLAY WAYLAND_DISPLAY DBUS_SESSION_BUS_ADDRESS LANGUAGE LC_ALL TMPDIR \
-  XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_RUNTIME_DIR
+  XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_RUNTIME_DIR SUDO_UID
 export PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin HOME=/run/home/root LANG=C.UTF-8 \
   STAKEOUT_BUILD=/run/build STAKEOUT_SHARED=/run/shared G_TEST_SRCDIR=/run/src/tests \
   LSAN_OPTIONS=print_suppressions=0:suppressions=/run/src/tests/lsan.supp \

@@ -67,9 +67,43 @@ int64_t now_ms (void);
 /* Who started the agent: through pkexec or sudo, the user behind root. */
 uid_t caller_uid (void);
 
-/* True if nobody but root and `user` can change the program or the libraries that it brings along.
- * Else `culprit` is the file or folder that others can change. */
-bool is_trusted (const char *program, uid_t user, char culprit[PATH_MAX]);
+/* True if nobody but root and `user` can change what the absolute path names, or make it if it is
+ * missing. Else `culprit` is the file or folder that others can change. */
+bool is_trusted_path (const char *path, uid_t user, char culprit[PATH_MAX]);
+
+/* elf.c */
+
+typedef enum
+{
+  ELF_LOADER,
+  ELF_LIBRARY,
+  ELF_LIBRARIES, /* these two are lists, with colons */
+  ELF_FOLDERS,
+} ElfNeed;
+
+typedef enum
+{
+  ELF_READ,
+  ELF_FOREIGN, /* a script, or a file for another kind of processor */
+  ELF_FAILED,  /* it is unreadable or damaged, or the visitor returned false */
+} ElfResult;
+
+typedef bool (*ElfVisitor) (ElfNeed need, const char *text, void *data);
+
+ElfResult elf_visit (const char *path, ElfVisitor visit, void *data);
+
+/* libraries.c */
+
+typedef enum
+{
+  TRUST_NONE,
+  TRUST_SCRIPT, /* in the file, but there is no telling what it runs */
+  TRUST_WHOLE,  /* in the file and all that is loaded with it */
+} Trust;
+
+/* How far it holds that nobody but root and `user` can change the program. `culprit` is what others
+ * can change, or empty if the doubt is about what it loads or runs. */
+Trust find_trust (const char *program, uid_t user, char culprit[PATH_MAX]);
 
 /* py-spy.c: for the main thread, but for py_spy_spawn() */
 

@@ -1,7 +1,9 @@
 agent_sources += files(
   'details.c',
+  'elf.c',
   'files.c',
   'hello.c',
+  'libraries.c',
   'list.c',
   'main.c',
   'py-spy.c',

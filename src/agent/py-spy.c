@@ -111,12 +111,15 @@ ask_version (void)
 static void
 check_trust (void)
 {
+  Trust trust = find_trust (py_spy.path, caller_uid (), py_spy.culprit);
   char agent[PATH_MAX];
   char ignored[PATH_MAX];
 
-  py_spy.trusted = is_trusted (py_spy.path, caller_uid (), py_spy.culprit);
-  py_spy.root_only = py_spy.trusted && read_link (AT_FDCWD, "/proc/self/exe", agent) > 0
-                     && is_trusted (agent, 0, ignored) && is_trusted (py_spy.path, 0, ignored);
+  /* Root answers for its own scripts. For anyone else, what one runs might be a third user's. */
+  py_spy.trusted = trust == TRUST_WHOLE || (trust == TRUST_SCRIPT && caller_uid () == 0);
+  py_spy.root_only = trust == TRUST_WHOLE && read_link (AT_FDCWD, "/proc/self/exe", agent) > 0
+                     && find_trust (agent, 0, ignored) == TRUST_WHOLE
+                     && find_trust (py_spy.path, 0, ignored) == TRUST_WHOLE;
 }
 
 static bool
@@ -193,7 +196,7 @@ py_spy_offer (const char *prefix)
 
   if (py_spy.path[0] == '\0' && strchr (wanted, '/') == NULL
       && join_path (path, prefix, strlen (prefix), "bin/py-spy") && is_program (path)
-      && is_trusted (path, geteuid (), ignored))
+      && find_trust (path, geteuid (), ignored) != TRUST_NONE)
     try_path (path);
 }
 

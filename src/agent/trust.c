@@ -1,8 +1,7 @@
-/* Who could change a program that root is about to run. */
+/* Who could change a file that root is about to run or load. */
 
 #include "agent/agent.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
@@ -109,54 +108,8 @@ check_path (const char *path, uid_t user, bool is_folder_above, int links, char 
   return true;
 }
 
-static bool
-mentions_origin (const char *program)
-{
-  static const char word[] = "$ORIGIN";
-  int fd = open (program, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  char block[STK_MAX_FIELD];
-  bool found = false;
-  ssize_t size;
-
-  if (fd < 0)
-    return true;
-  for (off_t at = 0; !found && (size = pread (fd, block, sizeof block, at)) > 0;
-       at += sizeof block - sizeof word)
-    found = memmem (block, size, word, strlen (word)) != NULL;
-  close (fd);
-  return found;
-}
-
-/* Conda's programs look for every library in $ORIGIN/../lib first, even for libc. */
-static bool
-check_libraries (const char *program, uid_t user, char culprit[PATH_MAX])
-{
-  char folder[PATH_MAX];
-  char path[PATH_MAX];
-  const struct dirent *entry;
-  bool trusted = true;
-  DIR *libraries;
-
-  if (realpath (program, path) == NULL || !go_up (path, 1))
-    return false;
-  go_up (path, 1);
-  if (!join_path (folder, path, strlen (path), "lib")
-      || !check_path (folder, user, false, 0, culprit))
-    return false;
-  if ((libraries = opendir (folder)) == NULL)
-    return errno == ENOENT;
-  while (trusted && (entry = readdir (libraries)) != NULL)
-    if (strstr (entry->d_name, ".so") != NULL || strcmp (entry->d_name, "glibc-hwcaps") == 0)
-      trusted = join_path (path, folder, strlen (folder), entry->d_name)
-                && check_path (path, user, false, 0, culprit);
-  closedir (libraries);
-  return trusted;
-}
-
 bool
-is_trusted (const char *program, uid_t user, char culprit[PATH_MAX])
+is_trusted_path (const char *path, uid_t user, char culprit[PATH_MAX])
 {
-  snprintf (culprit, PATH_MAX, "%s", program);
-  return program[0] == '/' && check_path (program, user, false, 0, culprit)
-         && (!mentions_origin (program) || check_libraries (program, user, culprit));
+  return check_path (path, user, false, 0, culprit);
 }

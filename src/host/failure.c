@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define MAX_QUOTE 400
+#define NOT_FOUND 127
 #define PKEXEC_DISMISSED 126
 #define PKEXEC_FAILED 127
 #define SUDOERS_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-"
@@ -36,13 +37,12 @@ with_output (GError *error, const char *output)
   return error;
 }
 
-/* flatpak-spawn exits with 1 when the host lacks the program. */
 gboolean
 stk_ending_is_missing (const StkEnding *ending)
 {
   return ending->missing
-         || (stk_in_flatpak () && ending->exit_status == 1
-             && strstr (ending->errors, "Failed to start command") != NULL);
+         || (ending->exit_status == NOT_FOUND
+             && g_str_has_prefix (ending->errors, "stakeout-outside: "));
 }
 
 GError *
@@ -248,6 +248,13 @@ stk_failure_of_py_spy (const StkHostInfo *info, const char *host, const char *ch
 
   if (info->py_spy == NULL)
     return failure_of_missing_py_spy (host, choice);
+  if (as_root && g_strcmp0 (info->untrusted, "") == 0)
+    return FAILURE (
+        PY_SPY_UNTRUSTED,
+        N_ ("%s will not be run as root, because Stakeout cannot tell which files it runs: "
+            "it is a script, or looks for libraries in a folder that is not fixed. "
+            "Choose the py-spy program itself, or install one with “pipx install py-spy”."),
+        place);
   if (as_root && info->untrusted != NULL)
     return FAILURE (PY_SPY_UNTRUSTED,
                     /* Translators: the path of py-spy, then that of a file or folder. */

@@ -20,7 +20,7 @@ typedef struct
   char *py_spy;         /* its path there; NULL when there is none */
   char *py_spy_version; /* "0.4.2"; may be NULL */
   char *py_spy_failure; /* why it can't be started; NULL when it can */
-  char *untrusted;      /* a path through which a third user could change py-spy, or NULL */
+  char *untrusted;      /* where a third user could change py-spy, "" if unknown; or NULL */
   gboolean root_only;   /* only root can change the agent and py-spy */
 } StkHostInfo;
 

@@ -139,6 +139,12 @@ def test_untrusted_py_spy_is_refused_before_the_prompt(folder):
     assert polkit.take_requests() == []
 
 
+def test_script_in_place_of_py_spy_is_refused_before_the_prompt(folder):
+    py_spy = write_script(folder / "bin/py-spy", f'exec {PY_SPY} "$@"')
+    errors = cli("list", "--elevate", "--py-spy", py_spy, user="bob", expect=1).stderr
+    assert "it is a script" in errors and polkit.take_requests() == []
+
+
 @pytest.fixture
 def yama(folder):
     """Shows a scope that the kernel does not enforce."""
