@@ -2,6 +2,7 @@
 
 #include "host/host-private.h"
 #include "host/round.h"
+#include "host/slurm.h"
 #include "host/source-private.h"
 
 /* Hosts answer one by one, and grouping looks at all of them each time. */
@@ -56,6 +57,19 @@ is_better (StkFleet *self, StkProcess *process, StkProcess *rival)
   return process->exe != NULL && rival->exe == NULL;
 }
 
+/* NULL before its first listing. */
+static GPtrArray *
+list_wanted_processes (StkHost *host)
+{
+  GPtrArray *processes = stk_host_get_processes (host);
+  const StkRoute *route = stk_host_get_route (host);
+
+  if (processes == NULL)
+    return NULL;
+  return route->kind == STK_ROUTE_SLURM ? stk_slurm_leave_out_neighbours (processes, route->scope)
+                                        : g_ptr_array_ref (processes);
+}
+
 static GPtrArray *
 collect_processes (StkFleet *self)
 {
@@ -65,7 +79,7 @@ collect_processes (StkFleet *self)
 
   for (guint h = 0; h < hosts->len; h++)
     {
-      GPtrArray *processes = stk_host_get_processes (hosts->pdata[h]);
+      g_autoptr (GPtrArray) processes = list_wanted_processes (hosts->pdata[h]);
       const char *machine = hosts->len > 1 ? stk_host_get_info (hosts->pdata[h])->machine : NULL;
 
       for (guint i = 0; processes != NULL && i < processes->len; i++)

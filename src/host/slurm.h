@@ -2,12 +2,14 @@
 #pragma once
 
 #include "host/route.h"
+#include "process/process.h"
 
 /* The strings are printable. */
 typedef struct
 {
   char *address; /* for stk_fleet_add() */
   char *id;
+  char *label; /* as squeue shows it: "500_1" for a task of an array */
   char *name;
   char *nodes;   /* "node[01-04]" */
   char *elapsed; /* "1:02:03" */
@@ -22,3 +24,6 @@ GPtrArray *stk_slurm_list_jobs_finish (GAsyncResult *result, GError **error);
 
 /* The task gives a GPtrArray with a StkRoute for each node of the job, at least one. */
 void stk_slurm_find_nodes (const StkRoute *source, StkPrompt prompt, GTask *task);
+
+/* A node's StkProcess, without those of other jobs that share it. The new array borrows them. */
+GPtrArray *stk_slurm_leave_out_neighbours (GPtrArray *processes, const char *job);
