@@ -26,14 +26,15 @@ core = static_library('stakeout-core', core_sources, dependencies: core_deps,
 core_dep = declare_dependency(link_whole: core, dependencies: core_deps,
                               include_directories: src_inc)
 
-# These two run outside a Flatpak's sandbox. A static program cannot hold the sanitizers' runtime.
+# These run outside a Flatpak's sandbox. A static program cannot hold the sanitizers' runtime.
 programs = []
 static_agent = get_option('static_agent')
-foreach name, sources : {'stakeout-agent': agent_sources, 'stakeout-run': run_sources}
+foreach name, sources : {'stakeout-agent': agent_sources, 'stakeout-run': run_sources,
+                         'stakeout-outside': outside_sources}
   programs += executable(name, sources,
     c_args: static_agent ? ['-fno-sanitize=all'] : [],
     link_args: static_agent ? ['-static', '-fno-sanitize=all'] : [],
-    install: true,
+    install: name != 'stakeout-outside' or get_option('prefix') == '/app',
     install_dir: get_option('libexecdir'),
   )
 endforeach

@@ -72,15 +72,28 @@ stk_in_flatpak (void)
 }
 
 char *
+stk_flatpak_dup_info (const char *group, const char *key)
+{
+  static GKeyFile *info;
+
+  g_return_val_if_fail (group != NULL && key != NULL, NULL);
+
+  if (g_once_init_enter (&info))
+    {
+      GKeyFile *loaded = g_key_file_new ();
+
+      g_key_file_load_from_file (loaded, FLATPAK_INFO, G_KEY_FILE_NONE, NULL);
+      g_once_init_leave (&info, loaded);
+    }
+  return g_key_file_get_string (info, group, key, NULL);
+}
+
+char *
 stk_path_on_host (const char *path)
 {
-  g_autoptr (GKeyFile) info = g_key_file_new ();
-  g_autofree char *app_path = NULL;
+  g_autofree char *app_path = stk_flatpak_dup_info ("Instance", "app-path");
 
-  if (g_str_has_prefix (path, "/app/")
-      && g_key_file_load_from_file (info, FLATPAK_INFO, G_KEY_FILE_NONE, NULL))
-    app_path = g_key_file_get_string (info, "Instance", "app-path", NULL);
-  if (app_path == NULL)
+  if (app_path == NULL || !g_str_has_prefix (path, "/app/"))
     return g_strdup (path);
   return g_build_filename (app_path, path + strlen ("/app/"), NULL);
 }

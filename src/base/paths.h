@@ -19,3 +19,6 @@ char *stk_path_locale (void);
 char *stk_path_on_host (const char *path);
 
 gboolean stk_in_flatpak (void);
+
+/* A value from Flatpak's description of the sandbox, or NULL. */
+char *stk_flatpak_dup_info (const char *group, const char *key);

@@ -2,6 +2,7 @@
 
 #include "base/locale.h"
 #include "cli/cli.h"
+#include "host/sandbox.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -63,6 +64,7 @@ main (int argc, char **argv)
   StkExit status;
 
   stk_locale_init ();
+  stk_sandbox_enter_callers_folder ();
   status = dispatch (argc, argv);
   if (fflush (stdout) != 0 || ferror (stdout))
     {

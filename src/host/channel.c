@@ -1,6 +1,8 @@
 #include "host/channel.h"
 
+#include "base/paths.h"
 #include "host/spawn.h"
+#include "host/terminal.h"
 
 #include <errno.h>
 #include <gio/gunixinputstream.h>
@@ -33,6 +35,7 @@ struct _StkChannel
   gsize sent;    /* of the first of them */
   GString *errors;
   gboolean active;
+  gboolean cut_off; /* flatpak-spawn has ended, and the program on the host has not */
 };
 
 G_DEFINE_FINAL_TYPE (StkChannel, stk_channel, G_TYPE_OBJECT)
@@ -48,6 +51,8 @@ stk_channel_close (StkChannel *self, gboolean terminate)
   if (self->socket >= 0)
     close (self->socket);
   self->socket = -1;
+  if (self->process != NULL)
+    stk_terminal_take_back (self->process);
   if (terminate && self->process != NULL)
     g_subprocess_send_signal (self->process, SIGTERM);
   g_clear_object (&self->process);
@@ -92,6 +97,7 @@ read_input (StkChannel *self)
   if (size <= 0)
     return size;
   self->active = TRUE;
+  stk_terminal_take_back (self->process);
   g_byte_array_append (self->input, block, size);
   while (self->funcs != NULL && done < self->input->len
          && (used = self->funcs->received (self->input->data + done, self->input->len - done,
@@ -131,6 +137,8 @@ on_readable (int fd, GIOCondition condition, gpointer user_data)
     return G_SOURCE_CONTINUE;
   shutdown (self->socket, SHUT_RDWR);
   self->read_source = 0;
+  if (self->cut_off)
+    end (self, (StkEnding){ 0 });
   return G_SOURCE_REMOVE;
 }
 
@@ -182,9 +190,13 @@ on_exited (GObject *source, GAsyncResult *result, gpointer user_data)
     continue;
   for (int i = 0; i < MAX_FINAL_READS && self->funcs != NULL && read_input (self) > 0; i++)
     continue;
-  end (self, (StkEnding){ .exit_status = g_subprocess_get_if_exited (process)
-                                             ? g_subprocess_get_exit_status (process)
-                                             : -1 });
+  /* The program may outlive flatpak-spawn, so its output tells when it is done. */
+  self->cut_off = stk_in_flatpak () && g_subprocess_get_successful (process)
+                  && self->read_source != 0;
+  if (!self->cut_off)
+    end (self, (StkEnding){ .exit_status = g_subprocess_get_if_exited (process)
+                                               ? g_subprocess_get_exit_status (process)
+                                               : -1 });
 }
 
 static gboolean
@@ -255,7 +267,8 @@ stk_channel_take_activity (StkChannel *self)
 void
 stk_channel_give_up (StkChannel *self)
 {
-  if (self->process != NULL)
+  /* flatpak-spawn could not pass this one on. */
+  if (self->process != NULL && !stk_in_flatpak ())
     g_subprocess_force_exit (self->process);
   end (self, (StkEnding){ .silent = TRUE, .exit_status = -1 });
 }

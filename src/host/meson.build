@@ -20,10 +20,13 @@ core_sources += files(
   'round.c',
   'route.c',
   'run.c',
+  'sandbox.c',
   'slurm.c',
   'source.c',
   'spawn.c',
+  'terminal.c',
   'tool.c',
   'tty-agent.c',
 )
 core_sources += gnome.compile_resources('host-resources', 'host.gresource.xml', c_name: 'stk_host')
+outside_sources = files('outside/main.c')

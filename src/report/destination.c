@@ -1,5 +1,6 @@
 #include "report/destination.h"
 
+#include "host/sandbox.h"
 #include "report/layout.h"
 #include "report/writer.h"
 
@@ -36,6 +37,17 @@ set_error (GError **error, const char *parent, int error_number)
                  /* Translators: a folder, and a reason such as "Permission denied" */
                  _ ("A report cannot be written to “%s”: %s. Choose another folder."), name,
                  g_strerror (error_number));
+}
+
+static gboolean
+check_sandbox (const char *parent, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  if (stk_sandbox_check_folder (parent, &cause))
+    return TRUE;
+  g_set_error_literal (error, STK_REPORT_ERROR, STK_REPORT_ERROR_DESTINATION, cause->message);
+  return FALSE;
 }
 
 void
@@ -105,8 +117,11 @@ stk_destination_begin (StkDestination *self, const char *parent, const char *nam
 {
   g_autofree char *absolute = g_canonicalize_filename (parent, NULL);
 
-  *self = (StkDestination){ .error_number = g_mkdir_with_parents (absolute, 0777) == 0 ? 0
-                                                                                       : errno };
+  *self = (StkDestination){ 0 };
+  if (!check_sandbox (absolute, &self->refusal))
+    self->error_number = EACCES;
+  else if (g_mkdir_with_parents (absolute, 0777) != 0)
+    self->error_number = errno;
   for (guint attempt = 1; self->path == NULL && self->error_number == 0; attempt++)
     {
       g_autofree char *folder = stk_layout_folder_name (name, timestamp, attempt);
@@ -156,7 +171,10 @@ stk_destination_commit (StkDestination *self, const char *parent, GError **error
       self->error_number = errno;
     }
   discard (self);
-  set_error (error, parent, self->error_number);
+  if (self->refusal != NULL)
+    g_propagate_error (error, g_steal_pointer (&self->refusal));
+  else
+    set_error (error, parent, self->error_number);
   return NULL;
 }
 
@@ -167,6 +185,8 @@ stk_report_check_destination (const char *parent, guint n_processes, GError **er
   guint64 needed = (guint64) MAX (n_processes, 1) * MIN_BYTES_PER_PROCESS;
   struct statvfs space;
 
+  if (!check_sandbox (parent, error))
+    return FALSE;
   /* Only trying tells: network file systems and sandboxes overrule the mode bits. */
   if (g_mkdir_with_parents (parent, 0777) != 0 || g_mkdtemp (trial) == NULL || rmdir (trial) != 0)
     {

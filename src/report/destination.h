@@ -9,6 +9,7 @@ typedef struct
 
   /*< private >*/
   int error_number; /* of the first failure */
+  GError *refusal;
 } StkDestination;
 
 /* Makes a folder that no other recording has, and `parent` if need be. */

@@ -25,10 +25,8 @@ def run_sandboxed(folder, flatpak_spawn, *args):
 
 
 def test_agent_is_started_on_the_host(folder):
-    expected = f"--host --watch-bus --directory=/ {AGENT}"
-    result = run_sandboxed(
-        folder, f'[ "$1 $2 $3 $4" = "{expected}" ] && shift 3 && exec "$@"', "list"
-    )
+    leave = f'case "$*" in "--host "*" -- {AGENT}"*) shift 3; exec "$@";; esac'
+    result = run_sandboxed(folder, leave, "list")
     assert result.returncode == 0 and "pytest" in result.stdout, result.stderr
 
 

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import select
 import shutil
 import signal
 import subprocess
@@ -13,8 +14,8 @@ import pytest
 from support.agent import STK, frame, pack_fields
 from support.locales import speaking
 from support.programs import AGENT, CLI, PY_SPY, PYTHON, SOURCE, cli, cli_json, record, wait_until
-from support.remote import children_of
-from support.reports import OpenRecording, read_recording, read_report
+from support.remote import KEYS, children_of
+from support.reports import OpenRecording, process_state, read_recording, read_report
 from support.targets import ASLEEP, running, write_script
 
 RANK = SOURCE / "tests/host/workloads/rank.py"
@@ -88,23 +89,85 @@ def test_cut_connection_spares_the_rest(job, spawn, folder):
     assert "node2" in (report / "report.md").read_text() and "node2" in recording.stderr
 
 
-def test_closed_terminal_keeps_the_samples(new_host, spawn, folder):
+@pytest.fixture
+def terminal():
+    """The end to type into, and the options that start a program in its foreground."""
+    ours, theirs = os.openpty()
+    yield ours, {"stdin": theirs, "preexec_fn": lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)}
+    os.close(ours)
+    os.close(theirs)
+
+
+@pytest.fixture
+def ssh_config():
+    """Sets alice's own options."""
+    path = Path("/run/home/alice/.ssh/config")
+    path.parent.mkdir()
+    yield path.write_text
+    shutil.rmtree(path.parent)
+
+
+@pytest.mark.parametrize(
+    ("number", "shared"), [(signal.SIGHUP, False), (signal.SIGTERM, False), (signal.SIGINT, True)]
+)
+def test_signal_in_a_terminal_keeps_the_samples(
+    new_host, spawn, folder, terminal, ssh_config, number, shared
+):
     host = new_host("node1")
     start_on(host, spawn)
-    ends = os.openpty()
+    if shared:
+        ssh_config(f"ControlPath {folder}/master\n")
+        spawn("ssh", "-MN", "node1", user="alice")
+        wait_until((folder / "master").exists, "the shared connection")
     recording = OpenRecording(
-        *(spawn, "--host", host.address, "--match", "nap"),
-        output=folder,
-        user="alice",
-        stdin=ends[1],
-        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        spawn, "--host", host.address, "--match", "nap", output=folder, user="alice", **terminal[1]
     )
-    (ssh,) = running("ssh")
-    assert os.getpgid(ssh) == recording.process.pid, "there it can ask for a password"
-    os.killpg(recording.process.pid, signal.SIGHUP)
+    os.killpg(recording.process.pid, number)
     assert read_report(recording.finish())["total"] > 0
-    for end in ends:
-        os.close(end)
+
+
+def wait_for_passphrase_prompt(ours):
+    seen = b""
+    while b"passphrase" not in seen:
+        assert select.select([ours], [], [], 60)[0], seen
+        seen += os.read(ours, 1024)
+    wait_until(lambda: process_state(os.tcgetpgrp(ours)) == "S", "ssh to read")
+
+
+@pytest.fixture
+def asking(new_host, spawn, folder, terminal, ssh_config):
+    """A listing of two hosts, for each of which ssh asks for the passphrase of a key."""
+    for name in "node1", "node2":
+        start_on(new_host(name), spawn)
+    key = KEYS / "id"
+    plain = key.read_bytes()
+    locked = shutil.copy(key, folder)
+    subprocess.run(["ssh-keygen", "-qp", "-a1", "-N", "open sesame", "-f", locked], check=True)
+    key.write_bytes(Path(locked).read_bytes())
+    ssh_config("BatchMode no\n")
+    command = CLI, "list", "--host", "ssh:node1", "--host", "ssh:node2"
+    yield spawn(*command, user="alice", stdout=subprocess.PIPE, **terminal[1])
+    key.write_bytes(plain)
+
+
+def test_ssh_asks_in_the_terminal_for_one_host_at_a_time(asking, terminal):
+    for _ in range(2):
+        wait_for_passphrase_prompt(terminal[0])
+        os.write(terminal[0], b"open sesame\n")
+    output = asking.communicate(timeout=60)[0]
+    assert asking.returncode == 0 and b"node1" in output and b"node2" in output
+
+
+@pytest.mark.parametrize("by_key", [True, False])
+def test_interrupt_at_the_prompt_of_ssh(asking, terminal, by_key):
+    wait_for_passphrase_prompt(terminal[0])
+    if by_key:
+        os.write(terminal[0], b"\x03")
+    else:
+        asking.terminate()
+    assert asking.wait(20) == 1
+    wait_until(lambda: not running("ssh"), "ssh to end")
+    assert termios.tcgetattr(terminal[0])[3] & termios.ECHO
 
 
 def test_ending_the_process_group_keeps_the_samples(new_host, spawn, folder):

@@ -2,16 +2,20 @@
 swapped for installed copies."""
 
 import contextlib
+import fcntl
 import json
 import os
 import re
 import shutil
+import signal
 import subprocess
+import termios
+import time
 import zipfile
 from pathlib import Path
 
 import pytest
-from support import flatpak, polkit
+from support import flatpak, polkit, remote
 from support.installed import (
     DEMO_SELECTED,
     RESULT_PAGE,
@@ -21,7 +25,8 @@ from support.installed import (
     run,
 )
 from support.manual import example, shell
-from support.programs import PY_SPY, PYTHON, as_user
+from support.programs import PY_SPY, PYTHON, as_user, wait_until
+from support.targets import ASLEEP, running, start_python, write_script
 from support.window import APP_ID, start_session
 from support.window_jobs import select, start_script
 
@@ -188,3 +193,179 @@ def test_the_command_line_and_taking_host_access_away(spawn, folder):
         assert "outside its sandbox" in shell(f"! {listing.strip()} 2>&1", user="bob", cwd=HOME)
     finally:
         run("flatpak", "override", "--user", "--reset", APP_ID, user="bob")
+
+
+def cli_command(*args):
+    return ["flatpak", "run", "--command=stakeout-cli", APP_ID, *map(str, args)]
+
+
+def refusal(*args, cwd):
+    result = subprocess.run(
+        cli_command(*args), capture_output=True, text=True, cwd=cwd, **as_user("bob")
+    )
+    assert result.returncode == 1 and "would be lost" in result.stderr, result.stderr
+    return result.stderr
+
+
+@pytest.fixture
+def project():
+    """A folder of bob's that the sandbox does not see."""
+    path = HOME / "my: project"
+    run("mkdir", path, user="bob")
+    yield path
+    shutil.rmtree(path)
+    run("flatpak", "override", "--user", "--reset", APP_ID, user="bob")
+
+
+@pytest.mark.parametrize("output", [".", "new/deeper", "/tmp/out", "/var/tmp/out"])
+def test_a_folder_that_is_not_shared_is_refused_with_a_remedy_that_works(project, output):
+    place = (project / output).resolve()
+    code = f"open('{project}/ran', 'w'); sum(range(50_000_000))"
+    args = "record", "--output", output, "--", PYTHON, "-c", code
+    errors = refusal(*args, cwd=project)
+    assert f"“{place}”" in errors and not (project / "ran").exists()
+
+    shell(errors.rpartition("this one: ")[2], user="bob", cwd=HOME)
+    report = Path(run(*cli_command(*args), user="bob", cwd=project).splitlines()[-1])
+    assert report.parent == place and (report / "report.md").exists()
+
+
+def test_dump_and_convert_write_only_where_files_last(project, spawn):
+    pid = start_python(spawn, user="bob").pid
+    refusal("dump", "--pid", pid, "--output", project, cwd=HOME)
+    run("mkdir", "-p", REPORTS, user="bob")
+    (REPORTS / "a.folded").write_text("main;work 10\n")
+    convert = "convert", REPORTS / "a.folded", "--to", "svg", "--output"
+    refusal(*convert, "a.svg", cwd=project)
+    refusal(*convert, f"{project}/", cwd=HOME)
+
+    run(*cli_command(*convert, "../Documents/Stakeout/a.svg"), user="bob", cwd=project)
+    assert "work" in (REPORTS / "a.svg").read_text()
+
+
+SHOW_SURROUNDINGS = """import json, os, sys
+sum(range(50_000_000))
+print(json.dumps([sys.prefix, os.getcwd(), dict(os.environ)]))"""
+
+
+def surroundings_of_a_command(env, cwd):
+    args = "record", "--output", REPORTS, "--", "python3", "-c", SHOW_SURROUNDINGS
+    output = run(*cli_command(*args), user="bob", env=env, cwd=cwd)
+    return json.loads(output.splitlines()[0])
+
+
+@pytest.fixture
+def activated():
+    venv = HOME / "venv"
+    run(PYTHON, "-m", "venv", "--without-pip", venv, user="bob")
+    return {"VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:/usr/bin", "CUDA_VISIBLE_DEVICES": "3"}
+
+
+def test_a_command_has_the_environment_and_folder_of_the_caller(project, activated):
+    env = activated | {"PYTHONPATH": "/opt/a", "LD_LIBRARY_PATH": "/opt/b", "NOT_TEXT": "\udcff"}
+    prefix, folder, variables = surroundings_of_a_command(env, project)
+    assert (prefix, folder) == (env["VIRTUAL_ENV"], str(project))
+    assert variables == as_user("bob", env)["env"]
+
+    os.makedirs("/usr/src/unshareable")
+    assert surroundings_of_a_command({}, "/usr/src/unshareable")[1] == "/usr/src/unshareable"
+
+
+def test_a_flatpak_that_does_not_keep_the_environment(project, activated):
+    """As before 1.15.6."""
+    forget = 'flatpak-spawn --host --directory=/ sh -c "rm /run/user/bob/.flatpak/*/run-environ"'
+    args = "record", "--output", REPORTS, "--", "python3", "-c", SHOW_SURROUNDINGS
+    output = run(
+        *(
+            "flatpak",
+            "run",
+            "--command=sh",
+            APP_ID,
+            "-c",
+            f'{forget}; stakeout-cli "$@"',
+            "-",
+            *args,
+        ),
+        user="bob",
+        env=activated,
+        cwd=project,
+    )
+    prefix, folder, variables = json.loads(output.splitlines()[0])
+    assert (prefix, folder) == (activated["VIRTUAL_ENV"], str(project))
+    assert variables["CUDA_VISIBLE_DEVICES"] == "3"
+    assert not [each for each in variables.values() if "/app/" in each or APP_ID in each]
+
+
+@pytest.mark.parametrize(
+    ("host", "tool", "variable"),
+    [
+        ("k8s:ml/app=train", "kubectl", "KUBECONFIG"),
+        ("slurm:7", "squeue", "SLURM_CONF"),
+        ("ssh:node1", "ssh", "SSH_AUTH_SOCK"),
+    ],
+)
+def test_a_clusters_tool_has_the_settings_of_the_caller(project, folder, host, tool, variable):
+    write_script(folder / tool, f'cat "${variable}" >&2; exit 1')
+    (project / "mine").write_text("my own cluster")
+    env = {"PATH": f"{folder}:/usr/bin", variable: "mine"}
+    command = cli_command("list", "--host", host)
+    result = subprocess.run(command, capture_output=True, cwd=project, **as_user("bob", env))
+    assert b"my own cluster" in result.stderr
+
+
+def test_a_tool_that_the_host_lacks(folder):
+    for name in "flatpak", "bwrap", "xdg-dbus-proxy":
+        (folder / name).symlink_to(shutil.which(name))
+    command = cli_command("list", "--host", "k8s:ml/app=train")
+    result = subprocess.run(
+        command, capture_output=True, text=True, cwd=HOME, **as_user("bob", {"PATH": str(folder)})
+    )
+    assert "“kubectl” is not installed" in result.stderr
+
+
+@pytest.fixture(scope="module")
+def host():
+    """Bob logs in there as alice."""
+    node = remote.Host("node1")
+    key = shutil.copy(remote.KEYS / "id", HOME / "id")
+    shutil.chown(key, "bob")
+    run("mkdir", "-p", HOME / ".ssh", user="bob")
+    (HOME / ".ssh/config").write_text(f"User alice\nIdentityFile {key}\n")
+    yield node
+    node.close()
+
+
+@pytest.mark.parametrize("cut", [False, True], ids=["plain", "cutting-the-bus"])
+def test_ctrl_c_keeps_the_samples_of_another_host(host, spawn, cut):
+    """Before Flatpak 1.16, the signal also ends the sandbox's bus proxy."""
+    ours, theirs = os.openpty()
+    spawn(*host.command(PYTHON, "-c", ASLEEP), stdout=subprocess.PIPE).stdout.readline()
+    args = "--host", host.address, "--match", "nap", "--duration", 0, "--output", REPORTS
+    process = spawn(
+        *(
+            "sh",
+            "-mc",
+            'trap : INT; "$@"; exec sleep 600 2>&-',
+            "sh",
+            *cli_command("record", *args),
+        ),
+        user="bob",
+        cwd=HOME,
+        stdin=theirs,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+    )
+    assert any("Recording 1 process" in line for line in process.stderr)
+    time.sleep(1)
+    if cut:
+        for pid in running("xdg-dbus-proxy"):
+            os.kill(pid, signal.SIGINT)
+    os.write(ours, b"\x03")
+
+    (report,) = wait_until(lambda: list(REPORTS.glob("*/report.json")), "the report", 30)
+    assert len(recorded_processes(report.parent)) == 1
+    wait_until(lambda: not running("ssh") + running("stakeout-cli"), "the end")
+    os.close(ours)
+    os.close(theirs)

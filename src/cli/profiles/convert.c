@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/profiles/input.h"
+#include "host/sandbox.h"
 #include "report/export.h"
 #include "report/files.h"
 #include "report/inputs.h"
@@ -136,6 +137,15 @@ is_an_input (GFile *file, GPtrArray *named, const GPtrArray *inputs)
   return FALSE;
 }
 
+/* A file that is there already is a device, or was shared with the sandbox by itself. */
+static gboolean
+check_sandbox (const char *path, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  return g_file_test (path, G_FILE_TEST_EXISTS) || stk_sandbox_check_folder (folder, error);
+}
+
 static StkExit
 convert_merged (const Options *options, GPtrArray *files, const GPtrArray *inputs)
 {
@@ -149,6 +159,8 @@ convert_merged (const Options *options, GPtrArray *files, const GPtrArray *input
     return stk_cli_usage_error ("%s", _ ("A terminal cannot show this format. Use --output."));
   if (to_file && is_an_input (file, files, inputs))
     return stk_cli_usage_error ("%s", _ ("The output would replace an input. Use another name."));
+  if (to_file && !check_sandbox (options->output, &error))
+    return stk_cli_fail (error);
 
   report = stk_report_open ((GFile **) files->pdata, files->len, choose_flags (options), NULL,
                             &error);
@@ -227,6 +239,8 @@ convert_each (const Options *options, GPtrArray *inputs, gboolean with_summary)
   g_autoptr (GError) error = NULL;
   g_autoptr (GFile) file = NULL;
 
+  if (!stk_sandbox_check_folder (batch.folder, &error))
+    return stk_cli_fail (error);
   if (g_mkdir_with_parents (batch.folder, 0777) != 0)
     {
       stk_cli_say (_ ("The folder “%s” cannot be made: %s"), batch.folder, g_strerror (errno));
