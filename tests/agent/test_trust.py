@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support.agent import STK, Agent
 from support.programs import PY_SPY
-from support.targets import start_python, write_script
+from support.targets import compile_to, start_python, write_script
 
 
 def elevated(py_spy, **env):
@@ -29,13 +29,6 @@ int main (int argc, char **argv, char **environment)
     puts (*environment++);
 }
 """
-
-
-def compile_to(path, *options, code=""):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    command = ["gcc", "-xc", "-", "-xnone", "-o", path, "-Wl,--no-as-needed", *options]
-    subprocess.run(command, input=code, text=True, check=True)
-    return path
 
 
 def build_library(path, *options):

@@ -210,15 +210,12 @@ test_choosing_another_py_spy (void)
 static void
 test_refusal_as_root_is_remembered (void)
 {
-  g_autofree char *py_spy = g_build_filename (g_get_home_dir (), "py-spy", NULL);
   g_autoptr (StkFleet) fleet = NULL;
   g_autoptr (StkProcess) target = NULL;
   Recording dump = { 0 };
   StkHost *host;
 
-  g_file_set_contents_full (py_spy, "#!/bin/sh\necho 'Permission Denied: Try' >&2; exit 1", -1, 0,
-                            0755, NULL);
-  fleet = open_fleet (py_spy);
+  fleet = open_fleet (g_getenv ("STAKEOUT_TEST_REFUSING_PY_SPY"));
   target = dup_target (fleet);
   host = stk_fleet_get_local (fleet);
   unlock (fleet);

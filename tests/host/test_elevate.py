@@ -3,7 +3,6 @@
 import fcntl
 import os
 import pty
-import pwd
 import select
 import shutil
 import signal
@@ -15,7 +14,7 @@ import pytest
 from support import polkit
 from support.programs import AGENT, BUILD, CLI, PY_SPY, as_user, cli, cli_json, record, wait_until
 from support.reports import OpenRecording, find_job, process_state, read_recording, read_report
-from support.targets import running, start_python, write_script
+from support.targets import compile_to, running, start_python, write_script
 
 
 @pytest.fixture(autouse=True)
@@ -170,8 +169,13 @@ def test_container_without_the_capability(spawn):
     assert result.returncode == 1 and "CAP_SYS_PTRACE" in result.stderr
 
 
-def test_fleet(target):
+def test_fleet(target, folder):
     """The window's side: locking, idling, and agents that die."""
-    env = {"STAKEOUT_TEST_TARGET": str(target), "HOME": pwd.getpwnam("bob").pw_dir}
+    code = r"""#include <stdio.h>
+        int main () { fputs ("Permission Denied: Try\n", stderr); return 1; }"""
+    env = {
+        "STAKEOUT_TEST_TARGET": str(target),
+        "STAKEOUT_TEST_REFUSING_PY_SPY": str(compile_to(folder / "py-spy", code=code)),
+    }
     subprocess.run(BUILD / "tests/host/host-fleet", check=True, **as_user("bob", env))
     wait_until(lambda: not running("stakeout-agent"), "the agents to end")

@@ -21,6 +21,14 @@ def write_script(path, code):
     return path
 
 
+def compile_to(path, *options, code=""):
+    """A program from C code, for root, which runs no script in place of py-spy."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    command = ["gcc", "-xc", "-", "-xnone", "-o", path, "-Wl,--no-as-needed", *options]
+    subprocess.run(command, input=code, text=True, check=True)
+    return path
+
+
 def running(name):
     """The pids of the processes with this name that are not zombies."""
     found = subprocess.run(["pgrep", "-x", name, "-r", "D,R,S,T,t"], capture_output=True)
