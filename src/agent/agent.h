@@ -111,6 +111,7 @@ Trust find_trust (const char *program, uid_t user, char culprit[PATH_MAX]);
 void py_spy_configure (const char *choice, const char *fallback);
 void py_spy_find (void);
 void py_spy_offer (const char *prefix);
+const char *py_spy_path (void);
 void py_spy_describe (Reply *reply);
 bool py_spy_check_or_refuse (uint32_t id);
 
@@ -124,6 +125,16 @@ void send_host (uint32_t id);
 void send_processes (uint32_t id, uint64_t since);
 bool is_interpreter (const char *path);
 void add_details (Reply *reply, int process, const char *exe);
+
+/* command.c */
+
+void command_adopt (void);
+bool command_exists (void);
+/* Whether the process descends from the agent. */
+bool command_includes (pid_t pid);
+/* Has a spare become the program, as the agent's child. One at a time; -1 when none is left. */
+pid_t command_spawn_above (const char *program, const char *const *argv, int out, int err,
+                           int data);
 
 /* threads.c */
 

@@ -177,6 +177,8 @@ send_process (uint32_t id, pid_t pid, uint64_t since, bool is_candidate)
 static bool
 claim (pid_t pid)
 {
+  if (command_exists () && pid == getpid ())
+    return false;
   if (pid <= 0 || pid > STK_MAX_PID || (sent[pid / 8] & (1 << pid % 8)))
     return false;
   sent[pid / 8] |= 1 << pid % 8;
@@ -199,11 +201,14 @@ send_processes (uint32_t id, uint64_t since)
 
       if (pid == 0 || (since > 0 && !is_worth_a_look (pid, entry->d_ino, now)))
         continue;
-      if (!may_be_python (dirfd (proc), pid, now))
+      if (command_exists () && !command_includes (pid))
         rule_out (pid, entry->d_ino, now);
-      else
+      else if (may_be_python (dirfd (proc), pid, now))
         while (claim (pid))
           pid = send_process (id, pid, since, may_be_python (dirfd (proc), pid, now));
+      /* A command's own shells are few, and any of them may exec Python the next moment. */
+      else if (!command_exists ())
+        rule_out (pid, entry->d_ino, now);
     }
   closedir (proc);
 }

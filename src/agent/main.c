@@ -116,6 +116,11 @@ main (int argc, char **argv)
   if (argc == 2 && strcmp (argv[1], "--version") == 0)
     return puts (STK_PROTOCOL) < 0;
 
+  if (argc == 4 && strcmp (argv[3], "--command") == 0 && caller_uid () == geteuid ())
+    {
+      command_adopt ();
+      argc--;
+    }
   if (argc == 3 && strcmp (argv[1], "--py-spy") == 0)
     py_spy_configure (argv[2], NULL);
   else if (argc == 3 && strcmp (argv[1], "--fallback") == 0)

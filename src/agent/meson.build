@@ -1,4 +1,5 @@
 agent_sources += files(
+  'command.c',
   'details.c',
   'elf.c',
   'files.c',

@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 /* Any change to this file needs a new number. */
-#define STK_PROTOCOL "stakeout-agent protocol 1"
+#define STK_PROTOCOL "stakeout-agent protocol 2"
 #define STK_GREETING "\n" STK_PROTOCOL "\n"
 
 enum
@@ -55,12 +55,14 @@ typedef enum
 
 typedef enum
 {
-  STK_RUN_BLOCKING = 1 << 0, /* pause the target for each sample */
-  STK_RUN_NATIVE = 1 << 1,   /* needs BLOCKING */
-  STK_RUN_IDLE = 1 << 2,     /* record: include idle threads */
-  STK_RUN_GIL = 1 << 3,      /* record: only the thread that holds the GIL */
-  STK_RUN_SVG = 1 << 4,      /* record: py-spy's flame graph, with --threads; else speedscope */
-  STK_RUN_LOCALS = 1 << 5,   /* dump */
+  STK_RUN_BLOCKING = 1 << 0,     /* pause the target for each sample */
+  STK_RUN_NATIVE = 1 << 1,       /* needs BLOCKING */
+  STK_RUN_IDLE = 1 << 2,         /* record: include idle threads */
+  STK_RUN_GIL = 1 << 3,          /* record: only the thread that holds the GIL */
+  STK_RUN_SVG = 1 << 4,          /* record: py-spy's flame graph, with --threads; else speedscope */
+  STK_RUN_LOCALS = 1 << 5,       /* dump */
+  STK_RUN_SUBPROCESSES = 1 << 6, /* record: a command with all its processes; see spare.h */
+  STK_RUN_CLOCKS_ONLY = 1 << 7,  /* record: no sampler, only the THREAD replies */
 } StkRunFlags;
 
 typedef enum

@@ -200,6 +200,12 @@ py_spy_offer (const char *prefix)
     try_path (path);
 }
 
+const char *
+py_spy_path (void)
+{
+  return py_spy.path;
+}
+
 void
 py_spy_describe (Reply *reply)
 {

@@ -91,6 +91,11 @@ spawn (const Run *run, int out)
     argv[n++] = "--threads";
   if (flags & STK_RUN_LOCALS)
     argv[n++] = "--locals";
+  if (flags & STK_RUN_SUBPROCESSES)
+    {
+      argv[n++] = "--subprocesses";
+      return command_spawn_above (py_spy_path (), argv, out, run->err, run->data);
+    }
   return py_spy_spawn (argv, record ? out : run->data, run->err, run->data);
 }
 
@@ -243,11 +248,31 @@ send_result (const Run *run, int status)
   reply_send (reply);
 }
 
+static void
+read_clocks (Run *run)
+{
+  struct pollfd stop = { run->stop, POLLIN };
+
+  begin_sampling (run);
+  while (now_ms () < run->deadline && run_target_is_alive (run)
+         && poll (&stop, 1, (int) MIN (refresh_threads (run), THREADS_INTERVAL_MS)) <= 0)
+    continue;
+  run->ended = now_ms ();
+  send_threads (run, true);
+  send_result (run, 0);
+}
+
 void
 run_perform (Run *run)
 {
   pid_t pid = -1;
   int ends[2];
+
+  if (run->request.values[STK_VALUE_FLAGS] & STK_RUN_CLOCKS_ONLY)
+    {
+      read_clocks (run);
+      return;
+    }
 
   run->data = memfd_create ("py-spy-data", MFD_CLOEXEC);
   run->err = memfd_create ("py-spy-errors", MFD_CLOEXEC);

@@ -51,8 +51,8 @@ looks_whole (GBytes *data)
   return size > 0 && (text[size - 1] == '}' || text[size - 1] == ']' || text[size - 1] == '>');
 }
 
-StkAttempt *
-stk_attempt_new (StkRunResult *run, gboolean idle_left_out)
+static StkAttempt *
+new_for_run (StkRunResult *run, const StkRunOptions *options)
 {
   StkAttempt *self = g_new0 (StkAttempt, 1);
   StkOutcome *outcome = &self->verdict.outcome;
@@ -66,9 +66,10 @@ stk_attempt_new (StkRunResult *run, gboolean idle_left_out)
       .timed_out = run->timed_out,
       .as_root = run->as_root,
       .target_lives = !run->target_exited,
-      .idle_left_out = idle_left_out,
+      .idle_left_out = !options->dump && !(options->flags & STK_RUN_IDLE),
   });
-  if (stk_outcome_is_success (*outcome) && !looks_whole (run->data))
+  if (stk_outcome_is_success (*outcome) && !(options->flags & STK_RUN_CLOCKS_ONLY)
+      && !looks_whole (run->data))
     *outcome = STK_OUTCOME_UNREADABLE;
   return self;
 }
@@ -110,14 +111,13 @@ new_for_error (const GError *error)
   return new_failure (STK_OUTCOME_FAILED, detail);
 }
 
-void
-stk_attempt_blame_version (StkAttempt *self, StkHost *host, const StkProcess *process)
+static void
+blame_version (StkAttempt *self, StkHost *host, const StkProcess *process)
 {
   g_autofree char *python = stk_process_dup_python_version (process);
   const char *py_spy = stk_host_get_info (host)->py_spy_version;
   g_autofree char *said = g_steal_pointer (&self->verdict.detail);
 
-  self->verdict.outcome = STK_OUTCOME_UNSUPPORTED_PYTHON;
   self->verdict.detail = g_strdup_printf ("Python %s, py-spy %s%s%s", python != NULL ? python : "?",
                                           py_spy != NULL ? py_spy : "?", said != NULL ? "; " : "",
                                           said != NULL ? said : "");
@@ -160,10 +160,7 @@ run_cb (GObject *source, GAsyncResult *result, gpointer data)
   const StkRunOptions *options = &request->options;
   g_autoptr (GError) error = NULL;
   StkRunResult *run = stk_host_run_finish (request->host, result, &error);
-  g_autoptr (StkAttempt)
-      attempt = run != NULL
-                    ? stk_attempt_new (run, !options->dump && !(options->flags & STK_RUN_IDLE))
-                    : new_for_error (error);
+  g_autoptr (StkAttempt) attempt = run != NULL ? new_for_run (run, options) : new_for_error (error);
   StkOutcome outcome = attempt->verdict.outcome;
 
   if (options->dump && run != NULL && ++request->tries < DUMP_TRIES
@@ -178,7 +175,7 @@ run_cb (GObject *source, GAsyncResult *result, gpointer data)
       && g_cancellable_is_cancelled (g_task_get_cancellable (task)))
     attempt->verdict.outcome = STK_OUTCOME_STOPPED_TOO_SOON;
   if (outcome == STK_OUTCOME_UNSUPPORTED_PYTHON)
-    stk_attempt_blame_version (attempt, request->host, request->process);
+    blame_version (attempt, request->host, request->process);
   if (options->dump && outcome == STK_OUTCOME_OK)
     {
       g_autoptr (GTask) reading = g_task_new (NULL, NULL, dump_read_cb, g_steal_pointer (&task));
@@ -248,13 +245,14 @@ stk_attempt_dump_async (StkFleet *fleet, StkProcess *process, StkRunFlags flags,
 
 void
 stk_attempt_record_async (StkFleet *fleet, StkProcess *process, const StkRecordOptions *options,
-                          StkRunStartedFunc started, GCancellable *stop,
+                          StkRunFlags flags, StkRunStartedFunc started, GCancellable *stop,
                           GAsyncReadyCallback callback, gpointer user_data)
 {
   StkRunOptions run = {
     .rate = options->rate,
     .duration = options->duration,
-    .flags = (options->blocking ? STK_RUN_BLOCKING : 0) | (options->native ? STK_RUN_NATIVE : 0)
+    .flags = flags | (options->blocking ? STK_RUN_BLOCKING : 0)
+             | (options->native ? STK_RUN_NATIVE : 0)
              | (options->mode == STK_MODE_WALL ? STK_RUN_IDLE : 0)
              | (options->mode == STK_MODE_GIL ? STK_RUN_GIL : 0)
              | (options->svg_record ? STK_RUN_SVG : 0),

@@ -22,23 +22,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkAttempt, stk_attempt_free)
 void stk_attempt_dump_async (StkFleet *fleet, StkProcess *process, StkRunFlags flags,
                              GCancellable *stop, GAsyncReadyCallback callback, gpointer user_data);
 
-/* `options` must have a rate. For `started` and `stop`, see stk_host_run_async(). */
+/* `options` must have a rate, and `flags` add to them. For `started` and `stop`, see
+ * stk_host_run_async(). */
 void stk_attempt_record_async (StkFleet *fleet, StkProcess *process,
-                               const StkRecordOptions *options, StkRunStartedFunc started,
-                               GCancellable *stop, GAsyncReadyCallback callback,
-                               gpointer user_data);
+                               const StkRecordOptions *options, StkRunFlags flags,
+                               StkRunStartedFunc started, GCancellable *stop,
+                               GAsyncReadyCallback callback, gpointer user_data);
 
 /* Never NULL: a failure is an outcome. */
 StkAttempt *stk_attempt_finish (GAsyncResult *result);
 
-/* Takes `run` over. */
-StkAttempt *stk_attempt_new (StkRunResult *run, gboolean idle_left_out);
-
 /* Its samples, without their order; NULL if there are none. Blocks; any thread may call it. */
 StkProfile *stk_attempt_read_record (const StkAttempt *self);
-
-/* Makes the outcome UNSUPPORTED_PYTHON, and names both versions. */
-void stk_attempt_blame_version (StkAttempt *self, StkHost *host, const StkProcess *process);
 
 /* FALSE with STK_HOST_ERROR unless py-spy can run on the host of at least one StkProcess. */
 gboolean stk_attempt_check_py_spy (StkFleet *fleet, GPtrArray *processes, GError **error);

@@ -1,34 +1,38 @@
 #include "capture/command.h"
 
 #include "base/text.h"
+#include "capture/ancestor.h"
 #include "capture/describe.h"
-#include "capture/rate.h"
+#include "capture/sampler.h"
 #include "process/command.h"
 
+#include <errno.h>
 #include <glib/gi18n.h>
 #include <sys/wait.h>
 
-/* py-spy names only the pids, so listings on the side tell their ranks and commands. */
-#define FIRST_LISTING_MS 100
-#define LAST_LISTING_MS 2000
-
+/* New processes are found by listing, with pauses that keep it to a twentieth of the time. */
+#define SHORTEST_PAUSE_MS 25
+#define LONGEST_PAUSE_MS 200
+#define PAUSE_PER_LISTING 20
 /* After Ctrl-C the command usually ends too, a moment later. */
 #define EXIT_GRACE_MS 1000
 
 typedef struct
 {
-  StkFleet *fleet;
   StkLaunch *launch;
+  StkFleet *fleet; /* the command's own */
   StkRecordOptions options;
   StkDraft *draft;
-  StkAttempt *attempt;
-  GHashTable *seen; /* pid -> StkProcess */
+  StkSampler *sampler;
+  StkAncestor *ancestor; /* NULL until there is a process that needs it */
+  gboolean needs_ancestor;
+  GHashTable *members; /* StkProcess -> StkDraftProcess */
+  GCancellable *stop;
   GSource *stop_source;
+  gint64 listing_began;
   guint duration_timer;
   guint grace_timer;
   guint listing_timer;
-  guint listing_interval;
-  gboolean stopped;
 } Follower;
 
 static void
@@ -36,22 +40,13 @@ follower_free (gpointer data)
 {
   Follower *self = data;
 
+  g_hash_table_unref (self->members);
   g_object_unref (self->fleet);
   g_object_unref (self->launch);
+  g_object_unref (self->stop);
   stk_draft_unref (self->draft);
-  g_clear_pointer (&self->attempt, stk_attempt_free);
-  g_hash_table_unref (self->seen);
   g_source_unref (self->stop_source);
   g_free (self);
-}
-
-static StkRecordOptions
-with_rate (const StkRecordOptions *options)
-{
-  StkRecordOptions complete = *options;
-
-  complete.rate = stk_rate_choose (options, NULL, 0);
-  return complete;
 }
 
 static void
@@ -65,7 +60,7 @@ set_not_started (GError **error, const char *program, const char *cause)
                printable_cause);
 }
 
-/* A command's py-spy is its ancestor and runs as the user, which only scopes 0 and 1 let attach. */
+/* A command's agent is its ancestor and runs as the user, which only scopes 0 and 1 let attach. */
 static gboolean
 check_yama (const StkHostInfo *info, GError **error)
 {
@@ -83,11 +78,10 @@ check_yama (const StkHostInfo *info, GError **error)
 }
 
 StkLaunch *
-stk_command_start (StkFleet *fleet, const StkRecordOptions *options, const char *const *argv,
-                   const char *folder, gboolean capture, GError **error)
+stk_command_start (StkFleet *fleet, const char *const *argv, const char *folder, gboolean capture,
+                   GError **error)
 {
   StkHost *host = stk_fleet_get_local (fleet);
-  StkRecordOptions complete = with_rate (options);
   g_autoptr (GError) cause = NULL;
   StkLaunch *launch;
 
@@ -98,155 +92,135 @@ stk_command_start (StkFleet *fleet, const StkRecordOptions *options, const char 
     }
   if (!stk_host_check_py_spy (host, error) || !check_yama (stk_host_get_info (host), error))
     return NULL;
-  launch = stk_launch_new (stk_host_get_info (host)->py_spy, &complete, argv, folder, capture,
-                           &cause);
+  launch = stk_launch_new (stk_host_get_info (host), argv, folder, capture, &cause);
   if (launch == NULL)
     set_not_started (error, argv[0], cause->message);
   return launch;
 }
 
 static void
-jobs_changed_cb (StkFleet *fleet, GTask *task)
+take_in (Follower *self, StkProcess *process)
 {
-  Follower *self = g_task_get_task_data (task);
-  const char *local = stk_host_get_name (stk_fleet_get_local (fleet));
-  GPtrArray *jobs = stk_fleet_get_jobs (fleet);
+  StkDraftProcess *member = g_hash_table_lookup (self->members, process);
 
-  for (guint i = 0; i < jobs->len; i++)
+  /* Once its ranks have ended, a launcher looks like any other program again. */
+  if (member != NULL && member->facts->role == STK_ROLE_MAIN)
+    stk_describe_role (member->facts, process);
+  if (member != NULL)
+    return;
+
+  member = stk_sampler_add (self->sampler, process, NULL);
+  g_hash_table_insert (self->members, stk_process_ref (process), member);
+  if (self->needs_ancestor && self->ancestor == NULL)
+    self->ancestor = stk_ancestor_new (self->fleet, stk_launch_get_state (self->launch)->pid,
+                                       &self->options, self->stop);
+  if (self->ancestor != NULL)
+    stk_ancestor_add (self->ancestor, member);
+}
+
+static void list_cb (gpointer task);
+
+static void
+listed_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GTask) task = data;
+  Follower *self = g_task_get_task_data (task);
+  GPtrArray *jobs = stk_fleet_get_jobs (self->fleet);
+  gint64 took_ms = (g_get_monotonic_time () - self->listing_began) / 1000;
+
+  if (!stk_fleet_refresh_finish (self->fleet, result, NULL)
+      || g_cancellable_is_cancelled (self->stop))
+    return;
+  for (guint i = 0; stk_launch_get_state (self->launch)->pid != 0 && i < jobs->len; i++)
     {
       const StkJob *job = jobs->pdata[i];
 
       for (guint j = 0; j < job->processes->len; j++)
-        {
-          StkProcess *process = job->processes->pdata[j];
-
-          if (g_str_equal (process->host, local))
-            g_hash_table_insert (self->seen, GINT_TO_POINTER (process->pid),
-                                 stk_process_ref (process));
-        }
+        take_in (self, job->processes->pdata[j]);
     }
+  self->listing_timer = g_timeout_add_once (
+      CLAMP (took_ms * PAUSE_PER_LISTING, SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS), list_cb, task);
 }
 
 static void
-list_cb (gpointer data)
+list_cb (gpointer task)
 {
-  Follower *self = data;
-
-  stk_fleet_refresh_async (self->fleet, NULL, NULL, NULL);
-  self->listing_interval = MIN (2 * self->listing_interval, LAST_LISTING_MS);
-  self->listing_timer = g_timeout_add_once (self->listing_interval, list_cb, self);
-}
-
-static StkDraftProcess *
-add_process (Follower *self, int pid)
-{
-  const StkProcess *process = g_hash_table_lookup (self->seen, GINT_TO_POINTER (pid));
-  StkFacts *facts = process != NULL ? stk_describe_process (process) : stk_facts_new (pid);
-
-  if (process == NULL)
-    facts->host = g_strdup (stk_host_get_name (stk_fleet_get_local (self->fleet)));
-  facts->mode = self->options.mode;
-  facts->rate = self->options.rate;
-  stk_describe_outcome (facts, STK_OUTCOME_OK, NULL);
-  return stk_draft_add_process (self->draft, facts);
-}
-
-/* A command is meant to end, and a brief one may do so before py-spy has attached. Of a Python that
- * it cannot read, py-spy says only that it found none. */
-static void
-refine_outcome (Follower *self, const StkLaunchState *state)
-{
-  StkOutcome *outcome = &self->attempt->verdict.outcome;
-  const StkProcess *command = g_hash_table_lookup (self->seen, GINT_TO_POINTER (state->pid));
-  gboolean ran_python = state->python_pid != 0
-                        || stk_command_is_interpreter (self->draft->recording->command[0]);
-
-  if (*outcome == STK_OUTCOME_EXITED)
-    *outcome = STK_OUTCOME_OK;
-  else if (ran_python && state->wait_status >= 0
-           && (*outcome == STK_OUTCOME_GONE || *outcome == STK_OUTCOME_NO_PYTHON_CHILD
-               || *outcome == STK_OUTCOME_STOPPED_TOO_SOON))
-    *outcome = STK_OUTCOME_NO_SAMPLES;
-  else if (*outcome == STK_OUTCOME_NO_PYTHON_CHILD && command != NULL)
-    stk_attempt_blame_version (self->attempt, stk_fleet_get_local (self->fleet), command);
-}
-
-static void
-read_in_thread (GTask *task, gpointer source, gpointer attempt, GCancellable *cancellable)
-{
-  g_task_return_pointer (task, stk_attempt_read_record (attempt),
-                         (GDestroyNotify) stk_profile_unref);
-}
-
-static void
-record_read_cb (GObject *source, GAsyncResult *result, gpointer data)
-{
-  g_autoptr (GTask) task = data;
-  g_autoptr (StkProfile) profile = g_task_propagate_pointer (G_TASK (result), NULL);
   Follower *self = g_task_get_task_data (task);
-  const StkLaunchState *state = stk_launch_get_state (self->launch);
-  int first_pid = state->python_pid != 0 ? state->python_pid : state->pid;
-  StkDraftProcess *first = add_process (self, first_pid);
 
-  refine_outcome (self, state);
-  stk_describe_attempt (first->facts, self->attempt);
-  first->facts->offset = state->python_after;
-  if (self->attempt->verdict.outcome == STK_OUTCOME_OK)
-    first->record = g_bytes_ref (self->attempt->run->data);
-  for (guint i = 0; profile != NULL && i < profile->processes->len; i++)
-    {
-      int pid = stk_profile_process (profile, i)->pid;
-
-      if (pid > 0 && pid != first_pid)
-        add_process (self, pid);
-    }
-  g_task_return_pointer (task, stk_draft_ref (self->draft), (GDestroyNotify) stk_draft_unref);
+  self->listing_timer = 0;
+  self->listing_began = g_get_monotonic_time ();
+  stk_fleet_refresh_async (self->fleet, self->stop, listed_cb, g_object_ref (task));
 }
 
+/* A command's processes are meant to end, and a brief one may do so before py-spy has attached. */
 static void
-describe_end (Follower *self, int wait_status)
+refine_outcome (StkFacts *facts)
 {
-  StkRecordingFacts *recording = self->draft->recording;
+  StkOutcome outcome = stk_outcome_from_string (facts->outcome);
+  gboolean exited = facts->exited || outcome == STK_OUTCOME_GONE;
 
-  recording->ended = g_date_time_new_now_local ();
-  stk_describe_host (recording, stk_fleet_get_local (self->fleet));
-  recording->still_running = wait_status < 0;
-  if (wait_status >= 0 && WIFEXITED (wait_status))
-    recording->exit_status = WEXITSTATUS (wait_status);
-  else if (wait_status >= 0)
-    recording->exit_signal = WTERMSIG (wait_status);
+  if (outcome == STK_OUTCOME_EXITED)
+    stk_describe_outcome (facts, STK_OUTCOME_OK, NULL);
+  else if (outcome == STK_OUTCOME_STOPPED_TOO_SOON
+           || (exited && !stk_outcome_was_read (outcome) && facts->seconds <= 0))
+    stk_describe_outcome (facts, STK_OUTCOME_NO_SAMPLES, NULL);
+  facts->exited = exited;
+}
+
+/* Stands for a command in which no Python process was seen. */
+static void
+add_command_itself (Follower *self, int pid)
+{
+  StkFacts *facts = stk_facts_new (pid);
+
+  facts->host = g_strdup (stk_host_get_name (stk_fleet_get_local (self->fleet)));
+  stk_describe_outcome (facts,
+                        stk_command_is_interpreter (self->draft->recording->command[0])
+                            ? STK_OUTCOME_NO_SAMPLES
+                            : STK_OUTCOME_NO_PYTHON_CHILD,
+                        NULL);
+  stk_draft_add_process (self->draft, facts);
 }
 
 /* Takes `task` over. */
 static void
-finish (GTask *task)
+finish (GTask *owned)
 {
+  g_autoptr (GTask) task = owned;
   Follower *self = g_task_get_task_data (task);
   const StkLaunchState *state = stk_launch_get_state (self->launch);
-  g_autoptr (GTask) reading = NULL;
+  StkRecordingFacts *recording = self->draft->recording;
   GError *error = NULL;
 
   g_signal_handlers_disconnect_by_data (self->launch, task);
-  g_signal_handlers_disconnect_by_data (self->fleet, task);
-  g_source_destroy (self->stop_source);
-  g_clear_handle_id (&self->duration_timer, g_source_remove);
   g_clear_handle_id (&self->grace_timer, g_source_remove);
-  g_clear_handle_id (&self->listing_timer, g_source_remove);
-
   if (state->pid == 0)
     {
-      set_not_started (&error, self->draft->recording->command[0],
+      set_not_started (&error, recording->command[0],
                        g_strerror (state->failure != 0 ? state->failure : ECHILD));
       g_task_return_error (task, error);
-      g_object_unref (task);
       return;
     }
 
-  describe_end (self, state->wait_status);
+  for (guint i = 0; i < self->draft->processes->len; i++)
+    refine_outcome (((StkDraftProcess *) self->draft->processes->pdata[i])->facts);
+  if (self->draft->processes->len == 0)
+    add_command_itself (self, state->pid);
+  stk_describe_host (recording, stk_fleet_get_local (self->fleet));
+  recording->still_running = state->wait_status < 0;
+  if (state->wait_status >= 0 && WIFEXITED (state->wait_status))
+    recording->exit_status = WEXITSTATUS (state->wait_status);
+  else if (state->wait_status >= 0)
+    recording->exit_signal = WTERMSIG (state->wait_status);
+  g_task_return_pointer (task, stk_draft_ref (self->draft), (GDestroyNotify) stk_draft_unref);
+}
 
-  reading = g_task_new (NULL, NULL, record_read_cb, task);
-  g_task_set_task_data (reading, self->attempt, NULL);
-  g_task_run_in_thread (reading, read_in_thread);
+static gboolean
+is_over (const Follower *self)
+{
+  const StkLaunchState *state = stk_launch_get_state (self->launch);
+
+  return state->wait_status >= 0 || state->out_of_touch;
 }
 
 static void
@@ -257,23 +231,15 @@ grace_over_cb (gpointer task)
 }
 
 static void
-advance (GTask *task)
+sampled_cb (GObject *source, GAsyncResult *result, gpointer task)
 {
   Follower *self = g_task_get_task_data (task);
-  const StkLaunchState *state = stk_launch_get_state (self->launch);
-  gboolean over = state->wait_status >= 0 || state->out_of_touch;
 
-  if (!state->py_spy_ended)
-    return;
-  if (self->attempt == NULL)
-    self->attempt = stk_attempt_new (stk_launch_collect (self->launch),
-                                     self->options.mode != STK_MODE_WALL);
-
-  /* A failure is told now, not when a long command ends. */
-  if (over)
+  if (self->ancestor != NULL)
+    stk_ancestor_close_async (g_steal_pointer (&self->ancestor), sampled_cb, task);
+  else if (is_over (self))
     finish (task);
-  else if (self->grace_timer == 0
-           && (self->stopped || !stk_outcome_was_read (self->attempt->verdict.outcome)))
+  else
     self->grace_timer = g_timeout_add_once (EXIT_GRACE_MS, grace_over_cb, task);
 }
 
@@ -282,9 +248,14 @@ stop_sampling (GTask *task)
 {
   Follower *self = g_task_get_task_data (task);
 
-  self->stopped = TRUE;
-  stk_launch_stop_sampling (self->launch);
-  advance (task);
+  if (self->sampler == NULL)
+    return;
+  self->draft->recording->ended = g_date_time_new_now_local ();
+  g_source_destroy (self->stop_source);
+  g_clear_handle_id (&self->duration_timer, g_source_remove);
+  g_clear_handle_id (&self->listing_timer, g_source_remove);
+  g_cancellable_cancel (self->stop);
+  stk_sampler_close_async (g_steal_pointer (&self->sampler), sampled_cb, task);
 }
 
 static gboolean
@@ -304,11 +275,12 @@ duration_over_cb (gpointer task)
 static void
 launch_changed_cb (StkLaunch *launch, GTask *task)
 {
-  /* py-spy would go on with children that the command has left behind. */
-  if (stk_launch_get_state (launch)->wait_status >= 0)
+  Follower *self = g_task_get_task_data (task);
+
+  if (is_over (self) && self->grace_timer != 0)
+    finish (task);
+  else if (is_over (self))
     stop_sampling (task);
-  else
-    advance (task);
 }
 
 void
@@ -317,31 +289,50 @@ stk_command_follow_async (StkFleet *fleet, StkLaunch *launch, const StkRecordOpt
                           gpointer user_data)
 {
   GTask *task = g_task_new (NULL, NULL, callback, user_data);
+  const StkHostInfo *info = stk_host_get_info (stk_fleet_get_local (fleet));
   g_autofree char *name = stk_command_dup_name (argv);
   Follower *self = g_new0 (Follower, 1);
 
-  self->fleet = g_object_ref (fleet);
   self->launch = g_object_ref (launch);
-  self->options = with_rate (options);
+  self->fleet = stk_launch_take_fleet (launch);
+  self->options = *options;
+  self->options.duration = 0;
   self->draft = stk_draft_new (stk_describe_recording ("command", name, options));
   self->draft->recording->command = g_strdupv ((char **) argv);
-  self->seen = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) stk_process_unref);
+  self->needs_ancestor = info->yama_scope == 1 && !info->capable;
+  self->members = g_hash_table_new_full (stk_process_hash, stk_process_equal,
+                                         (GDestroyNotify) stk_process_unref, NULL);
+  self->stop = g_cancellable_new ();
+  self->sampler = stk_sampler_new (self->fleet, self->draft, &self->options, self->needs_ancestor,
+                                   self->stop, NULL, NULL);
   g_task_set_task_data (task, self, follower_free);
 
   g_signal_connect (launch, "changed", G_CALLBACK (launch_changed_cb), task);
-  g_signal_connect (fleet, "jobs-changed", G_CALLBACK (jobs_changed_cb), task);
   self->stop_source = g_cancellable_source_new (stop);
   g_source_set_callback (self->stop_source, G_SOURCE_FUNC (stop_cb), task, NULL);
   g_source_attach (self->stop_source, NULL);
-  self->listing_interval = FIRST_LISTING_MS;
-  self->listing_timer = g_timeout_add_once (self->listing_interval, list_cb, self);
   if (options->duration > 0)
     self->duration_timer = g_timeout_add_once ((guint) (options->duration * 1000), duration_over_cb,
                                                task);
+  stk_sampler_begin (self->sampler);
+  list_cb (task);
 }
 
 StkDraft *
 stk_command_follow_finish (GAsyncResult *result, GError **error)
 {
   return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+char *
+stk_command_describe_end (StkLaunch *launch)
+{
+  int status = stk_launch_get_state (launch)->wait_status;
+
+  if (status < 0)
+    return g_strdup (_ ("The command is still running."));
+  if (WIFSIGNALED (status))
+    return g_strdup_printf (_ ("The command was ended by signal %d (%s)."), WTERMSIG (status),
+                            g_strsignal (WTERMSIG (status)));
+  return g_strdup_printf (_ ("The command ended with exit status %d."), WEXITSTATUS (status));
 }

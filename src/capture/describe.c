@@ -18,6 +18,15 @@ find_age (const StkProcess *process)
                                 - (double) process->start_time / (double) sysconf (_SC_CLK_TCK));
 }
 
+void
+stk_describe_role (StkFacts *facts, const StkProcess *process)
+{
+  facts->role = process->role;
+  facts->rank = process->rank;
+  facts->local_rank = process->local_rank;
+  facts->world_size = process->world_size;
+}
+
 StkFacts *
 stk_describe_process (const StkProcess *process)
 {
@@ -25,10 +34,7 @@ stk_describe_process (const StkProcess *process)
 
   facts->host = g_strdup (process->host);
   facts->ppid = process->ppid;
-  facts->role = process->role;
-  facts->rank = process->rank;
-  facts->local_rank = process->local_rank;
-  facts->world_size = process->world_size;
+  stk_describe_role (facts, process);
   facts->name = g_strdup (process->name);
   facts->user = g_strdup (process->user);
   facts->command = g_strdupv (process->command);

@@ -5,6 +5,8 @@
 #include "capture/targets.h"
 
 StkFacts *stk_describe_process (const StkProcess *process);
+/* A process's place in its job shows only once the others have started. */
+void stk_describe_role (StkFacts *facts, const StkProcess *process);
 
 /* Starts now. `options` may be NULL. */
 StkRecordingFacts *stk_describe_recording (const char *kind, const char *name,

@@ -8,10 +8,9 @@
 #include <fcntl.h>
 #include <gio/gunixinputstream.h>
 #include <glib-unix.h>
-#include <sys/mman.h>
+
 #include <sys/socket.h>
 
-#define PATIENCE_SECONDS 20
 #define OUTPUT_CHUNK 16384
 
 struct _StkLaunch
@@ -19,17 +18,12 @@ struct _StkLaunch
   GObject parent_instance;
 
   StkLaunchState state;
-  GSubprocess *py_spy;
   GCancellable *released;
   GDataInputStream *events;
   GInputStream *output;
   GString *unsent; /* the start of a character */
-  int control;
-  int files[3]; /* from STK_RUN_FD_RECORD on */
-  guint kill_timer;
-  gboolean timed_out;
-  GTimer *clock;
-  double seconds;
+  int events_socket;
+  StkFleet *fleet;
 };
 
 G_DEFINE_FINAL_TYPE (StkLaunch, stk_launch, G_TYPE_OBJECT)
@@ -43,17 +37,13 @@ finalize (GObject *object)
   StkLaunch *self = STK_LAUNCH (object);
 
   g_cancellable_cancel (self->released);
-  g_clear_handle_id (&self->kill_timer, g_source_remove);
-  if (self->control >= 0)
-    shutdown (self->control, SHUT_RDWR);
-  for (guint i = 0; i < G_N_ELEMENTS (self->files); i++)
-    if (self->files[i] >= 0)
-      close (self->files[i]);
+  /* A pending read holds on to the stream, and the keeper waits for the socket's end. */
+  if (self->events_socket >= 0)
+    shutdown (self->events_socket, SHUT_RDWR);
   g_clear_object (&self->events);
   g_clear_object (&self->output);
   g_string_free (self->unsent, TRUE);
-  g_timer_destroy (self->clock);
-  g_clear_object (&self->py_spy);
+  g_clear_object (&self->fleet);
   g_clear_object (&self->released);
   G_OBJECT_CLASS (stk_launch_parent_class)->finalize (object);
 }
@@ -74,30 +64,13 @@ stk_launch_init (StkLaunch *self)
   self->state.wait_status = -1;
   self->released = g_cancellable_new ();
   self->unsent = g_string_new (NULL);
-  self->clock = g_timer_new ();
-  self->control = -1;
-  for (guint i = 0; i < G_N_ELEMENTS (self->files); i++)
-    self->files[i] = memfd_create ("py-spy", MFD_CLOEXEC);
+  self->events_socket = -1;
 }
 
 static gboolean
 was_released (const GError *error)
 {
   return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-}
-
-static void
-py_spy_ended_cb (GObject *source, GAsyncResult *result, gpointer data)
-{
-  StkLaunch *self = data;
-
-  if (!g_subprocess_wait_finish (G_SUBPROCESS (source), result, NULL))
-    return;
-  g_clear_handle_id (&self->kill_timer, g_source_remove);
-  if (self->state.python_pid != 0)
-    self->seconds = g_timer_elapsed (self->clock, NULL) - self->state.python_after;
-  self->state.py_spy_ended = TRUE;
-  g_signal_emit (self, changed_signal, 0);
 }
 
 static void
@@ -111,11 +84,6 @@ apply_event (StkLaunch *self, const char *line)
     self->state.pid = number;
   else if (line[0] == STK_RUN_EVENT_FINISHED)
     self->state.wait_status = number;
-  else if (line[0] == STK_RUN_EVENT_PYTHON)
-    {
-      self->state.python_pid = number;
-      self->state.python_after = g_timer_elapsed (self->clock, NULL);
-    }
 }
 
 static void
@@ -168,67 +136,58 @@ output_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_signal_emit (self, output_signal, 0, text);
 }
 
+static char *
+dup_program_on_host (const char *name)
+{
+  g_autofree char *path = stk_path_libexec (name);
+
+  return stk_path_on_host (path);
+}
+
 static GStrv
-build_argv (const char *py_spy, const StkRecordOptions *options, const char *const *command,
-            gboolean capture)
+build_argv (const StkHostInfo *host, const char *const *command, gboolean capture)
 {
   g_autoptr (GStrvBuilder) argv = g_strv_builder_new ();
-  g_autofree char *helper = stk_path_libexec ("stakeout-run");
-  g_autofree char *helper_on_host = stk_path_on_host (helper);
-  g_autofree char *rate = g_strdup_printf ("--rate=%d", options->rate);
-  g_autofree char *output = g_strdup_printf ("--output=/proc/self/fd/%d", STK_RUN_FD_RECORD);
+  g_autofree char *helper = dup_program_on_host ("stakeout-run");
 
-  g_strv_builder_add_many (argv, helper_on_host, capture ? "captured" : "shared", py_spy, "record",
-                           "--subprocesses", rate, output, NULL);
-  if (options->svg_record)
-    g_strv_builder_add_many (argv, "--format=flamegraph", "--threads", NULL);
-  else
-    g_strv_builder_add (argv, "--format=speedscope");
-  if (options->native)
-    g_strv_builder_add (argv, "--native");
-  else if (!options->blocking)
-    g_strv_builder_add (argv, "--nonblocking");
-  if (options->mode != STK_MODE_CPU)
-    g_strv_builder_add (argv, options->mode == STK_MODE_GIL ? "--gil" : "--idle");
-  g_strv_builder_add (argv, "--");
+  g_strv_builder_add_many (argv, helper, capture ? "captured" : "shared", host->agent, "--py-spy",
+                           host->py_spy, "--command", "--", NULL);
   g_strv_builder_addv (argv, (const char **) command);
   return g_strv_builder_end (argv);
 }
 
-static gboolean
-fail_with_errno (GError **error)
+/* Returns our end, or -1. */
+static int
+pass_socket (GSubprocessLauncher *launcher, int target, GError **error)
 {
-  g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
-  return FALSE;
-}
+  int ends[2];
 
-static gboolean
-pass_copy (GSubprocessLauncher *launcher, int fd, int target, GError **error)
-{
-  int copy = fcntl (fd, F_DUPFD_CLOEXEC, 0);
-
-  if (copy < 0)
-    return fail_with_errno (error);
-  g_subprocess_launcher_take_fd (launcher, copy, target);
-  return TRUE;
+  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    {
+      g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
+      return -1;
+    }
+  g_subprocess_launcher_take_fd (launcher, ends[1], target);
+  return ends[0];
 }
 
 static gboolean
 pass_descriptors (StkLaunch *self, GSubprocessLauncher *launcher, gboolean capture, GError **error)
 {
   g_autoptr (GInputStream) events = NULL;
+  int agent_socket;
   int ends[2];
 
-  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-    return fail_with_errno (error);
-  self->control = ends[0];
-  events = g_unix_input_stream_new (ends[0], TRUE);
+  self->events_socket = pass_socket (launcher, STK_RUN_FD_EVENTS, error);
+  if (self->events_socket < 0)
+    return FALSE;
+  events = g_unix_input_stream_new (self->events_socket, TRUE);
   self->events = g_data_input_stream_new (events);
-  g_subprocess_launcher_take_fd (launcher, ends[1], STK_RUN_FD_CONTROL);
 
-  for (guint i = 0; i < G_N_ELEMENTS (self->files); i++)
-    if (!pass_copy (launcher, self->files[i], STK_RUN_FD_RECORD + (int) i, error))
-      return FALSE;
+  agent_socket = pass_socket (launcher, STK_RUN_FD_AGENT, error);
+  if (agent_socket < 0)
+    return FALSE;
+  self->fleet = stk_fleet_new_for_socket (agent_socket);
   if (!capture)
     return TRUE;
 
@@ -236,29 +195,30 @@ pass_descriptors (StkLaunch *self, GSubprocessLauncher *launcher, gboolean captu
     return FALSE;
   self->output = g_unix_input_stream_new (ends[0], TRUE);
   g_subprocess_launcher_take_stdout_fd (launcher, ends[1]);
-  return pass_copy (launcher, ends[0], STK_RUN_FD_DRAIN, error);
+  g_subprocess_launcher_take_fd (launcher, fcntl (ends[0], F_DUPFD_CLOEXEC, 0), STK_RUN_FD_DRAIN);
+  return TRUE;
 }
 
 StkLaunch *
-stk_launch_new (const char *py_spy, const StkRecordOptions *options, const char *const *argv,
-                const char *folder, gboolean capture, GError **error)
+stk_launch_new (const StkHostInfo *host, const char *const *argv, const char *folder,
+                gboolean capture, GError **error)
 {
   /* Python holds back what it prints into a pipe. */
   static const char *const unbuffered[] = { "PYTHONUNBUFFERED=1", NULL };
   g_autoptr (StkLaunch) self = g_object_new (STK_TYPE_LAUNCH, NULL);
-  g_auto (GStrv) whole = build_argv (py_spy, options, argv, capture);
+  g_auto (GStrv) whole = build_argv (host, argv, capture);
   g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
       capture ? G_SUBPROCESS_FLAGS_STDERR_MERGE : G_SUBPROCESS_FLAGS_STDIN_INHERIT);
+  g_autoptr (GSubprocess) agent = NULL;
 
   if (!pass_descriptors (self, launcher, capture, error))
     return NULL;
-  self->py_spy = stk_launcher_spawn (launcher, (const char *const *) whole, folder,
-                                     capture ? unbuffered : NULL,
-                                     capture ? STK_RUN_FD_DRAIN : STK_RUN_FD_ERR, error);
-  if (self->py_spy == NULL)
+  agent = stk_launcher_spawn (launcher, (const char *const *) whole, folder,
+                              capture ? unbuffered : NULL,
+                              capture ? STK_RUN_FD_DRAIN : STK_RUN_FD_AGENT, error);
+  if (agent == NULL)
     return NULL;
 
-  g_subprocess_wait_async (self->py_spy, self->released, py_spy_ended_cb, self);
   g_data_input_stream_read_line_async (self->events, G_PRIORITY_DEFAULT, self->released, event_cb,
                                        self);
   if (capture)
@@ -273,65 +233,8 @@ stk_launch_get_state (StkLaunch *self)
   return &self->state;
 }
 
-static void
-order (StkLaunch *self, char what)
+StkFleet *
+stk_launch_take_fleet (StkLaunch *self)
 {
-  if (send (self->control, &what, 1, MSG_NOSIGNAL | MSG_DONTWAIT) < 0)
-    g_subprocess_send_signal (self->py_spy, what == STK_RUN_KILL_PY_SPY ? SIGKILL : SIGINT);
-}
-
-static void
-kill_cb (gpointer data)
-{
-  StkLaunch *self = data;
-
-  self->kill_timer = 0;
-  self->timed_out = TRUE;
-  order (self, STK_RUN_KILL_PY_SPY);
-}
-
-void
-stk_launch_stop_sampling (StkLaunch *self)
-{
-  if (self->state.py_spy_ended || self->kill_timer != 0)
-    return;
-  order (self, STK_RUN_INTERRUPT_PY_SPY);
-  self->kill_timer = g_timeout_add_once (PATIENCE_SECONDS * 1000, kill_cb, self);
-}
-
-static GBytes *
-map_file (StkLaunch *self, int target)
-{
-  g_autoptr (GMappedFile)
-      file = g_mapped_file_new_from_fd (self->files[target - STK_RUN_FD_RECORD], FALSE, NULL);
-
-  return file != NULL ? g_mapped_file_get_bytes (file) : g_bytes_new (NULL, 0);
-}
-
-static void
-read_text (StkLaunch *self, int target, char **text)
-{
-  g_autoptr (GBytes) bytes = map_file (self, target);
-
-  if (g_bytes_get_size (bytes) == 0)
-    return;
-  g_free (*text);
-  *text = g_strndup (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
-}
-
-StkRunResult *
-stk_launch_collect (StkLaunch *self)
-{
-  StkRunResult *run = stk_run_result_new ();
-  gboolean exited = g_subprocess_get_if_exited (self->py_spy);
-
-  run->exit_status = exited ? g_subprocess_get_exit_status (self->py_spy) : -1;
-  run->signal = exited ? 0 : g_subprocess_get_term_sig (self->py_spy);
-  run->timed_out = self->timed_out;
-  run->seconds = self->seconds;
-  read_text (self, STK_RUN_FD_OUT, &run->out);
-  read_text (self, STK_RUN_FD_ERR, &run->err);
-  g_bytes_unref (run->data);
-  run->data = map_file (self, STK_RUN_FD_RECORD);
-  return run;
+  return g_steal_pointer (&self->fleet);
 }

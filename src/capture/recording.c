@@ -1,12 +1,15 @@
 #include "capture/recording.h"
 
 #include "capture/attempt.h"
-#include "capture/command-end.h"
+
 #include "capture/command.h"
+#include "capture/describe.h"
 #include "capture/failures.h"
 #include "capture/sampler.h"
 #include "capture/save.h"
 #include "process/command.h"
+
+#include <sys/wait.h>
 
 /* Changes of many processes make one signal. */
 #define PROGRESS_DELAY_MS 100
@@ -37,7 +40,6 @@ struct _StkRecording
 
   StkDraft *unsaved;
   char *failures;
-  char *command_end;
 };
 
 G_DEFINE_FINAL_TYPE (StkRecording, stk_recording, G_TYPE_OBJECT)
@@ -63,7 +65,7 @@ finalize (GObject *object)
   g_free (self->parent);
   g_free (self->folder);
   g_free (self->failures);
-  g_free (self->command_end);
+
   G_OBJECT_CLASS (stk_recording_parent_class)->finalize (object);
 }
 
@@ -169,8 +171,7 @@ review (StkRecording *self, const StkDraft *draft, GError **error)
   for (guint i = 0; i < draft->processes->len; i++)
     g_ptr_array_add (processes, ((StkDraftProcess *) draft->processes->pdata[i])->facts);
   self->failures = stk_failures_describe (draft->recording, processes);
-  if (self->argv != NULL)
-    self->command_end = stk_command_describe_end (draft);
+
   return stk_failures_check (draft->recording, processes, error);
 }
 
@@ -181,7 +182,10 @@ sampled_cb (GObject *source, GAsyncResult *result, gpointer data)
   StkRecording *self = g_task_get_source_object (task);
   GError *error = NULL;
   g_autoptr (StkDraft) draft = self->argv != NULL ? stk_command_follow_finish (result, &error)
-                                                  : stk_sampler_run_finish (result, &error);
+                                                  : stk_sampler_close_finish (result, &error);
+
+  if (draft != NULL && self->targets != NULL)
+    stk_describe_end (draft->recording, self->fleet, self->targets);
 
   if (draft == NULL || !review (self, draft, &error))
     {
@@ -220,6 +224,12 @@ output_cb (StkLaunch *launch, const char *text, StkRecording *self)
 }
 
 static void
+launch_changed_cb (StkLaunch *launch, StkRecording *self)
+{
+  g_signal_emit (self, changed_signal, 0);
+}
+
+static void
 listed_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GTask) task = data;
@@ -228,17 +238,31 @@ listed_cb (GObject *source, GAsyncResult *result, gpointer data)
   GError *error = NULL;
 
   if (stk_fleet_refresh_finish (self->fleet, result, &error))
-    self->launch = stk_command_start (self->fleet, &self->options, argv, self->folder,
-                                      self->capture, &error);
+    self->launch = stk_command_start (self->fleet, argv, self->folder, self->capture, &error);
   if (self->launch == NULL)
     {
       fail (task, error);
       return;
     }
   g_signal_connect_object (self->launch, "output", G_CALLBACK (output_cb), self, 0);
+  g_signal_connect_object (self->launch, "changed", G_CALLBACK (launch_changed_cb), self, 0);
   stk_command_follow_async (self->fleet, self->launch, &self->options, argv, self->stop, sampled_cb,
                             g_steal_pointer (&task));
   set_stage (self, STK_STAGE_SAMPLING);
+}
+
+/* Takes `task` over. */
+static void
+sample_targets (StkRecording *self, GTask *task)
+{
+  g_autoptr (StkDraft)
+      draft = stk_draft_new (stk_describe_recording ("record", self->name, &self->options));
+  StkSampler *sampler = stk_sampler_new (self->fleet, draft, &self->options, FALSE, self->stop,
+                                         stage_cb, task);
+
+  for (guint i = 0; i < self->targets->processes->len; i++)
+    stk_sampler_add (sampler, self->progress[i].process, &self->progress[i]);
+  stk_sampler_close_async (sampler, sampled_cb, task);
 }
 
 static void
@@ -254,8 +278,7 @@ checked_cb (GObject *source, GAsyncResult *result, gpointer data)
           && !stk_attempt_check_py_spy (self->fleet, self->targets->processes, &error)))
     fail (task, error);
   else if (self->targets != NULL)
-    stk_sampler_run_async (self->fleet, self->targets, &self->options, self->progress, stage_cb,
-                           self->stop, sampled_cb, g_steal_pointer (&task));
+    sample_targets (self, g_steal_pointer (&task));
   else
     stk_fleet_refresh_async (self->fleet, self->stop, listed_cb, g_steal_pointer (&task));
 }
@@ -361,5 +384,17 @@ stk_recording_dup_failures (StkRecording *self)
 char *
 stk_recording_dup_command_end (StkRecording *self)
 {
-  return g_strdup (self->command_end);
+  if (self->launch == NULL || stk_launch_get_state (self->launch)->pid == 0)
+    return NULL;
+  return stk_command_describe_end (self->launch);
+}
+
+int
+stk_recording_get_command_status (StkRecording *self)
+{
+  int status = self->launch != NULL ? stk_launch_get_state (self->launch)->wait_status : -1;
+
+  if (status < 0)
+    return -1;
+  return WIFSIGNALED (status) ? 128 + WTERMSIG (status) : WEXITSTATUS (status);
 }

@@ -76,5 +76,8 @@ const StkProgress *stk_recording_get_progress (StkRecording *self, guint index);
  * and why. NULL when nothing is. */
 char *stk_recording_dup_failures (StkRecording *self);
 
-/* Once it is done: a sentence on how the command ended, or that it runs on. NULL without one. */
+/* A sentence on how the command ended, or that it runs on. NULL without one. It may end long after
+ * the recording, and "changed" tells. */
 char *stk_recording_dup_command_end (StkRecording *self);
+/* Its exit status as a shell gives it; -1 while it runs, or without one. */
+int stk_recording_get_command_status (StkRecording *self);

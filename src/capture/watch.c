@@ -204,7 +204,7 @@ start_slices (StkWatch *self, guint first, guint count)
 
         self->lanes[i].running = TRUE;
         stk_attempt_record_async (self->fleet, self->targets->processes->pdata[i], &self->options,
-                                  NULL, self->stop, sliced_cb, g_memdup2 (&turn, sizeof turn));
+                                  0, NULL, self->stop, sliced_cb, g_memdup2 (&turn, sizeof turn));
       }
 }
 

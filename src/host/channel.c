@@ -35,7 +35,7 @@ struct _StkChannel
   gsize sent;    /* of the first of them */
   GString *errors;
   gboolean active;
-  gboolean cut_off; /* flatpak-spawn has ended, and the program on the host has not */
+  gboolean cut_off; /* there is no child to wait for, so the end of the output is the end */
 };
 
 G_DEFINE_FINAL_TYPE (StkChannel, stk_channel, G_TYPE_OBJECT)
@@ -97,7 +97,8 @@ read_input (StkChannel *self)
   if (size <= 0)
     return size;
   self->active = TRUE;
-  stk_terminal_take_back (self->process);
+  if (self->process != NULL)
+    stk_terminal_take_back (self->process);
   g_byte_array_append (self->input, block, size);
   while (self->funcs != NULL && done < self->input->len
          && (used = self->funcs->received (self->input->data + done, self->input->len - done,
@@ -252,6 +253,21 @@ stk_channel_new (const char *const *argv, StkPrompt prompt, const StkChannelFunc
   self->error_source = g_unix_fd_add (self->error_pipe, G_IO_IN, on_errors, self);
   self->read_source = g_unix_fd_add (self->socket, G_IO_IN, on_readable, self);
   g_subprocess_wait_async (self->process, self->wait, on_exited, self);
+  return self;
+}
+
+StkChannel *
+stk_channel_new_for_socket (int socket, const char *program, const StkChannelFuncs *funcs,
+                            gpointer user_data)
+{
+  StkChannel *self = g_object_new (STK_TYPE_CHANNEL, NULL);
+
+  self->funcs = funcs;
+  self->user_data = user_data;
+  self->program = g_strdup (program);
+  self->socket = socket;
+  self->cut_off = TRUE;
+  self->read_source = g_unix_fd_add (self->socket, G_IO_IN, on_readable, self);
   return self;
 }
 

@@ -18,6 +18,9 @@ typedef struct
 /* A program that can't be spawned ends from the main loop, like any other. */
 StkChannel *stk_channel_new (const char *const *argv, StkPrompt prompt,
                              const StkChannelFuncs *funcs, gpointer user_data);
+/* For a program that someone else started. Takes `socket` over. */
+StkChannel *stk_channel_new_for_socket (int socket, const char *program,
+                                        const StkChannelFuncs *funcs, gpointer user_data);
 void stk_channel_send (StkChannel *self, GBytes *bytes);
 
 /* Whether bytes came, or a large write made progress, since this was last asked. */

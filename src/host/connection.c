@@ -224,7 +224,10 @@ stk_connection_open_async (const StkOpening *opening, GCancellable *cancellable,
   self->explain = opening->explain;
   self->explain_data = user_data;
   self->files = opening->files != NULL ? g_hash_table_ref (opening->files) : NULL;
-  self->channel = stk_channel_new (opening->argv, opening->prompt, &funcs, self);
+  self->channel = opening->argv != NULL
+                      ? stk_channel_new (opening->argv, opening->prompt, &funcs, self)
+                      : stk_channel_new_for_socket (opening->socket, "stakeout-agent", &funcs,
+                                                    self);
   self->tick_source = g_timeout_add_seconds (TICK_SECONDS, on_tick, self);
 
   self->cancel_source = g_cancellable_source_new (cancellable);

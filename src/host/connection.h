@@ -10,8 +10,10 @@ G_DECLARE_FINAL_TYPE (StkConnection, stk_connection, STK, CONNECTION, GObject)
 
 typedef struct
 {
-  const char *host; /* its name, for messages */
-  const char *const *argv;
+  const char *host;        /* its name, for messages */
+  const char *const *argv; /* NULL if the agent runs already, */
+  int socket;              /* at the other end of this, which is taken over */
+
   StkPrompt prompt;
   const char *script; /* to write first; may be NULL */
   GHashTable *files;  /* that the script may ask for, by hash; may be NULL */

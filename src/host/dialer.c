@@ -6,7 +6,9 @@
 #include "host/payload.h"
 #include "host/tty-agent.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 /* sshd starts to drop connections when more than 10 are logging in, and a login node gets them all.
  */
@@ -20,6 +22,7 @@ struct _StkDialer
 
   char *py_spy;
   StkPrompt prompt;
+  int socket; /* to the only agent, which someone else started; else -1 */
   StkPayload *payload;
   gboolean loading;
   GQueue waiting; /* GTask */
@@ -243,6 +246,10 @@ stk_dialer_dial_async (StkDialer *self, const StkRoute *route, const char *host,
 
   if (dial->tty_agent != NULL)
     g_object_ref (task);
+  else if (self->socket >= 0)
+    open_connection (self, task,
+                     (StkOpening){ .socket = fcntl (self->socket, F_DUPFD_CLOEXEC, 0),
+                                   .patience = LOCAL_PATIENCE_SECONDS });
   else if (route->kind == STK_ROUTE_LOCAL)
     dial_local (self, task);
   else
@@ -272,6 +279,15 @@ stk_dialer_new (const char *py_spy, StkPrompt prompt)
   return self;
 }
 
+StkDialer *
+stk_dialer_new_for_socket (int socket)
+{
+  StkDialer *self = g_object_new (STK_TYPE_DIALER, NULL);
+
+  self->socket = socket;
+  return self;
+}
+
 StkPrompt
 stk_dialer_get_prompt (StkDialer *self)
 {
@@ -289,6 +305,8 @@ stk_dialer_finalize (GObject *object)
 {
   StkDialer *self = STK_DIALER (object);
 
+  if (self->socket >= 0)
+    close (self->socket);
   g_free (self->py_spy);
   g_clear_pointer (&self->payload, stk_payload_free);
   G_OBJECT_CLASS (stk_dialer_parent_class)->finalize (object);
@@ -303,4 +321,5 @@ stk_dialer_class_init (StkDialerClass *klass)
 static void
 stk_dialer_init (StkDialer *self)
 {
+  self->socket = -1;
 }

@@ -9,6 +9,8 @@ G_DECLARE_FINAL_TYPE (StkDialer, stk_dialer, STK, DIALER, GObject)
 
 /* `py_spy` is as for stk_fleet_new(). */
 StkDialer *stk_dialer_new (const char *py_spy, StkPrompt prompt);
+/* Starts nothing: its one agent is at the other end of `socket`, which it takes over. */
+StkDialer *stk_dialer_new_for_socket (int socket);
 StkPrompt stk_dialer_get_prompt (StkDialer *self);
 
 /* The user's choice, or NULL. */

@@ -368,6 +368,16 @@ stk_fleet_new (const char *py_spy, StkPrompt prompt)
   return self;
 }
 
+StkFleet *
+stk_fleet_new_for_socket (int socket)
+{
+  StkFleet *self = g_object_new (STK_TYPE_FLEET, NULL);
+
+  self->dialer = stk_dialer_new_for_socket (socket);
+  stk_fleet_add (self, STK_SOURCE_LOCAL, NULL);
+  return self;
+}
+
 static void
 stk_fleet_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {

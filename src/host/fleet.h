@@ -17,6 +17,10 @@ G_DECLARE_FINAL_TYPE (StkFleet, stk_fleet, STK, FLEET, GObject)
  * STAKEOUT_PY_SPY, PATH, the bundled copy, then the environment of one of the user's processes. */
 StkFleet *stk_fleet_new (const char *py_spy, StkPrompt prompt);
 
+/* This machine alone, through an agent that runs already at the other end of `socket`. Takes the
+ * socket over. */
+StkFleet *stk_fleet_new_for_socket (int socket);
+
 /* Locks, and connects again. Runs that are under way go on. */
 void stk_fleet_set_py_spy (StkFleet *self, const char *py_spy);
 

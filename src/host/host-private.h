@@ -19,9 +19,6 @@ void stk_host_close (StkHost *self);
 void stk_host_list_async (StkHost *self, GAsyncReadyCallback callback, gpointer user_data);
 gboolean stk_host_list_finish (StkHost *self, GAsyncResult *result, GError **error);
 
-/* StkProcess. Borrowed; NULL when there is no listing. */
-GPtrArray *stk_host_get_processes (StkHost *self);
-
 /* Succeeds at once if it is unlocked, or root anyway. */
 void stk_host_unlock_async (StkHost *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                             gpointer user_data);

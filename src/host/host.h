@@ -37,6 +37,9 @@ const StkHostInfo *stk_host_get_info (StkHost *self);
  * looked for again at each listing. */
 gboolean stk_host_check_py_spy (StkHost *self, GError **error);
 
+/* StkProcess, as of the latest listing. Borrowed; NULL when there is none. */
+GPtrArray *stk_host_get_processes (StkHost *self);
+
 /* For a process of the latest listing, and as things stand: ALLOWED once unlocking has helped. */
 StkPermission stk_host_get_permission (StkHost *self, const StkProcess *process);
 

@@ -54,6 +54,9 @@ def test_scope_1_allows_a_command_and_an_invitation(spawn, folder):
     SCOPE.write_text("1")
     report = record("--rate", 10, "--", PYTHON, "-c", BUSY, output=folder, user="bob")
     assert read_report(report)["total"] > 0
+    script = f'{PYTHON} -c "$0"; {PYTHON} -c "$0"'
+    report = record("--rate", 10, "--", "sh", "-c", script, BUSY, output=folder, user="bob")
+    assert [process["total"] > 0 for process in read_report(report)["processes"]] == [True, True]
     assert "<module>" in dump(start_script(spawn, folder, "serve.py", user="bob")).stdout
 
 

@@ -59,7 +59,7 @@ def test_the_agent_shares_only_its_protocol_and_only_with_host():
         for path, name in OWN
         if (layer_of(path) == "agent") != (layer_of(name) == "agent")
     }
-    assert crossing == {("host", PROTOCOL)}
+    assert crossing == {("host", PROTOCOL), ("capture", "agent/spare.h")}
 
 
 def test_the_agent_does_without_glib():

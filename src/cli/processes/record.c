@@ -2,6 +2,8 @@
 
 #include "capture/recording.h"
 #include "cli/processes/session.h"
+#include "findings/verdict.h"
+#include "report/report.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>
@@ -204,6 +206,27 @@ say_remarks (StkRecording *recording)
     stk_cli_say ("%s", command_end);
 }
 
+/* Read from the folder, so that it is what `analyze` will say. */
+static void
+say_answer (const char *folder)
+{
+  g_autoptr (StkReport) report = stk_report_open_arguments ((const char *[]){ folder, NULL },
+                                                            STK_OPEN_NO_ORDER, NULL);
+  const GPtrArray *findings;
+  StkVerdict verdict;
+
+  if (report == NULL)
+    return;
+  findings = report->analysis->findings;
+  verdict = stk_verdict_decide (report->analysis, stk_report_is_whole (report));
+  if (verdict.finding == NULL)
+    stk_cli_say ("%s", verdict.summary);
+  if (findings->len == 0)
+    return;
+  stk_cli_say ("%s", ((const StkFinding *) findings->pdata[0])->summary);
+  stk_cli_say (_ ("What to try: %s"), ((const StkFinding *) findings->pdata[0])->advice);
+}
+
 static StkExit
 record (StkSession *session, StkRecording *recording, const char *parent)
 {
@@ -221,6 +244,7 @@ record (StkSession *session, StkRecording *recording, const char *parent)
 
   if (failures != NULL)
     stk_cli_say ("%s", failures);
+  say_answer (folder);
   /* A recorded command shares the output, and may have left its last line open. */
   if (stk_recording_get_n_processes (recording) == 0)
     putchar ('\n');
@@ -269,5 +293,8 @@ stk_cli_record (int argc, char **argv)
   recording = command != NULL
                   ? stk_recording_new_for_command (session.fleet, command, NULL, FALSE, &options)
                   : stk_recording_new (session.fleet, session.targets, &options);
-  return record (&session, recording, given.output != NULL ? given.output : ".");
+  status = record (&session, recording, given.output != NULL ? given.output : ".");
+  return stk_recording_get_command_status (recording) > 0
+             ? (StkExit) stk_recording_get_command_status (recording)
+             : status;
 }

@@ -5,6 +5,7 @@
 #include "findings/rules/excess.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 /* All are shares of a process's time. */
 #define SUSPICIOUS_GAP 0.06
@@ -226,18 +227,20 @@ report (const Field *field, const GPtrArray *slow, double slow_wait, GPtrArray *
   stk_finding_check_host (finding, survey);
 }
 
-/* One that ends early, or is recorded for a moment, has not done the same work. */
+/* One that ends early, or ran at another time, has not done the same work. */
 static GPtrArray *
 list_comparable (const StkPeers *peers)
 {
   g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
   GPtrArray *comparable = g_ptr_array_new ();
-  double longest = 0, most_ticks = 0;
+  double longest = 0, its_offset = 0, most_ticks = 0;
 
   for (guint i = 0; i < open->len; i++)
     {
       const StkSurveyProcess *process = g_ptr_array_index (open, i);
 
+      if (process->subject->facts->seconds > longest)
+        its_offset = process->subject->facts->offset;
       longest = MAX (longest, process->subject->facts->seconds);
       most_ticks = MAX (most_ticks, process->ticks);
     }
@@ -246,6 +249,8 @@ list_comparable (const StkPeers *peers)
       StkSurveyProcess *process = g_ptr_array_index (open, i);
       const StkFacts *facts = process->subject->facts;
 
+      if (facts->offset >= 0 && fabs (facts->offset - its_offset) > 0.5 * longest && longest > 0)
+        continue;
       if (facts->seconds > 0 ? !facts->exited || facts->seconds >= 0.7 * longest
                              : process->ticks >= 0.7 * most_ticks)
         g_ptr_array_add (comparable, process);

@@ -81,7 +81,13 @@ update (gpointer user_data)
 
   if (self->processes != NULL)
     stk_progress_list_update (self->processes);
-  if (self->next_step == STK_NEXT_NOTHING)
+  if (self->next_step == STK_NEXT_SHOW_REPORT)
+    {
+      g_autofree char *command_end = stk_recording_dup_command_end (self->recording);
+
+      gtk_label_set_label (self->message, command_end);
+    }
+  else if (self->next_step == STK_NEXT_NOTHING)
     {
       gtk_label_set_label (self->heading, heading);
       gtk_progress_bar_set_fraction (self->progress, stk_recording_get_fraction (self->recording));
