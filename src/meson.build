@@ -11,8 +11,8 @@ ui_sources = []
 ui_deps = []
 src_inc = include_directories('.')
 
-foreach layer : ['base', 'agent', 'process', 'host', 'profile', 'formats', 'findings', 'report',
-                 'capture', 'cli']
+foreach layer : ['base', 'agent', 'process', 'host', 'model', 'formats', 'samplers', 'analysis',
+                 'export', 'store', 'record', 'cli']
   subdir(layer)
 endforeach
 if get_option('gui')

@@ -1,5 +1,5 @@
 # Each folder adds to these lists. Paths are relative to tests/.
-unit_tests = []        # GLib test programs on the core library: 'profile/test-tree'
+unit_tests = []        # GLib test programs on the core library: 'model/test-tree'
 widget_tests = []      # the same on the window's code, under a display
 python_tests = []      # pytest files, each run in a sandbox of its own: 'cli/test_diff.py'
 window_tests = []      # the same, driving the window
@@ -21,8 +21,8 @@ test_env = {
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 }
 
-foreach folder : ['base', 'agent', 'process', 'host', 'profile', 'formats', 'findings', 'report',
-                  'capture', 'cli', 'packaging']
+foreach folder : ['base', 'agent', 'process', 'host', 'model', 'formats', 'samplers', 'analysis',
+                  'store', 'record', 'cli', 'packaging']
   subdir(folder)
 endforeach
 if get_option('gui')

@@ -1,4 +1,4 @@
-/* The agent reads /proc and runs py-spy. It is the only part of Stakeout that runs as root, so it
+/* The agent reads /proc and runs samplers. It is the only part of Stakeout that runs as root, so it
  * uses libc alone, interprets little, and writes to nothing but its standard output. */
 #pragma once
 
@@ -105,19 +105,6 @@ typedef enum
  * can change, or empty if the doubt is about what it loads or runs. */
 Trust find_trust (const char *program, uid_t user, char culprit[PATH_MAX]);
 
-/* py-spy.c: for the main thread, but for py_spy_spawn() */
-
-/* `choice` is a path or a name in PATH; without one, `fallback` is used if PATH has no py-spy. */
-void py_spy_configure (const char *choice, const char *fallback);
-void py_spy_find (void);
-void py_spy_offer (const char *prefix);
-const char *py_spy_path (void);
-void py_spy_describe (Reply *reply);
-bool py_spy_check_or_refuse (uint32_t id);
-
-/* It leads a process group, has `data` as descriptor 3, and dies with the calling thread. */
-pid_t py_spy_spawn (const char *const *argv, int out, int err, int data);
-
 /* hello.c, list.c, details.c */
 
 int yama_scope (void);
@@ -155,7 +142,7 @@ void threads_read (Threads *self, uint32_t id, int process, bool after);
 /* Sends them, and leaves `self` empty. */
 void threads_send (Threads *self);
 
-/* run.c */
+/* runs.c */
 
 typedef struct
 {
@@ -165,8 +152,8 @@ typedef struct
   int stop;
   int data;
   int err;
-  int out; /* a pipe, since the first line means that sampling has begun */
-  pid_t py_spy;
+  int out;     /* a pipe, since the first line means that sampling has begun */
+  pid_t child; /* the program; 0 while none runs */
 
   int64_t deadline;
   int64_t started;
@@ -180,11 +167,7 @@ typedef struct
 } Run;
 
 bool run_target_is_alive (const Run *run);
-void run_perform (Run *run);
-
-/* runs.c */
-
-void runs_set_py_spy (Run *run, pid_t pid);
+void runs_set_child (Run *run, pid_t pid);
 void runs_start (const Request *request);
 void runs_stop (uint32_t id);
 void runs_stop_all (void);

@@ -1,6 +1,6 @@
 /* The facts about a process that cost more to read, and change little. */
 
-#include "agent/agent.h"
+#include "agent/programs/programs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -205,7 +205,7 @@ add_prefix_above (Target *target, const char *inside, int levels)
   if (is_conda)
     reply_add_text (target->reply, STK_TAG_CONDA_META, "");
   if (target->uid == geteuid ())
-    py_spy_offer (prefix);
+    programs_offer (prefix);
 }
 
 static bool

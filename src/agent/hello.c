@@ -1,4 +1,4 @@
-#include "agent/agent.h"
+#include "agent/programs/programs.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -48,6 +48,6 @@ send_host (uint32_t id)
   reply_add_number (reply, STK_TAG_PAGE_SIZE, sysconf (_SC_PAGESIZE));
   reply_add_number (reply, STK_TAG_UPTIME, read_clock (CLOCK_BOOTTIME));
   reply_add_number (reply, STK_TAG_CLOCK, read_clock (CLOCK_REALTIME));
-  py_spy_describe (reply);
+  programs_describe (reply);
   reply_send (reply);
 }

@@ -1,4 +1,4 @@
-#include "agent/agent.h"
+#include "agent/programs/programs.h"
 
 #include <errno.h>
 #include <grp.h>
@@ -43,7 +43,7 @@ answer (const Request *request)
       reply_send (reply_new (STK_REPLY_DONE, request->id));
       break;
     case STK_REQUEST_LIST:
-      py_spy_find ();
+      programs_find ();
       send_processes (request->id, request->values[0]);
       send_host (request->id);
       break;
@@ -122,9 +122,9 @@ main (int argc, char **argv)
       argc--;
     }
   if (argc == 3 && strcmp (argv[1], "--py-spy") == 0)
-    py_spy_configure (argv[2], NULL);
+    programs_configure (argv[2], NULL);
   else if (argc == 3 && strcmp (argv[1], "--fallback") == 0)
-    py_spy_configure (NULL, argv[2]);
+    programs_configure (NULL, argv[2]);
   else if (argc != 1)
     {
       fputs ("Usage: stakeout-agent [--py-spy PATH | --fallback PATH | --version]\n"
@@ -134,7 +134,7 @@ main (int argc, char **argv)
     }
 
   prepare ();
-  py_spy_find ();
+  programs_find ();
   if (fputs (STK_GREETING, stdout) < 0 || fflush (stdout) != 0)
     return EXIT_FAILURE;
   serve ();

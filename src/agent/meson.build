@@ -7,11 +7,13 @@ agent_sources += files(
   'libraries.c',
   'list.c',
   'main.c',
-  'py-spy.c',
+  'programs/programs.c',
+  'programs/py-spy-path.c',
+  'programs/py-spy-run.c',
   'reply.c',
   'request.c',
-  'run.c',
   'runs.c',
   'threads.c',
   'trust.c',
 )
+run_sources = files('starter/keeper.c', 'starter/main.c', 'starter/spares.c')

@@ -42,6 +42,16 @@ typedef enum
   STK_REQUEST_STOP,      /* ends the run with this id early; has no reply of its own */
 } StkRequestType;
 
+/* What the agent can run. A request names one by its number, never by a path. */
+typedef enum
+{
+  STK_PROGRAM_PY_SPY,
+  STK_N_PROGRAMS,
+} StkProgram;
+
+/* The one that is no part of Stakeout, so that the user installs it and may say where it is. */
+#define STK_PROGRAM_EXTERNAL STK_PROGRAM_PY_SPY
+
 typedef enum
 {
   STK_VALUE_PID,
@@ -49,7 +59,8 @@ typedef enum
   STK_VALUE_FLAGS,
   STK_VALUE_RATE,
   STK_VALUE_DURATION_MS, /* 0 for "until stopped" */
-  STK_VALUE_PATIENCE_MS, /* how long py-spy may take to attach, and to finish when told to */
+  STK_VALUE_PATIENCE_MS, /* how long the program may take to attach, and to finish when told to */
+  STK_VALUE_PROGRAM,
   STK_N_RUN_VALUES,
 } StkRunValue;
 
@@ -82,12 +93,12 @@ typedef enum
   STK_REFUSED_RANGE,
   STK_REFUSED_BUSY,
   STK_REFUSED_GONE, /* no process has that pid and start time */
-  STK_REFUSED_NO_PY_SPY,
+  STK_REFUSED_NO_PROGRAM,
   STK_REFUSED_UNTRUSTED,
   STK_REFUSED_SYSTEM,
 } StkRefusal;
 
-/* Numbers are marked; the rest is text as the kernel or py-spy gave it. */
+/* Numbers are marked; the rest is text as the kernel or a program gave it. */
 typedef enum
 {
   /* HOST */
@@ -102,11 +113,13 @@ typedef enum
   STK_TAG_UPTIME,    /* number: microseconds */
   STK_TAG_TICKS,     /* number: per second */
   STK_TAG_PAGE_SIZE, /* number */
-  STK_TAG_PY_SPY,
-  STK_TAG_PY_SPY_VERSION, /* what `py-spy --version` printed */
-  STK_TAG_PY_SPY_BROKEN,  /* empty: it could not be started */
-  STK_TAG_UNTRUSTED,      /* a path through which a third user could change py-spy */
-  STK_TAG_ROOT_ONLY,      /* empty: only root can change the agent and py-spy */
+  STK_TAG_SAMPLER,   /* number: a StkProgram. It repeats; the next five describe it. */
+  STK_TAG_SAMPLER_PATH,
+  STK_TAG_SAMPLER_VERSION, /* what it printed for --version */
+  STK_TAG_SAMPLER_BROKEN,  /* empty: it could not be started */
+  STK_TAG_UNTRUSTED, /* a path through which a third user could change it; empty if there is no
+                        telling */
+  STK_TAG_ROOT_ONLY, /* empty: only root can change it and the agent */
 
   /* PROCESS; the first two also in THREAD */
   STK_TAG_STAT = 32,
@@ -136,7 +149,7 @@ typedef enum
   STK_TAG_STDOUT,
   STK_TAG_STDERR,
   STK_TAG_SAMPLED,       /* number: microseconds */
-  STK_TAG_KILLED,        /* empty: py-spy outlasted the patience */
+  STK_TAG_KILLED,        /* empty: the program outlasted the patience */
   STK_TAG_TARGET_EXITED, /* empty */
   STK_TAG_REFUSAL,       /* number: StkRefusal */
   STK_TAG_DETAIL,

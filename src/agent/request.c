@@ -52,6 +52,7 @@ request_parse_body (Request *request, const uint8_t *body)
     return true;
 
   return within (values[STK_VALUE_PID], 1, STK_MAX_PID)
+         && values[STK_VALUE_PROGRAM] < STK_N_PROGRAMS
          && (values[STK_VALUE_FLAGS] & ~allowed_flags) == 0
          && (values[STK_VALUE_FLAGS] & COMMON_FLAGS) != STK_RUN_NATIVE
          && within (values[STK_VALUE_RATE], record ? 1 : 0, record ? STK_MAX_RATE : 0)

@@ -1,7 +1,7 @@
 /* The runs that are under way. Each has a thread, so that none waits for another or for a listing.
  */
 
-#include "agent/agent.h"
+#include "agent/programs/programs.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -16,6 +16,16 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Run *runs[STK_MAX_RUNS];
+
+bool
+run_target_is_alive (const Run *run)
+{
+  char stat[2048];
+
+  return read_file (run->target, "stat", stat, sizeof stat) > 0
+         && stat_field (stat, STAT_START_TIME) == run->request.values[STK_VALUE_START_TIME]
+         && !starts_with (strrchr (stat, ')'), ") Z");
+}
 
 static void
 run_free (Run *run)
@@ -32,18 +42,20 @@ run_free (Run *run)
 }
 
 static void *
-run_thread (void *run)
+run_thread (void *data)
 {
-  run_perform (run);
+  Run *run = data;
+
+  programs[run->request.values[STK_VALUE_PROGRAM]].perform (run);
   run_free (run);
   return NULL;
 }
 
 void
-runs_set_py_spy (Run *run, pid_t pid)
+runs_set_child (Run *run, pid_t pid)
 {
   pthread_mutex_lock (&lock);
-  run->py_spy = pid;
+  run->child = pid;
   pthread_mutex_unlock (&lock);
 }
 
@@ -93,7 +105,7 @@ runs_start (const Request *request)
   Run *run;
   int error;
 
-  if (!py_spy_check_or_refuse (request->id))
+  if (!programs[request->values[STK_VALUE_PROGRAM]].check_or_refuse (request->id))
     return;
   if ((run = run_new (request)) == NULL)
     {
@@ -135,16 +147,16 @@ runs_stop_all (void)
   stop_matching (true, 0);
 }
 
-/* Nobody is left to read what py-spy would write. */
+/* Nobody is left to read what the programs would write. */
 void
 runs_kill_all_and_exit (int status)
 {
   pthread_mutex_lock (&lock);
   for (size_t slot = 0; slot < STK_MAX_RUNS; slot++)
-    if (runs[slot] != NULL && runs[slot]->py_spy > 0)
+    if (runs[slot] != NULL && runs[slot]->child > 0)
       {
-        kill (-runs[slot]->py_spy, SIGKILL);
-        waitpid (runs[slot]->py_spy, NULL, 0);
+        kill (-runs[slot]->child, SIGKILL);
+        waitpid (runs[slot]->child, NULL, 0);
       }
   _exit (status);
 }

@@ -1,6 +1,11 @@
 #include "base/json.h"
 
+#include <gio/gio.h>
+#include <glib/gi18n.h>
 #include <math.h>
+
+/* json-glib recurses. */
+#define MAX_JSON_DEPTH 64
 
 static JsonNode *
 get_member (JsonObject *object, const char *name)
@@ -162,4 +167,47 @@ stk_json_begin_array (JsonBuilder *builder, const char *name)
 {
   json_builder_set_member_name (builder, name);
   json_builder_begin_array (builder);
+}
+
+static gboolean
+nests_too_deeply (const char *text, gsize size)
+{
+  gboolean in_string = FALSE;
+  gssize depth = 0;
+
+  for (gsize i = 0; i < size && depth <= MAX_JSON_DEPTH; i++)
+    if (text[i] == '\\')
+      i++;
+    else if (text[i] == '"')
+      in_string = !in_string;
+    else if (!in_string)
+      depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+  return depth > MAX_JSON_DEPTH;
+}
+
+JsonNode *
+stk_json_parse_object (GBytes *bytes, const char *name, GError **error)
+{
+  g_autoptr (JsonParser) parser = json_parser_new_immutable ();
+  g_autoptr (GError) cause = NULL;
+  gsize size;
+  const char *text = g_bytes_get_data (bytes, &size);
+
+  if (size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0)
+    {
+      text += 3;
+      size -= 3;
+    }
+  if (size > 0 && !nests_too_deeply (text, size)
+      && json_parser_load_from_data (parser, text, size, &cause)
+      && stk_json_as_object (json_parser_get_root (parser)) != NULL)
+    return json_node_ref (json_parser_get_root (parser));
+
+  if (cause != NULL)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _ ("“%s” is not valid JSON: %s"), name,
+                 cause->message + (g_str_has_prefix (cause->message, "<data>:") ? 7 : 0));
+  else
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                 _ ("“%s” does not hold a JSON object of the expected form."), name);
+  return NULL;
 }

@@ -3,6 +3,9 @@
 
 #include <json-glib/json-glib.h>
 
+/* A document whose top level is an object. `name` is for messages. */
+JsonNode *stk_json_parse_object (GBytes *bytes, const char *name, GError **error);
+
 /* Each getter accepts a NULL object, and gives NULL or the fallback for anything unexpected. */
 JsonObject *stk_json_as_object (JsonNode *node);
 JsonArray *stk_json_as_array (JsonNode *node);

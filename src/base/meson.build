@@ -1,1 +1,9 @@
-core_sources += files('json-text.c', 'json.c', 'locale.c', 'paths.c', 'statistics.c', 'text.c')
+core_sources += files(
+  'json-text.c',
+  'json.c',
+  'locale.c',
+  'parallel.c',
+  'paths.c',
+  'statistics.c',
+  'text.c',
+)

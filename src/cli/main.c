@@ -2,7 +2,7 @@
 
 #include "base/locale.h"
 #include "cli/cli.h"
-#include "host/sandbox.h"
+#include "host/transport/sandbox.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>

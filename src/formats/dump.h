@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/error.h"
-#include "profile/dump.h"
+#include "model/dump.h"
 
 /* The dump of one process; of the first, if `bytes` holds several. `name` is for messages. */
 StkDump *stk_dump_read (GBytes *bytes, const char *name, GError **error);

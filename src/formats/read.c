@@ -2,7 +2,7 @@
 
 #include "formats/read.h"
 
-#include "formats/input/lanes.h"
+#include "formats/input/thread-keys.h"
 #include "formats/readers/readers.h"
 
 #include <glib/gi18n.h>
@@ -38,6 +38,10 @@ recognise (StkReader *reader)
   static const gsize head_sizes[] = { 64 * 1024, 16 * 1024 * 1024 };
   StkHead head = { 0 };
 
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+    if (g_strcmp0 (reader->options.format, formats[i].name) == 0)
+      return &formats[i];
+
   for (guint i = 0; i < G_N_ELEMENTS (head_sizes) && !head.is_whole; i++)
     {
       head = stk_head_peek (reader, head_sizes[i]);
@@ -72,7 +76,7 @@ read_profile (StkReader *reader, StkReadNotes *notes, GError **error)
     return NULL;
 
   if (reader->profile->processes->len == 0)
-    stk_lanes_process (reader, -1, NULL);
+    stk_reader_find_process (reader, -1, NULL);
   return stk_profile_ref (reader->profile);
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "formats/error.h"
-#include "profile/profile.h"
+#include "model/profile/profile.h"
 
 #include <gio/gio.h>
 
@@ -13,6 +13,8 @@ typedef void (*StkReadProgress) (double fraction, gpointer data);
 /* All zeroes, or NULL, are the defaults. */
 typedef struct
 {
+  /* The name of the format, where it is known; NULL to recognise it. */
+  const char *format;
   /* Count py-spy's speedscope files in samples, not seconds. `interval` keeps the rate. */
   gboolean count_samples;
   /* Leave out the spans, which take most of the memory and which only a timeline needs. */

@@ -1,7 +1,7 @@
 /* Writes flame graphs as SVG in py-spy's dialect. Any thread may call these. */
 #pragma once
 
-#include "profile/tree.h"
+#include "model/profile/tree.h"
 
 #define STK_SVG_DEFAULT_WIDTH 1200
 #define STK_SVG_ROW_HEIGHT 16

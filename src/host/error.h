@@ -18,8 +18,8 @@ typedef enum
   STK_HOST_ERROR_LOST,          /* the agent ended, fell silent or broke the protocol */
 
   /* Running py-spy. */
-  STK_HOST_ERROR_PY_SPY_MISSING, /* or it can't be started */
-  STK_HOST_ERROR_PY_SPY_UNTRUSTED,
+  STK_HOST_ERROR_PROGRAM_MISSING, /* or it can't be started */
+  STK_HOST_ERROR_PROGRAM_UNTRUSTED,
   STK_HOST_ERROR_PROCESS_GONE,
 
   /* Unlocking. */

@@ -1,2 +1,15 @@
-core_sources += files('command.c', 'family.c', 'grouping.c', 'job.c', 'numbering.c', 'outcome.c',
-                      'process.c', 'rank.c', 'role.c', 'runtime.c', 'titled-ranks.c', 'verdict.c')
+core_sources += files(
+  'command.c',
+  'family.c',
+  'grouping.c',
+  'job.c',
+  'numbering.c',
+  'process.c',
+  'rank.c',
+  'role.c',
+  'runtime.c',
+  'secrets/arguments.c',
+  'secrets/harmless.c',
+  'secrets/secrets.c',
+  'titled-ranks.c',
+)

@@ -1,5 +1,6 @@
 #include "process/process.h"
 
+#include "base/order.h"
 #include "base/text.h"
 #include "process/command.h"
 
@@ -18,7 +19,7 @@ clear_prefix (gpointer data)
 StkProcess *
 stk_process_new (const char *host, int pid)
 {
-  StkProcess *self = g_rc_box_new0 (StkProcess);
+  StkProcess *self = g_atomic_rc_box_new0 (StkProcess);
 
   self->host = g_strdup (host);
   self->pid = pid;
@@ -26,16 +27,43 @@ stk_process_new (const char *host, int pid)
   self->ppid = self->pgrp = self->namespace_pid = self->tracer_pid = self->n_threads = -1;
   self->age = self->cpu_seconds = self->cpu_percent = -1;
   self->rank = self->local_rank = self->world_size = -1;
-  self->command = g_new0 (char *, 1);
+
   self->prefixes = g_array_new (FALSE, FALSE, sizeof (StkPrefix));
   g_array_set_clear_func (self->prefixes, clear_prefix);
   return self;
 }
 
 StkProcess *
+stk_process_copy (const StkProcess *self)
+{
+  StkProcess *copy;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  copy = stk_process_new (self->host, self->pid);
+  copy->start_time = self->start_time;
+  copy->ppid = self->ppid;
+  copy->namespace_pid = self->namespace_pid;
+  copy->user = g_strdup (self->user);
+  copy->age = self->age;
+
+  copy->command = g_strdupv (self->command);
+  copy->cwd = g_strdup (self->cwd);
+  copy->container = g_strdup (self->container);
+  copy->name = g_strdup (self->name);
+  copy->runtime = self->runtime;
+  copy->runtime_prefix = g_strdup (self->runtime_prefix);
+  copy->role = self->role;
+  copy->rank = self->rank;
+  copy->local_rank = self->local_rank;
+  copy->world_size = self->world_size;
+  return copy;
+}
+
+StkProcess *
 stk_process_ref (StkProcess *self)
 {
-  return g_rc_box_acquire (self);
+  return g_atomic_rc_box_acquire (self);
 }
 
 static void
@@ -62,7 +90,7 @@ clear_process (gpointer data)
 void
 stk_process_unref (StkProcess *self)
 {
-  g_rc_box_release_full (self, clear_process);
+  g_atomic_rc_box_release_full (self, clear_process);
 }
 
 void
@@ -112,6 +140,25 @@ stk_process_hash (gconstpointer self)
   const StkProcess *process = self;
 
   return (guint) process->pid + (process->host != NULL ? g_str_hash (process->host) * 31 : 0);
+}
+
+int
+stk_process_compare (const StkProcess *a, const StkProcess *b)
+{
+  int by_host = strverscmp (a->host != NULL ? a->host : "", b->host != NULL ? b->host : "");
+
+  /* As unsigned numbers, processes without a rank come last. */
+  if (a->rank != b->rank)
+    return (guint) a->rank < (guint) b->rank ? -1 : 1;
+  return by_host != 0 ? by_host : stk_compare_numbers (a->pid, b->pid);
+}
+
+char *
+stk_process_dup_id (const StkProcess *self)
+{
+  if (self->host == NULL)
+    return g_strdup_printf ("%d", self->pid);
+  return g_strdup_printf ("%s/%d", self->host, self->pid);
 }
 
 char *

@@ -47,7 +47,7 @@ typedef struct
   double cpu_percent; /* of one core, since the listing before */
   gint64 memory;      /* resident bytes */
   char *comm;
-  GStrv command; /* never NULL */
+  GStrv command; /* never NULL in a listing */
   char *exe;     /* NULL for a process that may not be read, as are the next six */
   char *cwd;
   GStrv environment;  /* NAME=VALUE, of the allowed variables */
@@ -71,8 +71,9 @@ typedef struct
   int starters[STK_N_STARTERS];
 } StkProcess;
 
-/* For the main thread only. */
 StkProcess *stk_process_new (const char *host, int pid);
+/* Only what a report keeps: who it is, its command, its runtime and its place in its job. */
+StkProcess *stk_process_copy (const StkProcess *self);
 StkProcess *stk_process_ref (StkProcess *self);
 void stk_process_unref (StkProcess *self);
 
@@ -91,6 +92,12 @@ gboolean stk_process_is_python (const StkProcess *self);
 gboolean stk_process_equal (gconstpointer a, gconstpointer b);
 guint stk_process_hash (gconstpointer self);
 
+/* By rank, then host ("node2" before "node10") and pid. */
+int stk_process_compare (const StkProcess *a, const StkProcess *b);
+
+/* "node1/1236", or "1236" without a host. */
+char *stk_process_dup_id (const StkProcess *self);
+
 /* Printable text for people: "Rank 2" or the name, and the whole command line. */
 char *stk_process_dup_label (const StkProcess *self);
 char *stk_process_dup_command_line (const StkProcess *self);
@@ -103,4 +110,5 @@ char *stk_process_dup_python_version (const StkProcess *self);
 
 /* The name used in JSON ("virtualenv"), and the translated one ("Conda"). */
 const char *stk_runtime_to_string (StkRuntime runtime);
+StkRuntime stk_runtime_from_string (const char *name);
 const char *stk_runtime_get_label (StkRuntime runtime);

@@ -24,6 +24,15 @@ stk_runtime_to_string (StkRuntime runtime)
   return runtimes[runtime].name;
 }
 
+StkRuntime
+stk_runtime_from_string (const char *name)
+{
+  for (StkRuntime runtime = 0; runtime < G_N_ELEMENTS (runtimes); runtime++)
+    if (g_strcmp0 (name, runtimes[runtime].name) == 0)
+      return runtime;
+  return STK_RUNTIME_UNKNOWN;
+}
+
 const char *
 stk_runtime_get_label (StkRuntime runtime)
 {

@@ -1,7 +1,7 @@
 /* What the window remembers. Main thread only. */
 #pragma once
 
-#include "capture/options.h"
+#include "samplers/options.h"
 
 #include <gtk/gtk.h>
 

@@ -150,9 +150,9 @@ hosts_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
 }
 
 static void
-choose_py_spy_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+choose_sampler_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  stk_choose_py_spy (self);
+  stk_choose_sampler (self);
 }
 
 static gboolean
@@ -193,11 +193,11 @@ demo_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 }
 
 static void
-py_spy_changed_cb (StkWindow *self)
+sampler_path_changed_cb (StkWindow *self)
 {
-  g_autofree char *py_spy = g_settings_get_string (stk_settings (), "py-spy");
+  g_autofree char *sampler_path = g_settings_get_string (stk_settings (), "py-spy");
 
-  stk_fleet_set_py_spy (self->fleet, py_spy);
+  stk_fleet_set_sampler_path (self->fleet, sampler_path);
 }
 
 void
@@ -216,17 +216,17 @@ stk_window_init_jobs (StkWindow *self)
     { "lock", lock_cb },
     { "hosts", hosts_cb },
     { "demo", demo_cb },
-    { "choose-py-spy", choose_py_spy_cb },
+    { "choose-py-spy", choose_sampler_cb },
   };
-  g_autofree char *py_spy = g_settings_get_string (stk_settings (), "py-spy");
+  g_autofree char *sampler_path = g_settings_get_string (stk_settings (), "py-spy");
   g_auto (GStrv) hosts = g_settings_get_strv (stk_settings (), "hosts");
 
-  self->fleet = stk_fleet_new (py_spy, STK_PROMPT_WINDOW);
+  self->fleet = stk_fleet_new (sampler_path, STK_PROMPT_WINDOW);
   stk_fleet_add (self->fleet, STK_SOURCE_LOCAL, NULL);
   for (guint i = 0; hosts[i] != NULL; i++)
     stk_fleet_add (self->fleet, hosts[i], NULL);
-  g_signal_connect_object (stk_settings (), "changed::py-spy", G_CALLBACK (py_spy_changed_cb), self,
-                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (stk_settings (), "changed::py-spy", G_CALLBACK (sampler_path_changed_cb),
+                           self, G_CONNECT_SWAPPED);
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   self->jobs = STK_JOBS_PAGE (stk_jobs_page_new (self->fleet));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "capture/demo.h"
+#include "record/demo.h"
 #include "ui/jobs/page.h"
 #include "ui/page-stack.h"
 #include "ui/recording/page.h"

@@ -105,14 +105,14 @@ def test_py_spy_of_an_environment_is_used_only_by_its_user(spawn, folder):
     for user, expected in ("alice", bytes(folder / "env/bin/py-spy")), ("bob", None), (None, None):
         with Agent(user=user, env={"PATH": "/nowhere"}) as agent:
             agent.list()
-            assert agent.hello().get(STK.TAG_PY_SPY) == expected
+            assert agent.hello().get(STK.TAG_SAMPLER_PATH) == expected
 
 
 def test_path_comes_before_the_bundled_copy(folder):
     (folder / "bundled").symlink_to(PY_SPY)
     for path, expected in (PY_SPY.parent, PY_SPY), ("/nowhere:.:", folder / "bundled"):
         with Agent("--fallback", folder / "bundled", env={"PATH": str(path)}) as agent:
-            assert agent.hello().get(STK.TAG_PY_SPY) == bytes(expected)
+            assert agent.hello().get(STK.TAG_SAMPLER_PATH) == bytes(expected)
 
 
 def test_agent_needs_nothing_from_the_hosts_libc(folder):

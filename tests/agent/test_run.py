@@ -29,7 +29,7 @@ def with_stand_in(folder, code):
         frame(0, 1),
         frame(99, 1),
         frame(STK.REQUEST_HELLO, 1, b"x"),
-        frame(STK.REQUEST_RECORD, 1, bytes(47)),
+        frame(STK.REQUEST_RECORD, 1, bytes(STK.N_RUN_VALUES * 8 - 1)),
         frame(STK.REQUEST_RECORD, 1, bytes(STK.MAX_REQUEST + 8)),
         struct.pack("<IBI", 2**32 - 1, STK.REQUEST_LIST, 1),
         b"record --pid 1\n",

@@ -1,7 +1,7 @@
 /* Profiles as text, so that a failed comparison shows the difference. */
 #pragma once
 
-#include "profile/profile.h"
+#include "model/profile/profile.h"
 
 /* Sorted lines "pid/tid name|outer (file:line);inner weight", joined by newlines. */
 char *stk_test_describe_stacks (const StkProfile *profile);

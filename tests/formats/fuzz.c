@@ -4,7 +4,7 @@
 #include "formats/readers/readers.h"
 #include "formats/readers/samply-symbols.h"
 #include "formats/write.h"
-#include "profile/table.h"
+#include "model/profile/table.h"
 
 #include <math.h>
 

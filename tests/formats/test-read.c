@@ -2,7 +2,7 @@
 #include "describe.h"
 #include "formats/limits.h"
 #include "formats/read.h"
-#include "profile/table.h"
+#include "model/profile/table.h"
 
 #include <string.h>
 

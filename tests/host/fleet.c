@@ -1,9 +1,9 @@
 /* What a window does with a fleet. test_elevate.py runs this as bob, whom polkit allows, beside a
  * process of root's; test_slurm.py runs the last test. */
 
-#include "host/fleet.h"
-#include "host/host-private.h"
-#include "host/slurm.h"
+#include "host/fleet/fleet.h"
+#include "host/fleet/host-private.h"
+#include "host/transport/slurm.h"
 
 #include <signal.h>
 #include <string.h>
@@ -39,9 +39,9 @@ unlock (StkFleet *fleet)
 }
 
 static StkFleet *
-open_fleet (const char *py_spy)
+open_fleet (const char *sampler_path)
 {
-  StkFleet *fleet = stk_fleet_new (py_spy, STK_PROMPT_WINDOW);
+  StkFleet *fleet = stk_fleet_new (sampler_path, STK_PROMPT_WINDOW);
 
   stk_fleet_add (fleet, STK_SOURCE_LOCAL, NULL);
   refresh (fleet, NULL);
@@ -196,14 +196,14 @@ test_choosing_another_py_spy (void)
   g_autoptr (GError) error = NULL;
   StkHost *host = stk_fleet_get_local (fleet);
 
-  g_assert_false (stk_host_check_py_spy (host, &error));
-  g_assert_error (error, STK_HOST_ERROR, STK_HOST_ERROR_PY_SPY_MISSING);
+  g_assert_false (stk_host_check_program (host, STK_PROGRAM_EXTERNAL, &error));
+  g_assert_error (error, STK_HOST_ERROR, STK_HOST_ERROR_PROGRAM_MISSING);
   g_assert_nonnull (strstr (error->message, "/nowhere/py-spy"));
 
-  stk_fleet_set_py_spy (fleet, "");
+  stk_fleet_set_sampler_path (fleet, "");
   refresh (fleet, NULL);
-  g_assert_true (stk_host_check_py_spy (host, NULL));
-  g_assert_nonnull (stk_host_get_info (host)->py_spy_version);
+  g_assert_true (stk_host_check_program (host, STK_PROGRAM_EXTERNAL, NULL));
+  g_assert_nonnull (stk_host_get_info (host)->programs[STK_PROGRAM_EXTERNAL].version);
   wait_for_agents (1);
 }
 

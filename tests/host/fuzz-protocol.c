@@ -3,9 +3,9 @@
 #include "fuzz-protocol.h"
 
 #include "agent/agent.h"
-#include "host/failure.h"
-#include "host/listing.h"
-#include "host/run.h"
+#include "host/transport/failure.h"
+#include "host/wire/listing.h"
+#include "host/wire/run.h"
 #include "process/job.h"
 
 static void
@@ -31,7 +31,8 @@ read_requests (const guint8 *bytes, gsize size)
 static void
 finish_listing (StkListing *listing, const StkHostInfo *info)
 {
-  g_autoptr (GError) failure = stk_failure_of_py_spy (info, "host", NULL, TRUE);
+  g_autoptr (GError)
+      failure = stk_failure_of_program (&info->programs[STK_PROGRAM_EXTERNAL], "host", NULL, TRUE);
 
   g_assert_true (failure == NULL || g_utf8_validate (failure->message, -1, NULL));
   stk_listing_finish (listing, info);

@@ -1,5 +1,5 @@
-#include "host/listing.h"
-#include "host/proc-text.h"
+#include "host/wire/listing.h"
+#include "host/wire/proc-text.h"
 
 #include <string.h>
 
@@ -56,7 +56,7 @@ first (const StkListing *listing)
 }
 
 static void
-test_facts (void)
+test_info (void)
 {
   g_autoptr (StkListing) listing = list ((Moment){ 150, 500, 1, TRUE }, NULL);
   const StkProcess *process = first (listing);
@@ -113,7 +113,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/listing/facts", test_facts);
+  g_test_add_func ("/listing/facts", test_info);
   g_test_add_func ("/listing/carried-over", test_details_are_carried_over_until_an_exec);
   g_test_add_func ("/listing/containers", test_containers);
   return g_test_run ();

@@ -1,4 +1,4 @@
-#include "host/permission.h"
+#include "host/fleet/permission.h"
 
 #define NO_YAMA (-1)
 

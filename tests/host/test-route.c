@@ -1,5 +1,5 @@
 #include "host/error.h"
-#include "host/route.h"
+#include "host/transport/address.h"
 
 static void
 test_names (void)
@@ -14,8 +14,8 @@ test_names (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_autoptr (StkRoute) route = stk_route_parse (cases[i][0], NULL);
-      g_autofree char *name = stk_route_dup_name (route);
+      g_autoptr (StkHostAddress) route = stk_host_address_parse (cases[i][0], NULL);
+      g_autofree char *name = stk_host_address_dup_name (route);
 
       g_assert_cmpstr (name, ==, cases[i][1]);
     }
@@ -58,7 +58,7 @@ test_nothing_becomes_an_option_or_a_command (void)
     {
       g_autoptr (GError) error = NULL;
 
-      g_assert_null (stk_route_parse (addresses[i], &error));
+      g_assert_null (stk_host_address_parse (addresses[i], &error));
       g_assert_error (error, STK_HOST_ERROR, STK_HOST_ERROR_BAD_SOURCE);
     }
 }
@@ -66,18 +66,18 @@ test_nothing_becomes_an_option_or_a_command (void)
 static void
 test_names_from_a_cluster_are_checked (void)
 {
-  g_autoptr (StkRoute) job = stk_route_parse ("slurm:7", NULL);
+  g_autoptr (StkHostAddress) job = stk_host_address_parse ("slurm:7", NULL);
 
-  g_assert_null (stk_route_new_for_node (job, "7", "--pty"));
-  g_assert_null (stk_route_new_for_node (job, "7", "../node1"));
-  g_assert_null (stk_route_new_for_node (job, "7;id", "node1"));
+  g_assert_null (stk_host_address_new_for_node (job, "7", "--pty"));
+  g_assert_null (stk_host_address_new_for_node (job, "7", "../node1"));
+  g_assert_null (stk_host_address_new_for_node (job, "7;id", "node1"));
 }
 
 static void
 test_words_survive_a_login_shell (void)
 {
   const char *argv[] = { "squeue", "--format=%A|%j", "node[1-2]", "it's", "", "$HOME", NULL };
-  g_auto (GStrv) command = stk_route_dup_login_command ("login", argv);
+  g_auto (GStrv) command = stk_host_address_dup_login_command ("login", argv);
   guint length = g_strv_length (command);
   g_auto (GStrv) parsed = NULL;
 

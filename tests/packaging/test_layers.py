@@ -1,12 +1,25 @@
-"""Includes only point down the layers."""
+"""Includes only point down the layers, and form no cycle."""
 
 import re
+from graphlib import TopologicalSorter
 
 from support.programs import SOURCE
 
 SRC = SOURCE / "src"
 # Lowest first. The layers of one step may not include each other.
-STEPS = ["base", "process", "host", "profile", "formats", "findings", "report", "capture", "ui cli"]
+STEPS = [
+    "base",
+    "process",
+    "host",
+    "model",
+    "formats",
+    "samplers",
+    "analysis",
+    "export",
+    "store",
+    "record",
+    "ui cli",
+]
 HEIGHT = {layer: height for height, step in enumerate(STEPS) for layer in step.split()}
 PROTOCOL = "agent/protocol.h"
 
@@ -53,13 +66,39 @@ def test_includes_point_down():
     assert upward == []
 
 
+def test_no_files_include_each_other():
+    """A source file and its header count as one."""
+    graph = TopologicalSorter()
+    for path, name in OWN:
+        user, used = (re.sub(r"\.[ch]$", "", str(file)) for file in (path, name))
+        if user != used:
+            graph.add(user, used)
+    graph.prepare()  # raises CycleError, which names the files
+    assert graph.get_ready()
+
+
+def test_py_spy_is_named_only_where_it_is_run():
+    """In identifiers, that is. Messages and comments name it for people."""
+    allowed = ("samplers/py-spy/", "agent/programs/", "ui/dialogs/preferences.c")
+    not_code = r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"'
+    found = {
+        (str(path.relative_to(SRC)), word)
+        for path in SRC.rglob("*.[ch]")
+        if not str(path.relative_to(SRC)).startswith(allowed)
+        for word in re.findall(r"\w+", re.sub(not_code, "", path.read_text(), flags=re.S))
+        if re.search("py_?spy", word, re.I)
+    }
+    # The agent's table of programs is numbered in the protocol.
+    assert found == {(PROTOCOL, "STK_PROGRAM_PY_SPY")}
+
+
 def test_the_agent_shares_only_its_protocol_and_only_with_host():
     crossing = {
         (layer_of(path), name)
         for path, name in OWN
         if (layer_of(path) == "agent") != (layer_of(name) == "agent")
     }
-    assert crossing == {("host", PROTOCOL), ("capture", "agent/spare.h")}
+    assert crossing == {("host", PROTOCOL), ("record", "agent/starter/contract.h")}
 
 
 def test_the_agent_does_without_glib():

@@ -64,7 +64,7 @@ read_sample (const char *name, const char *suffix)
 }
 
 static void
-add_file_facts (StkProcess *process)
+add_file_info (StkProcess *process)
 {
   static const char *const venvs[][2] = {
     { FACTS "/venv", "venv" },
@@ -90,27 +90,27 @@ add_file_facts (StkProcess *process)
 }
 
 static StkProcess *
-read_process (JsonObject *facts)
+read_process (JsonObject *info)
 {
-  StkProcess *process = stk_process_new ("a", (int) stk_json_get_int (facts, "pid", -1));
-  JsonObject *environment = stk_json_get_object (facts, "environ");
+  StkProcess *process = stk_process_new ("a", (int) stk_json_get_int (info, "pid", -1));
+  JsonObject *environment = stk_json_get_object (info, "environ");
   g_autoptr (GList) names = json_object_get_members (environment);
-  g_auto (GStrv) libpython = stk_json_dup_strv (facts, "maps_libpython");
+  g_auto (GStrv) libpython = stk_json_dup_strv (info, "maps_libpython");
 
-  process->ppid = (int) stk_json_get_int (facts, "ppid", -1);
-  process->pgrp = (int) stk_json_get_int (facts, "pgrp", -1);
-  process->flags = stk_json_get_int (facts, "flags", 0);
-  process->start_time = stk_json_get_int (facts, "starttime", -1);
+  process->ppid = (int) stk_json_get_int (info, "ppid", -1);
+  process->pgrp = (int) stk_json_get_int (info, "pgrp", -1);
+  process->flags = stk_json_get_int (info, "flags", 0);
+  process->start_time = stk_json_get_int (info, "starttime", -1);
   g_strfreev (process->command);
-  process->command = stk_json_dup_strv (facts, "cmdline");
-  process->exe = g_strdup (stk_json_get_string (facts, "exe"));
-  process->cwd = g_strdup (stk_json_get_string (facts, "cwd"));
+  process->command = stk_json_dup_strv (info, "cmdline");
+  process->exe = g_strdup (stk_json_get_string (info, "exe"));
+  process->cwd = g_strdup (stk_json_get_string (info, "cwd"));
   process->libpython = g_strdup (libpython[0]);
-  process->package_dirs = stk_json_dup_strv (facts, "maps_package_dirs");
+  process->package_dirs = stk_json_dup_strv (info, "maps_package_dirs");
   for (GList *name = names; name != NULL; name = name->next)
     process->environment = g_environ_setenv (process->environment, name->data,
                                              stk_json_get_string (environment, name->data), TRUE);
-  add_file_facts (process);
+  add_file_info (process);
   return process;
 }
 

@@ -112,10 +112,12 @@ class Agent:
 
     def record(self, pid, flags=STK.RUN_IDLE, rate=100, duration=0, patience=60_000, started=None):
         started = start_time(pid) if started is None else started
-        self.send(STK.REQUEST_RECORD, pid, started, flags, rate, duration, patience)
+        self.send(
+            STK.REQUEST_RECORD, pid, started, flags, rate, duration, patience, STK.PROGRAM_PY_SPY
+        )
 
     def dump(self, pid, flags=0, patience=60_000):
-        self.send(STK.REQUEST_DUMP, pid, start_time(pid), flags, 0, 0, patience)
+        self.send(STK.REQUEST_DUMP, pid, start_time(pid), flags, 0, 0, patience, STK.PROGRAM_PY_SPY)
 
     def stop(self):
         self.write(frame(STK.REQUEST_STOP, self.last_id))

@@ -5,7 +5,7 @@ import subprocess
 
 from support.programs import PYTHON, SOURCE, cli_json, record
 
-WORKLOADS = SOURCE / "tests/findings/workloads"
+WORKLOADS = SOURCE / "tests/analysis/workloads"
 
 
 def start(spawn, script, *args, launcher=(), python=PYTHON):

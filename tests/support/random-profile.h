@@ -1,7 +1,7 @@
 /* Profiles for property tests. The same seed gives the same profile. */
 #pragma once
 
-#include "profile/profile.h"
+#include "model/profile/profile.h"
 
 /* Ordered samples in several processes and threads, with recursion, library and native frames. */
 StkProfile *stk_test_random_profile (guint32 seed);

@@ -2,16 +2,16 @@
 
 #include "base/json.h"
 #include "base/locale.h"
-#include "process/outcome.h"
+#include "model/outcome.h"
 
 static void
-add_identity (JsonBuilder *json, const StkFacts *facts)
+add_identity (JsonBuilder *json, const StkProcess *info)
 {
-  g_autofree char *id = stk_facts_dup_id (facts);
+  g_autofree char *id = stk_process_dup_id (info);
 
   stk_json_add_string (json, "id", id);
-  stk_json_add_count (json, "pid", facts->pid);
-  stk_json_add_count (json, "rank", facts->rank);
+  stk_json_add_count (json, "pid", info->pid);
+  stk_json_add_count (json, "rank", info->rank);
 }
 
 static void
@@ -40,7 +40,7 @@ static void
 add_member (JsonBuilder *json, const StkStackMember *member)
 {
   json_builder_begin_object (json);
-  add_identity (json, member->subject->facts);
+  add_identity (json, member->process->info);
   stk_json_add_count (json, "tid", member->thread->tid);
   stk_json_add_string (json, "name", member->thread->name);
   stk_json_add_boolean (json, "active", member->thread->active);
@@ -70,8 +70,8 @@ add_numbers (JsonBuilder *json, const char *name, const GArray *members, glong o
   stk_json_begin_array (json, name);
   for (guint i = 0; i < members->len; i++)
     {
-      StkFacts *facts = g_array_index (members, StkStackMember, i).subject->facts;
-      int number = G_STRUCT_MEMBER (int, facts, offset);
+      StkProcess *info = g_array_index (members, StkStackMember, i).process->info;
+      int number = G_STRUCT_MEMBER (int, info, offset);
 
       if (number >= 0 && number != last)
         json_builder_add_int_value (json, number);
@@ -87,11 +87,11 @@ add_group (JsonBuilder *json, const StkStackGroup *group)
 
   json_builder_begin_object (json);
   stk_json_add_string (json, "title", group->title);
-  stk_json_add_string (json, "function",
-                       frames->len > 0 ? g_array_index (frames, StkDumpFrame, group->headline).name
-                                       : NULL);
-  add_numbers (json, "pids", group->members, G_STRUCT_OFFSET (StkFacts, pid));
-  add_numbers (json, "ranks", group->members, G_STRUCT_OFFSET (StkFacts, rank));
+  stk_json_add_string (
+      json, "function",
+      frames->len > 0 ? g_array_index (frames, StkDumpFrame, group->title_frame).name : NULL);
+  add_numbers (json, "pids", group->members, G_STRUCT_OFFSET (StkProcess, pid));
+  add_numbers (json, "ranks", group->members, G_STRUCT_OFFSET (StkProcess, rank));
   stk_json_add_boolean (json, "odd", group->odd);
   stk_json_add_boolean (json, "parked", group->parked);
   stk_json_begin_array (json, "threads");
@@ -106,26 +106,24 @@ add_group (JsonBuilder *json, const StkStackGroup *group)
 }
 
 static void
-add_process (JsonBuilder *json, const StkFacts *facts)
+add_process (JsonBuilder *json, const StkRecordedProcess *process)
 {
-  StkOutcome outcome = stk_outcome_from_string (facts->outcome);
-  g_autofree char *message = outcome != STK_OUTCOME_OK
-                                 ? stk_outcome_dup_message (outcome, facts->detail)
-                                 : NULL;
+  const StkProcess *info = process->info;
+  g_autofree char *message = stk_recorded_process_dup_message (process);
 
   json_builder_begin_object (json);
-  add_identity (json, facts);
-  stk_json_add_string (json, "host", facts->host);
-  stk_json_add_string (json, "status", stk_outcome_to_string (outcome));
+  add_identity (json, info);
+  stk_json_add_string (json, "host", info->host);
+  stk_json_add_string (json, "status", stk_outcome_to_string (process->outcome));
   stk_json_add_string (json, "error", message);
   json_builder_end_object (json);
 }
 
 char *
-stk_dump_json (StkEvidence *evidence, const char *folder)
+stk_dump_json (StkCapture *capture, const char *folder)
 {
   G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
-  g_autoptr (StkStackGroups) groups = stk_stack_groups_new (evidence);
+  g_autoptr (StkStackGroups) groups = stk_stack_groups_new (capture);
   g_autoptr (JsonBuilder) json = json_builder_new ();
 
   json_builder_begin_object (json);
@@ -135,8 +133,8 @@ stk_dump_json (StkEvidence *evidence, const char *folder)
     add_group (json, groups->groups->pdata[i]);
   json_builder_end_array (json);
   stk_json_begin_array (json, "processes");
-  for (guint i = 0; i < evidence->subjects->len; i++)
-    add_process (json, stk_evidence_subject (evidence, i)->facts);
+  for (guint i = 0; i < capture->processes->len; i++)
+    add_process (json, stk_capture_process (capture, i));
   json_builder_end_array (json);
   stk_json_add_string (json, "folder", folder);
   json_builder_end_object (json);

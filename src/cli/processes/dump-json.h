@@ -1,6 +1,6 @@
 #pragma once
 
-#include "findings/stack-groups.h"
+#include "analysis/summary/stack-groups.h"
 
 /* What `dump --json` prints. `folder` is where it was saved, or NULL. */
-char *stk_dump_json (StkEvidence *evidence, const char *folder);
+char *stk_dump_json (StkCapture *capture, const char *folder);

@@ -1,9 +1,10 @@
 #include "config.h"
 
-#include "capture/result.h"
-#include "capture/stacks.h"
+#include "analysis/summary/failures.h"
 #include "cli/processes/dump-json.h"
-#include "cli/processes/session.h"
+#include "cli/processes/hosts.h"
+#include "record/dump.h"
+#include "store/writer-async.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>
@@ -42,77 +43,77 @@ add_options (Arguments *self, GOptionContext *context)
 }
 
 static char *
-save (StkEvidence *evidence, const Arguments *given, GError **error)
+save (StkCapture *capture, const Arguments *given, GError **error)
 {
   g_autoptr (GAsyncResult) result = NULL;
 
-  evidence->recording->save_arguments = given->save_arguments;
-  stk_result_save_async (evidence, given->output, given->save_locals, stk_session_store_result,
-                         &result);
-  return stk_result_save_finish (stk_session_wait (&result), error);
+  capture->recording->save_arguments = given->save_arguments;
+  stk_capture_write_async (capture, given->output, given->save_locals, stk_cli_hosts_store_result,
+                           &result);
+  return stk_capture_write_finish (stk_cli_hosts_wait (&result), error);
 }
 
 static char *
-dup_text (StkEvidence *evidence, const char *folder)
+dup_text (StkCapture *capture, const char *folder)
 {
-  g_autoptr (StkStackGroups) groups = stk_stack_groups_new (evidence);
+  g_autoptr (StkStackGroups) groups = stk_stack_groups_new (capture);
   g_autofree char *text = stk_stack_groups_to_text (groups);
 
   return folder != NULL ? g_strconcat (text, "\n", folder, "\n", NULL) : g_steal_pointer (&text);
 }
 
 static StkExit
-dump (StkSession *session, const Arguments *given)
+dump (StkCliHosts *cli, const Arguments *given)
 {
-  StkStacksFlags flags = (given->native ? STK_STACKS_NATIVE : 0)
-                         | (given->locals || given->save_locals ? STK_STACKS_LOCALS : 0);
+  StkDumpFlags flags = (given->native ? STK_DUMP_NATIVE : 0)
+                       | (given->locals || given->save_locals ? STK_DUMP_LOCALS : 0);
   g_autoptr (GAsyncResult) result = NULL;
-  g_autoptr (StkEvidence) evidence = NULL;
+  g_autoptr (StkCapture) capture = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree char *failures = NULL;
   g_autofree char *folder = NULL;
   g_autofree char *text = NULL;
 
-  if (flags & STK_STACKS_LOCALS)
+  if (flags & STK_DUMP_LOCALS)
     stk_cli_say (
         "%s",
         _ ("Local variables can hold passwords, keys and personal data. Read them before you share them."));
-  stk_stacks_take_async (session->fleet, session->targets, flags, session->interrupt,
-                         stk_session_store_result, &result);
-  evidence = stk_stacks_take_finish (stk_session_wait (&result), &error);
-  if (evidence == NULL)
-    return stk_session_fail (session, error);
+  stk_dump_take_async (cli->fleet, cli->targets, flags, cli->interrupt, stk_cli_hosts_store_result,
+                       &result);
+  capture = stk_dump_take_finish (stk_cli_hosts_wait (&result), &error);
+  if (capture == NULL)
+    return stk_cli_hosts_fail (cli, error);
 
   if (given->output != NULL)
-    folder = save (evidence, given, &error);
-  text = given->json ? stk_dump_json (evidence, folder) : dup_text (evidence, folder);
+    folder = save (capture, given, &error);
+  text = given->json ? stk_dump_json (capture, folder) : dup_text (capture, folder);
   fputs (text, stdout);
 
-  failures = stk_result_dup_failures (evidence);
+  failures = stk_failures_describe (capture);
   if (failures != NULL)
     stk_cli_say ("%s", failures);
   if (error != NULL)
     return stk_cli_fail (error);
-  return failures != NULL || session->partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
+  return failures != NULL || cli->partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
 }
 
 StkExit
 stk_cli_dump (int argc, char **argv)
 {
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
-  g_auto (StkSession) session = { 0 };
+  g_auto (StkCliHosts) cli = { 0 };
   Arguments given = { 0 };
   StkExit status;
 
-  stk_session_add_target_options (&session, context);
+  stk_cli_hosts_add_target_options (&cli, context);
   add_options (&given, context);
-  status = stk_session_parse (&session, context, argc, argv);
-  if (status == STK_EXIT_DONE && !stk_session_names_target (&session))
+  status = stk_cli_hosts_parse (&cli, context, argc, argv);
+  if (status == STK_EXIT_DONE && !stk_cli_hosts_names_target (&cli))
     status = stk_cli_usage_error ("%s", _ ("Say what to dump: --pid, --job or --match."));
   if (status == STK_EXIT_DONE)
-    status = stk_session_open (&session);
+    status = stk_cli_hosts_open (&cli);
   if (status == STK_EXIT_DONE)
-    status = dump (&session, &given);
+    status = dump (&cli, &given);
   g_free (given.output);
   return status;
 }

@@ -2,8 +2,8 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "cli/processes/session.h"
-#include "report/secrets.h"
+#include "cli/processes/hosts.h"
+#include "process/secrets/secrets.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>
@@ -145,7 +145,7 @@ StkExit
 stk_cli_list (int argc, char **argv)
 {
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
-  g_auto (StkSession) session = { 0 };
+  g_auto (StkCliHosts) cli = { 0 };
   gboolean json = FALSE;
   const GOptionEntry entries[] = {
     { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_ ("Print JSON"), NULL },
@@ -156,18 +156,18 @@ stk_cli_list (int argc, char **argv)
 
   g_option_context_set_summary (context, _ ("List the running Python processes, by job."));
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
-  status = stk_session_parse (&session, context, argc, argv);
+  status = stk_cli_hosts_parse (&cli, context, argc, argv);
   if (status == STK_EXIT_DONE)
-    status = stk_session_open (&session);
+    status = stk_cli_hosts_open (&cli);
   if (status != STK_EXIT_DONE)
     return status;
 
-  jobs = stk_fleet_get_jobs (session.fleet);
+  jobs = stk_fleet_get_jobs (cli.fleet);
   if (json)
     print_json (jobs);
   else if (jobs->len > 0)
-    print_table (jobs, session.hosts != NULL);
+    print_table (jobs, cli.hosts != NULL);
   else
     stk_cli_say ("%s", _ ("No Python process is running."));
-  return session.partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
+  return cli.partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
 }

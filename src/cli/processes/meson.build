@@ -1,1 +1,1 @@
-cli_sources += files('dump-json.c', 'dump.c', 'list.c', 'record.c', 'session.c')
+cli_sources += files('dump-json.c', 'dump.c', 'list.c', 'record.c', 'hosts.c')

@@ -1,9 +1,10 @@
 #include "config.h"
 
-#include "capture/recording.h"
-#include "cli/processes/session.h"
-#include "findings/verdict.h"
-#include "report/report.h"
+#include "analysis/summary/report.h"
+#include "analysis/summary/verdict.h"
+#include "cli/processes/hosts.h"
+#include "record/recording.h"
+#include "store/open.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>
@@ -98,15 +99,14 @@ read_options (const Arguments *given, gboolean of_command, StkRecordOptions *opt
 }
 
 static StkExit
-check_subject (const StkSession *session, const char *const *command)
+check_process (const StkCliHosts *cli, const char *const *command)
 {
-  if (command == NULL && !stk_session_names_target (session))
+  if (command == NULL && !stk_cli_hosts_names_target (cli))
     return stk_cli_usage_error ("%s",
                                 _ ("Say what to record: --pid, --job, --match or -- COMMAND."));
   if (command != NULL && command[0] == NULL)
     return stk_cli_usage_error ("%s", _ ("The command after “--” is missing."));
-  if (command != NULL
-      && (stk_session_names_target (session) || session->hosts != NULL || session->elevate))
+  if (command != NULL && (stk_cli_hosts_names_target (cli) || cli->hosts != NULL || cli->elevate))
     return stk_cli_usage_error (
         "%s",
         _ ("A command runs here, as you, so it does not go with --pid, --job, --match, --host or --elevate."));
@@ -151,7 +151,7 @@ tick_cb (gpointer recording)
 }
 
 static char *
-run (StkSession *session, StkRecording *recording, const char *parent, GError **error)
+run (StkCliHosts *cli, StkRecording *recording, const char *parent, GError **error)
 {
   g_autoptr (GAsyncResult) result = NULL;
   guint ticker = 0;
@@ -159,10 +159,10 @@ run (StkSession *session, StkRecording *recording, const char *parent, GError **
   if (stk_recording_get_n_processes (recording) > 0 && isatty (STDERR_FILENO))
     ticker = g_timeout_add (TICK_MS, tick_cb, recording);
   g_signal_connect (recording, "changed", G_CALLBACK (announce_cb), NULL);
-  g_signal_connect_object (session->interrupt, "cancelled", G_CALLBACK (stk_recording_stop),
-                           recording, G_CONNECT_SWAPPED);
-  stk_recording_run_async (recording, parent, stk_session_store_result, &result);
-  stk_session_wait (&result);
+  g_signal_connect_object (cli->interrupt, "cancelled", G_CALLBACK (stk_recording_stop), recording,
+                           G_CONNECT_SWAPPED);
+  stk_recording_run_async (recording, parent, stk_cli_hosts_store_result, &result);
+  stk_cli_hosts_wait (&result);
   if (ticker != 0)
     clear_line ();
   g_clear_handle_id (&ticker, g_source_remove);
@@ -181,8 +181,8 @@ rescue (StkRecording *recording)
     {
       g_autoptr (GAsyncResult) result = NULL;
 
-      stk_recording_save_async (recording, parents[i], stk_session_store_result, &result);
-      folder = stk_recording_save_finish (recording, stk_session_wait (&result), NULL);
+      stk_recording_save_async (recording, parents[i], stk_cli_hosts_store_result, &result);
+      folder = stk_recording_save_finish (recording, stk_cli_hosts_wait (&result), NULL);
     }
   if (folder != NULL)
     stk_cli_say (_ ("The report was saved as %s instead."), folder);
@@ -218,7 +218,7 @@ say_answer (const char *folder)
   if (report == NULL)
     return;
   findings = report->analysis->findings;
-  verdict = stk_verdict_decide (report->analysis, stk_report_is_whole (report));
+  verdict = report->verdict;
   if (verdict.finding == NULL)
     stk_cli_say ("%s", verdict.summary);
   if (findings->len == 0)
@@ -228,15 +228,15 @@ say_answer (const char *folder)
 }
 
 static StkExit
-record (StkSession *session, StkRecording *recording, const char *parent)
+record (StkCliHosts *cli, StkRecording *recording, const char *parent)
 {
   g_autoptr (GError) error = NULL;
-  g_autofree char *folder = run (session, recording, parent, &error);
+  g_autofree char *folder = run (cli, recording, parent, &error);
   g_autofree char *failures = stk_recording_dup_failures (recording);
 
   say_remarks (recording);
   if (error != NULL)
-    stk_session_fail (session, error);
+    stk_cli_hosts_fail (cli, error);
   if (stk_recording_is_unsaved (recording))
     folder = rescue (recording);
   if (folder == NULL)
@@ -251,7 +251,7 @@ record (StkSession *session, StkRecording *recording, const char *parent)
   puts (folder);
   if (error != NULL)
     return STK_EXIT_FAILED;
-  return failures != NULL || session->partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
+  return failures != NULL || cli->partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
 }
 
 /* Cuts `argc` short at "--", and returns what follows it; NULL without one. */
@@ -271,29 +271,29 @@ StkExit
 stk_cli_record (int argc, char **argv)
 {
   g_autoptr (GOptionContext) context = g_option_context_new (_ ("[-- COMMAND…]"));
-  g_auto (StkSession) session = { 0 };
+  g_auto (StkCliHosts) cli = { 0 };
   g_auto (Arguments) given = { .duration = NOT_GIVEN, .rate = NOT_GIVEN };
   g_autoptr (StkRecording) recording = NULL;
   StkRecordOptions options = STK_RECORD_OPTIONS_INIT;
   const char *const *command = split_command (&argc, argv);
   StkExit status;
 
-  stk_session_add_target_options (&session, context);
+  stk_cli_hosts_add_target_options (&cli, context);
   add_options (&given, context);
-  status = stk_session_parse (&session, context, argc, argv);
+  status = stk_cli_hosts_parse (&cli, context, argc, argv);
   if (status == STK_EXIT_DONE)
     status = read_options (&given, command != NULL, &options);
   if (status == STK_EXIT_DONE)
-    status = check_subject (&session, command);
+    status = check_process (&cli, command);
   if (status == STK_EXIT_DONE)
-    status = stk_session_open (&session);
+    status = stk_cli_hosts_open (&cli);
   if (status != STK_EXIT_DONE)
     return status;
 
   recording = command != NULL
-                  ? stk_recording_new_for_command (session.fleet, command, NULL, FALSE, &options)
-                  : stk_recording_new (session.fleet, session.targets, &options);
-  status = record (&session, recording, given.output != NULL ? given.output : ".");
+                  ? stk_recording_new_for_command (cli.fleet, command, NULL, FALSE, &options)
+                  : stk_recording_new (cli.fleet, cli.targets, &options);
+  status = record (&cli, recording, given.output != NULL ? given.output : ".");
   return stk_recording_get_command_status (recording) > 0
              ? (StkExit) stk_recording_get_command_status (recording)
              : status;

@@ -1,8 +1,9 @@
 #include "base/locale.h"
 #include "cli/profiles/input.h"
-#include "report/categories.h"
-#include "report/export.h"
-#include "report/json.h"
+#include "export/export.h"
+#include "export/function-groups.h"
+#include "export/json/json.h"
+#include "store/open.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>
@@ -10,7 +11,7 @@
 typedef struct
 {
   StkCliInput input;
-  StkQuestions questions;
+  StkAnalyzeOptions options;
   gboolean json;
   int top;
   int depth;
@@ -21,53 +22,53 @@ typedef struct
   char *inclusive;
   char *categories_path;
   JsonNode *categories;
-} Options;
+} Arguments;
 
 static void
-options_clear (Options *options)
+arguments_clear (Arguments *args)
 {
-  stk_cli_input_clear (&options->input);
-  g_strfreev (options->questions.inclusive);
-  g_free (options->sort);
-  g_free (options->callers);
-  g_free (options->call_graph);
-  g_free (options->lines);
-  g_free (options->inclusive);
-  g_free (options->categories_path);
-  g_clear_pointer (&options->categories, json_node_unref);
+  stk_cli_input_clear (&args->input);
+  g_strfreev (args->options.inclusive);
+  g_free (args->sort);
+  g_free (args->callers);
+  g_free (args->call_graph);
+  g_free (args->lines);
+  g_free (args->inclusive);
+  g_free (args->categories_path);
+  g_clear_pointer (&args->categories, json_node_unref);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, options_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Arguments, arguments_clear)
 
 static gboolean
-parse_options (Options *options, int argc, char **argv)
+parse_arguments (Arguments *args, int argc, char **argv)
 {
   g_autoptr (GOptionContext) context = g_option_context_new (_ ("PATH…"));
-  StkQuestions *questions = &options->questions;
+  StkAnalyzeOptions *options = &args->options;
   const GOptionEntry entries[] = {
-    { "json", 0, 0, G_OPTION_ARG_NONE, &options->json, _ ("Print JSON, shaped like report.json") },
-    { "top", 'n', 0, G_OPTION_ARG_INT, &options->top, _ ("Rows of each table (default: 30)"), "N" },
-    { "sort", 0, 0, G_OPTION_ARG_STRING, &options->sort,
+    { "json", 0, 0, G_OPTION_ARG_NONE, &args->json, _ ("Print JSON, shaped like report.json") },
+    { "top", 'n', 0, G_OPTION_ARG_INT, &args->top, _ ("Rows of each table (default: 30)"), "N" },
+    { "sort", 0, 0, G_OPTION_ARG_STRING, &args->sort,
       _ ("List functions by own time first, or only by cumulative time"), "self|total" },
-    { "list-threads", 0, 0, G_OPTION_ARG_NONE, &questions->list_threads,
+    { "list-threads", 0, 0, G_OPTION_ARG_NONE, &options->list_threads,
       _ ("List the threads with their time") },
-    { "callers", 0, 0, G_OPTION_ARG_FILENAME, &options->callers,
+    { "callers", 0, 0, G_OPTION_ARG_FILENAME, &args->callers,
       _ ("Show the chains of calls that lead to a function"), _ ("FUNC") },
-    { "call-graph", 0, 0, G_OPTION_ARG_FILENAME, &options->call_graph,
+    { "call-graph", 0, 0, G_OPTION_ARG_FILENAME, &args->call_graph,
       _ ("Show a function’s callers, own time and callees"), _ ("FUNC") },
-    { "depth", 0, 0, G_OPTION_ARG_INT, &options->depth,
+    { "depth", 0, 0, G_OPTION_ARG_INT, &args->depth,
       _ ("Frames of each chain of calls (default: 5; 0 for all)"), "N" },
-    { "inclusive", 'i', 0, G_OPTION_ARG_FILENAME, &options->inclusive,
+    { "inclusive", 'i', 0, G_OPTION_ARG_FILENAME, &args->inclusive,
       _ ("Show the time of these functions with all that they call"), "A,B" },
-    { "categories", 'c', 0, G_OPTION_ARG_FILENAME, &options->categories_path,
+    { "categories", 'c', 0, G_OPTION_ARG_FILENAME, &args->categories_path,
       _ ("Group own time by a JSON file that maps categories to lists of functions"), _ ("FILE") },
-    { "no-categories", 0, 0, G_OPTION_ARG_NONE, &questions->no_categories,
+    { "no-categories", 0, 0, G_OPTION_ARG_NONE, &options->no_categories,
       _ ("Leave out the time by category") },
-    { "full", 0, 0, G_OPTION_ARG_NONE, &questions->full, _ ("Show every distinct stack") },
-    { "tree", 0, 0, G_OPTION_ARG_NONE, &questions->tree, _ ("Show the call tree") },
-    { "lines", 0, 0, G_OPTION_ARG_FILENAME, &options->lines,
+    { "full", 0, 0, G_OPTION_ARG_NONE, &options->full, _ ("Show every distinct stack") },
+    { "tree", 0, 0, G_OPTION_ARG_NONE, &options->tree, _ ("Show the call tree") },
+    { "lines", 0, 0, G_OPTION_ARG_FILENAME, &args->lines,
       _ ("Show the time of each line of a source file"), _ ("FILE") },
-    { "all-processes", 0, 0, G_OPTION_ARG_NONE, &questions->all_processes,
+    { "all-processes", 0, 0, G_OPTION_ARG_NONE, &options->all_processes,
       _ ("Describe every process, however large the job") },
     G_OPTION_ENTRY_NULL,
   };
@@ -77,38 +78,38 @@ parse_options (Options *options, int argc, char **argv)
       _ ("Name the cause and the hot functions. PATH is a report folder, a profile of any\n"
          "format, a folder of profiles, a URI, or “-” for standard input."));
   g_option_context_add_main_entries (context, entries, NULL);
-  return stk_cli_input_parse (&options->input, context, argc, argv);
+  return stk_cli_input_parse (&args->input, context, argc, argv);
 }
 
 static StkExit
-form_questions (Options *options)
+form_options (Arguments *args)
 {
-  StkQuestions *questions = &options->questions;
+  StkAnalyzeOptions *options = &args->options;
   g_autoptr (GError) error = NULL;
   g_autoptr (GFile) file = NULL;
 
-  questions->by_total = g_strcmp0 (options->sort, "total") == 0;
-  if (options->top < 1)
+  options->by_total = g_strcmp0 (args->sort, "total") == 0;
+  if (args->top < 1)
     return stk_cli_usage_error ("%s", _ ("--top must be 1 or more."));
-  if (options->depth < 0)
+  if (args->depth < 0)
     return stk_cli_usage_error ("%s", _ ("--depth must be 0 or more."));
-  if (options->sort != NULL && !questions->by_total && !g_str_equal (options->sort, "self"))
+  if (args->sort != NULL && !options->by_total && !g_str_equal (args->sort, "self"))
     return stk_cli_usage_error ("%s", _ ("--sort must be “self” or “total”."));
 
-  questions->top = options->top;
-  questions->depth = options->depth;
-  questions->callers = options->callers;
-  questions->call_graph = options->call_graph;
-  questions->lines = options->lines;
-  questions->inclusive = options->inclusive ? g_strsplit (options->inclusive, ",", -1) : NULL;
-  for (char **name = questions->inclusive; name != NULL && *name != NULL; name++)
+  options->top = args->top;
+  options->depth = args->depth;
+  options->callers = args->callers;
+  options->call_graph = args->call_graph;
+  options->lines = args->lines;
+  options->inclusive = args->inclusive ? g_strsplit (args->inclusive, ",", -1) : NULL;
+  for (char **name = options->inclusive; name != NULL && *name != NULL; name++)
     g_strstrip (*name);
 
-  if (options->categories_path == NULL)
+  if (args->categories_path == NULL)
     return STK_EXIT_DONE;
-  file = g_file_new_for_path (options->categories_path);
-  options->categories = stk_categories_load (file, &error);
-  questions->categories = stk_json_as_object (options->categories);
+  file = g_file_new_for_path (args->categories_path);
+  args->categories = stk_function_groups_load (file, &error);
+  options->categories = stk_json_as_object (args->categories);
   return error != NULL ? stk_cli_fail (error) : STK_EXIT_DONE;
 }
 
@@ -120,7 +121,7 @@ check_function (const StkReport *report, const StkQuery *query, const char *name
 
   if (name == NULL)
     return TRUE;
-  table = stk_answer_named (report->evidence->profile, query, names);
+  table = stk_answer_named (report->capture->profile, query, names);
   if (table->rows->len == 0)
     stk_cli_say (_ ("No function named “%s” is in the chosen threads. Give its whole name, without "
                     "file or line."),
@@ -129,22 +130,23 @@ check_function (const StkReport *report, const StkQuery *query, const char *name
 }
 
 static gboolean
-check_lines (const StkReport *report, const StkQuestions *questions)
+check_lines (const StkReport *report, const StkAnalyzeOptions *options)
 {
   g_autoptr (StkTable) table = NULL;
 
-  if (questions->lines == NULL)
+  if (options->lines == NULL)
     return TRUE;
-  table = stk_answer_lines (report->evidence->profile, questions);
+  table = stk_answer_lines (report->capture->profile, options);
   if (table->rows->len == 0)
-    stk_cli_say (_ ("No line of a file named “%s” has any time."), questions->lines);
+    stk_cli_say (_ ("No line of a file named “%s” has any time."), options->lines);
   return table->rows->len > 0;
 }
 
 static void
 check_categories (const StkReport *report, JsonObject *categories)
 {
-  g_autoptr (GPtrArray) unused = stk_categories_find_unused (categories, report->evidence->profile);
+  g_autoptr (GPtrArray)
+      unused = stk_function_groups_find_unused (categories, report->capture->profile);
   g_autofree char *names = unused->len > 0 ? g_strjoinv ("”, “", (char **) unused->pdata) : NULL;
 
   if (names != NULL)
@@ -152,58 +154,58 @@ check_categories (const StkReport *report, JsonObject *categories)
 }
 
 static gboolean
-check_names (const StkReport *report, const StkQuestions *questions)
+check_names (const StkReport *report, const StkAnalyzeOptions *options)
 {
-  if (questions->categories != NULL)
-    check_categories (report, questions->categories);
+  if (options->categories != NULL)
+    check_categories (report, options->categories);
 
   /* A function that never ran has no inclusive time, which is an answer too. */
-  for (char **name = questions->inclusive; name != NULL && *name != NULL; name++)
-    check_function (report, &questions->query, *name);
-  return check_function (report, &questions->query, questions->callers)
-         && check_function (report, &questions->query, questions->call_graph)
-         && check_lines (report, questions);
+  for (char **name = options->inclusive; name != NULL && *name != NULL; name++)
+    check_function (report, &options->query, *name);
+  return check_function (report, &options->query, options->callers)
+         && check_function (report, &options->query, options->call_graph)
+         && check_lines (report, options);
 }
 
 static StkReport *
-open_report (const Options *options, GError **error)
+open_report (const Arguments *args, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = options->json ? stk_plain_locale_enter () : NULL;
+  G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = args->json ? stk_plain_locale_enter () : NULL;
 
-  return stk_report_open_arguments ((const char *const *) options->input.paths, STK_OPEN_NO_ORDER,
+  return stk_report_open_arguments ((const char *const *) args->input.paths, STK_OPEN_NO_ORDER,
                                     error);
 }
 
 StkExit
 stk_cli_analyze (int argc, char **argv)
 {
-  g_auto (Options) options = { .top = STK_DEFAULT_TOP, .depth = STK_DEFAULT_DEPTH };
+  g_auto (Arguments) args = { .top = STK_DEFAULT_TOP, .depth = STK_DEFAULT_DEPTH };
   g_autoptr (StkReport) report = NULL;
   g_autoptr (StkQuery) query = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree char *text = NULL;
   StkExit status;
 
-  if (!parse_options (&options, argc, argv))
+  if (!parse_arguments (&args, argc, argv))
     return STK_EXIT_USAGE;
-  status = form_questions (&options);
+  status = form_options (&args);
   if (status != STK_EXIT_DONE)
     return status;
-  report = open_report (&options, &error);
+  report = open_report (&args, &error);
   if (report == NULL)
     return stk_cli_fail (error);
 
   stk_cli_say_problems (report->problems);
   if (stk_meanings_get_error () != NULL)
     stk_cli_say ("%s", stk_meanings_get_error ()->message);
-  query = stk_cli_input_make_query (&options.input, report);
+  query = stk_cli_input_make_query (&args.input, report);
   if (query == NULL)
     return STK_EXIT_FAILED;
-  options.questions.query = *query;
-  if (!check_names (report, &options.questions))
+  args.options.query = *query;
+  if (!check_names (report, &args.options))
     return STK_EXIT_FAILED;
 
-  text = (options.json ? stk_report_to_json : stk_report_to_text) (report, &options.questions);
+  text = (args.json ? stk_report_to_json : stk_report_to_text) (report, &args.options);
   fputs (text, stdout);
   return report->partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
 }

@@ -1,4 +1,4 @@
-#include "profile/check.h"
+#include "model/compare/check.h"
 #include "base/json.h"
 #include "cli/profiles/compare.h"
 

@@ -2,13 +2,14 @@
 
 #include "cli/profiles/compare.h"
 
+#include "analysis/summary/report.h"
 #include "base/json.h"
 #include "base/locale.h"
 #include "base/text.h"
 #include "cli/profiles/input.h"
-#include "profile/package.h"
-#include "report/questions.h"
-#include "report/report.h"
+#include "export/analyze-options.h"
+#include "model/profile/package.h"
+#include "store/open.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>
@@ -33,7 +34,7 @@ open_side (const char *path)
       return NULL;
     }
   stk_cli_say_problems (report->problems);
-  if (report->evidence->profile->total > 0)
+  if (report->capture->profile->total > 0)
     return g_steal_pointer (&report);
   stk_cli_say (
       _ ("“%s” holds no samples, so there is nothing to compare. Record it again while it is working."),
@@ -59,9 +60,9 @@ compare (const StkReport *before, const StkReport *after, const Options *options
   StkQuery after_query = { .threads = after_threads, .python_only = options->python_only };
   StkComparison *self = g_new (StkComparison, 1);
 
-  self->modes_agree = stk_evidence_modes_agree (before->evidence, after->evidence);
-  self->speed = stk_speed_compare (before->evidence, after->evidence, options->whole_runs);
-  self->diff = stk_diff_new (before->evidence->profile, &before_query, after->evidence->profile,
+  self->modes_agree = stk_capture_modes_agree (before->capture, after->capture);
+  self->speed = stk_speed_compare (before->capture, after->capture, options->whole_runs);
+  self->diff = stk_diff_new (before->capture->profile, &before_query, after->capture->profile,
                              &after_query, &self->speed.clock);
   return self;
 }

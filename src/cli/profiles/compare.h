@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "profile/speed.h"
+#include "model/compare/speed.h"
 
 #include <json-glib/json-glib.h>
 

@@ -1,9 +1,10 @@
 #include "base/text.h"
 #include "cli/profiles/input.h"
-#include "host/sandbox.h"
-#include "report/export.h"
-#include "report/files.h"
-#include "report/inputs.h"
+#include "export/export.h"
+#include "host/transport/sandbox.h"
+#include "store/files.h"
+#include "store/inputs.h"
+#include "store/open.h"
 
 #include <errno.h>
 #include <gio/gunixoutputstream.h>
@@ -91,12 +92,12 @@ export_report (const Options *options, const StkReport *report, GFile *file, GSt
   stk_cli_say_problems (report->problems);
   if (query == NULL)
     return STK_EXIT_FAILED;
-  if (report->evidence->profile->total == 0 && options->format != STK_EXPORT_HTML)
+  if (report->capture->profile->total == 0 && options->format != STK_EXPORT_HTML)
     {
       stk_cli_say (_ ("“%s” holds no samples, so there is nothing to write."), report->title);
       return STK_EXIT_FAILED;
     }
-  if ((report->evidence->profile->caveats & STK_CAVEAT_ESTIMATED_STACKS)
+  if ((report->capture->profile->caveats & STK_CAVEAT_ESTIMATED_STACKS)
       && options->format != STK_EXPORT_CSV)
     stk_cli_say (_ ("“%s” holds no whole stacks, so those that are written are an estimate."),
                  report->title);
@@ -284,25 +285,25 @@ stk_cli_convert (int argc, char **argv)
   g_auto (Options) options = { 0 };
   g_autoptr (GPtrArray) files = NULL;
   g_autoptr (GPtrArray) inputs = NULL;
-  StkReading reading = { 0 };
+  StkOpenContext context = { 0 };
   gboolean several;
   StkExit status;
 
   if (!parse_options (&options, argc, argv))
     return STK_EXIT_USAGE;
   files = stk_files_for_arguments ((const char *const *) options.input.paths);
-  inputs = stk_inputs_collect (&reading, (GFile **) files->pdata, files->len);
+  inputs = stk_inputs_collect (&context, (GFile **) files->pdata, files->len);
   several = inputs->len > 1 || (inputs->len == 1 && !((StkInput *) inputs->pdata[0])->was_named);
 
   if (inputs->len > 0 && (names_folder (options.output) || (several && !names_one_file (&options))))
     {
-      stk_cli_say_problems (reading.problems.sentences);
+      stk_cli_say_problems (context.problems.sentences);
       status = convert_each (&options, inputs, several);
-      if (status == STK_EXIT_DONE && reading.problems.partial)
+      if (status == STK_EXIT_DONE && context.problems.partial)
         status = STK_EXIT_PARTIAL;
     }
   else
     status = convert_merged (&options, files, inputs);
-  stk_problems_clear (&reading.problems);
+  stk_problems_clear (&context.problems);
   return status;
 }

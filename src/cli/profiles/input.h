@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "report/selection.h"
+#include "export/selection.h"
 
 typedef struct
 {

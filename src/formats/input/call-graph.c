@@ -2,7 +2,7 @@
 
 #include "base/order.h"
 #include "formats/input/estimate.h"
-#include "formats/input/lanes.h"
+#include "formats/input/thread-keys.h"
 
 StkCallGraph *
 stk_call_graph_new (StkReader *reader)
@@ -213,7 +213,7 @@ void
 stk_call_graph_finish (StkCallGraph *self)
 {
   StkProfile *profile = self->reader->profile;
-  guint32 thread = stk_lanes_only_thread (self->reader);
+  guint32 thread = stk_reader_only_thread (self->reader);
 
   for (guint32 i = 0; i < self->functions->len; i++)
     if (stk_call_graph_function (self, i)->frame != STK_NONE)

@@ -1,6 +1,6 @@
 #include "formats/input/frames.h"
 
-#include "profile/qualnames.h"
+#include "model/qualnames.h"
 
 #include <string.h>
 
@@ -119,7 +119,7 @@ stk_frames_cut_parentheses (char *text)
 }
 
 static guint32
-add_py_spy_label (StkProfile *profile, const char *label, gboolean line_is_optional)
+add_parenthesised_label (StkProfile *profile, const char *label, gboolean line_is_optional)
 {
   g_autofree char *name = g_strdup (label);
   char *file = stk_frames_cut_parentheses (name);
@@ -164,7 +164,7 @@ stk_frames_add_label (StkProfile *profile, const char *label, gboolean line_is_o
   if (g_str_has_prefix (label, TRAMPOLINE))
     return stk_frames_add_symbol (profile, label, NULL);
 
-  frame = add_py_spy_label (profile, label, line_is_optional);
+  frame = add_parenthesised_label (profile, label, line_is_optional);
   if (frame == STK_NONE)
     frame = add_torch_label (profile, label);
   return frame != STK_NONE ? frame : stk_frames_add (profile, label, NULL, 0);

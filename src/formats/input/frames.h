@@ -1,7 +1,7 @@
 /* The ways in which profilers spell a function, its file and its line. */
 #pragma once
 
-#include "profile/profile.h"
+#include "model/profile/profile.h"
 
 /* Whether a frame is compiled code, judged by its looks. `file` may be NULL. */
 gboolean stk_frames_is_native (const char *name, const char *file, guint32 line);

@@ -1,8 +1,8 @@
 #include "formats/input/labels.h"
 
 #include "formats/input/frames.h"
-#include "formats/input/lanes.h"
 #include "formats/input/text-table.h"
+#include "formats/input/thread-keys.h"
 
 #include <string.h>
 
@@ -148,7 +148,7 @@ stk_labels_get_process (StkLabels *self, StkPath path)
 {
   Mark mark = g_array_index (self->marks, Mark, path.process);
 
-  return stk_lanes_process (self->reader, mark.id, mark.name);
+  return stk_reader_find_process (self->reader, mark.id, mark.name);
 }
 
 guint32
@@ -156,5 +156,6 @@ stk_labels_get_thread (StkLabels *self, StkPath path)
 {
   Mark mark = g_array_index (self->marks, Mark, path.thread);
 
-  return stk_lanes_thread (self->reader, stk_labels_get_process (self, path), mark.id, mark.name);
+  return stk_reader_find_thread (self->reader, stk_labels_get_process (self, path), mark.id,
+                                 mark.name);
 }

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* py-spy's trace does not state its rate. This is the default. */
-#define PY_SPY_INTERVAL 0.01
+#define SAMPLED_INTERVAL 0.01
 
 typedef struct
 {
@@ -274,7 +274,7 @@ build (Trace *trace)
       stk_calls_nest (threads[i].calls, add_thread (trace, &threads[i]), &nesting);
 
   trace->reader->profile->unit = STK_UNIT_SECONDS;
-  trace->reader->profile->interval = trace->is_sampled ? PY_SPY_INTERVAL : 0;
+  trace->reader->profile->interval = trace->is_sampled ? SAMPLED_INTERVAL : 0;
   stk_nesting_warn (&nesting, trace->reader);
 }
 

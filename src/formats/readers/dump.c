@@ -4,7 +4,7 @@
 #include "formats/readers/dump.h"
 
 #include "formats/dump.h"
-#include "formats/input/lanes.h"
+#include "formats/input/thread-keys.h"
 #include "formats/readers/readers.h"
 
 #include <glib/gi18n.h>
@@ -68,7 +68,7 @@ stk_read_dump (StkReader *reader)
   for (guint i = 0; i < dumps->len; i++)
     {
       const StkDump *dump = g_ptr_array_index (dumps, i);
-      guint32 process = stk_lanes_process (reader, dump->pid, NULL);
+      guint32 process = stk_reader_find_process (reader, dump->pid, NULL);
 
       for (guint j = 0; j < dump->threads->len; j++)
         add_sample (reader->profile, process, &g_array_index (dump->threads, StkDumpThread, j));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/input/head.h"
-#include "profile/dump.h"
+#include "model/dump.h"
 
 gboolean stk_is_dump_json (StkHead head);
 void stk_read_dump_json (StkReader *reader, GPtrArray *dumps);

@@ -23,10 +23,10 @@ static const struct
 };
 
 /* With `name` NULL, any column of the table. STK_N_COLUMNS if there is none. */
-static StkColumn
+static StkFirefoxColumn
 find_column (const char *table, const char *name)
 {
-  StkColumn i = 0;
+  StkFirefoxColumn i = 0;
 
   while (i < STK_N_COLUMNS
          && !(g_str_equal (columns[i].table, table)
@@ -42,7 +42,7 @@ parse_table (StkPull *pull, StkFirefoxTables *tables, const char *table)
 
   while ((key = stk_pull_key (pull)) != NULL)
     {
-      StkColumn column = find_column (table, key);
+      StkFirefoxColumn column = find_column (table, key);
 
       if (g_str_equal (key, "weightType"))
         stk_pull_copy (pull, &tables->weight_type);
@@ -73,7 +73,7 @@ parse_tables (StkPull *pull, StkFirefoxTables *tables)
 
   while ((key = stk_pull_key (pull)) != NULL)
     {
-      StkColumn column = find_column (key, NULL);
+      StkFirefoxColumn column = find_column (key, NULL);
 
       if (column != STK_N_COLUMNS)
         parse_table (pull, tables, columns[column].table);

@@ -18,7 +18,7 @@ typedef enum
   STK_FUNC_RESOURCE,
   STK_RESOURCE_LIB,
   STK_N_COLUMNS,
-} StkColumn;
+} StkFirefoxColumn;
 
 /* A thread, or what newer versions share between threads. */
 typedef struct

@@ -2,8 +2,8 @@
 #include "config.h"
 
 #include "formats/input/frames.h"
-#include "formats/input/lanes.h"
 #include "formats/input/samples.h"
+#include "formats/input/thread-keys.h"
 #include "formats/readers/firefox-document.h"
 #include "formats/readers/readers.h"
 #include "formats/readers/samply-symbols.h"
@@ -31,7 +31,7 @@ stk_is_firefox (StkHead head)
 }
 
 static const GArray *
-get_column (const Builder *builder, StkColumn column)
+get_column (const Builder *builder, StkFirefoxColumn column)
 {
   const GArray *own = builder->thread->columns[column];
 
@@ -39,14 +39,14 @@ get_column (const Builder *builder, StkColumn column)
 }
 
 static guint
-count_rows (const Builder *builder, StkColumn column)
+count_rows (const Builder *builder, StkFirefoxColumn column)
 {
   return get_column (builder, column) != NULL ? get_column (builder, column)->len : 0;
 }
 
 /* NAN for null, and for a row that is not there. A cell may thus name the row of the next. */
 static double
-get_cell (const Builder *builder, StkColumn column, double row)
+get_cell (const Builder *builder, StkFirefoxColumn column, double row)
 {
   if (!(row >= 0 && row < count_rows (builder, column)))
     return NAN;
@@ -156,8 +156,8 @@ add_thread (Builder *builder)
 
   return stk_profile_add_thread (
       builder->reader->profile,
-      stk_lanes_process (builder->reader, thread->pid, thread->process_name), MAX (thread->tid, -1),
-      thread->name);
+      stk_reader_find_process (builder->reader, thread->pid, thread->process_name),
+      MAX (thread->tid, -1), thread->name);
 }
 
 static void

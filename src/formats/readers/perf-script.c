@@ -7,8 +7,8 @@
 
 #include "formats/input/frames.h"
 #include "formats/input/labels.h"
-#include "formats/input/lanes.h"
 #include "formats/input/samples.h"
+#include "formats/input/thread-keys.h"
 #include "formats/readers/readers.h"
 
 #include <glib/gi18n.h>
@@ -209,12 +209,12 @@ begin_sample (Script *script, const Header *header)
 {
   StkReader *reader = script->reader;
   gboolean is_main = header->pid >= 0 && header->pid == header->tid;
-  guint32 process = stk_lanes_process (reader, header->pid, is_main ? header->command : NULL);
+  guint32 process = stk_reader_find_process (reader, header->pid, is_main ? header->command : NULL);
   const char *frame = skip_address (header->rest);
 
   script->in_sample = TRUE;
   script->sample = (StkSample){
-    .thread = stk_lanes_thread (reader, process, header->tid, header->command),
+    .thread = stk_reader_find_thread (reader, process, header->tid, header->command),
     .time = header->time,
     .weight = 1,
   };

@@ -119,7 +119,7 @@ parse_event (Parser *parser, GArray *events)
 static void
 parse_lane (Parser *parser)
 {
-  StkSpeedscopeLane lane = {
+  StkSpeedscopeThread lane = {
     .samples = g_array_new (FALSE, FALSE, sizeof (guint32)),
     .weights = g_array_new (FALSE, FALSE, sizeof (double)),
     .events = g_array_new (FALSE, FALSE, sizeof (StkSpeedscopeEvent)),
@@ -150,7 +150,7 @@ parse_lane (Parser *parser)
 static void
 clear_lane (gpointer data)
 {
-  StkSpeedscopeLane *lane = data;
+  StkSpeedscopeThread *lane = data;
 
   g_free (lane->name);
   g_free (lane->unit);
@@ -171,7 +171,7 @@ stk_speedscope_parse (StkReader *reader)
 
   self->labels = stk_labels_new (reader, stk_labels_parse_common);
   self->frames = g_array_new (FALSE, FALSE, sizeof (StkLabel));
-  self->lanes = g_array_new (FALSE, FALSE, sizeof (StkSpeedscopeLane));
+  self->lanes = g_array_new (FALSE, FALSE, sizeof (StkSpeedscopeThread));
   g_array_set_clear_func (self->lanes, clear_lane);
   stk_trie_init (&self->stacks);
 

@@ -19,14 +19,14 @@ typedef struct
   GArray *samples; /* guint32 nodes of the document's `stacks`; STK_NONE for a broken one */
   GArray *weights; /* double */
   GArray *events;  /* StkSpeedscopeEvent */
-} StkSpeedscopeLane;
+} StkSpeedscopeThread;
 
 typedef struct
 {
   StkLabels *labels;
   GArray *frames; /* StkLabel */
   StkTrie stacks; /* keys are indices into `frames` */
-  GArray *lanes;  /* StkSpeedscopeLane */
+  GArray *lanes;  /* StkSpeedscopeThread */
   double interval;
 } StkSpeedscope;
 

@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include "formats/input/calls.h"
-#include "formats/input/lanes.h"
+#include "formats/input/thread-keys.h"
 #include "formats/input/units.h"
 #include "formats/readers/readers.h"
 #include "formats/readers/speedscope-document.h"
@@ -71,13 +71,13 @@ add_thread (Builder *builder, const char *title, StkPath path)
   if (path.process != 0)
     process = stk_labels_get_process (builder->document->labels, path);
   else
-    process = stk_lanes_process (reader, stk_labels_parse_id (parts[1]), parts[2]);
+    process = stk_reader_find_process (reader, stk_labels_parse_id (parts[1]), parts[2]);
   return stk_profile_add_thread (reader->profile, process, stk_labels_parse_id (parts[3]),
                                  parts[4]);
 }
 
 static void
-skip_entry (Builder *builder, const StkSpeedscopeLane *lane, guint index, gboolean lacks_frame)
+skip_entry (Builder *builder, const StkSpeedscopeThread *lane, guint index, gboolean lacks_frame)
 {
   g_autofree char *cause = NULL;
 
@@ -93,7 +93,7 @@ skip_entry (Builder *builder, const StkSpeedscopeLane *lane, guint index, gboole
 }
 
 static void
-add_samples (Builder *builder, const StkSpeedscopeLane *lane, double per_second)
+add_samples (Builder *builder, const StkSpeedscopeThread *lane, double per_second)
 {
   StkProfile *profile = builder->reader->profile;
   gboolean is_one_thread = lane->name != NULL
@@ -155,7 +155,7 @@ to_steps (double at, double per_second)
 }
 
 static void
-add_events (Builder *builder, const StkSpeedscopeLane *lane, double per_second)
+add_events (Builder *builder, const StkSpeedscopeThread *lane, double per_second)
 {
   const GArray *frames = builder->document->frames;
   g_autoptr (StkCalls) calls = stk_calls_new (builder->reader);
@@ -187,7 +187,7 @@ find_common_weight (const GArray *lanes)
 
   for (guint i = 0; i < lanes->len; i++)
     {
-      const StkSpeedscopeLane *lane = &g_array_index (lanes, StkSpeedscopeLane, i);
+      const StkSpeedscopeThread *lane = &g_array_index (lanes, StkSpeedscopeThread, i);
       double per_second = stk_units_per_second (lane->unit);
 
       if (per_second == 0 || lane->events->len > 0 || lane->unordered)
@@ -208,13 +208,13 @@ static gboolean
 is_timed (const GArray *lanes)
 {
   for (guint i = 0; i < lanes->len; i++)
-    if (stk_units_per_second (g_array_index (lanes, StkSpeedscopeLane, i).unit) > 0)
+    if (stk_units_per_second (g_array_index (lanes, StkSpeedscopeThread, i).unit) > 0)
       return TRUE;
   return FALSE;
 }
 
 static void
-add_lane (Builder *builder, const StkSpeedscopeLane *lane, gboolean timed)
+add_lane (Builder *builder, const StkSpeedscopeThread *lane, gboolean timed)
 {
   double per_second = stk_units_per_second (lane->unit);
   const char *name = lane->name != NULL ? lane->name : "";
@@ -254,7 +254,7 @@ stk_read_speedscope (StkReader *reader)
 
   resolve_stacks (&builder);
   for (guint i = 0; i < document->lanes->len; i++)
-    add_lane (&builder, &g_array_index (document->lanes, StkSpeedscopeLane, i), timed);
+    add_lane (&builder, &g_array_index (document->lanes, StkSpeedscopeThread, i), timed);
   g_free (builder.paths);
 
   stk_labels_finish (document->labels);

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "formats/writers/spelling.h"
 #include "formats/writers/writers.h"
-#include "profile/table.h"
+#include "model/profile/table.h"
 
 void
 stk_write_csv (StkSink *sink, StkProfile *profile, const StkQuery *query)

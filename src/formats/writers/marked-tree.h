@@ -1,7 +1,7 @@
 /* Keeps threads apart in formats that have only stacks. */
 #pragma once
 
-#include "profile/tree.h"
+#include "model/profile/tree.h"
 
 /* The tree of `query`, below py-spy's `process` and `thread` frames where the profile knows those.
  * With `query` NULL, frames are by line. */

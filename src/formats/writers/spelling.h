@@ -1,7 +1,7 @@
 /* How the text formats spell weights, threads and processes. */
 #pragma once
 
-#include "profile/profile.h"
+#include "model/profile/profile.h"
 
 /* Flame graphs and collapsed stacks hold whole numbers: samples, or else a small unit of time. */
 typedef struct

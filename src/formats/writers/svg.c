@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "formats/writers/marked-tree.h"
 #include "formats/writers/spelling.h"
-#include "profile/flame.h"
+#include "model/profile/flame.h"
 
 #include <gio/gio.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 
 #include "ui/dialogs/host-form.h"
 
-#include "host/slurm.h"
-#include "host/source.h"
+#include "host/fleet/source.h"
+#include "host/transport/slurm.h"
 #include "ui/compat.h"
 
 #include <glib/gi18n.h>

@@ -1,7 +1,7 @@
 /* The places that are listed, each with its state. Additions and removals are remembered. */
 #pragma once
 
-#include "host/fleet.h"
+#include "host/fleet/fleet.h"
 
 #include <adwaita.h>
 

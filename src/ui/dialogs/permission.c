@@ -123,7 +123,8 @@ static void
 explain_root_way (StkPermissionDialog *self, StkHost *host)
 {
   const StkHostInfo *info = stk_host_get_info (host);
-  g_autofree char *py_spy = stk_text_printable (info->py_spy != NULL ? info->py_spy : "py-spy");
+  const char *found = info->programs[STK_PROGRAM_EXTERNAL].path;
+  g_autofree char *sampler_path = stk_text_printable (found != NULL ? found : "py-spy");
   g_autofree char *name = stk_text_printable (stk_host_get_name (host));
   g_autofree char *text =
       stk_host_is_local (host)
@@ -131,12 +132,12 @@ explain_root_way (StkPermissionDialog *self, StkHost *host)
           ? g_strdup_printf (_ ("This runs %s as root, so go on only if you trust that file. It "
                                 "lasts until you lock again, close the window or leave it unused "
                                 "for 15 minutes."),
-                             py_spy)
+                             sampler_path)
           /* Translators: the path of py-spy, then a host name. */
           : g_strdup_printf (_ ("This runs %s as root on %s, through sudo without a password. It "
                                 "lasts until you lock again, close the window or leave it unused "
                                 "for 15 minutes."),
-                             py_spy, name);
+                             sampler_path, name);
 
   gtk_label_set_label (self->trust, text);
 }

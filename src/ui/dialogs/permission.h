@@ -1,8 +1,8 @@
 /* Explains why attaching would be refused, then offers the ways that help. */
 #pragma once
 
-#include "capture/targets.h"
-#include "host/fleet.h"
+#include "host/fleet/fleet.h"
+#include "record/targets.h"
 
 #include <adwaita.h>
 

@@ -64,7 +64,7 @@ use_py_spy (GFile *program, gpointer owner)
 }
 
 void
-stk_choose_py_spy (GtkWidget *parent)
+stk_choose_sampler (GtkWidget *parent)
 {
   stk_choose_file (parent, _ ("Choose py-spy"), use_py_spy);
 }
@@ -102,7 +102,7 @@ stk_preferences_page_class_init (StkPreferencesPageClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, choose_folder_cb);
   gtk_widget_class_bind_template_callback (widget_class, reset_folder_cb);
   gtk_widget_class_bind_template_callback (widget_class, reset_py_spy_cb);
-  gtk_widget_class_bind_template_callback (widget_class, stk_choose_py_spy);
+  gtk_widget_class_bind_template_callback (widget_class, stk_choose_sampler);
 }
 
 static void

@@ -8,4 +8,4 @@ G_DECLARE_FINAL_TYPE (StkPreferencesPage, stk_preferences_page, STK, PREFERENCES
                       AdwPreferencesPage)
 
 /* Asks for the program and remembers it. */
-void stk_choose_py_spy (GtkWidget *parent);
+void stk_choose_sampler (GtkWidget *parent);

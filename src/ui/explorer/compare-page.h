@@ -1,7 +1,7 @@
 /* The result page of `after`, opened on its comparison with `before`. */
 #pragma once
 
-#include "report/report.h"
+#include "analysis/summary/report.h"
 
 #include <gtk/gtk.h>
 

@@ -107,7 +107,7 @@ requery (StkExploration *self)
   state->query.threads = g_array_new (FALSE, FALSE, sizeof (guint32));
   for (guint32 i = 0; i < state->profile->threads->len; i++)
     if (state->enabled[i]
-        && stk_view_state_has_subject (state, stk_profile_thread (state->profile, i)->process))
+        && stk_view_state_has_process (state, stk_profile_thread (state->profile, i)->process))
       g_array_append_val (state->query.threads, i);
 
   job->profile = stk_profile_ref (state->profile);
@@ -143,7 +143,7 @@ finalize (GObject *object)
 
   stk_worker_free (self->worker);
   stk_report_unref (self->state.report);
-  gtk_bitset_unref (self->state.subjects);
+  gtk_bitset_unref (self->state.processes);
   g_array_unref (self->state.query.threads);
   g_clear_pointer (&self->state.tree, stk_tree_unref);
   g_clear_pointer (&self->state.table, stk_table_free);
@@ -168,7 +168,7 @@ stk_exploration_init (StkExploration *self)
   static const StkJobKind kind = { job_run, job_finish, job_free };
 
   self->worker = stk_worker_new (&kind, self);
-  self->state.subjects = gtk_bitset_new_empty ();
+  self->state.processes = gtk_bitset_new_empty ();
   self->state.search = g_strdup ("");
   self->state.selected.function = STK_NONE;
 }
@@ -190,7 +190,7 @@ stk_exploration_new (StkReport *report)
   StkViewState *state = &self->state;
 
   state->report = stk_report_ref (report);
-  state->profile = report->evidence->profile;
+  state->profile = report->capture->profile;
   state->enabled = g_new0 (guint8, state->profile->threads->len);
   state->query.python_only = stk_profile_starts_on_python (state->profile);
   for (guint i = 0; i < G_N_ELEMENTS (options); i++)
@@ -250,9 +250,9 @@ stk_exploration_attach (StkExploration *self, gpointer view, StkUpdateFunc updat
 }
 
 gboolean
-stk_view_state_has_subject (const StkViewState *state, guint32 subject)
+stk_view_state_has_process (const StkViewState *state, guint32 process)
 {
-  return gtk_bitset_is_empty (state->subjects) || gtk_bitset_contains (state->subjects, subject);
+  return gtk_bitset_is_empty (state->processes) || gtk_bitset_contains (state->processes, process);
 }
 
 gboolean
@@ -262,22 +262,22 @@ stk_view_state_is_parked (const StkViewState *state, guint32 thread)
 }
 
 void
-stk_exploration_choose_subjects (StkExploration *self, const GtkBitset *subjects)
+stk_exploration_choose_processes (StkExploration *self, const GtkBitset *processes)
 {
-  if (subjects != NULL && gtk_bitset_equals (subjects, self->state.subjects))
+  if (processes != NULL && gtk_bitset_equals (processes, self->state.processes))
     return;
-  gtk_bitset_remove_all (self->state.subjects);
-  if (subjects != NULL)
-    gtk_bitset_union (self->state.subjects, subjects);
-  announce (self, STK_CHANGED_SUBJECTS | STK_CHANGED_QUERY);
+  gtk_bitset_remove_all (self->state.processes);
+  if (processes != NULL)
+    gtk_bitset_union (self->state.processes, processes);
+  announce (self, STK_CHANGED_PROCESSES | STK_CHANGED_QUERY);
 }
 
 void
-stk_exploration_choose_subject (StkExploration *self, guint32 subject)
+stk_exploration_choose_process (StkExploration *self, guint32 process)
 {
-  g_autoptr (GtkBitset) one = gtk_bitset_new_range (subject, 1);
+  g_autoptr (GtkBitset) one = gtk_bitset_new_range (process, 1);
 
-  stk_exploration_choose_subjects (self, one);
+  stk_exploration_choose_processes (self, one);
 }
 
 void
@@ -298,9 +298,9 @@ stk_exploration_isolate_threads (StkExploration *self, const GArray *threads, gb
     gtk_bitset_add (
         owners, stk_profile_thread (state->profile, g_array_index (threads, guint32, i))->process);
   if (choose)
-    stk_exploration_choose_subjects (self, owners);
+    stk_exploration_choose_processes (self, owners);
   for (guint32 i = 0; i < state->profile->threads->len; i++)
-    if (stk_view_state_has_subject (state, stk_profile_thread (state->profile, i)->process))
+    if (stk_view_state_has_process (state, stk_profile_thread (state->profile, i)->process))
       state->enabled[i] = FALSE;
   stk_exploration_enable_threads (self, threads, TRUE);
 }
@@ -353,14 +353,14 @@ stk_exploration_show_finding (StkExploration *self, const StkFinding *finding)
 {
   g_autoptr (GtkBitset) at_fault = gtk_bitset_new_empty ();
 
-  for (guint i = 0; i < finding->subjects->len; i++)
-    gtk_bitset_add (at_fault, g_array_index (finding->subjects, guint32, i));
+  for (guint i = 0; i < finding->processes->len; i++)
+    gtk_bitset_add (at_fault, g_array_index (finding->processes, guint32, i));
   self->state.query.from = self->state.query.to = 0;
   stk_exploration_reset_threads (self, FALSE);
   if (finding->threads->len > 0)
     stk_exploration_isolate_threads (self, finding->threads, TRUE);
   else
-    stk_exploration_choose_subjects (self, at_fault);
+    stk_exploration_choose_processes (self, at_fault);
   if (finding->function_id != STK_NONE)
     uncover (self, stk_profile_function (self->state.profile, finding->function_id));
   stk_exploration_select (self, finding->function_id, finding->line);

@@ -4,15 +4,15 @@
  * It is an action group with the view options. Signal: "changed" (StkChanges). */
 #pragma once
 
-#include "profile/table.h"
-#include "profile/tree.h"
-#include "report/report.h"
+#include "analysis/summary/report.h"
+#include "model/profile/table.h"
+#include "model/profile/tree.h"
 
 #include <gtk/gtk.h>
 
 typedef enum
 {
-  STK_CHANGED_SUBJECTS = 1 << 0,
+  STK_CHANGED_PROCESSES = 1 << 0,
   STK_CHANGED_QUERY = 1 << 1,
   STK_CHANGED_DATA = 1 << 2, /* the tree and the table have caught up with the query */
   STK_CHANGED_SEARCH = 1 << 3,
@@ -24,8 +24,8 @@ typedef struct
 {
   StkReport *report;
   StkProfile *profile;
-  GtkBitset *subjects; /* the chosen processes; none stands for all */
-  guint8 *enabled;     /* for each thread: whether it counts when its process is chosen */
+  GtkBitset *processes; /* the chosen processes; none stands for all */
+  guint8 *enabled;      /* for each thread: whether it counts when its process is chosen */
   StkQuery query;
   char *search;      /* never NULL */
   StkFrame selected; /* its function may be STK_NONE */
@@ -55,12 +55,12 @@ const StkViewState *stk_exploration_get_state (StkExploration *self);
 typedef void (*StkUpdateFunc) (gpointer view, StkChanges changes);
 void stk_exploration_attach (StkExploration *self, gpointer view, StkUpdateFunc update);
 
-gboolean stk_view_state_has_subject (const StkViewState *state, guint32 subject);
+gboolean stk_view_state_has_process (const StkViewState *state, guint32 process);
 gboolean stk_view_state_is_parked (const StkViewState *state, guint32 thread);
 
 /* NULL chooses all. */
-void stk_exploration_choose_subjects (StkExploration *self, const GtkBitset *subjects);
-void stk_exploration_choose_subject (StkExploration *self, guint32 subject);
+void stk_exploration_choose_processes (StkExploration *self, const GtkBitset *processes);
+void stk_exploration_choose_process (StkExploration *self, guint32 process);
 
 /* `threads` holds guint32 ids. */
 void stk_exploration_enable_threads (StkExploration *self, const GArray *threads, gboolean enabled);

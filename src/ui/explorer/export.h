@@ -1,7 +1,7 @@
 /* Takes a result out of the window. The work is done off the main thread, and ends in a toast. */
 #pragma once
 
-#include "report/export.h"
+#include "export/export.h"
 
 #include <gtk/gtk.h>
 

@@ -272,7 +272,7 @@ stk_report_page_new (StkReport *report)
   GtkWidget *findings = stk_findings_panel_new (report);
   g_autofree char *title = stk_text_printable (report->title);
   g_autofree char *subtitle = stk_report_dup_subtitle (report);
-  gboolean sampled = report->evidence->profile->total > 0;
+  gboolean sampled = report->capture->profile->total > 0;
 
   self->exploration = stk_exploration_new (report);
   self->state = stk_exploration_get_state (self->exploration);

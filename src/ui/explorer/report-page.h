@@ -2,7 +2,7 @@
  * bar, and uses the actions win.back, win.toast and win.open. */
 #pragma once
 
-#include "report/report.h"
+#include "analysis/summary/report.h"
 
 #include <adwaita.h>
 

@@ -12,30 +12,30 @@
 #define COMFORTABLE_WIDTH 500
 
 static gboolean
-has_samples (const StkEvidence *evidence)
+has_samples (const StkCapture *capture)
 {
-  return evidence->profile->total > 0;
+  return capture->profile->total > 0;
 }
 
 static gboolean
-has_order (const StkEvidence *evidence)
+has_order (const StkCapture *capture)
 {
-  return has_samples (evidence) && stk_profile_has_order (evidence->profile);
+  return has_samples (capture) && stk_profile_has_order (capture->profile);
 }
 
 static gboolean
-has_dumps (const StkEvidence *evidence)
+has_dumps (const StkCapture *capture)
 {
-  for (guint32 i = 0; i < evidence->subjects->len; i++)
-    if (stk_evidence_subject (evidence, i)->dump != NULL)
+  for (guint32 i = 0; i < capture->processes->len; i++)
+    if (stk_capture_process (capture, i)->dump != NULL)
       return TRUE;
   return FALSE;
 }
 
 static gboolean
-has_nothing (const StkEvidence *evidence)
+has_nothing (const StkCapture *capture)
 {
-  return !has_samples (evidence) && !has_dumps (evidence);
+  return !has_samples (capture) && !has_dumps (capture);
 }
 
 static void
@@ -46,14 +46,14 @@ update_stacks (gpointer view, StkChanges changes)
 
   if (changes & STK_CHANGED_SEARCH)
     stk_dump_view_set_search (view, state->search);
-  if (changes & STK_CHANGED_SUBJECTS)
-    stk_dump_view_set_subjects (view, state->subjects);
+  if (changes & STK_CHANGED_PROCESSES)
+    stk_dump_view_set_processes (view, state->processes);
 }
 
 static GtkWidget *
 stacks_new (StkExploration *exploration)
 {
-  GtkWidget *view = stk_dump_view_new (stk_exploration_get_state (exploration)->report->evidence);
+  GtkWidget *view = stk_dump_view_new (stk_exploration_get_state (exploration)->report->capture);
 
   stk_exploration_attach (exploration, view, update_stacks);
   return view;
@@ -71,7 +71,7 @@ typedef struct
 {
   const char *name;
   const char *title;
-  gboolean (*applies) (const StkEvidence *evidence);
+  gboolean (*applies) (const StkCapture *capture);
   GtkWidget *(*create) (StkExploration *exploration);
 } View;
 
@@ -144,12 +144,12 @@ shown_cb (GtkDropDown *chooser, guint position, guint n_items, GtkSelectionModel
 void
 stk_view_stack_fill (GtkStack *stack, GtkDropDown *chooser, StkExploration *exploration)
 {
-  const StkEvidence *evidence = stk_exploration_get_state (exploration)->report->evidence;
+  const StkCapture *capture = stk_exploration_get_state (exploration)->report->capture;
   g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
   GtkSelectionModel *pages = gtk_stack_get_pages (stack);
 
   for (guint i = 0; i < G_N_ELEMENTS (views); i++)
-    if (views[i].applies (evidence))
+    if (views[i].applies (capture))
       {
         GtkWidget *holder = g_object_new (ADW_TYPE_BIN, "accessible-role",
                                           GTK_ACCESSIBLE_ROLE_GROUP, NULL);

@@ -15,11 +15,11 @@ stk_fleet_summary_has_other_hosts (StkFleet *fleet)
 
 /* py-spy's plain absence needs no more words than the page has. */
 static char *
-dup_py_spy_detail (StkHost *host, const GError *error)
+dup_sampler_detail (StkHost *host, const GError *error)
 {
   g_autofree char *chosen = g_settings_get_string (stk_settings (), "py-spy");
 
-  if (chosen[0] == '\0' && stk_host_get_info (host)->py_spy == NULL)
+  if (chosen[0] == '\0' && stk_host_get_info (host)->programs[STK_PROGRAM_EXTERNAL].path == NULL)
     return NULL;
   return g_strdup (error->message);
 }
@@ -45,10 +45,11 @@ stk_fleet_summary_get_state (StkFleet *fleet, char **detail)
       *detail = g_strdup (stk_host_get_error (local)->message);
       return STK_JOBS_FAILED;
     }
-  if (!stk_host_check_py_spy (local, &error) && error->code == STK_HOST_ERROR_PY_SPY_MISSING)
+  if (!stk_host_check_program (local, STK_PROGRAM_EXTERNAL, &error)
+      && error->code == STK_HOST_ERROR_PROGRAM_MISSING)
     {
-      *detail = dup_py_spy_detail (local, error);
-      return STK_JOBS_NO_PY_SPY;
+      *detail = dup_sampler_detail (local, error);
+      return STK_JOBS_NO_SAMPLER;
     }
   return any ? STK_JOBS_LISTED : STK_JOBS_EMPTY;
 }

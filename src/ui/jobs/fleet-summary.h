@@ -1,8 +1,8 @@
 /* What the first page says about a fleet as a whole. */
 #pragma once
 
-#include "capture/targets.h"
-#include "host/fleet.h"
+#include "host/fleet/fleet.h"
+#include "record/targets.h"
 #include "ui/jobs/status.h"
 
 /* `detail` receives the cause of a failure, or NULL. */

@@ -1,8 +1,8 @@
 /* The first page: the jobs of a fleet, refreshed for as long as it is shown. */
 #pragma once
 
-#include "capture/targets.h"
-#include "host/fleet.h"
+#include "host/fleet/fleet.h"
+#include "record/targets.h"
 
 #include <adwaita.h>
 

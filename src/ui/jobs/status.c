@@ -45,7 +45,7 @@ static const struct
     { N_ ("_Retry"), "win.retry" },
     { "flatpak override --user --talk-name=org.freedesktop.Flatpak " STK_APP_ID },
   },
-  [STK_JOBS_NO_PY_SPY] = {
+  [STK_JOBS_NO_SAMPLER] = {
     "system-software-install-symbolic", N_ ("Install py-spy to Record"),
     N_ ("Stakeout samples with py-spy 0.4.2 or newer. Install it with any one of these commands. Reports and profiles open without it."),
     { N_ ("_Check Again"), "win.retry" },

@@ -2,6 +2,7 @@
 
 #include "ui/opening/opening-page.h"
 
+#include "store/open.h"
 #include "ui/compat.h"
 #include "ui/explorer/compare-page.h"
 #include "ui/explorer/report-page.h"

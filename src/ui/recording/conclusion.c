@@ -2,7 +2,8 @@
 
 #include "ui/recording/conclusion.h"
 
-#include "report/error.h"
+#include "store/error.h"
+#include "store/open.h"
 
 #include <glib/gi18n.h>
 

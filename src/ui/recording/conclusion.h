@@ -1,7 +1,7 @@
 /* What the page says, and offers, once a recording is over. */
 #pragma once
 
-#include "capture/recording.h"
+#include "record/recording.h"
 
 typedef enum
 {

@@ -1,7 +1,7 @@
 /* What a recorded command prints, following its end. */
 #pragma once
 
-#include "capture/recording.h"
+#include "record/recording.h"
 
 #include <gtk/gtk.h>
 

@@ -2,7 +2,7 @@
  * failed and offers the way on. A command's page stays, for the sake of its output. */
 #pragma once
 
-#include "capture/recording.h"
+#include "record/recording.h"
 
 #include <adwaita.h>
 

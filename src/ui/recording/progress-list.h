@@ -1,7 +1,7 @@
 /* A row for each process of a recording: how far it is, or what went wrong. */
 #pragma once
 
-#include "capture/recording.h"
+#include "record/recording.h"
 
 #include <adwaita.h>
 

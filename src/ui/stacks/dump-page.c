@@ -1,7 +1,8 @@
 #include "ui/stacks/dump-page.h"
 
-#include "capture/result.h"
-#include "capture/stacks.h"
+#include "analysis/summary/failures.h"
+#include "record/dump.h"
+#include "store/writer-async.h"
 #include "ui/compat.h"
 #include "ui/settings.h"
 #include "ui/stacks/dump-view.h"
@@ -21,7 +22,7 @@ struct _StkDumpPage
   StkFleet *fleet;
   StkTargets *targets;
   GCancellable *taking;
-  StkEvidence *evidence;
+  StkCapture *capture;
   gboolean native;
   gboolean has_locals;
 };
@@ -37,7 +38,7 @@ static void
 taken_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GError) error = NULL;
-  StkEvidence *evidence = stk_stacks_take_finish (result, &error);
+  StkCapture *capture = stk_dump_take_finish (result, &error);
   g_autoptr (GDateTime) now = g_date_time_new_now_local ();
   g_autofree char *time = g_date_time_format (now, "%X");
   g_autofree char *subtitle = NULL;
@@ -47,20 +48,20 @@ taken_cb (GObject *source, GAsyncResult *result, gpointer data)
   /* Then the page may be gone. */
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
-  if (evidence != NULL)
-    evidence->recording->save_arguments = stk_settings_get_record_options ().save_arguments;
-  if (evidence == NULL)
+  if (capture != NULL)
+    capture->recording->save_arguments = stk_settings_get_record_options ().save_arguments;
+  if (capture == NULL)
     {
       stk_page_frame_show_status (self->frame, "dialog-warning-symbolic", _ ("No Stacks Were Read"),
                                   error->message);
       return;
     }
 
-  self->evidence = evidence;
+  self->capture = capture;
   /* Translators: %s is a time of day. */
   subtitle = g_strdup_printf (_ ("Stacks at %s"), time);
-  failures = stk_result_dup_failures (evidence);
-  stk_dump_view_set_evidence (self->view, evidence);
+  failures = stk_failures_describe (capture);
+  stk_dump_view_set_capture (self->view, capture);
   stk_page_frame_set_title (self->frame, self->targets->name, subtitle);
   stk_page_frame_set_notice (self->frame, failures);
   stk_page_frame_show_content (self->frame);
@@ -72,7 +73,7 @@ take (StkDumpPage *self, gboolean with_locals)
 {
   g_cancellable_cancel (self->taking);
   g_clear_object (&self->taking);
-  g_clear_pointer (&self->evidence, stk_evidence_unref);
+  g_clear_pointer (&self->capture, stk_capture_unref);
   self->taking = g_cancellable_new ();
   self->has_locals = with_locals;
 
@@ -80,10 +81,9 @@ take (StkDumpPage *self, gboolean with_locals)
   stk_page_frame_set_title (self->frame, self->targets->name, "");
   stk_page_frame_set_notice (self->frame, NULL);
   stk_page_frame_show_busy (self->frame, _ ("Taking Stacks…"));
-  stk_stacks_take_async (self->fleet, self->targets,
-                         (self->native ? STK_STACKS_NATIVE : 0)
-                             | (with_locals ? STK_STACKS_LOCALS : 0),
-                         self->taking, taken_cb, self);
+  stk_dump_take_async (self->fleet, self->targets,
+                       (self->native ? STK_DUMP_NATIVE : 0) | (with_locals ? STK_DUMP_LOCALS : 0),
+                       self->taking, taken_cb, self);
 }
 
 static void
@@ -116,8 +116,8 @@ locals_action (GtkWidget *widget, const char *name, GVariant *parameter)
 static void
 save_response_cb (StkDumpPage *self, const char *response)
 {
-  if (!g_str_equal (response, "cancel") && self->evidence != NULL)
-    stk_save_as_report (GTK_WIDGET (self), self->evidence, g_str_equal (response, "keep"));
+  if (!g_str_equal (response, "cancel") && self->capture != NULL)
+    stk_capture_write_as_report (GTK_WIDGET (self), self->capture, g_str_equal (response, "keep"));
 }
 
 static void
@@ -128,7 +128,7 @@ save_action (GtkWidget *widget, const char *name, GVariant *parameter)
 
   if (!self->has_locals)
     {
-      stk_save_as_report (widget, self->evidence, FALSE);
+      stk_capture_write_as_report (widget, self->capture, FALSE);
       return;
     }
   alert = stk_alert_new (widget, _ ("Save Local Variables Too?"),
@@ -163,7 +163,7 @@ stk_dump_page_dispose (GObject *object)
   g_clear_object (&self->taking);
   g_clear_object (&self->fleet);
   g_clear_pointer (&self->targets, stk_targets_unref);
-  g_clear_pointer (&self->evidence, stk_evidence_unref);
+  g_clear_pointer (&self->capture, stk_capture_unref);
 
   G_OBJECT_CLASS (stk_dump_page_parent_class)->dispose (object);
 }

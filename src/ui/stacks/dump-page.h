@@ -1,8 +1,8 @@
 /* Takes the stacks of the chosen processes and shows them. */
 #pragma once
 
-#include "capture/targets.h"
-#include "host/fleet.h"
+#include "host/fleet/fleet.h"
+#include "record/targets.h"
 
 #include <adwaita.h>
 

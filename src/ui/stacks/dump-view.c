@@ -53,9 +53,9 @@ struct _StkDumpView
   GtkListView *list;
 
   StkWorker *worker;
-  GPtrArray *items;    /* StkGroupItem */
-  char *search;        /* case-folded */
-  GtkBitset *subjects; /* none stands for all */
+  GPtrArray *items;     /* StkGroupItem */
+  char *search;         /* case-folded */
+  GtkBitset *processes; /* none stands for all */
 };
 
 G_DEFINE_FINAL_TYPE (StkDumpView, stk_dump_view, ADW_TYPE_BIN)
@@ -64,10 +64,10 @@ static gboolean
 is_chosen (StkDumpView *self, const StkStackGroup *group)
 {
   for (guint i = 0; i < group->members->len; i++)
-    if (gtk_bitset_contains (self->subjects,
-                             g_array_index (group->members, StkStackMember, i).subject->index))
+    if (gtk_bitset_contains (self->processes,
+                             g_array_index (group->members, StkStackMember, i).process->index))
       return TRUE;
-  return gtk_bitset_is_empty (self->subjects);
+  return gtk_bitset_is_empty (self->processes);
 }
 
 static void
@@ -131,7 +131,7 @@ get_groups (StkDumpView *self)
 
 typedef struct
 {
-  StkEvidence *evidence;
+  StkCapture *capture;
   GPtrArray *items;
 } Grouping;
 
@@ -139,7 +139,7 @@ static void
 grouping_run (gpointer data)
 {
   Grouping *job = data;
-  g_autoptr (StkStackGroups) groups = stk_stack_groups_new (job->evidence);
+  g_autoptr (StkStackGroups) groups = stk_stack_groups_new (job->capture);
 
   for (guint i = 0; i < groups->groups->len; i++)
     {
@@ -175,7 +175,7 @@ grouping_free (gpointer data)
 {
   Grouping *job = data;
 
-  stk_evidence_unref (job->evidence);
+  stk_capture_unref (job->capture);
   g_ptr_array_unref (job->items);
   g_free (job);
 }
@@ -183,11 +183,11 @@ grouping_free (gpointer data)
 static const StkJobKind grouping = { grouping_run, grouping_finish, grouping_free };
 
 void
-stk_dump_view_set_evidence (StkDumpView *self, StkEvidence *evidence)
+stk_dump_view_set_capture (StkDumpView *self, StkCapture *capture)
 {
   Grouping *job = g_new (Grouping, 1);
 
-  *job = (Grouping){ stk_evidence_ref (evidence), g_ptr_array_new_with_free_func (g_object_unref) };
+  *job = (Grouping){ stk_capture_ref (capture), g_ptr_array_new_with_free_func (g_object_unref) };
   stk_worker_submit (self->worker, job);
 }
 
@@ -200,19 +200,19 @@ stk_dump_view_set_search (StkDumpView *self, const char *text)
 }
 
 void
-stk_dump_view_set_subjects (StkDumpView *self, const GtkBitset *subjects)
+stk_dump_view_set_processes (StkDumpView *self, const GtkBitset *processes)
 {
-  gtk_bitset_remove_all (self->subjects);
-  gtk_bitset_union (self->subjects, subjects);
+  gtk_bitset_remove_all (self->processes);
+  gtk_bitset_union (self->processes, processes);
   show_matches (self);
 }
 
 GtkWidget *
-stk_dump_view_new (StkEvidence *evidence)
+stk_dump_view_new (StkCapture *capture)
 {
   StkDumpView *self = g_object_new (STK_TYPE_DUMP_VIEW, NULL);
 
-  stk_dump_view_set_evidence (self, evidence);
+  stk_dump_view_set_capture (self, capture);
   return GTK_WIDGET (self);
 }
 
@@ -241,7 +241,7 @@ stk_dump_view_finalize (GObject *object)
   StkDumpView *self = STK_DUMP_VIEW (object);
 
   g_ptr_array_unref (self->items);
-  gtk_bitset_unref (self->subjects);
+  gtk_bitset_unref (self->processes);
   g_free (self->search);
 
   G_OBJECT_CLASS (stk_dump_view_parent_class)->finalize (object);
@@ -271,7 +271,7 @@ stk_dump_view_init (StkDumpView *self)
   self->worker = stk_worker_new (&grouping, self);
   self->items = g_ptr_array_new ();
   self->search = g_strdup ("");
-  self->subjects = gtk_bitset_new_empty ();
+  self->processes = gtk_bitset_new_empty ();
   stk_add_style_sheet ("/io/github/stakeout/Stakeout/stacks/stacks.css");
   gtk_widget_init_template (GTK_WIDGET (self));
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "stacks.copy", FALSE);

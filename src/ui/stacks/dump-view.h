@@ -2,18 +2,18 @@
  * by itself. */
 #pragma once
 
-#include "profile/evidence.h"
+#include "model/capture.h"
 
 #include <adwaita.h>
 
 #define STK_TYPE_DUMP_VIEW (stk_dump_view_get_type ())
 G_DECLARE_FINAL_TYPE (StkDumpView, stk_dump_view, STK, DUMP_VIEW, AdwBin)
 
-GtkWidget *stk_dump_view_new (StkEvidence *evidence);
-void stk_dump_view_set_evidence (StkDumpView *self, StkEvidence *evidence);
+GtkWidget *stk_dump_view_new (StkCapture *capture);
+void stk_dump_view_set_capture (StkDumpView *self, StkCapture *capture);
 
 /* Shows only the groups that hold `text`. NULL or "" shows all. */
 void stk_dump_view_set_search (StkDumpView *self, const char *text);
 
-/* Shows only the groups with a thread of these subjects. An empty set shows all. */
-void stk_dump_view_set_subjects (StkDumpView *self, const GtkBitset *subjects);
+/* Shows only the groups with a thread of these processes. An empty set shows all. */
+void stk_dump_view_set_processes (StkDumpView *self, const GtkBitset *processes);

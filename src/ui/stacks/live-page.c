@@ -1,7 +1,8 @@
 #include "ui/stacks/live-page.h"
 
-#include "capture/result.h"
-#include "findings/analysis.h"
+#include "analysis/summary/analysis.h"
+#include "analysis/summary/failures.h"
+#include "store/writer-async.h"
 #include "ui/explorer/common/worker.h"
 #include "ui/explorer/flame/flame-view.h"
 #include "ui/explorer/tables/function-table.h"
@@ -22,13 +23,13 @@ struct _StkLivePage
   StkFlameView *flame;
   GMenuModel *menu;
 
-  StkWatch *watch;
+  StkLive *live;
   char *name;
   StkMode mode;
   GCancellable *gathering; /* set while a snapshot is being made */
   gboolean updating;       /* while the worker has one */
   StkWorker *worker;
-  StkEvidence *shown;
+  StkCapture *shown;
 
   guint window;
   gboolean paused;
@@ -47,9 +48,9 @@ G_DEFINE_FINAL_TYPE (StkLivePage, stk_live_page, ADW_TYPE_BIN)
 static void
 update_title (StkLivePage *self)
 {
-  const char *state = stk_watch_get_error (self->watch) != NULL ? _ ("Ended")
-                      : self->paused                            ? _ ("Paused")
-                                                                : _ ("Live");
+  const char *state = stk_live_get_error (self->live) != NULL ? _ ("Ended")
+                      : self->paused                          ? _ ("Paused")
+                                                              : _ ("Live");
   const char *measure = self->mode == STK_MODE_CPU   ? _ ("CPU time")
                         : self->mode == STK_MODE_GIL ? _ ("Time holding the GIL")
                                                      : _ ("Wall time");
@@ -66,7 +67,7 @@ update_title (StkLivePage *self)
 static void
 show_no_samples (StkLivePage *self)
 {
-  const GError *error = stk_watch_get_error (self->watch);
+  const GError *error = stk_live_get_error (self->live);
 
   if (error != NULL)
     stk_page_frame_show_status (self->frame, "dialog-warning-symbolic", _ ("Nothing to Watch"),
@@ -83,7 +84,7 @@ show_no_samples (StkLivePage *self)
 
 typedef struct
 {
-  StkEvidence *evidence;
+  StkCapture *capture;
   gboolean parked;
   StkTree *tree;
   StkTable *table;
@@ -93,12 +94,12 @@ static void
 update_run (gpointer data)
 {
   Update *job = data;
-  g_autoptr (StkAnalysis) analysis = job->parked ? NULL : stk_analysis_new (job->evidence);
+  g_autoptr (StkAnalysis) analysis = job->parked ? NULL : stk_analysis_new (job->capture);
   g_autoptr (GArray) threads = job->parked ? NULL : stk_analysis_working_threads (analysis, NULL);
   StkQuery query = { .threads = threads };
 
-  job->tree = stk_tree_new (job->evidence->profile, &query);
-  job->table = stk_table_functions (job->evidence->profile, &query);
+  job->tree = stk_tree_new (job->capture->profile, &query);
+  job->table = stk_table_functions (job->capture->profile, &query);
 }
 
 static void
@@ -106,18 +107,18 @@ update_finish (gpointer data, gpointer owner)
 {
   Update *job = data;
   StkLivePage *self = owner;
-  const GError *error = stk_watch_get_error (self->watch);
+  const GError *error = stk_live_get_error (self->live);
   gboolean has_samples = job->table->total > 0;
-  g_autofree char *failures = stk_result_dup_failures (job->evidence);
+  g_autofree char *failures = stk_failures_describe (job->capture);
 
   self->updating = FALSE;
-  g_clear_pointer (&self->shown, stk_evidence_unref);
-  self->shown = stk_evidence_ref (job->evidence);
+  g_clear_pointer (&self->shown, stk_capture_unref);
+  self->shown = stk_capture_ref (job->capture);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.save", has_samples);
   stk_page_frame_set_notice (self->frame, !has_samples    ? NULL
                                           : error != NULL ? error->message
                                                           : failures);
-  stk_function_table_set_table (self->table, job->evidence->profile, job->table);
+  stk_function_table_set_table (self->table, job->capture->profile, job->table);
   stk_flame_view_set_tree (self->flame, job->tree);
   if (has_samples)
     stk_page_frame_show_content (self->frame);
@@ -130,7 +131,7 @@ update_free (gpointer data)
 {
   Update *job = data;
 
-  stk_evidence_unref (job->evidence);
+  stk_capture_unref (job->capture);
   g_clear_pointer (&job->tree, stk_tree_unref);
   g_clear_pointer (&job->table, stk_table_free);
   g_free (job);
@@ -139,18 +140,18 @@ update_free (gpointer data)
 static const StkJobKind update = { update_run, update_finish, update_free };
 
 static void
-gathered_cb (GObject *watch, GAsyncResult *result, gpointer data)
+gathered_cb (GObject *live, GAsyncResult *result, gpointer data)
 {
-  StkEvidence *evidence = stk_watch_snapshot_finish (STK_WATCH (watch), result, NULL);
+  StkCapture *capture = stk_live_snapshot_finish (STK_LIVE (live), result, NULL);
   StkLivePage *self = data;
   Update *job;
 
   /* It was cancelled, and the page may be gone. */
-  if (evidence == NULL)
+  if (capture == NULL)
     return;
   g_clear_object (&self->gathering);
   job = g_new (Update, 1);
-  *job = (Update){ evidence, self->parked };
+  *job = (Update){ capture, self->parked };
   self->updating = TRUE;
   stk_worker_submit (self->worker, job);
 }
@@ -162,14 +163,14 @@ refresh (StkLivePage *self)
   g_clear_object (&self->gathering);
   self->gathering = g_cancellable_new ();
   update_title (self);
-  stk_watch_snapshot_async (self->watch, self->window, self->gathering, gathered_cb, self);
+  stk_live_snapshot_async (self->live, self->window, self->gathering, gathered_cb, self);
 }
 
 /* With a large job, starting anew for every change might never let one reach the screen. */
 static void
-watch_changed_cb (StkLivePage *self)
+live_changed_cb (StkLivePage *self)
 {
-  if ((self->gathering == NULL && !self->updating) || stk_watch_get_error (self->watch) != NULL)
+  if ((self->gathering == NULL && !self->updating) || stk_live_get_error (self->live) != NULL)
     refresh (self);
 }
 
@@ -183,14 +184,14 @@ search_cb (StkLivePage *self, const char *text)
 static void
 reset_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  stk_watch_reset (STK_LIVE_PAGE (widget)->watch);
+  stk_live_reset (STK_LIVE_PAGE (widget)->live);
   refresh (STK_LIVE_PAGE (widget));
 }
 
 static void
 save_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  stk_save_as_report (widget, STK_LIVE_PAGE (widget)->shown, FALSE);
+  stk_capture_write_as_report (widget, STK_LIVE_PAGE (widget)->shown, FALSE);
 }
 
 static void
@@ -214,7 +215,7 @@ stk_live_page_set_property (GObject *object, guint id, const GValue *value, GPar
   else if (id == PROP_PARKED)
     self->parked = g_value_get_boolean (value);
   else
-    stk_watch_set_paused (self->watch, self->paused = g_value_get_boolean (value));
+    stk_live_set_paused (self->live, self->paused = g_value_get_boolean (value));
   refresh (self);
 }
 
@@ -224,13 +225,13 @@ stk_live_page_dispose (GObject *object)
   StkLivePage *self = STK_LIVE_PAGE (object);
 
   /* A snapshot that is being made keeps the watch alive for a moment. */
-  if (self->watch != NULL)
-    g_signal_handlers_disconnect_by_data (self->watch, self);
+  if (self->live != NULL)
+    g_signal_handlers_disconnect_by_data (self->live, self);
   g_cancellable_cancel (self->gathering);
   g_clear_object (&self->gathering);
-  g_clear_object (&self->watch);
+  g_clear_object (&self->live);
   g_clear_pointer (&self->worker, stk_worker_free);
-  g_clear_pointer (&self->shown, stk_evidence_unref);
+  g_clear_pointer (&self->shown, stk_capture_unref);
   g_clear_pointer (&self->name, g_free);
 
   G_OBJECT_CLASS (stk_live_page_parent_class)->dispose (object);
@@ -248,7 +249,7 @@ stk_live_page_class_init (StkLivePageClass *klass)
   object_class->dispose = stk_live_page_dispose;
   g_object_class_install_property (
       object_class, PROP_WINDOW,
-      g_param_spec_uint ("window", NULL, NULL, 0, STK_WATCH_MAX_WINDOW, FIRST_WINDOW, flags));
+      g_param_spec_uint ("window", NULL, NULL, 0, STK_LIVE_MAX_WINDOW, FIRST_WINDOW, flags));
   g_object_class_install_property (object_class, PROP_PAUSED,
                                    g_param_spec_boolean ("paused", NULL, NULL, FALSE, flags));
   g_object_class_install_property (object_class, PROP_PARKED,
@@ -292,8 +293,8 @@ stk_live_page_new (StkFleet *fleet, StkTargets *targets, const StkRecordOptions 
 
   self->name = g_strdup (targets->name);
   self->mode = options->mode;
-  self->watch = stk_watch_new (fleet, targets, options);
-  g_signal_connect_swapped (self->watch, "changed", G_CALLBACK (watch_changed_cb), self);
+  self->live = stk_live_new (fleet, targets, options);
+  g_signal_connect_swapped (self->live, "changed", G_CALLBACK (live_changed_cb), self);
   update_title (self);
   stk_page_frame_show_busy (self->frame, _ ("Waiting for Samples…"));
   return GTK_WIDGET (self);

@@ -1,7 +1,7 @@
 /* Watches the chosen processes: a table of functions and a flame graph that keep updating. */
 #pragma once
 
-#include "capture/watch.h"
+#include "record/live/live.h"
 
 #include <adwaita.h>
 

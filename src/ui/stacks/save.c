@@ -1,6 +1,7 @@
 #include "ui/stacks/save.h"
 
-#include "capture/result.h"
+#include "analysis/summary/failures.h"
+#include "store/writer-async.h"
 #include "ui/compat.h"
 #include "ui/local-path.h"
 #include "ui/settings.h"
@@ -12,7 +13,7 @@
 /* Belongs to the window, so that leaving the page does not lose a result that failed to save. */
 typedef struct
 {
-  StkEvidence *evidence;
+  StkCapture *capture;
   gboolean keep_locals;
 } Save;
 
@@ -23,7 +24,7 @@ save_free (gpointer data)
 {
   Save *save = data;
 
-  stk_evidence_unref (save->evidence);
+  stk_capture_unref (save->capture);
   g_free (save);
 }
 
@@ -48,7 +49,7 @@ saved_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GtkWidget) window = data;
   g_autoptr (GError) error = NULL;
-  g_autofree char *folder = stk_result_save_finish (result, &error);
+  g_autofree char *folder = stk_capture_write_finish (result, &error);
   g_autofree char *uri = NULL;
   GtkWidget *alert;
 
@@ -77,18 +78,18 @@ save_into (GtkWidget *window, const char *parent)
 
   /* Quitting waits for the folder. */
   g_application_hold (g_application_get_default ());
-  stk_result_save_async (save->evidence, parent, save->keep_locals, saved_cb,
-                         g_object_ref (window));
+  stk_capture_write_async (save->capture, parent, save->keep_locals, saved_cb,
+                           g_object_ref (window));
 }
 
 void
-stk_save_as_report (GtkWidget *page, StkEvidence *evidence, gboolean keep_locals)
+stk_capture_write_as_report (GtkWidget *page, StkCapture *capture, gboolean keep_locals)
 {
   GtkWidget *window = GTK_WIDGET (gtk_widget_get_root (page));
   g_autofree char *parent = stk_settings_dup_reports_folder ();
   Save *save = g_new (Save, 1);
 
-  *save = (Save){ stk_evidence_ref (evidence), keep_locals };
+  *save = (Save){ stk_capture_ref (capture), keep_locals };
   g_object_set_data_full (G_OBJECT (window), SAVE_KEY, save, save_free);
   save_into (window, parent);
 }

@@ -1,9 +1,9 @@
 /* "Save as Report" for dumps and the live view. */
 #pragma once
 
-#include "profile/evidence.h"
+#include "model/capture.h"
 
 #include <gtk/gtk.h>
 
 /* Writes into the reports folder and opens the result. If that fails, offers another folder. */
-void stk_save_as_report (GtkWidget *page, StkEvidence *evidence, gboolean keep_locals);
+void stk_capture_write_as_report (GtkWidget *page, StkCapture *capture, gboolean keep_locals);

@@ -73,14 +73,14 @@ append_span (GString *markup, const char *attributes, const char *text, const ch
 }
 
 static void
-append_frame (GString *markup, const StkDumpFrame *frame, gboolean headline, const char *search)
+append_frame (GString *markup, const StkDumpFrame *frame, gboolean title_frame, const char *search)
 {
   const char *file = stk_dump_frame_get_short_file (frame);
   g_autofree char *place = frame->line > 0 ? g_strdup_printf ("%s:%u", file, frame->line)
                                            : g_strdup (file);
 
   append_span (markup,
-               headline        ? "weight='bold'"
+               title_frame     ? "weight='bold'"
                : frame->native ? "style='italic'"
                                : "",
                stk_dump_frame_get_label (frame), search);
@@ -101,13 +101,13 @@ append_frame (GString *markup, const StkDumpFrame *frame, gboolean headline, con
 }
 
 static void
-append_frames (GString *markup, const GArray *frames, guint headline, const char *search)
+append_frames (GString *markup, const GArray *frames, guint title_frame, const char *search)
 {
   guint n_shown = MIN (frames->len, MAX_FRAMES);
   guint n_more = frames->len - n_shown;
 
   for (guint i = 0; i < n_shown; i++)
-    append_frame (markup, &g_array_index (frames, StkDumpFrame, i), i == headline, search);
+    append_frame (markup, &g_array_index (frames, StkDumpFrame, i), i == title_frame, search);
   if (n_more > 0)
     g_string_append_printf (markup, ngettext ("%u more caller", "%u more callers", n_more), n_more);
 }
@@ -129,8 +129,8 @@ describe_frames (const StkStackGroup *group, const char *search)
           append_span (markup, "underline='single'", who, search);
           g_string_append_c (markup, '\n');
         }
-      append_frames (markup, frames, frames->len == group->frames->len ? group->headline : STK_NONE,
-                     search);
+      append_frames (markup, frames,
+                     frames->len == group->frames->len ? group->title_frame : STK_NONE, search);
       g_string_append_c (markup, '\n');
     }
   if (each)

@@ -1,7 +1,7 @@
 /* One group of identical stacks: who is there, and the frames. */
 #pragma once
 
-#include "findings/stack-groups.h"
+#include "analysis/summary/stack-groups.h"
 
 #include <adwaita.h>
 

@@ -1,4 +1,4 @@
-#include "profile/flame.h"
+#include "model/profile/flame.h"
 #include "stage.h"
 #include "support/random-profile.h"
 #include "ui/explorer/common/categories.h"
@@ -28,9 +28,9 @@ static const char *const options[] = { "view.python-only",    "view.hide-librari
 static StkReport *
 report_of (StkProfile *profile, const char *title)
 {
-  g_autoptr (StkEvidence) evidence = stk_evidence_new_for_profile (profile);
+  g_autoptr (StkCapture) capture = stk_capture_new_for_profile (profile);
 
-  return stk_report_new (evidence, title);
+  return stk_report_new (capture, title);
 }
 
 static GtkWidget *
@@ -163,7 +163,7 @@ test_a_traced_process_is_compared_with_the_mean_of_the_others (void)
   g_autoptr (StkReport) report = trace_of ("work 2", 4);
   g_autoptr (StkExploration) exploration = stk_exploration_new (report);
 
-  stk_exploration_choose_subject (exploration, 1);
+  stk_exploration_choose_process (exploration, 1);
   stage_show (stk_compare_pane_new (exploration), 1200, 760);
   stage_expect ("|No differences|");
   stage_close ();
@@ -186,8 +186,7 @@ static void
 test_colours_agree (void)
 {
   g_autoptr (StkReport) report = report_of (stk_test_profile ("main;work 60"), "colours");
-  guint32 by_package = stk_flame_colour (stk_profile_function (report->evidence->profile, 0),
-                                         FALSE);
+  guint32 by_package = stk_flame_colour (stk_profile_function (report->capture->profile, 0), FALSE);
   guint32 by_category = stk_palette_category (STK_CATEGORY_OWN, FALSE);
   GtkWidget *page = show_page (report);
 
@@ -312,7 +311,7 @@ test_random_use (gconstpointer direction)
       show_view (page, views[i % G_N_ELEMENTS (views)]);
       act (page, options[g_rand_int_range (random, 0, G_N_ELEMENTS (options))]);
       gtk_selection_model_select_item (
-          processes, g_rand_int_range (random, 0, report->evidence->subjects->len), TRUE);
+          processes, g_rand_int_range (random, 0, report->capture->processes->len), TRUE);
       wait_for_frame (page);
       wait_for_frame (page);
     }

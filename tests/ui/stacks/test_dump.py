@@ -17,7 +17,7 @@ def ranks(spawn, folder):
         fcntl.flock(barrier, fcntl.LOCK_EX)
         children = [
             spawn(
-                *(PYTHON, SOURCE / "tests/capture/workloads/stuck.py", barrier.name),
+                *(PYTHON, SOURCE / "tests/record/workloads/stuck.py", barrier.name),
                 env={"RANK": str(rank), "WORLD_SIZE": "4"},
                 stdout=subprocess.PIPE,
             )

@@ -1,6 +1,6 @@
 #include "ui/explorer/common/categories.h"
 
-#include "findings/reading.h"
+#include "analysis/classify/stack-class.h"
 
 /* A frame's category depends on its callers, which an inverted tree does not keep together. */
 GBytes *
@@ -8,19 +8,20 @@ stk_categories_of_nodes (const StkTree *tree, gboolean inverted)
 {
   const StkProfile *profile = tree->profile;
   g_autofree StkMeaning *meanings = g_new (StkMeaning, profile->functions->len);
-  g_autofree StkReading *readings = g_new (StkReading, tree->n_nodes);
+  g_autofree StkStackClass *classes = g_new (StkStackClass, tree->n_nodes);
   guint8 *categories = g_new0 (guint8, tree->n_nodes);
 
   for (guint32 i = 0; i < profile->functions->len; i++)
     meanings[i] = stk_function_meaning (stk_profile_function (profile, i));
-  readings[STK_ROOT] = STK_READING_INIT;
+  classes[STK_ROOT] = STK_STACK_CLASS_INIT;
   for (guint32 i = 1; i < tree->n_nodes; i++)
     {
       guint32 function = tree->nodes[i].frame.function;
 
-      readings[i] = stk_reading_step (readings[inverted ? STK_ROOT : tree->nodes[i].parent], i,
-                                      stk_profile_function (profile, function), meanings[function]);
-      categories[i] = stk_reading_category (readings[i]);
+      classes[i] = stk_stack_class_step (classes[inverted ? STK_ROOT : tree->nodes[i].parent], i,
+                                         stk_profile_function (profile, function),
+                                         meanings[function]);
+      categories[i] = stk_stack_class_category (classes[i]);
     }
   return g_bytes_new_take (categories, tree->n_nodes);
 }

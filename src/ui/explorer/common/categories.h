@@ -1,8 +1,8 @@
 /* The categories of time in a call tree, for views that take their colours from them. */
 #pragma once
 
-#include "findings/meanings.h"
-#include "profile/tree.h"
+#include "analysis/classify/meanings.h"
+#include "model/profile/tree.h"
 
 /* A StkCategory byte for each node. */
 GBytes *stk_categories_of_nodes (const StkTree *tree, gboolean inverted);

@@ -2,7 +2,7 @@
 
 #include "ui/explorer/common/figures.h"
 
-#include "profile/package.h"
+#include "model/profile/package.h"
 
 #include <glib/gi18n.h>
 #include <math.h>

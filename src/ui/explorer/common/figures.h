@@ -1,7 +1,7 @@
 /* Numbers and names as the views show them, in the user's locale. */
 #pragma once
 
-#include "profile/diff.h"
+#include "model/compare/diff.h"
 
 /* 0 when there is no whole. */
 static inline double

@@ -2,7 +2,7 @@
 
 #include "ui/explorer/common/legend.h"
 
-#include "profile/flame.h"
+#include "model/profile/flame.h"
 #include "ui/explorer/common/painter.h"
 
 #include <glib/gi18n.h>

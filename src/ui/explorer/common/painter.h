@@ -2,7 +2,7 @@
  * the labels that it has shaped. */
 #pragma once
 
-#include "profile/profile.h"
+#include "model/profile/profile.h"
 #include "ui/explorer/common/palette.h"
 
 #include <gtk/gtk.h>

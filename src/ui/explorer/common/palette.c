@@ -1,6 +1,6 @@
 #include "ui/explorer/common/palette.h"
 
-#include "profile/flame.h"
+#include "model/profile/flame.h"
 
 #include <adwaita.h>
 

@@ -1,7 +1,7 @@
 /* Colours, as 0xRRGGBB. All of them can be told apart with any kind of colour blindness. */
 #pragma once
 
-#include "findings/meanings.h"
+#include "analysis/classify/meanings.h"
 
 #include <gdk/gdk.h>
 

@@ -2,7 +2,7 @@
  * ids, and include parked threads if the view does. */
 #pragma once
 
-#include "profile/speed.h"
+#include "model/compare/speed.h"
 #include "ui/explorer/exploration.h"
 
 /* The peers of the chosen processes, or all others if they have none. */

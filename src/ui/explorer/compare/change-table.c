@@ -4,7 +4,7 @@
 
 #include "base/order.h"
 #include "base/text.h"
-#include "profile/flame.h"
+#include "model/profile/flame.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/tables/sheet.h"

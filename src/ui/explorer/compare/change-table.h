@@ -2,7 +2,7 @@
  * guint line) for those that the later profile has. */
 #pragma once
 
-#include "profile/diff.h"
+#include "model/compare/diff.h"
 
 #include <adwaita.h>
 

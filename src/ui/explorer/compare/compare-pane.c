@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "store/open.h"
 #include "ui/compat.h"
 #include "ui/explorer/common/split.h"
 #include "ui/explorer/common/widgets.h"
@@ -93,11 +94,11 @@ static char *
 dup_heading (StkComparePane *self)
 {
   const StkReport *report = self->state->report;
-  gulong n_chosen = gtk_bitset_get_size (self->state->subjects);
+  gulong n_chosen = gtk_bitset_get_size (self->state->processes);
   const char *chosen = n_chosen == 1 ? stk_report_get_label (
                            report,
-                           stk_evidence_subject (report->evidence,
-                                                 gtk_bitset_get_minimum (self->state->subjects)))
+                           stk_capture_process (report->capture,
+                                                gtk_bitset_get_minimum (self->state->processes)))
                                      : NULL;
 
   if (self->baseline != NULL)
@@ -162,7 +163,7 @@ explain_start (StkComparePane *self)
 {
   if (self->baseline != NULL)
     return _ ("The earlier recording has no samples. Choose another one.");
-  if (self->state->report->evidence->subjects->len > 1)
+  if (self->state->report->capture->processes->len > 1)
     return _ (
         "Select a process in the sidebar to compare it with the others, or choose an earlier recording.");
   return _ ("Choose an earlier recording to see what has changed.");
@@ -178,7 +179,7 @@ compare (StkComparePane *self)
 
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "compare.others",
                                  self->baseline != NULL
-                                     && state->report->evidence->subjects->len > 1);
+                                     && state->report->capture->processes->len > 1);
   if (threads->len == 0)
     {
       stk_worker_submit (self->worker, NULL);
@@ -193,7 +194,7 @@ compare (StkComparePane *self)
   if (self->baseline != NULL)
     before.from = before.to = 0;
 
-  Job job = { stk_profile_ref (self->baseline ? self->baseline->evidence->profile : state->profile),
+  Job job = { stk_profile_ref (self->baseline ? self->baseline->capture->profile : state->profile),
               stk_profile_ref (state->profile), stk_query_copy (&before), stk_query_copy (&after),
               self->baseline
                   ? stk_baseline_clock_in_report (state, self->baseline, threads, &self->speed)
@@ -234,7 +235,7 @@ stk_compare_pane_set_baseline (GtkWidget *pane, StkReport *baseline)
   g_clear_pointer (&self->baseline, stk_report_unref);
   self->baseline = baseline ? stk_report_ref (baseline) : NULL;
   if (baseline != NULL)
-    self->speed = stk_speed_compare (baseline->evidence, self->state->report->evidence, FALSE);
+    self->speed = stk_speed_compare (baseline->capture, self->state->report->capture, FALSE);
   compare (self);
 }
 

@@ -2,7 +2,7 @@
 
 #include "ui/explorer/flame/flame-graph.h"
 
-#include "profile/flame.h"
+#include "model/profile/flame.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 

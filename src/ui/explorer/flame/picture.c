@@ -3,7 +3,7 @@
 #include "ui/explorer/flame/picture.h"
 
 #include "base/text.h"
-#include "profile/flame.h"
+#include "model/profile/flame.h"
 #include "ui/explorer/common/categories.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"

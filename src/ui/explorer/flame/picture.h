@@ -1,7 +1,7 @@
 /* What a flame graph shows: a tree, its colours and its words. */
 #pragma once
 
-#include "profile/diff.h"
+#include "model/compare/diff.h"
 #include "ui/explorer/common/painter.h"
 
 typedef struct

@@ -29,7 +29,7 @@ struct _StkHeatView
   StkExploration *exploration;
   const StkViewState *state;
   const StkHeatMap *map;
-  GArray *subjects; /* guint32, one for each column */
+  GArray *processes; /* guint32, one for each column */
   guint n_singled;
   float highest;
   guint column, function; /* the cell that the keyboard is on */
@@ -50,7 +50,7 @@ get_grid (StkHeatView *self, double width)
 {
   double margin = round (MIN (width * 0.36, MAX_MARGIN));
   double front = self->n_singled > 0 ? self->n_singled * SINGLED_COLUMN + SINGLED_GAP : 0;
-  double column = floor ((width - margin - front) / (self->subjects->len - self->n_singled));
+  double column = floor ((width - margin - front) / (self->processes->len - self->n_singled));
 
   return (Grid){ stk_canvas_get_viewport (STK_CANVAS (self)),
                  margin,
@@ -91,11 +91,11 @@ cell_box (const Grid *grid, guint column, guint row)
                    row * grid->row - grid->view.y, width - (width > 4), grid->row - 1);
 }
 
-static const StkSubject *
-subject_of (StkHeatView *self, guint column)
+static const StkRecordedProcess *
+process_of (StkHeatView *self, guint column)
 {
-  return stk_evidence_subject (self->state->report->evidence,
-                               g_array_index (self->subjects, guint32, column));
+  return stk_capture_process (self->state->report->capture,
+                              g_array_index (self->processes, guint32, column));
 }
 
 static guint32
@@ -107,7 +107,7 @@ function_id (StkHeatView *self, guint function)
 static float
 share_of (StkHeatView *self, guint column, guint function)
 {
-  return self->map->shares[subject_of (self, column)->index * self->map->functions->len + function];
+  return self->map->shares[process_of (self, column)->index * self->map->functions->len + function];
 }
 
 static char *
@@ -117,7 +117,7 @@ describe_cell (StkHeatView *self, guint column, guint function)
 
   /* Translators: a process such as "Rank 2", a percentage, and a function. */
   return g_strdup_printf (_ ("%s: %s in %s"),
-                          stk_report_get_label (self->state->report, subject_of (self, column)),
+                          stk_report_get_label (self->state->report, process_of (self, column)),
                           share,
                           stk_function_get_label (stk_profile_function (
                               self->state->profile, function_id (self, function))));
@@ -129,7 +129,7 @@ measure_content (StkCanvas *canvas, double *width, double *height)
   StkHeatView *self = STK_HEAT_VIEW (canvas);
   Grid grid = get_grid (self, *width);
 
-  *width = grid.margin + get_offset (&grid, self->subjects->len);
+  *width = grid.margin + get_offset (&grid, self->processes->len);
   *height = (FIRST_FUNCTION_ROW + self->map->functions->len + 0.5) * grid.row;
 }
 
@@ -137,21 +137,21 @@ measure_content (StkCanvas *canvas, double *width, double *height)
 static void
 draw_heading (StkHeatView *self, const StkPainter *painter, const Grid *grid, guint column)
 {
-  const StkSubject *subject = subject_of (self, column);
+  const StkRecordedProcess *process = process_of (self, column);
   graphene_rect_t box = cell_box (grid, column, 0);
   double width = get_width (grid, column);
   guint stride = width >= 28 ? 1 : 1u << g_bit_storage (40 / width);
-  g_autofree char *rank = g_strdup_printf ("%d", subject->facts->rank);
+  g_autofree char *rank = g_strdup_printf ("%d", process->info->rank);
 
   if ((column - grid->n_singled) % stride != 0)
     return;
   box.size.width = stride * width - 2;
   stk_painter_text (painter, box,
-                    width < 64 && subject->facts->role == STK_ROLE_RANK
+                    width < 64 && process->info->role == STK_ROLE_RANK
                         ? rank
-                        : stk_report_get_label (self->state->report, subject),
+                        : stk_report_get_label (self->state->report, process),
                     stride == 1 ? 0.5 : 0,
-                    stk_view_state_has_subject (self->state, subject->index) ? painter->ink
+                    stk_view_state_has_process (self->state, process->index) ? painter->ink
                                                                              : painter->dim_ink);
 }
 
@@ -170,8 +170,8 @@ draw_share (const StkPainter *painter, graphene_rect_t box, guint32 fill, double
 static void
 draw_column (StkHeatView *self, const StkPainter *painter, const Grid *grid, guint column)
 {
-  const StkSubjectSummary *summary =
-      &self->state->report->analysis->subjects[subject_of (self, column)->index];
+  const StkProcessSummary *summary =
+      &self->state->report->analysis->processes[process_of (self, column)->index];
   graphene_rect_t box = cell_box (grid, column, 1);
   double top = box.origin.y, sum = 0;
 
@@ -237,7 +237,7 @@ draw (StkCanvas *canvas, const StkPainter *painter, const StkViewport *view)
   Grid grid = get_grid (self, view->width);
 
   for (guint i = get_column_at (&grid, view->x);
-       i < self->subjects->len && cell_box (&grid, i, 0).origin.x < view->width; i++)
+       i < self->processes->len && cell_box (&grid, i, 0).origin.x < view->width; i++)
     draw_column (self, painter, &grid, i);
   draw_margin (self, painter, &grid);
 }
@@ -261,7 +261,7 @@ find_cell (StkHeatView *self, double x, double y, guint *column, guint *row)
 
   *column = get_column_at (&grid, MAX (x - grid.margin + grid.view.x, 0));
   *row = MAX (y + grid.view.y, 0) / grid.row;
-  return x >= grid.margin && *column < self->subjects->len
+  return x >= grid.margin && *column < self->processes->len
          && *row < FIRST_FUNCTION_ROW + self->map->functions->len;
 }
 
@@ -275,22 +275,22 @@ dup_tooltip (StkCanvas *canvas, double x, double y, graphene_rect_t *area)
   if (!find_cell (self, x, y, &column, &row))
     return NULL;
 
-  const StkSubject *subject = subject_of (self, column);
+  const StkRecordedProcess *process = process_of (self, column);
   g_autofree char *text = row >= FIRST_FUNCTION_ROW
                               ? describe_cell (self, column, row - FIRST_FUNCTION_ROW)
                               : stk_categories_describe (
-                                  &self->state->report->analysis->subjects[subject->index]);
+                                  &self->state->report->analysis->processes[process->index]);
 
   *area = cell_box (&grid, column, row);
   if (row >= FIRST_FUNCTION_ROW)
     return stk_tooltip_markup (text, NULL);
-  return stk_tooltip_markup (stk_report_get_label (self->state->report, subject), text, NULL);
+  return stk_tooltip_markup (stk_report_get_label (self->state->report, process), text, NULL);
 }
 
 static void
 show_cell (StkHeatView *self, guint column, guint row)
 {
-  stk_exploration_choose_subject (self->exploration, subject_of (self, column)->index);
+  stk_exploration_choose_process (self->exploration, process_of (self, column)->index);
   if (row >= FIRST_FUNCTION_ROW)
     stk_exploration_select (self->exploration, function_id (self, row - FIRST_FUNCTION_ROW), 0);
   gtk_widget_activate_action (GTK_WIDGET (self), "page.show", "s", "flame");
@@ -310,7 +310,7 @@ move_cursor (StkHeatView *self, int across, int down)
 {
   Grid grid = get_grid (self, gtk_widget_get_width (GTK_WIDGET (self)));
 
-  self->column += self->column + across < self->subjects->len ? across : 0;
+  self->column += self->column + across < self->processes->len ? across : 0;
   self->function += self->function + down < self->map->functions->len ? down : 0;
 
   g_autofree char *description = describe_cell (self, self->column, self->function);
@@ -350,7 +350,7 @@ update (gpointer view, StkChanges changes)
 static void
 finalize (GObject *object)
 {
-  g_array_unref (STK_HEAT_VIEW (object)->subjects);
+  g_array_unref (STK_HEAT_VIEW (object)->processes);
   G_OBJECT_CLASS (stk_heat_view_parent_class)->finalize (object);
 }
 
@@ -369,7 +369,7 @@ stk_heat_view_class_init (StkHeatViewClass *klass)
 static void
 stk_heat_view_init (StkHeatView *self)
 {
-  self->subjects = g_array_new (FALSE, FALSE, sizeof (guint32));
+  self->processes = g_array_new (FALSE, FALSE, sizeof (guint32));
   stk_widget_set_label (self, _ ("Heat map of processes and functions"));
   stk_listen (self, GTK_EVENT_CONTROLLER (gtk_gesture_click_new ()), "released", released_cb);
   stk_listen (self, gtk_event_controller_key_new (), "key-pressed", key_pressed_cb);
@@ -383,7 +383,7 @@ single_out (StkHeatView *self, const StkAnalysis *analysis)
       const GArray *outliers = ((const StkPeerGroup *) analysis->groups->pdata[i])->outliers;
 
       for (guint j = 0; j < outliers->len && self->n_singled < MAX_SINGLED; j++)
-        g_array_insert_val (self->subjects, self->n_singled++,
+        g_array_insert_val (self->processes, self->n_singled++,
                             g_array_index (outliers, guint32, j));
     }
 }
@@ -397,12 +397,12 @@ stk_heat_view_new (StkExploration *exploration)
   self->exploration = exploration;
   self->state = stk_exploration_get_state (exploration);
   self->map = &report->analysis->heat_map;
-  for (guint32 i = 0; i < report->evidence->subjects->len; i++)
-    if (stk_evidence_subject (report->evidence, i)->total > 0)
-      g_array_append_val (self->subjects, i);
-  if (self->subjects->len > CROWD)
+  for (guint32 i = 0; i < report->capture->processes->len; i++)
+    if (stk_capture_process (report->capture, i)->total > 0)
+      g_array_append_val (self->processes, i);
+  if (self->processes->len > CROWD)
     single_out (self, report->analysis);
-  for (guint i = 0; i < report->evidence->subjects->len * self->map->functions->len; i++)
+  for (guint i = 0; i < report->capture->processes->len * self->map->functions->len; i++)
     self->highest = MAX (self->highest, self->map->shares[i]);
   stk_exploration_attach (exploration, self, update);
   return GTK_WIDGET (self);

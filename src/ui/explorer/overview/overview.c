@@ -38,20 +38,20 @@ static const StkColumn columns[N_COLUMNS] = {
   { N_ ("Time"), 8, TRUE }, { N_ ("CPU Time"), 8, TRUE },
 };
 
-static const StkSubject *
-subject_of (StkOverview *self, const StkThread *thread)
+static const StkRecordedProcess *
+process_of (StkOverview *self, const StkThread *thread)
 {
-  return stk_evidence_subject (self->state->report->evidence, thread->process);
+  return stk_capture_process (self->state->report->capture, thread->process);
 }
 
 /* Negative when unknown. */
 static double
 get_cpu_seconds (StkOverview *self, const StkThread *thread)
 {
-  const StkThreadFacts *facts = stk_facts_find_thread (subject_of (self, thread)->facts,
-                                                       thread->tid);
+  const StkThreadClock *info = stk_recorded_process_find_clock (process_of (self, thread),
+                                                                thread->tid);
 
-  return facts != NULL ? facts->cpu_seconds : -1;
+  return info != NULL ? info->cpu_seconds : -1;
 }
 
 static void
@@ -60,15 +60,15 @@ fill (gpointer owner, guint32 row, guint column, StkCellContent *content)
   StkOverview *self = owner;
   const StkProfile *profile = self->state->profile;
   const StkThread *thread = stk_profile_thread (profile, row);
-  const StkSubject *subject = subject_of (self, thread);
+  const StkRecordedProcess *process = process_of (self, thread);
 
   content->dim = stk_view_state_is_parked (self->state, row);
   switch (column)
     {
     case PROCESS:
-      content->text = g_strdup (stk_report_get_label (self->state->report, subject));
-      if (subject->source != NULL && strstr (content->text, subject->source) == NULL)
-        content->detail = g_strdup (subject->source);
+      content->text = g_strdup (stk_report_get_label (self->state->report, process));
+      if (process->source != NULL && strstr (content->text, process->source) == NULL)
+        content->detail = g_strdup (process->source);
       break;
     case THREAD:
       content->text = stk_format_thread (thread);
@@ -111,13 +111,13 @@ update (gpointer view, StkChanges changes)
   const StkProfile *profile = self->state->profile;
   gboolean has_cpu = FALSE;
 
-  if (!(changes & STK_CHANGED_SUBJECTS))
+  if (!(changes & STK_CHANGED_PROCESSES))
     return;
 
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (guint32));
 
   for (guint32 i = 0; i < profile->threads->len; i++)
-    if (stk_view_state_has_subject (self->state, stk_profile_thread (profile, i)->process))
+    if (stk_view_state_has_process (self->state, stk_profile_thread (profile, i)->process))
       {
         g_array_append_val (rows, i);
         has_cpu |= get_cpu_seconds (self, stk_profile_thread (profile, i)) >= 0;

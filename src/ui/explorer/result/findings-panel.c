@@ -2,8 +2,8 @@
 
 #include "ui/explorer/result/findings-panel.h"
 
+#include "analysis/summary/verdict.h"
 #include "base/text.h"
-#include "findings/verdict.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/result/notices.h"
 
@@ -89,9 +89,9 @@ figures_new (StkFindingsPanel *self, const StkFinding *finding)
   return label;
 }
 
-/* Returns the row. Its `lines` box begins with `headline`. */
+/* Returns the row. Its `lines` box begins with `title_frame`. */
 static GtkWidget *
-add_row (StkFindingsPanel *self, const char *icon_name, const char *tone, GtkWidget *headline,
+add_row (StkFindingsPanel *self, const char *icon_name, const char *tone, GtkWidget *title_frame,
          gboolean at_once)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 10);
@@ -102,10 +102,10 @@ add_row (StkFindingsPanel *self, const char *icon_name, const char *tone, GtkWid
   GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", FALSE, NULL);
 
   gtk_widget_add_css_class (row, tone);
-  gtk_box_append (GTK_BOX (lines), headline);
+  gtk_box_append (GTK_BOX (lines), title_frame);
   gtk_box_append (GTK_BOX (box), icon);
   gtk_box_append (GTK_BOX (box), lines);
-  stk_widget_set_label (row, gtk_label_get_text (GTK_LABEL (headline)));
+  stk_widget_set_label (row, gtk_label_get_text (GTK_LABEL (title_frame)));
   gtk_list_box_append (self->list, row);
   if (!at_once)
     {
@@ -128,7 +128,7 @@ add_finding (StkFindingsPanel *self, const StkFinding *finding, guint index)
   if (finding->advice != NULL && *finding->advice != '\0')
     gtk_box_append (GTK_BOX (lines), prose_new (finding->advice, "advice"));
   gtk_box_append (GTK_BOX (lines), figures_new (self, finding));
-  if (finding->function == NULL && finding->subjects->len == 0)
+  if (finding->function == NULL && finding->processes->len == 0)
     return;
   gtk_box_append (GTK_BOX (gtk_widget_get_parent (lines)),
                   g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic", "tooltip-text",
@@ -222,12 +222,12 @@ stk_findings_panel_new (const StkReport *report)
 {
   StkFindingsPanel *self = g_object_new (STK_TYPE_FINDINGS_PANEL, NULL);
   const GPtrArray *findings = report->analysis->findings;
-  StkVerdict verdict = stk_verdict_decide (report->analysis, stk_report_is_whole (report));
+  StkVerdict verdict = report->verdict;
   gboolean calm = verdict.state == STK_VERDICT_NO_PROBLEM;
   g_autoptr (GPtrArray) failures = stk_notices_list_failures (report);
   g_autoptr (GPtrArray) problems = stk_notices_list_problems (report);
 
-  if (verdict.finding == NULL && report->evidence->profile->total > 0)
+  if (verdict.finding == NULL && report->capture->profile->total > 0)
     add_row (self, calm ? "object-select-symbolic" : "dialog-information-symbolic",
              calm ? "calm" : "note", stk_paragraph_new (verdict.summary, "heading"), TRUE);
   for (guint i = 0; i < findings->len; i++)

@@ -2,7 +2,7 @@
  * on request. Activating a finding activates page.show-finding with its index. */
 #pragma once
 
-#include "report/report.h"
+#include "analysis/summary/report.h"
 
 #include <gtk/gtk.h>
 

@@ -19,9 +19,9 @@ G_DEFINE_FINAL_TYPE (StkGuide, stk_guide, ADW_TYPE_BIN)
 static const char *
 explain_clock (const StkReport *report)
 {
-  if (report->evidence->profile->caveats & STK_CAVEAT_ESTIMATED_STACKS)
+  if (report->capture->profile->caveats & STK_CAVEAT_ESTIMATED_STACKS)
     return _ ("This graph is an estimate: the file has no full stacks.");
-  switch (stk_evidence_get_mode (report->evidence))
+  switch (stk_capture_get_mode (report->capture))
     {
     case STK_MODE_WALL:
       return _ ("This is wall time: waiting counts, but is not CPU.");
@@ -72,22 +72,22 @@ stk_report_dup_subtitle (const StkReport *report)
     [STK_MODE_CPU] = N_ ("CPU time"),
     [STK_MODE_GIL] = N_ ("GIL time"),
   };
-  const StkEvidence *evidence = report->evidence;
-  StkMode mode = stk_evidence_get_mode (evidence);
-  guint n_files = report->sources->len, n_processes = evidence->subjects->len;
+  const StkCapture *capture = report->capture;
+  StkMode mode = stk_capture_get_mode (capture);
+  guint n_files = report->sources->len, n_processes = capture->processes->len;
   g_autoptr (GPtrArray) parts = g_ptr_array_new_null_terminated (4, g_free, TRUE);
 
-  if (evidence->recording->started != NULL)
+  if (capture->recording->started != NULL)
     /* Translators: when a recording began; see g_date_time_format(). */
-    g_ptr_array_add (parts, g_date_time_format (evidence->recording->started, _ ("%b %-e, %H:%M")));
+    g_ptr_array_add (parts, g_date_time_format (capture->recording->started, _ ("%b %-e, %H:%M")));
   if (n_files > 1)
     g_ptr_array_add (parts, g_strdup_printf (ngettext ("%'u file", "%'u files", n_files), n_files));
   else
     g_ptr_array_add (parts, g_strdup_printf (ngettext ("%'u process", "%'u processes", n_processes),
                                              n_processes));
-  if (evidence->profile->total > 0)
-    g_ptr_array_add (parts, stk_format_weight (evidence->profile, evidence->profile->total));
-  if (evidence->profile->total > 0 && mode != STK_MODE_UNKNOWN)
+  if (capture->profile->total > 0)
+    g_ptr_array_add (parts, stk_format_weight (capture->profile, capture->profile->total));
+  if (capture->profile->total > 0 && mode != STK_MODE_UNKNOWN)
     g_ptr_array_add (parts, g_strdup (_ (clocks[mode])));
   return g_strjoinv (" · ", (char **) parts->pdata);
 }

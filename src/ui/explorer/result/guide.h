@@ -1,7 +1,7 @@
 /* "How to Read This": a few lines, and the rest with the report's caveats in a popover. */
 #pragma once
 
-#include "report/report.h"
+#include "analysis/summary/report.h"
 
 #include <adwaita.h>
 

@@ -2,8 +2,8 @@
 
 #include "ui/explorer/result/notices.h"
 
+#include "analysis/naming.h"
 #include "base/text.h"
-#include "findings/naming.h"
 
 #include <glib/gi18n.h>
 
@@ -23,12 +23,12 @@ shorten (GPtrArray *sentences)
 }
 
 static char *
-describe_failure (const StkReport *report, const GArray *subjects, const char *outcome)
+describe_failure (const StkReport *report, const GArray *processes, const char *outcome)
 {
-  const StkSubject *first = stk_evidence_subject (report->evidence,
-                                                  g_array_index (subjects, guint32, 0));
-  g_autofree char *names = subjects->len > 1
-                               ? stk_name_subjects (report->evidence, subjects, STK_NAME_OPENING)
+  const StkRecordedProcess *first = stk_capture_process (report->capture,
+                                                         g_array_index (processes, guint32, 0));
+  g_autofree char *names = processes->len > 1
+                               ? stk_name_processes (report->capture, processes, STK_NAME_OPENING)
                                : stk_text_printable (stk_report_get_label (report, first));
 
   /* Translators: a process, such as "Rank 2", and what went wrong with it. */
@@ -44,22 +44,22 @@ stk_notices_list_failures (const StkReport *report)
   g_auto (GStrv) hosts = stk_report_dup_lost_hosts (report);
   GPtrArray *sentences = g_ptr_array_new_with_free_func (g_free);
 
-  for (guint32 i = 0; i < report->evidence->subjects->len; i++)
+  for (guint32 i = 0; i < report->capture->processes->len; i++)
     {
-      g_autofree char *outcome = stk_report_dup_outcome (
-          report, stk_evidence_subject (report->evidence, i));
-      GArray *subjects;
+      g_autofree char *outcome = stk_recorded_process_dup_message (
+          stk_capture_process (report->capture, i));
+      GArray *processes;
 
       if (outcome == NULL)
         continue;
-      subjects = g_hash_table_lookup (by_outcome, outcome);
-      if (subjects == NULL)
+      processes = g_hash_table_lookup (by_outcome, outcome);
+      if (processes == NULL)
         {
-          subjects = g_array_new (FALSE, FALSE, sizeof (guint32));
+          processes = g_array_new (FALSE, FALSE, sizeof (guint32));
           g_ptr_array_add (outcomes, outcome);
-          g_hash_table_insert (by_outcome, g_steal_pointer (&outcome), subjects);
+          g_hash_table_insert (by_outcome, g_steal_pointer (&outcome), processes);
         }
-      g_array_append_val (subjects, i);
+      g_array_append_val (processes, i);
     }
   for (guint i = 0; i < outcomes->len; i++)
     g_ptr_array_add (sentences,

@@ -2,7 +2,7 @@
  * of the rest. */
 #pragma once
 
-#include "report/report.h"
+#include "analysis/summary/report.h"
 
 /* The processes that failed, those with one cause together, and then the lost hosts. */
 GPtrArray *stk_notices_list_failures (const StkReport *report);

@@ -76,8 +76,8 @@ static void
 make_groups (StkThreadList *self)
 {
   const StkViewState *state = self->state;
-  gboolean several = state->report->evidence->subjects->len > 1
-                     && gtk_bitset_get_size (state->subjects) != 1;
+  gboolean several = state->report->capture->processes->len > 1
+                     && gtk_bitset_get_size (state->processes) != 1;
   g_autoptr (GHashTable) by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   g_ptr_array_set_size (self->groups, 0);
@@ -85,7 +85,7 @@ make_groups (StkThreadList *self)
     {
       const StkThread *thread = stk_profile_thread (state->profile, i);
 
-      if (!stk_view_state_has_subject (state, thread->process))
+      if (!stk_view_state_has_process (state, thread->process))
         continue;
 
       gboolean parked = stk_view_state_is_parked (state, i);
@@ -183,7 +183,7 @@ update_checks (StkThreadList *self)
 static void
 changed_cb (StkThreadList *self, StkChanges changes)
 {
-  if (changes & STK_CHANGED_SUBJECTS)
+  if (changes & STK_CHANGED_PROCESSES)
     {
       stk_box_clear (self->rows);
       make_groups (self);
@@ -238,6 +238,6 @@ stk_thread_list_new (StkExploration *exploration)
   self->exploration = g_object_ref (exploration);
   self->state = stk_exploration_get_state (exploration);
   stk_follow (exploration, "changed", changed_cb, self);
-  changed_cb (self, STK_CHANGED_SUBJECTS | STK_CHANGED_QUERY);
+  changed_cb (self, STK_CHANGED_PROCESSES | STK_CHANGED_QUERY);
   return GTK_WIDGET (self);
 }

@@ -56,34 +56,34 @@ setup_cb (StkThumbnailList *self, GtkListItem *item)
 }
 
 static char *
-dup_tooltip (const StkReport *report, const StkSubject *subject)
+dup_tooltip (const StkReport *report, const StkRecordedProcess *recorded)
 {
-  g_autofree char *id = stk_facts_dup_id (subject->facts);
-  g_autofree char *process = subject->facts->pid < 0
+  g_autofree char *id = stk_process_dup_id (recorded->info);
+  g_autofree char *process = recorded->info->pid < 0
                                  ? NULL
                                  : g_strdup_printf (C_ ("name", "Process %s"), id);
 
-  return stk_tooltip_markup (stk_report_get_label (report, subject), process, NULL);
+  return stk_tooltip_markup (stk_report_get_label (report, recorded), process, NULL);
 }
 
 static void
 bind_cb (StkThumbnailList *self, GtkListItem *item)
 {
   const Row *row = g_object_get_data (G_OBJECT (item), "row");
-  const StkSubject *subject = stk_evidence_subject (self->report->evidence,
-                                                    gtk_list_item_get_position (item));
-  g_autofree char *outcome = stk_report_dup_outcome (self->report, subject);
-  g_autofree char *tooltip = dup_tooltip (self->report, subject);
+  const StkRecordedProcess *process = stk_capture_process (self->report->capture,
+                                                           gtk_list_item_get_position (item));
+  g_autofree char *outcome = stk_recorded_process_dup_message (process);
+  g_autofree char *tooltip = dup_tooltip (self->report, process);
 
-  stk_line_set_text (GTK_LABEL (row->name), stk_report_get_label (self->report, subject));
+  stk_line_set_text (GTK_LABEL (row->name), stk_report_get_label (self->report, process));
   gtk_widget_set_tooltip_markup (row->name, tooltip);
-  gtk_widget_set_visible (row->warning, gtk_bitset_contains (self->at_fault, subject->index));
-  stk_thumbnail_set_subject (STK_THUMBNAIL (row->thumbnail),
-                             stk_exploration_get_state (self->exploration), subject);
-  gtk_widget_set_visible (row->thumbnail, subject->total > 0);
+  gtk_widget_set_visible (row->warning, gtk_bitset_contains (self->at_fault, process->index));
+  stk_thumbnail_set_process (STK_THUMBNAIL (row->thumbnail),
+                             stk_exploration_get_state (self->exploration), process);
+  gtk_widget_set_visible (row->thumbnail, process->total > 0);
   gtk_label_set_text (GTK_LABEL (row->outcome), outcome ? outcome : _ ("No samples"));
   gtk_widget_set_tooltip_text (row->outcome, outcome);
-  gtk_widget_set_visible (row->outcome, outcome != NULL || subject->total <= 0);
+  gtk_widget_set_visible (row->outcome, outcome != NULL || process->total <= 0);
 }
 
 static void
@@ -92,21 +92,21 @@ selection_changed_cb (StkThumbnailList *self)
   g_autoptr (GtkBitset) chosen = gtk_selection_model_get_selection (self->selection);
 
   if (!self->updating)
-    stk_exploration_choose_subjects (self->exploration, chosen);
+    stk_exploration_choose_processes (self->exploration, chosen);
 }
 
 static void
 all_clicked_cb (StkThumbnailList *self)
 {
-  stk_exploration_choose_subjects (self->exploration, NULL);
+  stk_exploration_choose_processes (self->exploration, NULL);
 }
 
 static void
 changed_cb (StkThumbnailList *self, StkChanges changes)
 {
-  GtkBitset *chosen = stk_exploration_get_state (self->exploration)->subjects;
+  GtkBitset *chosen = stk_exploration_get_state (self->exploration)->processes;
   g_autoptr (GtkBitset) shown = gtk_selection_model_get_selection (self->selection);
-  g_autoptr (GtkBitset) every = gtk_bitset_new_range (0, self->report->evidence->subjects->len);
+  g_autoptr (GtkBitset) every = gtk_bitset_new_range (0, self->report->capture->processes->len);
 
   gtk_toggle_button_set_active (self->all, gtk_bitset_is_empty (chosen));
   if (gtk_bitset_equals (shown, chosen))
@@ -127,9 +127,9 @@ find_at_fault (StkThumbnailList *self)
     {
       const StkFinding *finding = g_ptr_array_index (findings, i);
 
-      for (guint j = 0; finding->severity == STK_SEVERITY_PROBLEM && j < finding->subjects->len;
+      for (guint j = 0; finding->severity == STK_SEVERITY_PROBLEM && j < finding->processes->len;
            j++)
-        gtk_bitset_add (self->at_fault, g_array_index (finding->subjects, guint32, j));
+        gtk_bitset_add (self->at_fault, g_array_index (finding->processes, guint32, j));
     }
 }
 
@@ -173,8 +173,8 @@ stk_thumbnail_list_new (StkExploration *exploration)
   self->report = stk_exploration_get_state (exploration)->report;
   self->selection = GTK_SELECTION_MODEL (selection);
   find_at_fault (self);
-  stk_positions_resize (positions, self->report->evidence->subjects->len);
-  gtk_widget_set_visible (GTK_WIDGET (self->all), self->report->evidence->subjects->len > 1);
+  stk_positions_resize (positions, self->report->capture->processes->len);
+  gtk_widget_set_visible (GTK_WIDGET (self->all), self->report->capture->processes->len > 1);
   stk_follow (factory, "setup", setup_cb, self);
   stk_follow (factory, "bind", bind_cb, self);
   g_object_set (self->list, "factory", factory, "model", selection, NULL);

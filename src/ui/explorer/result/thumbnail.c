@@ -2,7 +2,7 @@
 
 #include "ui/explorer/result/thumbnail.h"
 
-#include "profile/flame.h"
+#include "model/profile/flame.h"
 #include "ui/explorer/common/categories.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/painter.h"
@@ -32,7 +32,7 @@ struct _StkThumbnail
 {
   GtkWidget parent_instance;
   const StkViewState *state;
-  const StkSubject *subject;
+  const StkRecordedProcess *process;
   StkWorker *worker;
   gboolean requested;
   gboolean by_category; /* as last requested */
@@ -44,7 +44,7 @@ G_DEFINE_FINAL_TYPE (StkThumbnail, stk_thumbnail, GTK_TYPE_WIDGET)
 typedef struct
 {
   StkReport *report;
-  const StkSubject *subject;
+  const StkRecordedProcess *process;
   gboolean by_category;
   GArray *boxes;
 } Job;
@@ -53,8 +53,8 @@ static void
 job_run (gpointer data)
 {
   Job *job = data;
-  StkProfile *profile = job->report->evidence->profile;
-  g_autoptr (GArray) threads = stk_analysis_working_threads (job->report->analysis, job->subject);
+  StkProfile *profile = job->report->capture->profile;
+  g_autoptr (GArray) threads = stk_analysis_working_threads (job->report->analysis, job->process);
   StkQuery query = { .threads = threads, .python_only = stk_profile_starts_on_python (profile) };
   g_autoptr (StkTree) tree = stk_tree_new (profile, &query);
   g_autoptr (GArray) layout = stk_flame_layout (tree, STK_ROOT, 1, MIN_SHARE, 1, MAX_ROWS);
@@ -137,7 +137,8 @@ draw_graph (StkThumbnail *self, const StkPainter *painter, int width)
 static void
 draw_categories (StkThumbnail *self, const StkPainter *painter, int width)
 {
-  const StkSubjectSummary *summary = &self->state->report->analysis->subjects[self->subject->index];
+  const StkProcessSummary *summary =
+      &self->state->report->analysis->processes[self->process->index];
   double sum = 0, left = 0;
 
   for (StkCategory i = 0; i < STK_N_CATEGORIES; i++)
@@ -156,11 +157,11 @@ snapshot (GtkWidget *widget, GtkSnapshot *target)
   StkThumbnail *self = STK_THUMBNAIL (widget);
   StkPainter painter = stk_painter_begin (widget, target, STK_FONT_SMALL);
 
-  if (self->subject == NULL)
+  if (self->process == NULL)
     return;
   if (!self->requested || self->by_category != self->state->by_category)
     {
-      Job job = { stk_report_ref (self->state->report), self->subject, self->state->by_category,
+      Job job = { stk_report_ref (self->state->report), self->process, self->state->by_category,
                   g_array_new (FALSE, FALSE, sizeof (Box)) };
 
       self->requested = TRUE;
@@ -202,7 +203,7 @@ stk_thumbnail_init (StkThumbnail *self)
 }
 
 char *
-stk_categories_describe (const StkSubjectSummary *summary)
+stk_categories_describe (const StkProcessSummary *summary)
 {
   GString *text = g_string_new (NULL);
 
@@ -220,13 +221,14 @@ stk_categories_describe (const StkSubjectSummary *summary)
 }
 
 void
-stk_thumbnail_set_subject (StkThumbnail *self, const StkViewState *state, const StkSubject *subject)
+stk_thumbnail_set_process (StkThumbnail *self, const StkViewState *state,
+                           const StkRecordedProcess *process)
 {
   g_autofree char *categories = stk_categories_describe (
-      &state->report->analysis->subjects[subject->index]);
+      &state->report->analysis->processes[process->index]);
 
   self->state = state;
-  self->subject = subject;
+  self->process = process;
   self->requested = FALSE;
   stk_worker_submit (self->worker, NULL);
   g_array_set_size (self->boxes, 0);

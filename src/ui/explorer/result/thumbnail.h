@@ -8,8 +8,8 @@
 G_DECLARE_FINAL_TYPE (StkThumbnail, stk_thumbnail, STK, THUMBNAIL, GtkWidget)
 
 /* It marks the selected function. `state` must outlive it. */
-void stk_thumbnail_set_subject (StkThumbnail *self, const StkViewState *state,
-                                const StkSubject *subject);
+void stk_thumbnail_set_process (StkThumbnail *self, const StkViewState *state,
+                                const StkRecordedProcess *process);
 
 /* "Own code: 61.0%", one category to a line. */
-char *stk_categories_describe (const StkSubjectSummary *summary);
+char *stk_categories_describe (const StkProcessSummary *summary);

@@ -1,7 +1,7 @@
 /* The margin that gives each line's share of the time, with what it calls. */
 #pragma once
 
-#include "profile/table.h"
+#include "model/profile/table.h"
 
 #include <gtksourceview/gtksource.h>
 

@@ -7,38 +7,38 @@
 #include <glib/gi18n.h>
 
 static gboolean
-is_here (const StkFacts *facts)
+is_here (const StkProcess *info)
 {
-  return g_strcmp0 (facts->host, g_get_host_name ()) == 0;
+  return g_strcmp0 (info->host, g_get_host_name ()) == 0;
 }
 
 static const char *
-doubt_place (const StkEvidence *evidence, const StkQuery *query)
+doubt_place (const StkCapture *capture, const StkQuery *query)
 {
-  g_autoptr (GArray) threads = stk_query_select_threads (query, evidence->profile);
+  g_autoptr (GArray) threads = stk_query_select_threads (query, capture->profile);
 
   for (guint i = 0; i < threads->len; i++)
     {
       guint32 process =
-          stk_profile_thread (evidence->profile, g_array_index (threads, guint32, i))->process;
-      const StkFacts *facts = stk_evidence_subject (evidence, process)->facts;
+          stk_profile_thread (capture->profile, g_array_index (threads, guint32, i))->process;
+      const StkProcess *info = stk_capture_process (capture, process)->info;
 
-      if (facts->container != NULL)
+      if (info->container != NULL)
         return _ ("The program ran in a container, so this may not be the file that ran.");
-      if (facts->host == NULL)
+      if (info->host == NULL)
         return _ (
             "The profile does not say where the program ran, so this may not be the file that ran.");
-      if (!is_here (facts))
+      if (!is_here (info))
         return _ ("The program ran on another computer, so this may not be the file that ran.");
     }
   return NULL;
 }
 
 static gboolean
-has_process (const StkEvidence *evidence, int pid)
+has_process (const StkCapture *capture, int pid)
 {
-  for (guint32 i = 0; i < evidence->subjects->len; i++)
-    if (stk_evidence_subject (evidence, i)->facts->pid == pid)
+  for (guint32 i = 0; i < capture->processes->len; i++)
+    if (stk_capture_process (capture, i)->info->pid == pid)
       return TRUE;
   return FALSE;
 }
@@ -46,22 +46,21 @@ has_process (const StkEvidence *evidence, int pid)
 /* For how long the job had run when the recording began; -1 if unknown. The oldest process counts,
  * since a forked worker runs what its parent read. */
 static double
-find_age (const StkEvidence *evidence)
+find_age (const StkCapture *capture)
 {
   double age = 0;
 
-  if (g_strcmp0 (evidence->recording->kind, "command") == 0)
+  if (g_strcmp0 (capture->recording->kind, "command") == 0)
     return 0;
-  for (guint32 i = 0; i < evidence->subjects->len; i++)
+  for (guint32 i = 0; i < capture->processes->len; i++)
     {
-      const StkFacts *facts = stk_evidence_subject (evidence, i)->facts;
+      const StkProcess *info = stk_capture_process (capture, i)->info;
 
-      if (!is_here (facts))
+      if (!is_here (info))
         continue;
-      if (facts->age < 0
-          || (facts->role == STK_ROLE_WORKER && !has_process (evidence, facts->ppid)))
+      if (info->age < 0 || (info->role == STK_ROLE_WORKER && !has_process (capture, info->ppid)))
         return -1;
-      age = MAX (age, facts->age);
+      age = MAX (age, info->age);
     }
   return age;
 }
@@ -81,10 +80,10 @@ find_last_change (const struct stat *about)
 }
 
 static const char *
-doubt_time (const StkEvidence *evidence, const struct stat *about)
+doubt_time (const StkCapture *capture, const struct stat *about)
 {
-  GDateTime *started = evidence->recording->started;
-  double age = find_age (evidence);
+  GDateTime *started = capture->recording->started;
+  double age = find_age (capture);
 
   if (started != NULL
       && find_last_change (about) > (double) g_date_time_to_unix (started)
@@ -106,12 +105,12 @@ stk_source_find_doubt (const StkReport *report, const StkQuery *query, const cha
 
   g_return_val_if_fail (report != NULL && name != NULL && about != NULL, NULL);
 
-  doubt = doubt_place (report->evidence, query);
+  doubt = doubt_place (report->capture, query);
   if (doubt != NULL)
     return doubt;
   if (stk_in_flatpak () && g_str_has_prefix (name, "/usr/"))
     return _ ("This is the Flatpak’s own copy, so it may not be the file that ran.");
   if (!g_path_is_absolute (name))
     return _ ("The profile does not give the whole path, so this may not be the file that ran.");
-  return doubt_time (report->evidence, about);
+  return doubt_time (report->capture, about);
 }

@@ -1,8 +1,8 @@
 /* Whether a file on this computer is the one that ran. A profile holds only its name. */
 #pragma once
 
-#include "profile/query.h"
-#include "report/report.h"
+#include "analysis/summary/report.h"
+#include "model/profile/query.h"
 
 #include <sys/stat.h>
 

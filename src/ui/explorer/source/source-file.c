@@ -20,13 +20,13 @@ add_folder (GPtrArray *folders, char *folder)
 }
 
 static char *
-dup_script_folder (const StkFacts *facts)
+dup_script_folder (const StkProcess *info)
 {
-  for (guint i = 0; facts->command != NULL && facts->command[i] != NULL; i++)
-    if (g_str_has_suffix (facts->command[i], ".py") && facts->cwd != NULL
-        && g_path_is_absolute (facts->cwd))
+  for (guint i = 0; info->command != NULL && info->command[i] != NULL; i++)
+    if (g_str_has_suffix (info->command[i], ".py") && info->cwd != NULL
+        && g_path_is_absolute (info->cwd))
       {
-        g_autofree char *script = g_canonicalize_filename (facts->command[i], facts->cwd);
+        g_autofree char *script = g_canonicalize_filename (info->command[i], info->cwd);
 
         return g_path_get_dirname (script);
       }
@@ -41,12 +41,12 @@ locate (const StkReport *report, const char *name)
 
   if (g_path_is_absolute (name))
     return g_strdup (name);
-  for (guint32 i = 0; i < report->evidence->subjects->len; i++)
+  for (guint32 i = 0; i < report->capture->processes->len; i++)
     {
-      const StkFacts *facts = stk_evidence_subject (report->evidence, i)->facts;
+      const StkProcess *info = stk_capture_process (report->capture, i)->info;
 
-      add_folder (folders, g_strdup (facts->cwd));
-      add_folder (folders, dup_script_folder (facts));
+      add_folder (folders, g_strdup (info->cwd));
+      add_folder (folders, dup_script_folder (info));
     }
   if (origin != NULL && g_file_is_native (origin))
     add_folder (folders, g_path_get_dirname (g_file_peek_path (origin)));

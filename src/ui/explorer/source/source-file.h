@@ -1,8 +1,8 @@
 /* Finds and reads the file that a profile names. Blocks. */
 #pragma once
 
-#include "profile/query.h"
-#include "report/report.h"
+#include "analysis/summary/report.h"
+#include "model/profile/query.h"
 
 typedef struct
 {

@@ -1,7 +1,7 @@
 #include "config.h"
 
 #include "base/text.h"
-#include "report/questions.h"
+#include "export/analyze-options.h"
 #include "ui/compat.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/palette.h"
@@ -170,7 +170,7 @@ job_run (gpointer data)
 {
   Job *job = data;
 
-  job->lines = stk_table_lines (job->report->evidence->profile, job->query, job->function->file);
+  job->lines = stk_table_lines (job->report->capture->profile, job->query, job->function->file);
   stk_table_sort_by_total (job->lines);
   job->file = stk_source_file_load (job->report, job->query, job->function->file, &job->error);
 }
@@ -180,7 +180,7 @@ job_finish (gpointer data, gpointer owner)
 {
   Job *job = data;
   StkSourcePane *self = owner;
-  g_autofree char *busiest = describe_busiest_lines (job->report->evidence->profile, job->lines);
+  g_autofree char *busiest = describe_busiest_lines (job->report->capture->profile, job->lines);
 
   gtk_label_set_text (self->busiest, busiest != NULL ? busiest : "");
   gtk_widget_set_visible (GTK_WIDGET (self->busiest), busiest != NULL);

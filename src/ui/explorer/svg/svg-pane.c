@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "store/svg.h"
 #include "ui/compat.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/common/worker.h"
@@ -19,7 +20,7 @@ struct _StkSvgPane
   AdwStatusPage *error;
 
   const StkViewState *state;
-  const StkSubject *subject;
+  const StkRecordedProcess *process;
   StkWorker *worker;
 };
 
@@ -28,7 +29,7 @@ G_DEFINE_FINAL_TYPE (StkSvgPane, stk_svg_pane, ADW_TYPE_BIN)
 typedef struct
 {
   StkReport *report;
-  const StkSubject *subject;
+  const StkRecordedProcess *process;
   StkSvgFrames *frames;
   GError *error;
 } Job;
@@ -44,7 +45,7 @@ static void
 job_run (gpointer data)
 {
   Job *job = data;
-  g_autoptr (GBytes) svg = stk_report_load_svg (job->report, job->subject, NULL, &job->error);
+  g_autoptr (GBytes) svg = stk_report_load_svg (job->report, job->process, NULL, &job->error);
 
   if (svg != NULL)
     job->frames = stk_svg_frames_read (svg, &job->error);
@@ -63,7 +64,7 @@ job_finish (gpointer data, gpointer owner)
     }
   stk_svg_canvas_set_frames (self->canvas, g_steal_pointer (&job->frames));
   gtk_stack_set_visible_child_name (self->stack, "picture");
-  gtk_widget_set_visible (self->open, job->report->folder != NULL && job->subject->svg != NULL);
+  gtk_widget_set_visible (self->open, job->report->folder != NULL && job->process->svg != NULL);
 }
 
 static void
@@ -77,33 +78,33 @@ job_free (gpointer data)
   g_free (job);
 }
 
-static const StkSubject *
-choose_subject (const StkViewState *state)
+static const StkRecordedProcess *
+choose_process (const StkViewState *state)
 {
-  const StkEvidence *evidence = state->report->evidence;
+  const StkCapture *capture = state->report->capture;
 
-  for (guint32 i = 0; i < evidence->subjects->len; i++)
-    if (stk_view_state_has_subject (state, i) && stk_evidence_subject (evidence, i)->total > 0)
-      return stk_evidence_subject (evidence, i);
-  return stk_evidence_subject (evidence, gtk_bitset_get_minimum (state->subjects));
+  for (guint32 i = 0; i < capture->processes->len; i++)
+    if (stk_view_state_has_process (state, i) && stk_capture_process (capture, i)->total > 0)
+      return stk_capture_process (capture, i);
+  return stk_capture_process (capture, gtk_bitset_get_minimum (state->processes));
 }
 
 static void
 update (gpointer view, StkChanges changes)
 {
   StkSvgPane *self = view;
-  const StkSubject *subject = choose_subject (self->state);
+  const StkRecordedProcess *process = choose_process (self->state);
 
   if (changes & STK_CHANGED_SEARCH)
     stk_svg_canvas_set_search (self->canvas, self->state->search);
-  if (subject == self->subject)
+  if (process == self->process)
     return;
 
-  Job job = { stk_report_ref (self->state->report), subject };
-  g_autofree char *name = g_strjoin (" · ", stk_report_get_label (job.report, subject),
-                                     subject->svg, NULL);
+  Job job = { stk_report_ref (self->state->report), process };
+  g_autofree char *name = g_strjoin (" · ", stk_report_get_label (job.report, process),
+                                     process->svg, NULL);
 
-  self->subject = subject;
+  self->process = process;
   stk_line_set_text (self->name, name);
   gtk_widget_set_visible (self->open, FALSE);
   stk_worker_submit (self->worker, g_memdup2 (&job, sizeof job));
@@ -113,7 +114,7 @@ static void
 open_cb (StkSvgPane *self)
 {
   g_autoptr (GFile)
-      file = g_file_resolve_relative_path (self->state->report->folder, self->subject->svg);
+      file = g_file_resolve_relative_path (self->state->report->folder, self->process->svg);
 
   stk_show_file (GTK_WIDGET (self), file);
 }

@@ -3,8 +3,8 @@
 #include "ui/explorer/tables/function-table.h"
 
 #include "base/order.h"
-#include "profile/package.h"
-#include "profile/tree.h"
+#include "model/profile/package.h"
+#include "model/profile/tree.h"
 #include "ui/explorer/common/categories.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"

@@ -4,7 +4,7 @@
  * Signals: "function-selected" and "function-activated" (guint function, guint line). */
 #pragma once
 
-#include "profile/table.h"
+#include "model/profile/table.h"
 
 #include <adwaita.h>
 

@@ -2,7 +2,7 @@
 
 #include "ui/explorer/tables/weights.h"
 
-#include "profile/flame.h"
+#include "model/profile/flame.h"
 #include "ui/explorer/common/figures.h"
 
 #include <glib/gi18n.h>

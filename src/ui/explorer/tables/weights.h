@@ -1,7 +1,7 @@
 /* The cells that the tables of functions and the call tree have in common. */
 #pragma once
 
-#include "profile/table.h"
+#include "model/profile/table.h"
 #include "ui/explorer/tables/sheet.h"
 
 typedef enum

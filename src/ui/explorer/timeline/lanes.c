@@ -15,7 +15,7 @@
 static StkProfile *
 profile_of (const StkLanes *self)
 {
-  return self->report->evidence->profile;
+  return self->report->capture->profile;
 }
 
 static StkLane *
@@ -62,7 +62,7 @@ stk_lanes_measure (StkLanes *self)
   const StkProfile *profile = profile_of (self);
   guint all_rows = 0;
 
-  self->readings = stk_readings_new (profile);
+  self->classes = stk_stack_classes_new (profile);
   self->kept = g_new0 (guint32, profile->trie.n_nodes);
   self->depths = g_new0 (guint32, profile->trie.n_nodes);
   for (guint32 i = 1; i < profile->trie.n_nodes; i++)
@@ -98,7 +98,7 @@ stk_lanes_free (StkLanes *self)
   stk_report_unref (self->report);
   stk_query_free (self->query);
   g_array_unref (self->lanes);
-  g_free (self->readings);
+  g_free (self->classes);
   g_free (self->kept);
   g_free (self->depths);
   g_free (self);
@@ -220,12 +220,12 @@ stk_lanes_find_extent (const StkLanes *self, guint row, double time, double *sta
 char *
 stk_lanes_dup_name (const StkLanes *self, const StkLane *lane)
 {
-  const StkEvidence *evidence = self->report->evidence;
+  const StkCapture *capture = self->report->capture;
   g_autofree char *thread = stk_format_thread (lane->thread);
-  const char *process = stk_report_get_label (
-      self->report, stk_evidence_subject (evidence, lane->thread->process));
+  const char *process = stk_report_get_label (self->report,
+                                              stk_capture_process (capture, lane->thread->process));
 
-  if (evidence->subjects->len == 1)
+  if (capture->processes->len == 1)
     return g_steal_pointer (&thread);
   return g_strjoin (" · ", process, *lane->thread->name || lane->thread->tid >= 0 ? thread : NULL,
                     NULL);
@@ -245,7 +245,7 @@ draw_box (const StkLanes *self, const StkLanesView *view, guint32 node, int left
 
   guint32 fill = view->fills
                      ? stk_fills_get (view->fills, function, dark)
-                     : stk_palette_category (stk_reading_category (self->readings[node]), dark);
+                     : stk_palette_category (stk_stack_class_category (self->classes[node]), dark);
 
   stk_painter_frame (view->painter, box, fill, view->matches != NULL && !view->matches[function],
                      stk_painter_fit_name (view->painter,

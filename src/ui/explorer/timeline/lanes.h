@@ -2,7 +2,7 @@
  * level of calls, and a closed one only the innermost. */
 #pragma once
 
-#include "findings/reading.h"
+#include "analysis/classify/stack-class.h"
 #include "ui/explorer/common/painter.h"
 #include "ui/explorer/exploration.h"
 
@@ -26,7 +26,7 @@ typedef struct
    */
   guint32 *kept;
   guint32 *depths;
-  StkReading *readings; /* for each node too */
+  StkStackClass *classes; /* for each node too */
 } StkLanes;
 
 /* Takes `query` over. Call stk_lanes_measure() next, which blocks. */

@@ -1,0 +1,36 @@
+#include "agent/programs/programs.h"
+
+#include "agent/programs/py-spy.h"
+
+const Program programs[STK_N_PROGRAMS] = {
+  [STK_PROGRAM_PY_SPY] = { py_spy_find, py_spy_describe, py_spy_check_or_refuse, py_spy_perform },
+};
+
+void
+programs_find (void)
+{
+  for (StkProgram i = 0; i < STK_N_PROGRAMS; i++)
+    programs[i].find ();
+}
+
+void
+programs_describe (Reply *reply)
+{
+  for (StkProgram i = 0; i < STK_N_PROGRAMS; i++)
+    {
+      reply_add_number (reply, STK_TAG_SAMPLER, i);
+      programs[i].describe (reply);
+    }
+}
+
+void
+programs_configure (const char *choice, const char *fallback)
+{
+  py_spy_configure (choice, fallback);
+}
+
+void
+programs_offer (const char *prefix)
+{
+  py_spy_offer (prefix);
+}

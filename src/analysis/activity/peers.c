@@ -1,0 +1,134 @@
+/* Sorts processes into those that do the same job, so that like is compared with like. */
+#include "analysis/activity/activity.h"
+
+#include "analysis/naming.h"
+#include "model/profile/package.h"
+
+static void
+free_peers (gpointer data)
+{
+  StkPeers *peers = data;
+
+  g_ptr_array_unref (peers->members);
+  g_free (peers);
+}
+
+/* The first function that the stack's process or thread runs. */
+static const StkFunction *
+find_entry (const StkActivity *activity, guint32 node)
+{
+  guint32 entry = node;
+
+  for (; node != STK_ROOT; node = stk_profile_parent (activity->profile, node))
+    {
+      StkMeaning meaning = activity->classes[node].leaf;
+
+      if (meaning == STK_MEANING_START || meaning == STK_MEANING_THREAD)
+        break;
+      if (!stk_profile_function (activity->profile, stk_activity_function (activity, node))->native)
+        entry = node;
+    }
+  return stk_profile_function (activity->profile, stk_activity_function (activity, entry));
+}
+
+static gboolean
+waits_for_children (const StkActivity *activity, const StkThreadActivity *lead)
+{
+  StkMeaning wait = stk_activity_classify (activity, lead, lead->usual).wait;
+
+  return lead->steady >= 0.98 * lead->total
+         && lead->process->recorded->info->role != STK_ROLE_WORKER
+         && (wait == STK_MEANING_JOIN || wait == STK_MEANING_RESULT
+             || wait == STK_MEANING_SUBPROCESS);
+}
+
+static char *
+make_key (const StkActivity *activity, const StkProcessActivity *process, GHashTable *parents)
+{
+  const StkProcess *info = process->recorded->info;
+  g_autofree char *id = stk_process_dup_id (info);
+  const StkFunction *entry;
+  gboolean supervises;
+
+  if (info->role == STK_ROLE_RANK)
+    return g_strdup_printf ("%d %d", info->role, info->world_size);
+  if (process->lead == NULL)
+    return g_strdup_printf ("%d", info->role);
+
+  entry = find_entry (activity, process->lead->usual);
+  supervises = g_hash_table_contains (parents, id) || waits_for_children (activity, process->lead);
+  return g_strdup_printf ("%d %d %s\n%s", info->role, supervises, entry->name,
+                          stk_file_shorten (entry->file));
+}
+
+/* The ids of the processes that have a child among the processes, other than a loader's worker. */
+static GHashTable *
+find_parents (const StkActivity *activity)
+{
+  GHashTable *parents = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    {
+      const StkProcessActivity *process = &activity->processes[i];
+      StkProcess parent = { .host = process->recorded->info->host,
+                            .pid = process->recorded->info->ppid };
+
+      if (parent.pid > 0
+          && (process->lead == NULL || !activity->classes[process->lead->usual].in_worker))
+        g_hash_table_add (parents, stk_process_dup_id (&parent));
+    }
+  return parents;
+}
+
+static int
+compare_members (gconstpointer a, gconstpointer b)
+{
+  return stk_recorded_process_compare ((*(const StkProcessActivity *const *) a)->recorded,
+                                       (*(const StkProcessActivity *const *) b)->recorded);
+}
+
+GPtrArray *
+stk_activity_find_peers (const StkActivity *self)
+{
+  GPtrArray *all = g_ptr_array_new_with_free_func (free_peers);
+  g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) parents = find_parents (self);
+  g_autoptr (GPtrArray) sorted = g_ptr_array_new ();
+
+  for (guint32 i = 0; i < self->n_processes; i++)
+    g_ptr_array_add (sorted, &self->processes[i]);
+  g_ptr_array_sort (sorted, compare_members);
+
+  for (guint i = 0; i < sorted->len; i++)
+    {
+      StkProcessActivity *process = g_ptr_array_index (sorted, i);
+      g_autofree char *key = make_key (self, process, parents);
+      StkPeers *peers = g_hash_table_lookup (by_key, key);
+
+      if (peers == NULL)
+        {
+          peers = g_new0 (StkPeers, 1);
+          peers->role = process->recorded->info->role;
+          peers->members = g_ptr_array_new ();
+          g_ptr_array_add (all, peers);
+          g_hash_table_insert (by_key, g_steal_pointer (&key), peers);
+        }
+      g_ptr_array_add (peers->members, process);
+    }
+  return all;
+}
+
+GPtrArray *
+stk_peers_list_open (const StkPeers *self)
+{
+  GPtrArray *open = g_ptr_array_new ();
+
+  for (guint i = 0; i < self->members->len; i++)
+    {
+      StkProcessActivity *process = g_ptr_array_index (self->members, i);
+
+      if (process->usable && !process->explained)
+        g_ptr_array_add (open, process);
+    }
+  return open;
+}

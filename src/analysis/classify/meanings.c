@@ -1,0 +1,99 @@
+#include "config.h"
+
+#include "analysis/classify/meanings.h"
+
+#include <gio/gio.h>
+#include <glib/gi18n.h>
+
+#include "analysis/classify/meaning-table.h"
+
+static GError *user_error;
+
+const char *
+stk_meaning_to_string (StkMeaning meaning)
+{
+  static const char *const names[STK_N_MEANINGS] = {
+    "none",     "start",    "thread",     "loop",   "import",   "collective",
+    "sync",     "exchange", "consumer",   "loader", "iterator", "fetch",
+    "worker",   "pool",     "background", "listen", "idle",     "network",
+    "database", "disk",     "subprocess", "sleep",  "lock",     "queue",
+    "put",      "join",     "result",     "poll",   "blocked",
+  };
+
+  return names[meaning];
+}
+
+const char *
+stk_category_to_string (StkCategory category)
+{
+  static const char *const names[STK_N_CATEGORIES] = {
+    "own", "libraries", "data-loading", "communication", "waiting", "imports",
+  };
+
+  return names[category];
+}
+
+const char *
+stk_category_label (StkCategory category)
+{
+  static const char *const labels[STK_N_CATEGORIES] = {
+    N_ ("Own code"),      N_ ("Libraries"), N_ ("Data loading"),
+    N_ ("Communication"), N_ ("Waiting"),   N_ ("Imports"),
+  };
+
+  return _ (labels[category]);
+}
+
+static void
+add_user_lines (StkMeaningTable *table)
+{
+  g_autofree char *path = g_build_filename (g_get_user_config_dir (), "stakeout", "meanings.txt",
+                                            NULL);
+  g_autofree char *text = NULL;
+
+  if (g_file_test (path, G_FILE_TEST_EXISTS)
+      && g_file_get_contents (path, &text, NULL, &user_error))
+    stk_meaning_table_add (table, text, path, &user_error);
+}
+
+static const StkMeaningTable *
+get_table (void)
+{
+  static StkMeaningTable *shared;
+
+  if (g_once_init_enter (&shared))
+    {
+      StkMeaningTable *table = stk_meaning_table_new ();
+      g_autoptr (GBytes)
+          text = g_resources_lookup_data ("/io/github/stakeout/Stakeout/meanings.txt", 0, NULL);
+      g_autoptr (GError) error = NULL;
+
+      add_user_lines (table);
+      stk_meaning_table_add (table, g_bytes_get_data (text, NULL), "meanings.txt", &error);
+      g_assert_no_error (error);
+      g_once_init_leave (&shared, table);
+    }
+  return shared;
+}
+
+StkMeaning
+stk_function_meaning (const StkFunction *function)
+{
+  return stk_meaning_table_lookup (get_table (), function->name, function->file);
+}
+
+StkMeaning
+stk_wchan_meaning (const char *wchan)
+{
+  StkMeaning meaning = wchan != NULL ? stk_meaning_table_lookup (get_table (), wchan, "[kernel]")
+                                     : STK_MEANING_NONE;
+
+  return meaning >= STK_MEANING_IDLE ? meaning : STK_MEANING_NONE;
+}
+
+const GError *
+stk_meanings_get_error (void)
+{
+  get_table ();
+  return user_error;
+}

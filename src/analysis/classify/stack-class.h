@@ -1,0 +1,55 @@
+/* What a whole stack means, from the meanings of its frames. */
+#pragma once
+
+#include "analysis/classify/meanings.h"
+
+typedef struct
+{
+  guint32 own_frame; /* the node of the innermost frame of the user's own; STK_NONE without one */
+  guint8 leaf;       /* the StkMeaning of the innermost frame */
+  guint8 context; /* what the callers are about: COLLECTIVE, SYNC, LOADER, FETCH, IMPORT or NONE */
+  guint8 wait;    /* what it waits for: LOADER, a meaning from IDLE on, or NONE */
+  guint8 own : 1; /* the innermost Python frame is the user's own */
+  guint8 in_thread : 1;     /* not the process's first thread */
+  guint8 in_task : 1;       /* run by an event loop */
+  guint8 in_background : 1; /* library code under a BACKGROUND or LISTEN frame */
+  guint8 in_pool : 1;       /* any work that it waits for comes from the job itself */
+  guint8 in_worker : 1;     /* run by a loader's worker */
+} StkStackClass;
+
+#define STK_STACK_CLASS_INIT ((StkStackClass){ .own_frame = STK_NONE })
+
+/* The reading of `node`, whose frame is `function`, from that of its caller. */
+StkStackClass stk_stack_class_step (StkStackClass caller, guint32 node, const StkFunction *function,
+                                    StkMeaning meaning);
+
+/* One reading for each node of the profile. */
+StkStackClass *stk_stack_classes_new (const StkProfile *profile);
+
+StkCategory stk_stack_class_category (StkStackClass stack_class);
+
+static inline gboolean
+stk_stack_class_meets_peers (StkStackClass stack_class)
+{
+  return stack_class.context == STK_MEANING_COLLECTIVE || stack_class.context == STK_MEANING_SYNC;
+}
+
+/* Whether no frame says that it waits. */
+static inline gboolean
+stk_stack_class_looks_busy (StkStackClass stack_class)
+{
+  return stack_class.wait == STK_MEANING_NONE && !stk_stack_class_meets_peers (stack_class);
+}
+
+/* Whether it waits for other threads or processes to finish, or to take what it hands over. */
+gboolean stk_stack_class_depends_on_others (StkStackClass stack_class);
+/* Whether it is a wait that a thread with nothing to do would be in. */
+gboolean stk_stack_class_rests (StkStackClass stack_class);
+
+/* The frame of `node`'s stack that made the call in which it waits; else `node`. */
+guint32 stk_stack_classes_find_wait_frame (const StkStackClass *classes, const StkProfile *profile,
+                                           guint32 node);
+
+/* The frame that says best what the stack does: its collective or loader, else its site. */
+guint32 stk_stack_classes_find_title_frame (const StkStackClass *classes, const StkProfile *profile,
+                                            guint32 node);

@@ -1,0 +1,77 @@
+/* One thing that a rule found. Strings are owned. Its text is plain, in the locale of the thread
+ * that made it, with names of functions between backticks and control characters spelled out. */
+#pragma once
+
+#include "model/capture.h"
+
+/* In order of importance. */
+typedef enum
+{
+  STK_FINDING_HANG,
+  STK_FINDING_DEADLOCK,
+  STK_FINDING_STUCK,
+  STK_FINDING_LOADER_STALL,
+  STK_FINDING_STRAGGLER,
+  STK_FINDING_GIL,
+  STK_FINDING_POOR_COVERAGE,
+  STK_FINDING_FEW_SAMPLES,
+  STK_FINDING_BLOCKING,
+  STK_FINDING_HOT,
+  STK_FINDING_IDLE,
+} StkFindingKind;
+
+typedef enum
+{
+  STK_SEVERITY_PROBLEM,
+  STK_SEVERITY_INFO,
+} StkSeverity;
+
+typedef enum
+{
+  STK_FIGURE_SHARE, /* from 0 to 1 */
+  STK_FIGURE_COUNT,
+  STK_FIGURE_SECONDS,
+  STK_FIGURE_NUMBER, /* cores, a speed-up */
+  STK_FIGURE_TEXT,
+} StkFigureKind;
+
+/* One member of a finding's `capture`. */
+typedef struct
+{
+  const char *name;  /* for JSON: "peer_share" */
+  const char *label; /* for people, translated */
+  StkFigureKind kind;
+  double value;
+  char *text; /* for STK_FIGURE_TEXT, else NULL */
+} StkFigure;
+
+typedef struct
+{
+  StkFindingKind kind;
+  StkSeverity severity;
+  gboolean inconclusive; /* something may be wrong, but the evidence cannot tell */
+  GArray *processes;     /* guint32 indices of those at fault; their facts give pid and id */
+  GArray *ranks;         /* int, ascending: theirs, and those at fault that were not recorded */
+
+  char *function;      /* NULL when it names none */
+  char *file;          /* NULL when unknown */
+  guint32 line;        /* 0 when unknown */
+  guint32 function_id; /* in the profile; STK_NONE when it has none, or only a dump shows it */
+  GArray *threads;     /* guint32 ids of the profile's threads that show it; may be empty */
+
+  double weight; /* of a hot function or a blocking call: the time that it takes */
+
+  char *summary;
+  char *advice;
+  GArray *figures; /* StkFigure */
+} StkFinding;
+
+/* The names used in JSON: "loader-stall", "problem". */
+const char *stk_finding_kind_to_string (StkFindingKind kind);
+const char *stk_severity_to_string (StkSeverity severity);
+
+/* A translated heading: "Straggler". */
+const char *stk_finding_kind_label (StkFindingKind kind);
+
+/* The value for people: "61%", "2.4 s". */
+char *stk_figure_format (const StkFigure *figure);

@@ -1,0 +1,104 @@
+/* Threads that want to run, and take turns on one core. The activity tells which they are. */
+#include "config.h"
+
+#include "analysis/rules/rule.h"
+
+#include <glib/gi18n.h>
+
+typedef struct
+{
+  GPtrArray *threads;
+  StkTally *sites;
+  double cores;
+  double wanted; /* the cores that they would use without the GIL */
+} Contest;
+
+static gboolean
+add_contenders (const StkActivity *activity, const StkProcessActivity *process, Contest *contest)
+{
+  guint before = contest->threads->len;
+
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
+
+      if (!thread->contends)
+        continue;
+      g_ptr_array_add (contest->threads, thread);
+      contest->cores += thread->cores;
+      contest->wanted += process->sees_waits ? (thread->total - thread->waiting) / process->ticks
+                                             : 1;
+      for (guint j = 0; j < thread->stacks->len; j++)
+        {
+          StkStack stack = stk_activity_stack (thread, j);
+
+          if (activity->classes[stack.node].wait == STK_MEANING_NONE)
+            stk_tally_add (
+                contest->sites,
+                stk_activity_frame (activity, stk_activity_own_frame (activity, stack.node)),
+                stack.weight);
+        }
+    }
+  return contest->threads->len > before;
+}
+
+void
+stk_rule_gil (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+{
+  g_autoptr (GPtrArray) processes = g_ptr_array_new ();
+  g_autoptr (GPtrArray) threads = g_ptr_array_new ();
+  g_autoptr (StkTally) sites = stk_tally_new ();
+  g_autofree char *who = NULL;
+  g_autofree char *where = NULL;
+  Contest contest = { threads, sites };
+  StkFinding *finding;
+  StkTallyItem top;
+  guint n_threads;
+
+  for (guint i = 0; i < peers->members->len; i++)
+    {
+      StkProcessActivity *process = g_ptr_array_index (peers->members, i);
+
+      if (process->usable && add_contenders (activity, process, &contest))
+        {
+          g_ptr_array_add (processes, process);
+          process->explained = TRUE;
+        }
+    }
+  if (processes->len == 0)
+    return;
+
+  finding = stk_finding_add (findings, STK_FINDING_GIL, STK_SEVERITY_PROBLEM);
+  top = stk_top_function (activity, sites);
+  who = stk_name_activities (activity, processes, STK_NAME_OPENING);
+  where = stk_name_frame_id (activity, top.key);
+  n_threads = threads->len / processes->len;
+  stk_finding_blame (finding, processes);
+  stk_finding_locate (finding, activity, top.key);
+  for (guint i = 0; i < threads->len; i++)
+    stk_finding_show (finding, activity, g_ptr_array_index (threads, i));
+
+  stk_finding_say (finding,
+                   ngettext ("%s is held to one core by the GIL.",
+                             "%s are each held to one core by the GIL.", processes->len),
+                   who);
+  stk_finding_say (finding,
+                   /* Translators: %s is a function with its file and line. */
+                   ngettext ("%u thread wants to run and gets %.2f cores, mostly in %s.",
+                             "%u threads want to run and share %.2f cores, mostly in %s.",
+                             n_threads),
+                   n_threads, contest.cores / processes->len, where);
+  if (contest.cores / processes->len < 0.6)
+    stk_finding_say (finding, "%s", _ ("The machine is short of cores as well."));
+  stk_finding_measure (finding, "threads", _ ("Threads that take turns"), STK_FIGURE_COUNT,
+                       n_threads);
+  stk_finding_measure (finding, "cores", _ ("CPU cores used"), STK_FIGURE_NUMBER,
+                       contest.cores / processes->len);
+  stk_finding_measure (finding, "cores_wanted", _ ("CPU cores that they could use"),
+                       STK_FIGURE_NUMBER, contest.wanted / processes->len);
+  stk_finding_measure (finding, "share", _ ("Time in that function"), STK_FIGURE_SHARE,
+                       top.weight / sites->total);
+  stk_finding_advise (
+      finding,
+      _ ("More threads will not help. Run that function in processes (ProcessPoolExecutor), in a library that releases the GIL such as NumPy, or on a free-threaded Python."));
+}

@@ -1,0 +1,342 @@
+/* Peers that wait without end for one of their number. */
+#include "config.h"
+
+#include "analysis/rules/standstill.h"
+
+#include <glib/gi18n.h>
+
+static gboolean
+has_visited (const StkStandstill *scene, const StkThreadActivity *thread, guint32 frame)
+{
+  for (guint i = 0; i < thread->stacks->len; i++)
+    {
+      guint32 wait_frame = stk_activity_wait_frame (scene->activity,
+                                                    stk_activity_stack (thread, i).node);
+
+      if (stk_activity_frame (scene->activity, wait_frame) == frame)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* A server's first rank waits for requests, and a slow rank does arrive. */
+static gboolean
+has_excuse (const StkStandstill *scene, const StkProcessActivity *process)
+{
+  const StkThreadActivity *lead = process->lead;
+
+  if (stk_activity_classify (scene->activity, lead, lead->usual).wait == STK_MEANING_IDLE)
+    return TRUE;
+  if (scene->activity->of_dumps || scene->exited->len > 0
+      || stk_standstill_find_stack (scene->activity, process) != STK_NONE)
+    return FALSE;
+  return scene->late || has_visited (scene, lead, scene->waiting->frame);
+}
+
+static gboolean
+is_hang (const StkStandstill *scene)
+{
+  const StkPlace *waiting = scene->waiting;
+  const StkThreadActivity *first = ((StkProcessActivity *) waiting->members->pdata[0])->lead;
+  gboolean ranks = scene->peers->role == STK_ROLE_RANK;
+  guint n_others = scene->absent->len + scene->exited->len;
+
+  for (guint i = 0; i < scene->absent->len; i++)
+    if (has_excuse (scene, g_ptr_array_index (scene->absent, i)))
+      return FALSE;
+  if (scene->moving->len > waiting->members->len)
+    return FALSE;
+
+  /* One long backward pass is work; all in a collective at one moment is normal. */
+  if (waiting->kind == STK_PEER_WAIT_COLLECTIVE)
+    return n_others > 0
+           || ((!scene->activity->of_dumps || first->cores >= 0)
+               && (scene->activity->classes[waiting->node].context == STK_MEANING_COLLECTIVE
+                   || (first->cores >= 0 && first->cores < 0.05)));
+
+  /* Workers that wait for tasks look the same, so anything else needs more. */
+  if (n_others + scene->missing->len == 0 || n_others > waiting->members->len)
+    return FALSE;
+  if (waiting->kind <= STK_PEER_WAIT_POSSIBLE && scene->activity->of_dumps)
+    return FALSE;
+  if (ranks)
+    return TRUE;
+  return (scene->absent->len > 0 || first->steady < first->total) && scene->moving->len == 0
+         && (waiting->kind > STK_PEER_WAIT_POSSIBLE
+             || (first->cores < 0 && waiting->members->len > 1));
+}
+
+/* Dumps show moments. They prove a hang only with a recording's CPU times between them. */
+static gboolean
+is_proven (const StkStandstill *scene)
+{
+  const GPtrArray *members = scene->peers->members;
+
+  for (guint i = 0; scene->activity->of_dumps && i < members->len; i++)
+    {
+      const StkProcessActivity *process = g_ptr_array_index (members, i);
+
+      if (process->lead != NULL && !process->recorded->exited
+          && (process->lead->steady < 2 || process->lead->cores < 0 || process->lead->cores > 0.01))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+say_waiting (const StkStandstill *scene, StkFinding *finding)
+{
+  const StkActivity *activity = scene->activity;
+  const StkPlace *waiting = scene->waiting;
+  guint32 frame = stk_activity_frame (activity, stk_activity_title_frame (activity, waiting->node));
+  g_autofree char *who = stk_name_activities (activity, waiting->members, STK_NAME_OPENING);
+  g_autofree char *where = stk_name_frame_id (activity, frame);
+
+  /* Translators: processes, then a function with its file and line. */
+  stk_finding_say (finding, ngettext ("%s waits in %s.", "%s wait in %s.", waiting->members->len),
+                   who, where);
+  stk_finding_measure (finding, "waiting", _ ("Processes that wait"), STK_FIGURE_COUNT,
+                       waiting->members->len);
+  stk_finding_note (finding, "waiting_in", _ ("They wait in"), where);
+}
+
+static double
+weigh_below (const StkActivity *activity, const StkThreadActivity *thread, guint32 function)
+{
+  double weight = 0;
+
+  for (guint i = 0; i < thread->stacks->len; i++)
+    {
+      guint32 node = stk_activity_stack (thread, i).node;
+
+      while (node != STK_ROOT && stk_activity_function (activity, node) != function)
+        node = stk_profile_parent (activity->profile, node);
+      if (node != STK_ROOT)
+        weight += stk_activity_stack (thread, i).weight;
+    }
+  return weight;
+}
+
+/* The innermost frame of the user's that a thread in motion hardly ever leaves. */
+static guint32
+find_loop (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  guint32 own_frame = stk_activity_own_frame (activity, thread->usual);
+
+  while (weigh_below (activity, thread, stk_activity_function (activity, own_frame))
+         < 0.85 * thread->total)
+    {
+      guint32 outer =
+          activity->classes[stk_profile_parent (activity->profile, own_frame)].own_frame;
+
+      if (outer == STK_NONE)
+        break;
+      own_frame = outer;
+    }
+  return own_frame;
+}
+
+/* In another collective, or waiting for its threads as Python ends. */
+static gboolean
+has_left (StkStackClass stack_class)
+{
+  return stk_stack_class_meets_peers (stack_class)
+         || (stack_class.own_frame == STK_NONE && stack_class.wait == STK_MEANING_JOIN);
+}
+
+static guint32
+find_absent_frame (const StkStandstill *scene)
+{
+  const StkActivity *activity = scene->activity;
+  g_autoptr (StkTally) sites = stk_tally_new ();
+
+  for (guint i = 0; i < scene->absent->len; i++)
+    {
+      const StkProcessActivity *process = g_ptr_array_index (scene->absent, i);
+      guint32 node = stk_standstill_find_stack (activity, process);
+      guint32 own_frame = node != STK_NONE ? stk_activity_own_frame (activity, node)
+                                           : find_loop (activity, process->lead);
+
+      stk_tally_add (sites, stk_activity_frame (activity, own_frame), 1);
+    }
+  return stk_top_function (activity, sites).key;
+}
+
+static void
+say_absent (const StkStandstill *scene, StkFinding *finding)
+{
+  const StkActivity *activity = scene->activity;
+  guint32 frame = find_absent_frame (scene);
+  g_autofree char *who = stk_name_activities (activity, scene->absent, STK_NAME_OPENING);
+  g_autofree char *where = stk_name_frame_id (activity, frame);
+  guint n = scene->absent->len;
+  gboolean left = TRUE;
+
+  for (guint i = 0; i < n; i++)
+    {
+      guint32 node = stk_standstill_find_stack (activity, g_ptr_array_index (scene->absent, i));
+
+      left &= node != STK_NONE && has_left (activity->classes[node]);
+    }
+  stk_finding_locate (finding, activity, frame);
+
+  if (left)
+    {
+      /* Translators: processes, then a function with its file and line. */
+      stk_finding_say (finding,
+                       ngettext ("%s has left the others and waits for something else, in %s.",
+                                 "%s have left the others and wait for something else, in %s.", n),
+                       who, where);
+      stk_finding_advise (
+          finding,
+          _ ("Every rank must make the same collective calls in the same order. Look for a rank that gets fewer batches, or takes another branch."));
+      return;
+    }
+  /* Translators: processes, then a function with its file and line. */
+  stk_finding_say (
+      finding,
+      ngettext ("%s has not arrived: it is in %s.", "%s have not arrived: they are in %s.", n), who,
+      where);
+  stk_finding_advise (
+      finding, _ ("Find out what that line waits for; a dump with locals shows its variables."));
+}
+
+static void
+say_gone (const StkStandstill *scene, StkFinding *finding)
+{
+  const GArray *missing = scene->missing;
+  g_autofree char *who = NULL;
+
+  if (scene->exited->len > 0)
+    {
+      who = stk_name_activities (scene->activity, scene->exited, STK_NAME_OPENING);
+      stk_finding_blame (finding, scene->exited);
+      stk_finding_say (finding, ngettext ("%s has exited.", "%s have exited.", scene->exited->len),
+                       who);
+    }
+  else if (missing->len > 0)
+    {
+      who = stk_name_ranks (missing, STK_NAME_OPENING);
+      g_array_append_vals (finding->ranks, missing->data, missing->len);
+      stk_finding_say (finding,
+                       ngettext ("%s is missing: it has exited, or was not recorded.",
+                                 "%s are missing: they have exited, or were not recorded.",
+                                 missing->len),
+                       who);
+    }
+  else
+    {
+      stk_finding_blame (finding, scene->waiting->members);
+      stk_finding_locate (finding, scene->activity, scene->waiting->frame);
+      stk_finding_advise (
+          finding,
+          _ ("Record every rank of the job. If they all wait here, check the network and the devices, and that all pass the same group and shapes; NCCL_DEBUG=INFO and TORCH_DISTRIBUTED_DEBUG=DETAIL help."));
+      return;
+    }
+  stk_finding_advise (
+      finding,
+      _ ("Read the log of the process that is gone. One that gets fewer batches than the others leaves the loop early and ends."));
+}
+
+/* A process that computes may be in an endless loop, or in a step that outlasts the recording. */
+static gboolean
+absent_ones_work (const StkStandstill *scene)
+{
+  for (guint i = 0; i < scene->absent->len; i++)
+    {
+      const StkProcessActivity *process = g_ptr_array_index (scene->absent, i);
+      const StkThreadActivity *lead = process->lead;
+      guint32 node = stk_standstill_find_stack (scene->activity, process);
+
+      if (node == STK_NONE)
+        continue;
+      /* CPU times cover the whole recording, so they say nothing about a stop late in it. */
+      if (has_left (scene->activity->classes[node]) || scene->late
+          || lead->cores < 2 * STK_QUIET_CORES)
+        return FALSE;
+    }
+  return scene->absent->len > 0 && scene->exited->len == 0;
+}
+
+static void
+report_long_step (const StkStandstill *scene, GPtrArray *findings)
+{
+  StkFinding *finding = stk_finding_add (findings, STK_FINDING_STRAGGLER, STK_SEVERITY_INFO);
+  guint32 frame = find_absent_frame (scene);
+  g_autofree char *who = stk_name_activities (scene->activity, scene->absent, STK_NAME_OPENING);
+  g_autofree char *where = stk_name_frame_id (scene->activity, frame);
+
+  finding->inconclusive = TRUE;
+  stk_finding_blame (finding, scene->absent);
+  stk_finding_locate (finding, scene->activity, frame);
+  stk_finding_show_leads (finding, scene->activity, scene->absent);
+  /* Translators: processes, then a function with its file and line. */
+  stk_finding_say (finding,
+                   ngettext ("%s was busy in %s for the whole recording, and the others waited.",
+                             "%s were busy in %s for the whole recording, and the others waited.",
+                             scene->absent->len),
+                   who, where);
+  say_waiting (scene, finding);
+  stk_finding_advise (
+      finding,
+      _ ("A long step, such as saving a checkpoint, looks the same as an endless loop. Record for longer than a step to tell them apart."));
+  stk_finding_check_host (finding, scene->activity);
+}
+
+static void
+report (const StkStandstill *scene, GPtrArray *findings)
+{
+  gboolean proven = is_proven (scene);
+  StkFinding *finding = stk_finding_add (findings, STK_FINDING_HANG,
+                                         proven ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
+  const StkRecordedProcess *recorded =
+      ((StkProcessActivity *) scene->waiting->members->pdata[0])->recorded;
+
+  stk_finding_say (finding, "%s",
+                   proven ? _ ("The job made no progress while it was recorded.")
+                          : _ ("The job may hang, but a dump shows only one moment."));
+  finding->inconclusive = !proven;
+  if (!proven)
+    stk_finding_advise (finding, _ ("Record it for a few seconds to be sure."));
+
+  if (scene->exited->len > 0 || scene->absent->len == 0)
+    say_gone (scene, finding);
+  else
+    {
+      stk_finding_blame (finding, scene->absent);
+      say_absent (scene, finding);
+    }
+  say_waiting (scene, finding);
+  stk_finding_show_leads (finding, scene->activity,
+                          scene->absent->len > 0 ? scene->absent : scene->waiting->members);
+  if (recorded->seconds > 0)
+    stk_finding_measure (finding, "seconds", _ ("Recorded for"), STK_FIGURE_SECONDS,
+                         recorded->seconds);
+  stk_finding_check_host (finding, scene->activity);
+}
+
+void
+stk_rule_hang (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+{
+  g_autoptr (StkStandstill) scene = stk_standstill_new (activity, peers);
+
+  if (scene->waiting == NULL || !is_hang (scene))
+    return;
+
+  if (absent_ones_work (scene))
+    report_long_step (scene, findings);
+  else
+    report (scene, findings);
+  for (guint i = 0; i < peers->members->len; i++)
+    ((StkProcessActivity *) peers->members->pdata[i])->explained = TRUE;
+  for (guint i = 0; i < scene->absent->len; i++)
+    {
+      StkProcessActivity *process = g_ptr_array_index (scene->absent, i);
+      StkMeaning wait = stk_activity_classify (activity, process->lead, process->lead->usual).wait;
+
+      /* Other rules can tell more about these. */
+      if (wait == STK_MEANING_LOADER || wait == STK_MEANING_LOCK || wait == STK_MEANING_JOIN
+          || wait == STK_MEANING_RESULT)
+        process->explained = FALSE;
+    }
+}

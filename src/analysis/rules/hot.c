@@ -1,0 +1,135 @@
+/* The user's own function behind the time, and the library function below it. */
+#include "config.h"
+
+#include "analysis/rules/workload.h"
+
+#include <glib/gi18n.h>
+
+#define LEAST_SHARE 0.15
+#define FEWEST_SAMPLES 20
+
+/* Without CPU times, a thread that never leaves one line is more likely asleep than busy. */
+static gboolean
+may_sleep (const StkThreadActivity *thread)
+{
+  return thread->cores < 0 && thread->process->sees_waits && !thread->main
+         && thread->steady == thread->total && thread->stacks->len == 1;
+}
+
+static gboolean
+runs (const StkActivity *activity, const StkThreadActivity *thread, guint32 node)
+{
+  StkStackClass stack_class = stk_activity_classify (activity, thread, node);
+
+  return stk_stack_class_looks_busy (stack_class) && stack_class.context != STK_MEANING_LOADER;
+}
+
+/* With `function` STK_NONE, by the user's frame; else by the library frame that it calls. */
+static StkTally *
+weigh (const StkActivity *activity, const StkWorkload *workload, guint32 function)
+{
+  StkTally *frames = stk_tally_new ();
+
+  for (guint i = 0; i < workload->threads->len; i++)
+    {
+      const StkThreadActivity *thread = g_ptr_array_index (workload->threads, i);
+
+      for (guint j = 0; !may_sleep (thread) && j < thread->stacks->len; j++)
+        {
+          StkStack stack = stk_activity_stack (thread, j);
+          guint32 own_frame = stk_activity_own_frame (activity, stack.node);
+          guint32 wait_frame = stk_activity_wait_frame (activity, stack.node);
+
+          if (!runs (activity, thread, stack.node))
+            continue;
+          if (function == STK_NONE)
+            stk_tally_add (frames, stk_activity_frame (activity, own_frame), stack.weight);
+          else if (stk_activity_function (activity, own_frame) == function
+                   && wait_frame != own_frame && !activity->classes[wait_frame].own)
+            stk_tally_add (frames, stk_activity_frame (activity, wait_frame), stack.weight);
+        }
+    }
+  return frames;
+}
+
+/* In wall-clock samples without CPU times, time.sleep() looks just like computing. */
+static gboolean
+could_be_waiting (const StkActivity *activity, const StkFinding *finding)
+{
+  gboolean sampled = activity->profile->unit == STK_UNIT_SAMPLES || activity->profile->interval > 0;
+
+  for (guint i = 0; sampled && i < finding->threads->len; i++)
+    {
+      const StkThreadActivity *thread =
+          &activity->threads[g_array_index (finding->threads, guint32, i)];
+
+      if (thread->cores < 0 && thread->process->sees_waits
+          && !stk_profile_is_mixed (activity->profile))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static void
+say_library (const StkActivity *activity, const StkWorkload *workload, StkFinding *finding,
+             double weight)
+{
+  g_autoptr (StkTally) leaves = weigh (activity, workload, finding->function_id);
+  StkTallyItem leaf = stk_top_function (activity, leaves);
+  g_autofree char *where = NULL;
+
+  if (leaves->total < weight / 2 && could_be_waiting (activity, finding))
+    {
+      stk_finding_advise (
+          finding,
+          _ ("Look at that line. These samples have no CPU times, so they do not show whether it computes or waits."));
+      return;
+    }
+  if (leaves->total < weight / 2)
+    {
+      stk_finding_advise (
+          finding,
+          _ ("Start with that line: do less there, keep results that repeat, or hand the loop to a library such as NumPy."));
+      return;
+    }
+  where = stk_name_frame_id (activity, leaf.key);
+  /* Translators: %s is a function with its file and line. */
+  stk_finding_say (finding, _ ("Most of that is in the libraries that it calls, above all in %s."),
+                   where);
+  stk_finding_measure (finding, "library_share", _ ("The part of it in libraries"),
+                       STK_FIGURE_SHARE, leaves->total / weight);
+  stk_finding_note (finding, "library_function", _ ("Heaviest library function"), where);
+  stk_finding_advise (
+      finding, _ ("Call the library less often or with less data, or look for a faster one."));
+}
+
+void
+stk_rule_hot (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+{
+  g_autoptr (StkWorkload) workload = stk_workload_new (activity, peers);
+  g_autoptr (StkTally) sites = weigh (activity, workload, STK_NONE);
+  StkTallyItem top = stk_top_function (activity, sites);
+  g_autofree char *who = NULL;
+  g_autofree char *where = NULL;
+  StkFinding *finding;
+  double share;
+
+  if (top.key == STK_NONE)
+    return;
+  share = top.weight / workload->total;
+  if (share < LEAST_SHARE || share * workload->samples < FEWEST_SAMPLES)
+    return;
+
+  finding = stk_workload_add_finding (workload, activity, findings, STK_FINDING_HOT, top.key,
+                                      share);
+  who = stk_name_activities (activity, workload->processes, STK_NAME_WITHIN);
+  where = stk_name_frame_id (activity, top.key);
+  stk_finding_say (finding,
+                   ((StkProcessActivity *) workload->processes->pdata[0])->sees_waits
+                       /* Translators: processes, as in "ranks 0-2", then a function. */
+                       ? _ ("%.0f%% of the working time of %s goes to %s.")
+                       /* Translators: processes, as in "ranks 0-2", then a function. */
+                       : _ ("%.0f%% of the CPU time of %s goes to %s."),
+                   100 * share, who, where);
+  say_library (activity, workload, finding, top.weight);
+}

@@ -1,0 +1,239 @@
+/* Processes that wait for their next batch, and what their loader is busy with. */
+#include "config.h"
+
+#include "analysis/rules/rule.h"
+
+#include <glib/gi18n.h>
+
+#define LONG_WAIT 0.2
+#define LONG_FETCH 0.5
+#define ABOVE_PEERS 0.1
+
+typedef struct
+{
+  double waiting;  /* for a loader's workers */
+  double fetching; /* making batches itself, without workers */
+} Shares;
+
+static Shares
+find_shares (const StkActivity *activity, const StkProcessActivity *process)
+{
+  const StkThreadActivity *lead = process->lead;
+  Shares shares = { 0 };
+
+  for (guint i = 0; lead != NULL && i < lead->stacks->len; i++)
+    {
+      StkStack stack = stk_activity_stack (lead, i);
+      StkStackClass stack_class = activity->classes[stack.node];
+
+      /* A service whose iterator never yields anything is idle. */
+      if (stack_class.in_worker
+          || (stack_class.context == STK_MEANING_NONE && lead->steady == lead->total
+              && process->recorded->info->role != STK_ROLE_RANK))
+        continue;
+      if (stack_class.wait == STK_MEANING_LOADER)
+        shares.waiting += stack.weight / process->ticks;
+      else if (stack_class.context == STK_MEANING_FETCH)
+        shares.fetching += stack.weight / process->ticks;
+    }
+  return shares;
+}
+
+static GPtrArray *
+find_starved (const StkActivity *activity, const GPtrArray *open, Shares *mean)
+{
+  GPtrArray *starved = g_ptr_array_new ();
+  g_autofree Shares *shares = g_new (Shares, open->len);
+  g_autofree double *loading = g_new (double, open->len);
+  double usual, most;
+
+  for (guint i = 0; i < open->len; i++)
+    {
+      shares[i] = find_shares (activity, g_ptr_array_index (open, i));
+      loading[i] = shares[i].waiting + shares[i].fetching;
+    }
+  usual = stk_quantile (loading, open->len, 0.49);
+  most = stk_quantile (loading, open->len, 1);
+
+  for (guint i = 0; i < open->len; i++)
+    {
+      StkProcessActivity *process = g_ptr_array_index (open, i);
+      gboolean much = (shares[i].waiting >= LONG_WAIT || shares[i].fetching >= LONG_FETCH)
+                      && stk_exceeds_noise (0.05, loading[i] - 0.05, process->samples, 1);
+      gboolean more = loading[i] >= MAX (usual + ABOVE_PEERS, 2 * usual)
+                      && stk_exceeds_noise (usual, loading[i] - usual, process->samples, open->len);
+
+      if ((!much && !more) || loading[i] < most / 2)
+        continue;
+      g_ptr_array_add (starved, process);
+      mean->waiting += (shares[i].waiting - mean->waiting) / starved->len;
+      mean->fetching += (shares[i].fetching - mean->fetching) / starved->len;
+    }
+  return starved;
+}
+
+/* What the threads that make batches do. */
+typedef struct
+{
+  StkTally *sites; /* by frame, without their waits for work */
+  double total;
+  double blocked;
+  GPtrArray *threads;
+} Makers;
+
+static void
+add_maker (const StkActivity *activity, Makers *makers, StkThreadActivity *thread,
+           gboolean only_fetch)
+{
+  g_ptr_array_add (makers->threads, thread);
+  for (guint i = 0; i < thread->stacks->len; i++)
+    {
+      StkStack stack = stk_activity_stack (thread, i);
+      StkStackClass stack_class = stk_activity_classify (activity, thread, stack.node);
+
+      makers->total += stack.weight / thread->process->ticks;
+      if (only_fetch ? stack_class.context != STK_MEANING_FETCH
+                     : stk_stack_class_rests (activity->classes[stack.node]))
+        continue;
+      stk_tally_add (makers->sites,
+                     stk_activity_frame (activity, stk_activity_own_frame (activity, stack.node)),
+                     stack.weight / thread->process->ticks);
+      if (stack_class.wait != STK_MEANING_NONE)
+        makers->blocked += stack.weight / thread->process->ticks;
+    }
+}
+
+/* Where parents are unknown, the workers that count are those that are busy. */
+static gboolean
+works_for (const StkActivity *activity, const StkProcessActivity *worker, GHashTable *parents)
+{
+  StkProcess parent = { .host = worker->recorded->info->host, .pid = worker->recorded->info->ppid };
+  g_autofree char *id = stk_process_dup_id (&parent);
+
+  if (worker->lead == NULL || !worker->usable || worker->recorded->info->role == STK_ROLE_HELPER)
+    return FALSE;
+  if (parent.pid > 0)
+    return g_hash_table_contains (parents, id);
+  return activity->classes[worker->lead->usual].in_worker
+         && worker->lead->resting < 0.5 * worker->lead->total;
+}
+
+static void
+find_workers (StkActivity *activity, const GPtrArray *starved, Makers *makers)
+{
+  g_autoptr (GHashTable) parents = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < starved->len; i++)
+    g_hash_table_add (
+        parents, stk_process_dup_id (((StkProcessActivity *) starved->pdata[i])->recorded->info));
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    if (works_for (activity, &activity->processes[i], parents))
+      {
+        add_maker (activity, makers, activity->processes[i].lead, FALSE);
+        activity->processes[i].explained = TRUE;
+      }
+}
+
+/* A loader without worker processes may have threads that fill its queue. */
+static void
+find_feeding_threads (const StkActivity *activity, const GPtrArray *starved, Makers *makers)
+{
+  for (guint i = 0; i < starved->len; i++)
+    {
+      const StkProcessActivity *process = g_ptr_array_index (starved, i);
+
+      for (guint j = 0; j < process->threads->len; j++)
+        {
+          StkThreadActivity *thread = g_ptr_array_index (process->threads, j);
+
+          if (thread != process->lead && activity->classes[thread->usual].own_frame != STK_NONE
+              && !stk_stack_class_rests (activity->classes[thread->usual]))
+            add_maker (activity, makers, thread, FALSE);
+        }
+    }
+}
+
+static void
+say_makers (const StkActivity *activity, StkFinding *finding, const Makers *makers, guint n_starved)
+{
+  StkTallyItem top = stk_top_function (activity, makers->sites);
+  g_autofree char *where = NULL;
+  double share;
+
+  if (top.key == STK_NONE)
+    {
+      stk_finding_advise (
+          finding,
+          _ ("Record the job together with its loader workers to see what they are busy with."));
+      return;
+    }
+  where = stk_name_frame_id (activity, top.key);
+  share = top.weight / makers->total;
+  stk_finding_locate (finding, activity, top.key);
+  for (guint i = 0; i < makers->threads->len; i++)
+    stk_finding_show (finding, activity, g_ptr_array_index (makers->threads, i));
+  stk_finding_say (finding,
+                   /* Translators: the plural is for the number of processes that wait for data. */
+                   ngettext ("Its loader spends %.0f%% of its time in %s.",
+                             "Their loaders spend %.0f%% of their time in %s.", n_starved),
+                   100 * share, where);
+  stk_finding_measure (finding, "function_share", _ ("The loader’s time in that function"),
+                       STK_FIGURE_SHARE, share);
+  stk_finding_advise (
+      finding,
+      makers->blocked > makers->sites->total / 2
+          ? _ (
+              "The loader mostly waits there, so move the data closer or fetch more of it at once.")
+          : _ ("Make that function cheaper, or do its work once and keep the result."));
+}
+
+void
+stk_rule_loader_stall (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+{
+  g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
+  g_autoptr (GPtrArray) threads = g_ptr_array_new ();
+  g_autoptr (StkTally) sites = stk_tally_new ();
+  g_autoptr (GPtrArray) starved = NULL;
+  g_autofree char *who = NULL;
+  Makers makers = { .sites = sites, .threads = threads };
+  Shares mean = { 0 };
+  StkFinding *finding;
+
+  if (open->len == 0)
+    return;
+  starved = find_starved (activity, open, &mean);
+  if (starved->len == 0)
+    return;
+
+  finding = stk_finding_add (findings, STK_FINDING_LOADER_STALL, STK_SEVERITY_PROBLEM);
+  who = stk_name_activities (activity, starved, STK_NAME_OPENING);
+  stk_finding_blame (finding, starved);
+  stk_finding_say (finding,
+                   ngettext ("%s waits for data %.0f%% of the time.",
+                             "%s wait for data %.0f%% of the time.", starved->len),
+                   who, 100 * (mean.waiting + mean.fetching));
+  stk_finding_measure (finding, "share", _ ("Time waiting for data"), STK_FIGURE_SHARE,
+                       mean.waiting + mean.fetching);
+
+  if (mean.fetching > mean.waiting)
+    for (guint i = 0; i < starved->len; i++)
+      add_maker (activity, &makers, ((StkProcessActivity *) starved->pdata[i])->lead, TRUE);
+  else
+    find_workers (activity, starved, &makers);
+  if (threads->len == 0)
+    find_feeding_threads (activity, starved, &makers);
+  say_makers (activity, finding, &makers, starved->len);
+  if (finding->threads->len == 0)
+    stk_finding_show_leads (finding, activity, starved);
+
+  stk_finding_advise (
+      finding,
+      mean.fetching > mean.waiting
+          ? _ (
+              "Batches are made between steps: give the loader workers (num_workers), so that they are ready in time.")
+          : _ ("More workers (num_workers) help if the machine has cores to spare."));
+  if (starved->len < open->len)
+    stk_finding_check_host (finding, activity);
+  for (guint i = 0; i < starved->len; i++)
+    ((StkProcessActivity *) starved->pdata[i])->explained = TRUE;
+}

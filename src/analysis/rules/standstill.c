@@ -1,0 +1,239 @@
+#include "analysis/rules/standstill.h"
+
+/* A stop counts if it fills this part of the recording, lasts this long, and is this many
+ * times longer than any earlier stay in the same place. */
+#define LEAST_PART 0.25
+#define LEAST_SECONDS 1.0
+#define TIMES_LONGER 4
+
+static void
+free_place (gpointer data)
+{
+  g_ptr_array_unref (((StkPlace *) data)->members);
+  g_free (data);
+}
+
+/* The stack of the thread's last stay, if that was out of the ordinary. */
+static guint32
+find_last_stop (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  const GArray *spans = stk_profile_thread (activity->profile, thread->id)->spans;
+  guint32 last, wait_frame;
+  double seconds = thread->process->recorded->seconds;
+  double stay = 0, longest_before = 0;
+
+  /* The end of a finished run is not a standstill. */
+  if (thread->process->recorded->source != NULL || spans->len == 0
+      || g_array_index (spans, StkSpan, spans->len - 1).node == STK_ROOT)
+    return STK_NONE;
+  last = g_array_index (spans, StkSpan, spans->len - 1).node;
+  wait_frame = stk_activity_wait_frame (activity, last);
+  for (guint i = 0; i < spans->len; i++)
+    {
+      const StkSpan *span = &g_array_index (spans, StkSpan, i);
+
+      if (stk_activity_wait_frame (activity, span->node) == wait_frame)
+        stay += span->weight;
+      else
+        {
+          longest_before = MAX (longest_before, stay);
+          stay = 0;
+        }
+    }
+  if (stay < LEAST_PART * thread->total || stay < TIMES_LONGER * longest_before
+      || (seconds > 0 && stay / thread->total * seconds < LEAST_SECONDS))
+    return STK_NONE;
+  return last;
+}
+
+/* A barrier of the standard library sleeps until it is passed, however short the steps between. */
+static gboolean
+was_woken (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  StkStackClass stack_class = activity->classes[thread->usual];
+
+  return stack_class.context == STK_MEANING_COLLECTIVE && stack_class.wait == STK_MEANING_QUEUE
+         && !stack_class.own && stk_was_woken (activity, thread);
+}
+
+guint32
+stk_standstill_find_stack (const StkActivity *activity, const StkProcessActivity *process)
+{
+  const StkThreadActivity *lead = process->lead;
+
+  /* A loop that polls is seen on its other lines now and then. */
+  if (lead->steady >= (lead->waiting == 0 ? 0.995 : 0.9999) * lead->total)
+    return was_woken (activity, lead) ? STK_NONE : lead->usual;
+  return find_last_stop (activity, lead);
+}
+
+static void
+add_to_place (StkStandstill *self, StkProcessActivity *process, guint32 node, GHashTable *by_frame)
+{
+  guint32 frame = stk_activity_frame (self->activity,
+                                      stk_activity_wait_frame (self->activity, node));
+  StkPeerWait kind = stk_rate_peer_wait (
+      stk_activity_classify (self->activity, process->lead, node));
+  StkPlace *place = g_hash_table_lookup (by_frame, GUINT_TO_POINTER (frame));
+
+  if (place == NULL)
+    {
+      place = g_new (StkPlace, 1);
+      *place = (StkPlace){ frame, node, kind, g_ptr_array_new () };
+      g_ptr_array_add (self->places, place);
+      g_hash_table_insert (by_frame, GUINT_TO_POINTER (frame), place);
+    }
+  g_ptr_array_add (place->members, process);
+  self->late |= stk_activity_wait_frame (self->activity, node)
+                    != stk_activity_wait_frame (self->activity, process->lead->usual)
+                || process->lead->steady < 0.85 * process->lead->total;
+}
+
+static void
+sort_processes (StkStandstill *self)
+{
+  g_autoptr (GHashTable) by_frame = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < self->peers->members->len; i++)
+    {
+      StkProcessActivity *process = g_ptr_array_index (self->peers->members, i);
+
+      if (process->recorded->exited)
+        g_ptr_array_add (self->exited, process);
+      else if (process->usable && process->sees_waits)
+        {
+          guint32 node = stk_standstill_find_stack (self->activity, process);
+
+          if (node == STK_NONE)
+            g_ptr_array_add (self->moving, process);
+          else
+            add_to_place (self, process, node, by_frame);
+        }
+    }
+}
+
+/* Collectives first. Of two equal ones, the backward pass is the loop that the other has left. */
+static double
+score_place (const StkStandstill *self, const StkPlace *place)
+{
+  gboolean in_loop = self->activity->classes[place->node].context == STK_MEANING_SYNC;
+
+  /* A line that spins may be an MPI call just as a blocked one may be a socket. */
+  StkPeerWait kind = place->kind == STK_PEER_WAIT_POSSIBLE ? STK_PEER_WAIT_BLOCKED : place->kind;
+
+  if (kind == STK_PEER_WAIT_NO)
+    return 0;
+  return (place->kind == STK_PEER_WAIT_COLLECTIVE ? 1e9 : 0) + 100.0 * place->members->len
+         + 2 * kind + in_loop;
+}
+
+static const StkPlace *
+choose_waiting (const StkStandstill *self)
+{
+  const StkPlace *best = NULL;
+  double best_score = 0;
+
+  for (guint i = 0; i < self->places->len; i++)
+    {
+      const StkPlace *place = g_ptr_array_index (self->places, i);
+      double score = score_place (self, place);
+
+      if (score > best_score)
+        best = place;
+      else if (score == best_score && place->kind != STK_PEER_WAIT_COLLECTIVE)
+        best = NULL;
+      best_score = MAX (best_score, score);
+    }
+  return best;
+}
+
+/* A hub waits for the stuck one too, on a line of its own. */
+static gboolean
+is_hub (const StkStandstill *self, const StkPlace *place, gboolean another_is_absent)
+{
+  const StkProcessActivity *process = g_ptr_array_index (place->members, 0);
+  const StkProcessActivity *spoke = g_ptr_array_index (self->waiting->members, 0);
+
+  if (self->waiting->kind == STK_PEER_WAIT_COLLECTIVE || place->members->len > 1
+      || process != g_ptr_array_index (self->peers->members, 0))
+    return FALSE;
+  if (another_is_absent)
+    return place->kind >= MIN (self->waiting->kind, STK_PEER_WAIT_SOCKET);
+  return place->kind >= STK_PEER_WAIT_SOCKET && place->kind == self->waiting->kind
+         && stk_activity_classify (self->activity, process->lead, place->node).wait
+                == stk_activity_classify (self->activity, spoke->lead, self->waiting->node).wait;
+}
+
+static void
+find_absent (StkStandstill *self)
+{
+  gboolean several = self->places->len + self->moving->len + self->exited->len > 2;
+
+  g_ptr_array_extend (self->absent, self->moving, NULL, NULL);
+  for (guint i = 0; i < self->places->len; i++)
+    {
+      const StkPlace *place = g_ptr_array_index (self->places, i);
+
+      /* With someone else to wait for, a collective on another line waits as well. */
+      gboolean also_waits = place->kind == STK_PEER_WAIT_COLLECTIVE && several
+                            && self->moving->len + self->exited->len > 0;
+
+      if (place != self->waiting && !also_waits && !is_hub (self, place, several))
+        g_ptr_array_extend (self->absent, place->members, NULL, NULL);
+    }
+}
+
+static GArray *
+find_missing_ranks (const StkPeers *peers)
+{
+  GArray *missing = g_array_new (FALSE, FALSE, sizeof (int));
+  int world_size = ((StkProcessActivity *) peers->members->pdata[0])->recorded->info->world_size;
+  guint next = 0;
+
+  if (peers->role != STK_ROLE_RANK || world_size > 2 * (int) peers->members->len)
+    return missing;
+  for (int rank = 0; rank < world_size; rank++)
+    {
+      gboolean found = FALSE;
+
+      while (next < peers->members->len
+             && ((StkProcessActivity *) peers->members->pdata[next])->recorded->info->rank <= rank)
+        found = ((StkProcessActivity *) peers->members->pdata[next++])->recorded->info->rank
+                == rank;
+      if (!found)
+        g_array_append_val (missing, rank);
+    }
+  return missing;
+}
+
+StkStandstill *
+stk_standstill_new (const StkActivity *activity, const StkPeers *peers)
+{
+  StkStandstill *self = g_new (StkStandstill, 1);
+
+  *self = (StkStandstill){
+    .activity = activity,
+    .peers = peers,
+    .places = g_ptr_array_new_with_free_func (free_place),
+    .moving = g_ptr_array_new (),
+    .absent = g_ptr_array_new (),
+    .exited = g_ptr_array_new (),
+    .missing = find_missing_ranks (peers),
+  };
+  sort_processes (self);
+  self->waiting = choose_waiting (self);
+  if (self->waiting != NULL)
+    find_absent (self);
+  return self;
+}
+
+void
+stk_standstill_free (StkStandstill *self)
+{
+  g_ptr_array_unref (self->places);
+  g_ptr_array_unref (self->moving);
+  g_ptr_array_unref (self->absent);
+  g_ptr_array_unref (self->exited);
+  g_array_unref (self->missing);
+  g_free (self);
+}

@@ -1,0 +1,35 @@
+/* Who among peers stands still where, at the end of a recording. */
+#pragma once
+
+#include "analysis/rules/rule.h"
+
+/* The processes that stand still at one place. */
+typedef struct
+{
+  guint32 frame;
+  guint32 node; /* the stack of the first */
+  StkPeerWait kind;
+  GPtrArray *members;
+} StkPlace;
+
+/* All lists hold StkProcessActivity. */
+typedef struct
+{
+  const StkActivity *activity;
+  const StkPeers *peers;
+  GPtrArray *places;       /* StkPlace */
+  const StkPlace *waiting; /* the likeliest wait for peers; NULL if none is */
+  gboolean late;           /* they came to a stop well into the recording */
+  GPtrArray *moving;       /* at no one place */
+  GPtrArray *absent;       /* moving, or standing somewhere without waiting */
+  GPtrArray *exited;
+  GArray *missing; /* int: ranks of the job that are not among the processes, if they are few */
+} StkStandstill;
+
+StkStandstill *stk_standstill_new (const StkActivity *activity, const StkPeers *peers);
+void stk_standstill_free (StkStandstill *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkStandstill, stk_standstill_free)
+
+/* The stack in which a process has stopped, or STK_NONE if it moves. */
+guint32 stk_standstill_find_stack (const StkActivity *activity, const StkProcessActivity *process);

@@ -1,0 +1,320 @@
+/* Peers that the others wait for. The victims look guilty, so the suspects are those that wait
+ * least; one function's excess over their peers then tells a fault from noise. */
+#include "config.h"
+
+#include "analysis/rules/excess.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+/* All are shares of a process's time. */
+#define SUSPICIOUS_GAP 0.06
+#define LEAST_EXCESS 0.1
+#define LEAST_GAP 0.125
+#define LEAST_UNCERTAIN_GAP 0.2
+#define LEAST_CROWDED_GAP 0.4
+#define UNKNOWN_CROWDING 0.06
+
+typedef struct
+{
+  double cores;
+  double queued;
+} Clocks;
+
+typedef struct
+{
+  const StkActivity *activity;
+  const StkPeerWaits *waits;
+  gboolean ranks;
+  GPtrArray *others;
+  StkShares *of_others;
+  Clocks clocks; /* the others' */
+  double usual_wait;
+} Field;
+
+/* Means over the processes; `cores` is negative if any is unknown. */
+static Clocks
+read_clocks (const GPtrArray *processes)
+{
+  Clocks mean = { 0 };
+
+  for (guint i = 0; i < processes->len; i++)
+    {
+      const StkThreadActivity *lead = ((const StkProcessActivity *) processes->pdata[i])->lead;
+
+      if (lead == NULL || lead->cores < 0)
+        return (Clocks){ .cores = -1 };
+      mean.cores += lead->cores / processes->len;
+      mean.queued += lead->queued / processes->len;
+    }
+  return mean;
+}
+
+/* It does no more than the others, but waits longer for a core. */
+static gboolean
+is_crowded (Clocks slow, Clocks others, double gap)
+{
+  return slow.cores >= 0 && others.cores >= 0 && slow.cores < 1.15 * others.cores + 0.005
+         && slow.queued - others.queued >= 0.5 * gap;
+}
+
+/* Whether it goes through the same loop as the others, unlike a parent or a busy server. */
+static gboolean
+shares_work (const Field *field, const StkShares *slow)
+{
+  const StkTally *theirs = field->of_others->sites;
+  double common = 0;
+
+  for (guint32 i = 0; i < theirs->n_items; i++)
+    common += MIN (theirs->items[i].weight, stk_tally_get (slow->sites, theirs->items[i].key));
+  if (field->waits->kind == STK_PEER_WAIT_COLLECTIVE)
+    return common >= 0.25 * theirs->total - 0.02;
+  return common > 0 && common >= 0.25 * theirs->total;
+}
+
+/* A server's first rank holds the others back by waiting for requests. */
+static gboolean
+waits_for_work (const StkActivity *activity, const StkThreadActivity *lead, double gap)
+{
+  double idle = 0;
+
+  for (guint i = 0; i < lead->stacks->len; i++)
+    if (stk_activity_classify (activity, lead, stk_activity_stack (lead, i).node).wait
+        == STK_MEANING_IDLE)
+      idle += stk_activity_stack (lead, i).weight;
+  return idle >= 0.5 * gap * lead->total;
+}
+
+/* Two that both stand still hang, even when nothing tells which of them waits. */
+static gboolean
+nobody_moves (const Field *field, const StkProcessActivity *process)
+{
+  return field->waits->kind <= STK_PEER_WAIT_SOCKET && field->others->len == 1
+         && field->of_others->sites->total == 0 && process->lead->steady == process->lead->total;
+}
+
+/* With only running threads and no duration, all that tells is who ran far more. */
+static gboolean
+ran_far_more (const Field *field, const StkProcessActivity *process)
+{
+  double usual = 0;
+
+  for (guint i = 0; i < field->others->len; i++)
+    usual += ((StkProcessActivity *) field->others->pdata[i])->recorded->total / field->others->len;
+  return process->recorded->total >= 2 * usual;
+}
+
+/* On a crowded machine a process can be unlucky for seconds, and a little slower in everything. */
+static double
+allow_for_scheduling (Clocks slow, Clocks others)
+{
+  if (others.cores < 0)
+    return UNKNOWN_CROWDING;
+  return slow.cores >= 1.25 * others.cores ? 0 : 0.6 * others.queued;
+}
+
+static gboolean
+is_excessive (const Field *field, const StkProcessActivity *process, StkExcess excess, double gap,
+              double allowance)
+{
+  const StkPeerWaits *waits = field->waits;
+  double extra = excess.share - excess.peer_share;
+  gboolean uncertain = waits->hidden > 0.5 || waits->kind <= STK_PEER_WAIT_POSSIBLE
+                       || !process->sees_waits;
+  gboolean peculiar = excess.share >= 2 * excess.peer_share;
+  gboolean one_part = excess.share >= 1.25 * excess.peer_share && extra >= LEAST_EXCESS + allowance
+                      && excess.peer_share <= 0.65 * field->of_others->sites->total;
+
+  if (extra >= LEAST_EXCESS && (peculiar || one_part)
+      && !stk_peer_waits_are_in (waits, excess.frame)
+      && stk_exceeds_noise (excess.peer_share, extra, process->samples, waits->members->len))
+    return TRUE;
+  return gap >= (uncertain ? LEAST_UNCERTAIN_GAP : LEAST_GAP) + allowance
+         && stk_exceeds_noise (field->usual_wait, -gap, process->samples, waits->members->len);
+}
+
+static gboolean
+is_straggler (const Field *field, StkProcessActivity *process, double gap)
+{
+  g_autoptr (GPtrArray) alone = g_ptr_array_new ();
+  g_autoptr (StkShares) shares = NULL;
+  StkExcess excess;
+  Clocks clocks;
+
+  if (process->lead == NULL || nobody_moves (field, process)
+      || waits_for_work (field->activity, process->lead, gap)
+      || (!process->sees_waits && process->recorded->seconds <= 0
+          && !ran_far_more (field, process)))
+    return FALSE;
+
+  /* Workers that take tasks from a queue differ too, but even the busiest of them waits a lot. */
+  if (!field->ranks && field->waits->kind != STK_PEER_WAIT_COLLECTIVE
+      && gap < field->usual_wait / 2)
+    return FALSE;
+
+  g_ptr_array_add (alone, process);
+  clocks = read_clocks (alone);
+  shares = stk_shares_new (field->waits, alone);
+  excess = stk_find_excess (field->activity, shares, field->of_others);
+  if (excess.frame == STK_NONE || (!field->ranks && !shares_work (field, shares))
+      || (is_crowded (clocks, field->clocks, gap) && gap < LEAST_CROWDED_GAP))
+    return FALSE;
+  return is_excessive (field, process, excess, gap, allow_for_scheduling (clocks, field->clocks));
+}
+
+static void
+advise (StkFinding *finding, Clocks slow, Clocks others, double gap)
+{
+  if (is_crowded (slow, others, gap))
+    stk_finding_advise (
+        finding,
+        _ ("It does no more work than the others, but waits longer for a CPU core. Look for other load on its machine, and at CPU pinning and limits."));
+  else if (slow.cores >= 0 && others.cores >= 0
+           && slow.cores + slow.queued - others.cores - others.queued < 0.3 * gap
+           && slow.cores + slow.queued < 0.6)
+    stk_finding_advise (
+        finding,
+        _ ("The extra time is waiting, not computing. Look at that line for a sleep, a lock, or a slow disk or service, and move it out of the step."));
+  else
+    stk_finding_advise (
+        finding,
+        _ ("Find out why that function has more to do there: larger inputs, an uneven split of the data, or a branch that the others skip. Spread the work evenly, or move it out of the step."));
+}
+
+static void
+report (const Field *field, const GPtrArray *slow, double slow_wait, GPtrArray *findings)
+{
+  const StkActivity *activity = field->activity;
+  g_autoptr (StkShares) shares = stk_shares_new (field->waits, slow);
+  StkExcess excess = stk_find_excess (activity, shares, field->of_others);
+  StkFinding *finding = stk_finding_add (findings, STK_FINDING_STRAGGLER, STK_SEVERITY_PROBLEM);
+  g_autofree char *who = stk_name_activities (activity, slow, STK_NAME_OPENING);
+  g_autofree char *where = stk_name_frame_id (activity, excess.frame);
+  double gap = field->usual_wait - slow_wait;
+  Clocks clocks = read_clocks (slow);
+
+  stk_finding_blame (finding, slow);
+  stk_finding_show_leads (finding, activity, slow);
+  stk_finding_locate (finding, activity, excess.frame);
+  stk_finding_say (
+      finding, ngettext ("%s holds the others back.", "%s hold the others back.", slow->len), who);
+  stk_finding_say (
+      finding,
+      /* Translators: %s is a function with its file and line. */
+      ngettext (
+          "It spends %.0f%% of its time in %s against %.0f%% on the others, which wait for it %.0f%% of the time.",
+          "They spend %.0f%% of their time in %s against %.0f%% on the others, which wait for them %.0f%% of the time.",
+          slow->len),
+      100 * excess.share, where, 100 * excess.peer_share, 100 * gap);
+  stk_finding_say (finding, _ ("Without this, the job could take up to %.0f%% less time."),
+                   100 * gap);
+
+  stk_finding_measure (finding, "share", _ ("Time in that function"), STK_FIGURE_SHARE,
+                       excess.share);
+  stk_finding_measure (finding, "peer_share", _ ("The same on the others"), STK_FIGURE_SHARE,
+                       excess.peer_share);
+  stk_finding_measure (finding, "wait_share", _ ("Time waiting for peers"), STK_FIGURE_SHARE,
+                       slow_wait);
+  stk_finding_measure (finding, "peer_wait_share", _ ("The others’ time waiting"), STK_FIGURE_SHARE,
+                       field->usual_wait);
+  stk_finding_measure (finding, "time_to_gain", _ ("Time to be gained"), STK_FIGURE_SHARE, gap);
+  if (clocks.cores >= 0 && field->clocks.cores >= 0)
+    {
+      stk_finding_measure (finding, "cores", _ ("CPU cores used"), STK_FIGURE_NUMBER, clocks.cores);
+      stk_finding_measure (finding, "peer_cores", _ ("CPU cores on the others"), STK_FIGURE_NUMBER,
+                           field->clocks.cores);
+    }
+  advise (finding, clocks, field->clocks, gap);
+  stk_finding_check_host (finding, activity);
+}
+
+/* One that ends early, or ran at another time, has not done the same work. */
+static GPtrArray *
+list_comparable (const StkPeers *peers)
+{
+  g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
+  GPtrArray *comparable = g_ptr_array_new ();
+  double longest = 0, its_offset = 0, most_ticks = 0;
+
+  for (guint i = 0; i < open->len; i++)
+    {
+      const StkProcessActivity *process = g_ptr_array_index (open, i);
+
+      if (process->recorded->seconds > longest)
+        its_offset = process->recorded->offset;
+      longest = MAX (longest, process->recorded->seconds);
+      most_ticks = MAX (most_ticks, process->ticks);
+    }
+  for (guint i = 0; i < open->len; i++)
+    {
+      StkProcessActivity *process = g_ptr_array_index (open, i);
+      const StkRecordedProcess *recorded = process->recorded;
+
+      if (recorded->offset >= 0 && fabs (recorded->offset - its_offset) > 0.5 * longest
+          && longest > 0)
+        continue;
+      if (recorded->seconds > 0 ? !recorded->exited || recorded->seconds >= 0.7 * longest
+                                : process->ticks >= 0.7 * most_ticks)
+        g_ptr_array_add (comparable, process);
+    }
+  return comparable;
+}
+
+static void
+find_stragglers (Field *field, GPtrArray *findings)
+{
+  const StkPeerWaits *waits = field->waits;
+  const GPtrArray *members = waits->members;
+  const double *shares = (const double *) waits->shares->data;
+  g_autoptr (GPtrArray) slow = g_ptr_array_new ();
+  g_autoptr (StkShares) of_others = NULL;
+  double usual = stk_quantile (shares, members->len, 0.5);
+  double widest = usual - stk_quantile (shares, members->len, 0);
+  double suspect_below = usual - MAX (SUSPICIOUS_GAP, widest / 2);
+  double slow_wait = 0;
+
+  if (widest < SUSPICIOUS_GAP)
+    return;
+  for (guint i = 0; i < members->len; i++)
+    if (shares[i] > suspect_below)
+      {
+        g_ptr_array_add (field->others, members->pdata[i]);
+        field->usual_wait += (shares[i] - field->usual_wait) / field->others->len;
+      }
+  field->of_others = of_others = stk_shares_new (waits, field->others);
+  field->clocks = read_clocks (field->others);
+
+  for (guint i = 0; i < members->len; i++)
+    if (shares[i] <= suspect_below
+        && is_straggler (field, members->pdata[i], field->usual_wait - shares[i]))
+      {
+        g_ptr_array_add (slow, members->pdata[i]);
+        slow_wait += (shares[i] - slow_wait) / slow->len;
+      }
+  if (slow->len == 0)
+    return;
+
+  report (field, slow, slow_wait, findings);
+  for (guint i = 0; i < members->len; i++)
+    ((StkProcessActivity *) members->pdata[i])->explained = TRUE;
+}
+
+void
+stk_rule_straggler (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+{
+  g_autoptr (GPtrArray) members = list_comparable (peers);
+  g_autoptr (GPtrArray) others = g_ptr_array_new ();
+  g_autoptr (StkPeerWaits) waits = NULL;
+  Field field = { .activity = activity, .ranks = peers->role == STK_ROLE_RANK, .others = others };
+
+  if (members->len < 2)
+    return;
+  field.waits = waits = stk_peer_waits_new (activity, members, peers->role);
+  if (waits == NULL || members->len < 2)
+    return;
+
+  /* Only ranks are known to depend on each other when a busy line is all there is to see. */
+  if (waits->kind <= STK_PEER_WAIT_POSSIBLE && !field.ranks && read_clocks (members).cores >= 0)
+    return;
+  find_stragglers (&field, findings);
+}

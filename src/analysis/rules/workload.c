@@ -1,0 +1,90 @@
+#include "config.h"
+
+#include "analysis/rules/workload.h"
+
+#include <glib/gi18n.h>
+
+static void
+add_thread (StkWorkload *self, const StkActivity *activity, StkThreadActivity *thread)
+{
+  const StkProcessActivity *process = thread->process;
+
+  g_ptr_array_add (self->threads, thread);
+  for (guint i = 0; i < thread->stacks->len; i++)
+    {
+      StkStack stack = stk_activity_stack (thread, i);
+
+      if (stk_activity_classify (activity, thread, stack.node).wait == STK_MEANING_IDLE)
+        continue;
+      self->total += stack.weight;
+      self->samples += stack.weight / process->ticks * process->samples;
+    }
+}
+
+StkWorkload *
+stk_workload_new (const StkActivity *activity, const StkPeers *peers)
+{
+  StkWorkload *self = g_new0 (StkWorkload, 1);
+
+  self->processes = stk_peers_list_open (peers);
+  self->threads = g_ptr_array_new ();
+  if (peers->role == STK_ROLE_LAUNCHER || peers->role == STK_ROLE_HELPER)
+    return self;
+
+  for (guint i = 0; i < self->processes->len; i++)
+    {
+      const StkProcessActivity *process = g_ptr_array_index (self->processes, i);
+
+      for (guint j = 0; j < process->threads->len; j++)
+        if (((StkThreadActivity *) process->threads->pdata[j])->working)
+          add_thread (self, activity, g_ptr_array_index (process->threads, j));
+    }
+  return self;
+}
+
+void
+stk_workload_free (StkWorkload *self)
+{
+  g_ptr_array_unref (self->processes);
+  g_ptr_array_unref (self->threads);
+  g_free (self);
+}
+
+static gboolean
+visits (const StkActivity *activity, const StkThreadActivity *thread, guint32 function)
+{
+  for (guint i = 0; i < thread->stacks->len; i++)
+    if (stk_activity_function (
+            activity, stk_activity_own_frame (activity, stk_activity_stack (thread, i).node))
+        == function)
+      return TRUE;
+  return FALSE;
+}
+
+StkFinding *
+stk_workload_add_finding (const StkWorkload *self, const StkActivity *activity, GPtrArray *findings,
+                          StkFindingKind kind, guint32 frame, double share)
+{
+  StkFinding *finding = stk_finding_add (findings, kind, STK_SEVERITY_INFO);
+  g_autoptr (GPtrArray) processes = g_ptr_array_new ();
+  const StkProcessActivity *first = g_ptr_array_index (self->processes, 0);
+
+  finding->weight = share * self->total;
+  stk_finding_locate (finding, activity, frame);
+  for (guint i = 0; i < self->threads->len; i++)
+    {
+      const StkThreadActivity *thread = g_ptr_array_index (self->threads, i);
+
+      if (!visits (activity, thread, finding->function_id))
+        continue;
+      stk_finding_show (finding, activity, thread);
+      if (processes->len == 0 || processes->pdata[processes->len - 1] != thread->process)
+        g_ptr_array_add (processes, thread->process);
+    }
+
+  /* What all ranks do alike is no rank's fault. */
+  if (first->recorded->info->role != STK_ROLE_RANK || processes->len == 1)
+    stk_finding_blame (finding, processes);
+  stk_finding_measure (finding, "share", _ ("Share of the working time"), STK_FIGURE_SHARE, share);
+  return finding;
+}

@@ -1,0 +1,234 @@
+#include "config.h"
+
+#include "cli/processes/hosts.h"
+
+#include <glib-unix.h>
+#include <glib/gi18n.h>
+
+void
+stk_cli_hosts_clear (StkCliHosts *self)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (self->signals); i++)
+    g_clear_handle_id (&self->signals[i], g_source_remove);
+  g_clear_pointer (&self->targets, stk_targets_unref);
+  g_clear_object (&self->fleet);
+  g_clear_object (&self->interrupt);
+  g_free (self->sampler_path);
+  g_strfreev (self->hosts);
+  g_strfreev (self->pids);
+  g_strfreev (self->jobs);
+  g_strfreev (self->matches);
+}
+
+void
+stk_cli_hosts_add_target_options (StkCliHosts *self, GOptionContext *context)
+{
+  const GOptionEntry entries[] = {
+    { "pid", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &self->pids,
+      N_ ("This process, as N or HOST/N; repeatable"), "N" },
+    { "job", 'j', 0, G_OPTION_ARG_FILENAME_ARRAY, &self->jobs,
+      N_ ("The whole job that process N belongs to"), "N" },
+    { "match", 'm', 0, G_OPTION_ARG_FILENAME_ARRAY, &self->matches,
+      N_ ("The processes with TEXT in their command line"), N_ ("TEXT") },
+    { NULL },
+  };
+
+  g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
+}
+
+static gboolean
+check_pids (GStrv pids)
+{
+  for (char **pid = pids; pid != NULL && *pid != NULL; pid++)
+    if (!stk_targets_is_pid (*pid))
+      {
+        stk_cli_usage_error (_ ("“%s” is not a process id."), *pid);
+        return FALSE;
+      }
+  return TRUE;
+}
+
+StkExit
+stk_cli_hosts_parse (StkCliHosts *self, GOptionContext *context, int argc, char **argv)
+{
+  const GOptionEntry entries[] = {
+    { "host", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->hosts,
+      N_ ("Look on ssh:DEST, slurm:JOBID, k8s:NAMESPACE/SELECTOR or local; repeatable"),
+      N_ ("HOST") },
+    { "elevate", 0, 0, G_OPTION_ARG_NONE, &self->elevate,
+      N_ ("Read processes as root, through pkexec here and sudo elsewhere"), NULL },
+    { "py-spy", 0, 0, G_OPTION_ARG_FILENAME, &self->sampler_path, N_ ("Use this py-spy"),
+      N_ ("PATH") },
+    { NULL },
+  };
+  g_autoptr (GError) error = NULL;
+
+  g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
+  if (!stk_cli_parse (context, &argc, &argv) || !check_pids (self->pids)
+      || !check_pids (self->jobs))
+    return STK_EXIT_USAGE;
+  if (argc > 1)
+    return stk_cli_usage_error (_ ("“%s” is not one of the options."), argv[1]);
+  if (self->matches != NULL && g_strv_contains ((const char *const *) self->matches, ""))
+    return stk_cli_usage_error ("%s", _ ("The text for --match is empty."));
+  for (char **host = self->hosts; host != NULL && *host != NULL; host++)
+    if (!stk_source_check_address (*host, &error))
+      return stk_cli_usage_error ("%s", error->message);
+  return STK_EXIT_DONE;
+}
+
+gboolean
+stk_cli_hosts_names_target (const StkCliHosts *self)
+{
+  return self->pids != NULL || self->jobs != NULL || self->matches != NULL;
+}
+
+void
+stk_cli_hosts_store_result (GObject *source, GAsyncResult *result, gpointer slot)
+{
+  *(GAsyncResult **) slot = g_object_ref (result);
+}
+
+GAsyncResult *
+stk_cli_hosts_wait (GAsyncResult **slot)
+{
+  while (*slot == NULL)
+    g_main_context_iteration (NULL, TRUE);
+  return *slot;
+}
+
+static gboolean
+interrupt_cb (gpointer interrupt)
+{
+  g_cancellable_cancel (interrupt);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+catch_signals (StkCliHosts *self)
+{
+  static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
+  struct sigaction on_hangup;
+
+  self->interrupt = g_cancellable_new ();
+  sigaction (SIGHUP, NULL, &on_hangup);
+  for (guint i = 0; i < G_N_ELEMENTS (numbers); i++)
+    if (numbers[i] != SIGHUP || on_hangup.sa_handler != SIG_IGN) /* nohup */
+      self->signals[i] = g_unix_signal_add (numbers[i], interrupt_cb, self->interrupt);
+}
+
+static gboolean
+list_hosts (StkCliHosts *self, GError **error)
+{
+  g_autoptr (GAsyncResult) result = NULL;
+
+  if (self->hosts == NULL && stk_fleet_add (self->fleet, STK_SOURCE_LOCAL, error) == NULL)
+    return FALSE;
+  for (char **host = self->hosts; host != NULL && *host != NULL; host++)
+    if (stk_fleet_add (self->fleet, *host, error) == NULL)
+      return FALSE;
+  stk_fleet_refresh_async (self->fleet, self->interrupt, stk_cli_hosts_store_result, &result);
+  return stk_fleet_refresh_finish (self->fleet, stk_cli_hosts_wait (&result), error);
+}
+
+static void
+note_miss (StkCliHosts *self, GError **error)
+{
+  stk_cli_fail (*error);
+  g_clear_error (error);
+  self->partial = TRUE;
+}
+
+/* One that names no process does not spoil the others. */
+static void
+choose_targets (StkCliHosts *self)
+{
+  GPtrArray *jobs = stk_fleet_get_jobs (self->fleet);
+  GError *error = NULL;
+
+  self->targets = stk_targets_new ();
+  for (char **pid = self->jobs; pid != NULL && *pid != NULL; pid++)
+    if (!stk_targets_add_pid (self->targets, jobs, *pid, TRUE, &error))
+      note_miss (self, &error);
+  for (char **pid = self->pids; pid != NULL && *pid != NULL; pid++)
+    if (!stk_targets_add_pid (self->targets, jobs, *pid, FALSE, &error))
+      note_miss (self, &error);
+  for (char **text = self->matches; text != NULL && *text != NULL; text++)
+    if (!stk_targets_add_matches (self->targets, jobs, *text, &error))
+      note_miss (self, &error);
+}
+
+/* Hosts that could be unlocked are worth going on with, unless the user has interrupted. */
+static gboolean
+unlock (StkCliHosts *self, GError **error)
+{
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (GError) cause = NULL;
+
+  stk_fleet_unlock_async (self->fleet, NULL, self->interrupt, stk_cli_hosts_store_result, &result);
+  if (stk_fleet_unlock_finish (self->fleet, stk_cli_hosts_wait (&result), &cause))
+    return TRUE;
+  if (!stk_fleet_get_unlocked (self->fleet) || g_cancellable_is_cancelled (self->interrupt))
+    {
+      g_propagate_error (error, g_steal_pointer (&cause));
+      return FALSE;
+    }
+  stk_cli_say ("%s", cause->message);
+  return TRUE;
+}
+
+static void
+note_unreached (StkCliHosts *self)
+{
+  GListModel *sources = stk_fleet_get_sources (self->fleet);
+
+  for (guint i = 0; i < g_list_model_get_n_items (sources); i++)
+    {
+      g_autoptr (StkSource) source = g_list_model_get_item (sources, i);
+      GPtrArray *hosts = stk_source_get_hosts (source);
+
+      if (stk_source_get_error (source) == NULL)
+        continue;
+      self->partial = TRUE;
+      if (hosts->len == 0)
+        stk_cli_say ("%s", stk_source_get_error (source)->message);
+      for (guint j = 0; j < hosts->len; j++)
+        if (stk_host_get_error (hosts->pdata[j]) != NULL)
+          stk_cli_say ("%s", stk_host_get_error (hosts->pdata[j])->message);
+    }
+}
+
+StkExit
+stk_cli_hosts_open (StkCliHosts *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  catch_signals (self);
+  self->fleet = stk_fleet_new (self->sampler_path, STK_PROMPT_TERMINAL);
+  if (!list_hosts (self, &error))
+    return stk_cli_fail (error);
+  if (self->elevate && !unlock (self, &error))
+    return stk_cli_fail (error);
+  note_unreached (self);
+  choose_targets (self);
+  return stk_cli_hosts_names_target (self) && self->targets->processes->len == 0 ? STK_EXIT_FAILED
+                                                                                 : STK_EXIT_DONE;
+}
+
+StkExit
+stk_cli_hosts_fail (StkCliHosts *self, const GError *error)
+{
+  StkPermission permission;
+
+  stk_cli_fail (error);
+  if (!g_error_matches (error, STK_RECORD_ERROR, STK_RECORD_ERROR_NOT_PERMITTED))
+    return STK_EXIT_FAILED;
+
+  permission = stk_fleet_get_permission (self->fleet, self->targets->processes);
+  if (permission != STK_PERMISSION_ALLOWED)
+    stk_cli_say ("%s", stk_permission_explain (permission));
+  if (stk_permission_sysctl_helps (permission))
+    stk_cli_say (_ ("To allow it without a password, run “%s”.\n%s"), STK_YAMA_COMMAND,
+                 stk_permission_sysctl_warning ());
+  return STK_EXIT_FAILED;
+}

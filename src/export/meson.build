@@ -1,0 +1,17 @@
+core_sources += files(
+  'analyze-options.c',
+  'call-paths.c',
+  'document.c',
+  'export.c',
+  'function-groups.c',
+  'html.c',
+  'json/answers.c',
+  'json/json.c',
+  'json/processes.c',
+  'selection.c',
+  'text/answer.c',
+  'text/functions.c',
+  'text/pages.c',
+  'text/processes.c',
+  'text/threads.c',
+)

@@ -1,7 +1,0 @@
-/* Picks the functions in which peers differ most. */
-#pragma once
-
-#include "findings/analysis.h"
-
-/* `weights` holds each subject's StkTally by function. The groups must be there already. */
-void stk_heat_map_fill (StkAnalysis *self, const GPtrArray *weights);

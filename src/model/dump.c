@@ -1,0 +1,158 @@
+#include "model/dump.h"
+
+#include "model/profile/package.h"
+#include "model/qualnames.h"
+
+static char *
+dup_valid (const char *text)
+{
+  return text != NULL ? g_utf8_make_valid (text, -1) : NULL;
+}
+
+static GArray *
+new_owning_array (guint element_size, GDestroyNotify clear)
+{
+  GArray *array = g_array_new (FALSE, FALSE, element_size);
+
+  g_array_set_clear_func (array, clear);
+  return array;
+}
+
+static void
+clear_local (gpointer data)
+{
+  StkDumpLocal *local = data;
+
+  g_free (local->name);
+  g_free (local->value);
+}
+
+static void
+clear_frame (gpointer data)
+{
+  StkDumpFrame *frame = data;
+
+  g_free (frame->name);
+  g_free (frame->qualname);
+  g_free (frame->file);
+  g_free (frame->short_file);
+  g_clear_pointer (&frame->locals, g_array_unref);
+}
+
+static void
+clear_thread (gpointer data)
+{
+  StkDumpThread *thread = data;
+
+  g_free (thread->name);
+  g_array_unref (thread->frames);
+}
+
+StkDump *
+stk_dump_new (int pid)
+{
+  StkDump *self = g_new (StkDump, 1);
+
+  self->pid = pid;
+  self->threads = new_owning_array (sizeof (StkDumpThread), clear_thread);
+  return self;
+}
+
+void
+stk_dump_free (StkDump *self)
+{
+  g_array_unref (self->threads);
+  g_free (self);
+}
+
+StkDumpThread *
+stk_dump_add_thread (StkDump *self, gint64 tid, const char *name)
+{
+  StkDumpThread thread = {
+    .tid = tid,
+    .name = dup_valid (name),
+    .frames = new_owning_array (sizeof (StkDumpFrame), clear_frame),
+  };
+
+  g_array_append_val (self->threads, thread);
+  return &g_array_index (self->threads, StkDumpThread, self->threads->len - 1);
+}
+
+StkDumpFrame *
+stk_dump_add_frame (StkDumpThread *thread, const char *label, const char *file,
+                    const char *short_file, guint32 line, gboolean native)
+{
+  StkDumpFrame frame = {
+    .file = dup_valid (file != NULL ? file : ""),
+    .short_file = dup_valid (short_file),
+    .line = line,
+    .native = native,
+  };
+
+  stk_dump_frame_set_label (&frame, label != NULL ? label : "");
+  g_array_append_val (thread->frames, frame);
+  return &g_array_index (thread->frames, StkDumpFrame, thread->frames->len - 1);
+}
+
+void
+stk_dump_add_local (StkDumpFrame *frame, const char *name, const char *value, gboolean is_argument)
+{
+  StkDumpLocal local = { dup_valid (name != NULL ? name : ""), dup_valid (value), is_argument };
+
+  if (frame->locals == NULL)
+    frame->locals = new_owning_array (sizeof (StkDumpLocal), clear_local);
+  g_array_append_val (frame->locals, local);
+}
+
+void
+stk_dump_frame_set_label (StkDumpFrame *frame, const char *label)
+{
+  g_autofree char *valid = dup_valid (label);
+  const char *name;
+
+  g_return_if_fail (label != NULL);
+
+  name = stk_qualname_find_name (valid, frame->file, frame->native);
+  g_free (frame->name);
+  g_free (frame->qualname);
+  frame->name = g_strdup (name);
+  frame->qualname = name != valid ? g_steal_pointer (&valid) : NULL;
+}
+
+const char *
+stk_dump_frame_get_label (const StkDumpFrame *frame)
+{
+  return frame->qualname != NULL ? frame->qualname : frame->name;
+}
+
+const char *
+stk_dump_frame_get_short_file (const StkDumpFrame *frame)
+{
+  return frame->short_file != NULL ? frame->short_file : stk_file_shorten (frame->file);
+}
+
+char *
+stk_dump_frame_describe (const StkDumpFrame *frame)
+{
+  return stk_format_frame (stk_dump_frame_get_label (frame), stk_dump_frame_get_short_file (frame),
+                           frame->line);
+}
+
+guint32
+stk_dump_thread_add_to_profile (const StkDumpThread *thread, StkProfile *profile)
+{
+  guint32 node = STK_ROOT;
+
+  for (guint i = thread->frames->len; i-- > 0;)
+    {
+      const StkDumpFrame *frame = &g_array_index (thread->frames, StkDumpFrame, i);
+      guint32 function = frame->native
+                             ? stk_profile_add_function (profile, frame->name, frame->file, TRUE)
+                             : stk_profile_add_python_function (profile, frame->name,
+                                                                frame->qualname, frame->file);
+
+      node = stk_profile_add_node (profile, node,
+                                   stk_profile_add_frame (profile, function, frame->line));
+    }
+  return node;
+}

@@ -1,0 +1,61 @@
+/* The stacks of one process's threads at one moment. Strings are owned and valid UTF-8. */
+#pragma once
+
+#include "model/profile/profile.h"
+
+typedef struct
+{
+  char *name;
+  char *value; /* NULL when py-spy could not read it */
+  gboolean is_argument;
+} StkDumpLocal;
+
+typedef struct
+{
+  char *name;
+  char *qualname;   /* as in StkFunction */
+  char *file;       /* full where known; "" when unknown */
+  char *short_file; /* NULL when unknown */
+  guint32 line;
+  gboolean native;
+  GArray *locals; /* StkDumpLocal; NULL unless they were asked for */
+} StkDumpFrame;
+
+typedef struct
+{
+  gint64 tid; /* the kernel's; -1 when unknown */
+  char *name; /* NULL when unknown */
+  gboolean active;
+  gboolean owns_gil;
+  GArray *frames; /* StkDumpFrame, innermost first */
+} StkDumpThread;
+
+typedef struct
+{
+  int pid;         /* -1 when unknown */
+  GArray *threads; /* StkDumpThread */
+} StkDump;
+
+StkDump *stk_dump_new (int pid);
+void stk_dump_free (StkDump *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkDump, stk_dump_free)
+
+/* These copy their strings. A returned pointer holds until the next addition to the same array. */
+StkDumpThread *stk_dump_add_thread (StkDump *self, gint64 tid, const char *name);
+StkDumpFrame *stk_dump_add_frame (StkDumpThread *thread, const char *label, const char *file,
+                                  const char *short_file, guint32 line, gboolean native);
+void stk_dump_add_local (StkDumpFrame *frame, const char *name, const char *value,
+                         gboolean is_argument);
+
+/* Sets both names from one that may be qualified. `file` and `native` must be set before. */
+void stk_dump_frame_set_label (StkDumpFrame *frame, const char *label);
+const char *stk_dump_frame_get_label (const StkDumpFrame *frame);
+
+const char *stk_dump_frame_get_short_file (const StkDumpFrame *frame);
+
+/* "work (app.py:7)" */
+char *stk_dump_frame_describe (const StkDumpFrame *frame);
+
+/* Returns the node of the thread's stack; STK_ROOT when it has no frames. */
+guint32 stk_dump_thread_add_to_profile (const StkDumpThread *thread, StkProfile *profile);

@@ -1,0 +1,75 @@
+#include "model/profile/query.h"
+
+StkQuery *
+stk_query_copy (const StkQuery *self)
+{
+  StkQuery *copy = self != NULL ? g_memdup2 (self, sizeof *self) : g_new0 (StkQuery, 1);
+
+  if (copy->threads != NULL)
+    g_array_ref (copy->threads);
+  return copy;
+}
+
+void
+stk_query_free (StkQuery *self)
+{
+  g_clear_pointer (&self->threads, g_array_unref);
+  g_free (self);
+}
+
+gboolean
+stk_query_keeps (const StkQuery *self, const StkFunction *function)
+{
+  return self == NULL
+         || !((self->python_only && function->native)
+              || (self->hide_libraries && function->library));
+}
+
+GArray *
+stk_query_select_threads (const StkQuery *self, const StkProfile *profile)
+{
+  GArray *threads;
+
+  if (self != NULL && self->threads != NULL)
+    return g_array_ref (self->threads);
+  threads = g_array_sized_new (FALSE, FALSE, sizeof (guint32), profile->threads->len);
+  for (guint32 i = 0; i < profile->threads->len; i++)
+    g_array_append_val (threads, i);
+  return threads;
+}
+
+static void
+append_range (GArray *stacks, const GArray *spans, double from, double to)
+{
+  for (guint i = 0; i < spans->len; i++)
+    {
+      const StkSpan *span = &g_array_index (spans, StkSpan, i);
+      double inside = MIN (span->end, to) - MAX (span->start, from);
+      StkStack stack = { .node = span->node };
+
+      if (span->start >= to)
+        break;
+      if (inside <= 0)
+        continue;
+      stack.weight = span->weight * (inside / (span->end - span->start));
+      g_array_append_val (stacks, stack);
+    }
+}
+
+GArray *
+stk_query_select_stacks (const StkQuery *self, const StkProfile *profile)
+{
+  g_autoptr (GArray) threads = stk_query_select_threads (self, profile);
+  GArray *stacks = g_array_new (FALSE, FALSE, sizeof (StkStack));
+
+  for (guint i = 0; i < threads->len; i++)
+    {
+      const StkThread *thread = stk_profile_thread (profile, g_array_index (threads, guint32, i));
+
+      if (self != NULL && self->from < self->to)
+        append_range (stacks, thread->spans, self->from, self->to);
+      else
+        g_array_append_vals (stacks, thread->stacks->data, thread->stacks->len);
+    }
+  return stacks;
+}

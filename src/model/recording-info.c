@@ -1,0 +1,66 @@
+#include "model/recording-info.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const mode_names[] = { NULL, "wall", "cpu", "gil" };
+
+const char *
+stk_mode_to_string (StkMode mode)
+{
+  return mode_names[mode];
+}
+
+StkMode
+stk_mode_from_string (const char *name)
+{
+  for (StkMode mode = STK_MODE_WALL; mode <= STK_MODE_GIL; mode++)
+    if (g_strcmp0 (name, mode_names[mode]) == 0)
+      return mode;
+  return STK_MODE_UNKNOWN;
+}
+
+static void
+clear_host (gpointer data)
+{
+  StkRecordedHost *host = data;
+
+  g_free (host->name);
+  g_free (host->sampler_version);
+  g_free (host->error);
+}
+
+StkRecordingInfo *
+stk_recording_info_new (void)
+{
+  StkRecordingInfo *self = g_new0 (StkRecordingInfo, 1);
+
+  self->duration = -1;
+  self->rate = self->exit_status = self->exit_signal = -1;
+  self->hosts = g_array_new (FALSE, FALSE, sizeof (StkRecordedHost));
+  g_array_set_clear_func (self->hosts, clear_host);
+  return self;
+}
+
+void
+stk_recording_info_free (StkRecordingInfo *self)
+{
+  g_free (self->kind);
+  g_free (self->name);
+  g_free (self->job_kind);
+  g_clear_pointer (&self->started, g_date_time_unref);
+  g_clear_pointer (&self->ended, g_date_time_unref);
+  g_free (self->stakeout_version);
+  g_array_unref (self->hosts);
+  g_strfreev (self->command);
+  g_free (self);
+}
+
+StkRecordedHost *
+stk_recording_info_add_host (StkRecordingInfo *self, const char *name)
+{
+  StkRecordedHost host = { .name = g_strdup (name), .clock_offset = NAN };
+
+  g_array_append_val (self->hosts, host);
+  return &g_array_index (self->hosts, StkRecordedHost, self->hosts->len - 1);
+}

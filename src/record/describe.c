@@ -1,0 +1,186 @@
+#include "config.h"
+
+#include "record/describe.h"
+
+#include <time.h>
+#include <unistd.h>
+
+/* The listing may be minutes old. On this machine the clock tells how long the process has run. */
+static double
+find_age (const StkProcess *process)
+{
+  struct timespec now;
+
+  if (g_strcmp0 (process->host, g_get_host_name ()) != 0 || process->start_time < 0
+      || clock_gettime (CLOCK_BOOTTIME, &now) != 0)
+    return process->age;
+  return MAX (process->age, (double) now.tv_sec + (double) now.tv_nsec / 1e9
+                                - (double) process->start_time / (double) sysconf (_SC_CLK_TCK));
+}
+
+void
+stk_describe_role (StkProcess *info, const StkProcess *process)
+{
+  info->role = process->role;
+  info->rank = process->rank;
+  info->local_rank = process->local_rank;
+  info->world_size = process->world_size;
+}
+
+StkRecordedProcess *
+stk_describe_process (StkCapture *capture, const StkProcess *process)
+{
+  g_autofree char *label = NULL;
+  StkProcess *info;
+
+  g_return_val_if_fail (capture != NULL && process != NULL, NULL);
+
+  label = stk_process_dup_label (process);
+  info = stk_process_copy (process);
+  info->age = find_age (process);
+  return stk_capture_add_process (capture, stk_recorded_process_new (info), label);
+}
+
+StkRecordingInfo *
+stk_describe_recording (const char *kind, const char *name, const StkRecordOptions *options)
+{
+  StkRecordingInfo *recording = stk_recording_info_new ();
+
+  recording->kind = g_strdup (kind);
+  recording->name = g_strdup (name);
+  recording->started = g_date_time_new_now_local ();
+  recording->stakeout_version = g_strdup (STK_VERSION);
+  if (options != NULL)
+    {
+      recording->duration = options->duration;
+      recording->rate = options->rate;
+      recording->mode = options->mode;
+      recording->blocking = options->blocking || options->native;
+      recording->native = options->native;
+      recording->svg_record = options->svg_record;
+      recording->save_arguments = options->save_arguments;
+    }
+  return recording;
+}
+
+void
+stk_describe_host (StkRecordingInfo *recording, StkHost *host)
+{
+  const StkHostInfo *info = stk_host_get_info (host);
+  const GError *error = stk_host_get_error (host);
+  StkRecordedHost *recorded;
+
+  for (guint i = recording->hosts->len; i > 0; i--)
+    if (g_str_equal (g_array_index (recording->hosts, StkRecordedHost, i - 1).name,
+                     stk_host_get_name (host)))
+      return;
+
+  recorded = stk_recording_info_add_host (recording, stk_host_get_name (host));
+  recorded->sampler_version = g_strdup (info->programs[STK_PROGRAM_EXTERNAL].version);
+  recorded->clock_offset = info->clock_offset;
+  recorded->error = error != NULL ? g_strdup (stk_host_error_get_english (error)) : NULL;
+}
+
+static void
+describe_unreached (StkRecordingInfo *recording, StkSource *source)
+{
+  GPtrArray *hosts = stk_source_get_hosts (source);
+  const GError *error = stk_source_get_error (source);
+
+  if (hosts->len == 0 && error != NULL)
+    stk_recording_info_add_host (recording, stk_source_get_address (source))->error = g_strdup (
+        stk_host_error_get_english (error));
+  for (guint i = 0; i < hosts->len; i++)
+    if (stk_host_get_state (hosts->pdata[i]) == STK_HOST_FAILED)
+      stk_describe_host (recording, hosts->pdata[i]);
+}
+
+void
+stk_describe_end (StkRecordingInfo *recording, StkFleet *fleet, const StkTargets *targets)
+{
+  GListModel *sources = stk_fleet_get_sources (fleet);
+  gboolean remote = FALSE;
+
+  recording->ended = g_date_time_new_now_local ();
+  recording->job_kind = g_strdup (targets->job_kind);
+  for (guint i = 0; i < targets->processes->len; i++)
+    {
+      const StkProcess *process = targets->processes->pdata[i];
+      StkHost *host = stk_fleet_get_host (fleet, process->host);
+
+      if (host == NULL)
+        continue;
+      stk_describe_host (recording, host);
+      remote |= !stk_host_is_local (host);
+      recording->elevated |= stk_host_is_unlocked (host);
+    }
+
+  for (guint i = 0; remote && i < g_list_model_get_n_items (sources); i++)
+    {
+      g_autoptr (StkSource) source = g_list_model_get_item (sources, i);
+
+      describe_unreached (recording, source);
+    }
+}
+
+#define GROWTH(before, after, member)                                                              \
+  ((after)->member < 0 || (before)->member < 0 ? -1 : MAX ((after)->member - (before)->member, 0))
+
+static void
+describe_thread (StkRecordedProcess *process, const StkKernelThread *before,
+                 const StkKernelThread *after)
+{
+  StkThreadClock *thread = stk_recorded_process_add_clock (process, after->tid);
+
+  thread->namespace_tid = after->namespace_tid;
+  thread->name = g_strdup (after->name);
+  thread->state = after->state != '\0' ? g_strndup (&after->state, 1) : NULL;
+  thread->wchan = g_strdup (after->wchan);
+  thread->cpu_seconds = GROWTH (before, after, cpu_seconds);
+  thread->runqueue_seconds = GROWTH (before, after, runqueue_seconds);
+  thread->voluntary_switches = GROWTH (before, after, voluntary_switches);
+  thread->involuntary_switches = GROWTH (before, after, involuntary_switches);
+}
+
+static void
+describe_threads (StkRecordedProcess *process, const StkRunResult *run)
+{
+  static const StkKernelThread unborn = { 0 };
+  g_autoptr (GHashTable) earlier = g_hash_table_new (g_int64_hash, g_int64_equal);
+
+  for (guint i = 0; i < run->before->len; i++)
+    {
+      StkKernelThread *before = &g_array_index (run->before, StkKernelThread, i);
+
+      g_hash_table_insert (earlier, &before->tid, before);
+    }
+  for (guint i = 0; run->before->len > 0 && i < run->after->len; i++)
+    {
+      const StkKernelThread *after = &g_array_index (run->after, StkKernelThread, i);
+      const StkKernelThread *before = g_hash_table_lookup (earlier, &after->tid);
+
+      describe_thread (process, before != NULL ? before : &unborn, after);
+    }
+}
+
+void
+stk_describe_run (StkRecordedProcess *process, const StkSamplerRun *run)
+{
+  g_return_if_fail (process != NULL && run != NULL);
+
+  stk_recorded_process_set_outcome (process, run->outcome, run->detail);
+  process->exited |= run->result->target_exited;
+  process->seconds = run->result->seconds > 0 ? run->result->seconds : -1;
+  process->samples = run->samples;
+  process->errors = run->errors;
+  describe_threads (process, run->result);
+}
+
+void
+stk_describe_output (StkRecordedProcess *process, StkArtefactKind kind, const StkSamplerRun *run)
+{
+  g_return_if_fail (process != NULL && run != NULL);
+
+  if (stk_outcome_is_success (run->outcome))
+    stk_recorded_process_add_artefact (process, kind, run->sampler, run->result->data);
+}

@@ -1,0 +1,327 @@
+#include "record/live/live.h"
+
+#include "record/describe.h"
+#include "record/dump.h"
+#include "record/live/rolling-buffer-async.h"
+#include "samplers/samplers.h"
+
+#include <glib/gi18n.h>
+
+#define SLICE_SECONDS 1
+#define MAX_MISSES 3
+
+/* The slices of several processes that end together make one signal. */
+#define SIGNAL_DELAY_MS 200
+
+typedef struct
+{
+  StkOutcome outcome; /* not OK once it is no longer watched */
+  char *detail;
+  guint misses;
+  gboolean running;
+} Target;
+
+struct _StkLive
+{
+  GObject parent_instance;
+
+  const StkSampler *sampler;
+  StkFleet *fleet;
+  StkTargets *targets;
+  StkRecordOptions options; /* the rate is set before the first slice */
+  Target *states;
+  StkRollingBuffer *buffer;
+  GCancellable *stop; /* of the slices under way; NULL until the first dumps are in */
+  GCancellable *released;
+  GError *error;
+  GDateTime *started;
+  gint64 origin;    /* the monotonic time at which the buffer's clock was 0, pauses left out */
+  gint64 paused_at; /* 0 unless it is paused */
+  guint signal_timer;
+};
+
+/* One short recording on its way into the buffer. It does not keep the StkLive alive. */
+typedef struct
+{
+  StkLive *live;
+  GCancellable *released;
+  StkRollingBuffer *buffer;
+  guint index;
+} Slice;
+
+G_DEFINE_FINAL_TYPE (StkLive, stk_live, G_TYPE_OBJECT)
+
+static guint changed_signal;
+
+static void
+finalize (GObject *object)
+{
+  StkLive *self = STK_LIVE (object);
+
+  g_cancellable_cancel (self->released);
+  g_cancellable_cancel (self->stop);
+  g_clear_handle_id (&self->signal_timer, g_source_remove);
+  for (guint i = 0; i < self->targets->processes->len; i++)
+    g_free (self->states[i].detail);
+  g_free (self->states);
+  stk_targets_unref (self->targets);
+  stk_rolling_buffer_unref (self->buffer);
+  g_date_time_unref (self->started);
+  g_clear_error (&self->error);
+  g_clear_object (&self->stop);
+  g_object_unref (self->released);
+  g_object_unref (self->fleet);
+  G_OBJECT_CLASS (stk_live_parent_class)->finalize (object);
+}
+
+static void
+stk_live_class_init (StkLiveClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+  changed_signal = g_signal_new ("changed", STK_TYPE_LIVE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                 G_TYPE_NONE, 0);
+}
+
+static void
+stk_live_init (StkLive *self)
+{
+  self->released = g_cancellable_new ();
+  self->origin = g_get_monotonic_time ();
+}
+
+static void
+emit_changed_cb (gpointer data)
+{
+  StkLive *self = data;
+
+  self->signal_timer = 0;
+  g_signal_emit (self, changed_signal, 0);
+}
+
+static void
+queue_changed (StkLive *self)
+{
+  if (self->signal_timer == 0)
+    self->signal_timer = g_timeout_add_once (SIGNAL_DELAY_MS, emit_changed_cb, self);
+}
+
+static StkCapture *
+new_empty_capture (StkLive *self)
+{
+  StkCapture *capture = stk_capture_new_for_recording (
+      stk_describe_recording ("live", self->targets->name, &self->options));
+
+  capture->recording->duration = 0;
+  stk_describe_end (capture->recording, self->fleet, self->targets);
+  for (guint i = 0; i < self->targets->processes->len; i++)
+    {
+      StkRecordedProcess *process = stk_describe_process (capture,
+                                                          self->targets->processes->pdata[i]);
+
+      process->sampler = self->sampler->name;
+      process->mode = self->options.mode;
+      process->rate = self->options.rate;
+      stk_recorded_process_set_outcome (process, self->states[i].outcome, self->states[i].detail);
+    }
+  return capture;
+}
+
+static void
+end_if_none_is_left (StkLive *self)
+{
+
+  g_autoptr (StkCapture) capture = NULL;
+
+  for (guint i = 0; i < self->targets->processes->len; i++)
+    if (self->states[i].outcome == STK_OUTCOME_OK)
+      return;
+
+  capture = new_empty_capture (self);
+  if (stk_record_check_any_read (capture, &self->error))
+    g_set_error_literal (
+        &self->error, STK_RECORD_ERROR, STK_RECORD_ERROR_NOTHING_READ,
+        ngettext ("The process has ended.", "The processes have ended.", capture->processes->len));
+}
+
+static void
+judge_slice (StkLive *self, Target *state, const StkSamplerRun *run)
+{
+  StkOutcome outcome = run->outcome == STK_OUTCOME_GONE ? STK_OUTCOME_EXITED : run->outcome;
+
+  if (outcome == STK_OUTCOME_STOPPED_TOO_SOON
+      || (outcome != STK_OUTCOME_EXITED && stk_outcome_was_read (outcome)))
+    state->misses = 0;
+  else if (outcome == STK_OUTCOME_EXITED || ++state->misses == MAX_MISSES)
+    {
+      state->outcome = outcome;
+      state->detail = g_strdup (run->detail);
+      end_if_none_is_left (self);
+    }
+}
+
+static void
+entered_cb (GObject *source, GAsyncResult *result, gpointer self)
+{
+  if (stk_rolling_buffer_enter_finish (result))
+    queue_changed (self);
+}
+
+static void start_slices (StkLive *self, guint first, guint count);
+
+static void
+sliced_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autofree Slice *slice = data;
+  g_autoptr (GCancellable) released = slice->released;
+  g_autoptr (StkRollingBuffer) buffer = slice->buffer;
+  g_autoptr (StkSamplerRun) run = stk_sampler_run_finish (result);
+  StkLive *self = slice->live;
+  gint64 now;
+
+  if (g_cancellable_is_cancelled (released))
+    return;
+
+  now = self->paused_at != 0 ? self->paused_at : g_get_monotonic_time ();
+  self->states[slice->index].running = FALSE;
+  judge_slice (self, &self->states[slice->index], run);
+  start_slices (self, slice->index, 1);
+  stk_rolling_buffer_enter_async (buffer, slice->index,
+                                  (double) (now - self->origin) / G_USEC_PER_SEC,
+                                  g_steal_pointer (&run), released, entered_cb, self);
+}
+
+static void
+start_slices (StkLive *self, guint first, guint count)
+{
+  for (guint i = first; self->stop != NULL && self->paused_at == 0 && i < first + count; i++)
+    if (!self->states[i].running && self->states[i].outcome == STK_OUTCOME_OK)
+      {
+        Slice slice = { self, g_object_ref (self->released), stk_rolling_buffer_ref (self->buffer),
+                        i };
+
+        self->states[i].running = TRUE;
+        stk_sampler_record_async (self->sampler, self->fleet, self->targets->processes->pdata[i],
+                                  &self->options, 0, NULL, self->stop, sliced_cb,
+                                  g_memdup2 (&slice, sizeof slice));
+      }
+}
+
+/* Ends the slices that are under way, and starts new ones unless it is paused. */
+static void
+restart (StkLive *self)
+{
+  if (self->stop == NULL)
+    return;
+  g_cancellable_cancel (self->stop);
+  g_object_unref (self->stop);
+  self->stop = g_cancellable_new ();
+  start_slices (self, 0, self->targets->processes->len);
+}
+
+static void
+dumped_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (StkCapture) dumps = stk_dump_take_finish (result, &error);
+  g_autofree StkLoad *loads = NULL;
+  StkLive *self = data;
+
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+  if (dumps == NULL)
+    {
+      self->error = g_steal_pointer (&error);
+      queue_changed (self);
+      return;
+    }
+
+  loads = g_new (StkLoad, dumps->processes->len);
+  for (guint i = 0; i < dumps->processes->len; i++)
+    loads[i] = (StkLoad){ stk_capture_process (dumps, i)->info->host,
+                          stk_capture_process (dumps, i)->dump };
+  self->options.rate = self->sampler->choose_rate (&self->options, loads, dumps->processes->len);
+  self->stop = g_cancellable_new ();
+  start_slices (self, 0, self->targets->processes->len);
+}
+
+StkLive *
+stk_live_new (StkFleet *fleet, StkTargets *targets, const StkRecordOptions *options)
+{
+  StkLive *self;
+
+  g_return_val_if_fail (targets->processes->len > 0, NULL);
+
+  self = g_object_new (STK_TYPE_LIVE, NULL);
+  self->sampler = stk_samplers_get (STK_PROGRAM_EXTERNAL);
+  self->fleet = g_object_ref (fleet);
+  self->targets = stk_targets_ref (targets);
+  self->options = *options;
+  self->options.duration = SLICE_SECONDS;
+  self->options.svg_record = FALSE;
+  self->states = g_new0 (Target, targets->processes->len);
+  self->buffer = stk_rolling_buffer_new (targets->processes->len, STK_LIVE_MAX_WINDOW);
+  self->started = g_date_time_new_now_local ();
+  stk_dump_take_async (fleet, targets, 0, self->released, dumped_cb, self);
+  return self;
+}
+
+void
+stk_live_set_paused (StkLive *self, gboolean paused)
+{
+  if (!paused == (self->paused_at == 0))
+    return;
+  if (!paused)
+    self->origin += g_get_monotonic_time () - self->paused_at;
+  self->paused_at = paused ? g_get_monotonic_time () : 0;
+  restart (self);
+}
+
+void
+stk_live_reset (StkLive *self)
+{
+  stk_rolling_buffer_unref (self->buffer);
+  self->buffer = stk_rolling_buffer_new (self->targets->processes->len, STK_LIVE_MAX_WINDOW);
+  g_date_time_unref (self->started);
+  self->started = g_date_time_new_now_local ();
+  restart (self);
+  queue_changed (self);
+}
+
+const GError *
+stk_live_get_error (StkLive *self)
+{
+  return self->error;
+}
+
+static void
+gathered_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GTask) task = data;
+  int rate = STK_LIVE (g_task_get_source_object (task))->options.rate;
+  StkCapture *capture = stk_rolling_buffer_gather_finish (result);
+
+  capture->profile->interval = rate > 0 ? 1.0 / rate : 0;
+  g_task_return_pointer (task, capture, (GDestroyNotify) stk_capture_unref);
+}
+
+void
+stk_live_snapshot_async (StkLive *self, guint window, GCancellable *cancellable,
+                         GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (StkCapture) capture = new_empty_capture (self);
+  StkRecordingInfo *recording = capture->recording;
+  g_autoptr (GDateTime) window_start = g_date_time_add_seconds (recording->ended, -1.0 * window);
+
+  g_date_time_unref (recording->started);
+  recording->started = g_date_time_ref (
+      window > 0 && g_date_time_compare (window_start, self->started) > 0 ? window_start
+                                                                          : self->started);
+  stk_rolling_buffer_gather_async (self->buffer, window, capture, gathered_cb,
+                                   g_task_new (self, cancellable, callback, user_data));
+}
+
+StkCapture *
+stk_live_snapshot_finish (StkLive *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}

@@ -1,0 +1,15 @@
+core_sources += files(
+  'command/ancestor.c',
+  'command/command.c',
+  'command/launch.c',
+  'demo.c',
+  'describe.c',
+  'dump.c',
+  'error.c',
+  'live/live.c',
+  'live/rolling-buffer-async.c',
+  'live/rolling-buffer.c',
+  'recording.c',
+  'session.c',
+  'targets.c',
+)

@@ -1,0 +1,394 @@
+#include "record/recording.h"
+
+#include "samplers/samplers.h"
+
+#include "analysis/summary/failures.h"
+#include "process/command.h"
+#include "record/command/command.h"
+#include "record/describe.h"
+#include "record/session.h"
+#include "store/writer-async.h"
+
+#include <sys/wait.h>
+
+/* Changes of many processes make one signal. */
+#define PROGRESS_DELAY_MS 100
+
+struct _StkRecording
+{
+  GObject parent_instance;
+
+  StkFleet *fleet;
+  StkRecordOptions options;
+  char *name;
+  char *parent;
+  GCancellable *stop;
+  StkStage stage;
+  gint64 sampling_began; /* monotonic; 0 before */
+  gint64 sampling_ended;
+
+  /* Of running processes. */
+  StkTargets *targets;
+  StkProgress *progress;
+  guint progress_timer;
+
+  /* Of a command. */
+  GStrv argv;
+  char *folder;
+  gboolean capture_output;
+  StkLaunch *launch;
+
+  StkCapture *unsaved;
+  char *failures;
+};
+
+G_DEFINE_FINAL_TYPE (StkRecording, stk_recording, G_TYPE_OBJECT)
+
+static guint changed_signal;
+static guint output_signal;
+
+static void
+finalize (GObject *object)
+{
+  StkRecording *self = STK_RECORDING (object);
+
+  for (guint i = 0; i < stk_recording_get_n_processes (self); i++)
+    g_free (self->progress[i].message);
+  g_free (self->progress);
+  g_clear_pointer (&self->targets, stk_targets_unref);
+  g_clear_pointer (&self->unsaved, stk_capture_unref);
+  g_clear_object (&self->launch);
+  g_object_unref (self->fleet);
+  g_object_unref (self->stop);
+  g_strfreev (self->argv);
+  g_free (self->name);
+  g_free (self->parent);
+  g_free (self->folder);
+  g_free (self->failures);
+
+  G_OBJECT_CLASS (stk_recording_parent_class)->finalize (object);
+}
+
+static void
+stk_recording_class_init (StkRecordingClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+  changed_signal = g_signal_new ("changed", STK_TYPE_RECORDING, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
+  output_signal = g_signal_new ("output", STK_TYPE_RECORDING, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
+}
+
+static void
+stk_recording_init (StkRecording *self)
+{
+  self->stop = g_cancellable_new ();
+}
+
+static StkRecording *
+new_recording (StkFleet *fleet, char *name, const StkRecordOptions *options)
+{
+  StkRecording *self = g_object_new (STK_TYPE_RECORDING, NULL);
+
+  self->fleet = g_object_ref (fleet);
+  self->name = name;
+  self->options = *options;
+  return self;
+}
+
+StkRecording *
+stk_recording_new (StkFleet *fleet, StkTargets *targets, const StkRecordOptions *options)
+{
+  StkRecording *self;
+
+  g_return_val_if_fail (targets->processes->len > 0, NULL);
+
+  self = new_recording (fleet, g_strdup (targets->name), options);
+  self->targets = stk_targets_ref (targets);
+  self->progress = g_new0 (StkProgress, targets->processes->len);
+  for (guint i = 0; i < targets->processes->len; i++)
+    self->progress[i].process = targets->processes->pdata[i];
+  return self;
+}
+
+StkRecording *
+stk_recording_new_for_command (StkFleet *fleet, const char *const *argv, const char *folder,
+                               gboolean capture_output, const StkRecordOptions *options)
+{
+  StkRecording *self;
+
+  g_return_val_if_fail (argv[0] != NULL && stk_fleet_get_local (fleet) != NULL, NULL);
+
+  self = new_recording (fleet, stk_command_dup_name (argv), options);
+  self->argv = g_strdupv ((char **) argv);
+  self->folder = folder != NULL ? g_strdup (folder) : g_get_current_dir ();
+  self->capture_output = capture_output;
+  return self;
+}
+
+static void
+set_stage (StkRecording *self, StkStage stage)
+{
+  g_clear_handle_id (&self->progress_timer, g_source_remove);
+  self->stage = MAX (self->stage, stage);
+  if (self->stage == STK_STAGE_SAMPLING && self->sampling_began == 0)
+    self->sampling_began = g_get_monotonic_time ();
+  if (self->stage > STK_STAGE_SAMPLING && self->sampling_ended == 0)
+    self->sampling_ended = g_get_monotonic_time ();
+  g_signal_emit (self, changed_signal, 0);
+}
+
+static void
+fail (GTask *task, GError *error)
+{
+  set_stage (g_task_get_source_object (task), STK_STAGE_DONE);
+  g_task_return_error (task, error);
+}
+
+static void
+saved_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GTask) task = data;
+  StkRecording *self = g_task_get_source_object (task);
+  GError *error = NULL;
+  char *folder = stk_capture_write_finish (result, &error);
+
+  if (folder == NULL)
+    {
+      fail (task, error);
+      return;
+    }
+  g_clear_pointer (&self->unsaved, stk_capture_unref);
+  set_stage (self, STK_STAGE_DONE);
+  g_task_return_pointer (task, folder, g_free);
+}
+
+static void
+sampled_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GTask) task = data;
+  StkRecording *self = g_task_get_source_object (task);
+  GError *error = NULL;
+  g_autoptr (StkCapture) capture = self->argv != NULL ? stk_command_follow_finish (result, &error)
+                                                      : stk_session_close_finish (result, &error);
+
+  if (capture != NULL && self->targets != NULL)
+    stk_describe_end (capture->recording, self->fleet, self->targets);
+
+  if (capture != NULL)
+    self->failures = stk_failures_describe (capture);
+
+  if (capture == NULL || !stk_record_check_any_read (capture, &error))
+    {
+      fail (task, error);
+      return;
+    }
+  self->unsaved = g_steal_pointer (&capture);
+  set_stage (self, STK_STAGE_FINISHING);
+  stk_capture_write_async (self->unsaved, self->parent, FALSE, saved_cb, g_steal_pointer (&task));
+}
+
+static void
+progress_cb (gpointer data)
+{
+  StkRecording *self = data;
+
+  self->progress_timer = 0;
+  g_signal_emit (self, changed_signal, 0);
+}
+
+static void
+stage_cb (StkStage stage, gpointer task)
+{
+  StkRecording *self = g_task_get_source_object (task);
+
+  if (stage > self->stage)
+    set_stage (self, stage);
+  else if (self->progress_timer == 0)
+    self->progress_timer = g_timeout_add_once (PROGRESS_DELAY_MS, progress_cb, self);
+}
+
+static void
+output_cb (StkLaunch *launch, const char *text, StkRecording *self)
+{
+  g_signal_emit (self, output_signal, 0, text);
+}
+
+static void
+launch_changed_cb (StkLaunch *launch, StkRecording *self)
+{
+  g_signal_emit (self, changed_signal, 0);
+}
+
+static void
+listed_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GTask) task = data;
+  StkRecording *self = g_task_get_source_object (task);
+  const char *const *argv = (const char *const *) self->argv;
+  GError *error = NULL;
+
+  if (stk_fleet_refresh_finish (self->fleet, result, &error))
+    self->launch = stk_command_start (self->fleet, argv, self->folder, self->capture_output,
+                                      &error);
+  if (self->launch == NULL)
+    {
+      fail (task, error);
+      return;
+    }
+  g_signal_connect_object (self->launch, "output", G_CALLBACK (output_cb), self, 0);
+  g_signal_connect_object (self->launch, "changed", G_CALLBACK (launch_changed_cb), self, 0);
+  stk_command_follow_async (self->fleet, self->launch, &self->options, argv, self->stop, sampled_cb,
+                            g_steal_pointer (&task));
+  set_stage (self, STK_STAGE_SAMPLING);
+}
+
+/* Takes `task` over. */
+static void
+sample_targets (StkRecording *self, GTask *task)
+{
+  g_autoptr (StkCapture) capture = stk_capture_new_for_recording (
+      stk_describe_recording ("record", self->name, &self->options));
+  StkSession *session = stk_session_new (self->fleet, capture, &self->options, FALSE, self->stop,
+                                         stage_cb, task);
+
+  for (guint i = 0; i < self->targets->processes->len; i++)
+    stk_session_add (session, self->progress[i].process, &self->progress[i]);
+  stk_session_close_async (session, sampled_cb, task);
+}
+
+static void
+checked_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GTask) task = data;
+  StkRecording *self = g_task_get_source_object (task);
+  GError *error = NULL;
+
+  if (!stk_destination_check_finish (result, &error)
+      || g_cancellable_set_error_if_cancelled (self->stop, &error)
+      || (self->targets != NULL
+          && !stk_sampler_check_hosts (stk_samplers_get (STK_PROGRAM_EXTERNAL), self->fleet,
+                                       self->targets->processes, &error)))
+    fail (task, error);
+  else if (self->targets != NULL)
+    sample_targets (self, g_steal_pointer (&task));
+  else
+    stk_fleet_refresh_async (self->fleet, self->stop, listed_cb, g_steal_pointer (&task));
+}
+
+void
+stk_recording_run_async (StkRecording *self, const char *parent, GAsyncReadyCallback callback,
+                         gpointer user_data)
+{
+  g_return_if_fail (self->parent == NULL);
+
+  self->parent = g_strdup (parent);
+  stk_destination_check_async (parent, MAX (stk_recording_get_n_processes (self), 1), checked_cb,
+                               g_task_new (self, NULL, callback, user_data));
+}
+
+char *
+stk_recording_run_finish (StkRecording *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+void
+stk_recording_stop (StkRecording *self)
+{
+  g_cancellable_cancel (self->stop);
+}
+
+gboolean
+stk_recording_is_unsaved (StkRecording *self)
+{
+  return self->stage == STK_STAGE_DONE && self->unsaved != NULL;
+}
+
+void
+stk_recording_save_async (StkRecording *self, const char *parent, GAsyncReadyCallback callback,
+                          gpointer user_data)
+{
+  g_return_if_fail (stk_recording_is_unsaved (self));
+
+  stk_capture_write_async (self->unsaved, parent, FALSE, saved_cb,
+                           g_task_new (self, NULL, callback, user_data));
+}
+
+char *
+stk_recording_save_finish (StkRecording *self, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+const char *
+stk_recording_get_name (StkRecording *self)
+{
+  return self->name;
+}
+
+const StkRecordOptions *
+stk_recording_get_options (StkRecording *self)
+{
+  return &self->options;
+}
+
+StkStage
+stk_recording_get_stage (StkRecording *self)
+{
+  return self->stage;
+}
+
+double
+stk_recording_get_elapsed (StkRecording *self)
+{
+  gint64 end = self->sampling_ended != 0 ? self->sampling_ended : g_get_monotonic_time ();
+
+  return self->sampling_began != 0 ? (double) (end - self->sampling_began) / G_USEC_PER_SEC : 0;
+}
+
+double
+stk_recording_get_fraction (StkRecording *self)
+{
+  if (self->options.duration <= 0)
+    return -1;
+  return MIN (stk_recording_get_elapsed (self) / self->options.duration, 1);
+}
+
+guint
+stk_recording_get_n_processes (StkRecording *self)
+{
+  return self->targets != NULL ? self->targets->processes->len : 0;
+}
+
+const StkProgress *
+stk_recording_get_progress (StkRecording *self, guint index)
+{
+  g_return_val_if_fail (index < stk_recording_get_n_processes (self), NULL);
+
+  return &self->progress[index];
+}
+
+char *
+stk_recording_dup_failures (StkRecording *self)
+{
+  return g_strdup (self->failures);
+}
+
+char *
+stk_recording_dup_command_end (StkRecording *self)
+{
+  if (self->launch == NULL || stk_launch_get_state (self->launch)->pid == 0)
+    return NULL;
+  return stk_command_describe_end (self->launch);
+}
+
+int
+stk_recording_get_command_status (StkRecording *self)
+{
+  int status = self->launch != NULL ? stk_launch_get_state (self->launch)->wait_status : -1;
+
+  if (status < 0)
+    return -1;
+  return WIFSIGNALED (status) ? 128 + WTERMSIG (status) : WEXITSTATUS (status);
+}

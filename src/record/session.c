@@ -1,0 +1,314 @@
+#include "record/session.h"
+
+#include "record/describe.h"
+#include "samplers/samplers.h"
+
+/* How long the others wait for a slow process or host, so that all can start together. */
+#define GRACE_SECONDS 3
+
+typedef struct
+{
+  StkSession *session;
+  StkProcess *process;
+  StkProgress *progress; /* may be NULL */
+  StkRecordedProcess *recorded;
+  StkStage stage;
+  StkDump *first_dump;
+  gboolean ready; /* its first dump is in, and it waits for the others */
+  gboolean late;  /* it came after sampling began, and gets its first dump once it is sampled */
+} Target;
+
+struct StkSession
+{
+  GTask *task; /* NULL until it is closed */
+  const StkSampler *sampler;
+  StkFleet *fleet;
+  StkRecordOptions options;
+  gboolean clocks_only;
+  GCancellable *stop;
+  StkStageFunc changed;
+  gpointer user_data;
+  StkCapture *capture;
+  GPtrArray *targets;
+  guint n_at[STK_STAGE_DONE + 1];
+  guint n_ready;
+  guint n_late_dumps;
+  guint grace_timer;
+  gint64 start_time; /* monotonic; 0 until the sampler is told to record */
+};
+
+static void
+target_free (gpointer data)
+{
+  Target *self = data;
+
+  stk_process_unref (self->process);
+  g_clear_pointer (&self->first_dump, stk_dump_free);
+  g_free (self);
+}
+
+static void
+finish (StkSession *self)
+{
+  g_autoptr (GTask) task = self->task;
+
+  if (self->start_time != 0 || !g_task_return_error_if_cancelled (task))
+    g_task_return_pointer (task, stk_capture_ref (self->capture),
+                           (GDestroyNotify) stk_capture_unref);
+
+  g_ptr_array_unref (self->targets);
+  stk_capture_unref (self->capture);
+  g_object_unref (self->stop);
+  g_object_unref (self->fleet);
+  g_free (self);
+}
+
+static StkStage
+get_stage (const StkSession *self)
+{
+  if (self->n_at[STK_STAGE_SAMPLING] > 0)
+    return STK_STAGE_SAMPLING;
+  return self->n_at[STK_STAGE_PREPARING] > 0 ? STK_STAGE_PREPARING : STK_STAGE_FINISHING;
+}
+
+static void
+set_stage (Target *target, StkStage stage)
+{
+  StkSession *self = target->session;
+
+  self->n_at[target->stage]--;
+  self->n_at[stage]++;
+  target->stage = stage;
+  if (target->progress != NULL)
+    target->progress->stage = stage;
+  if (self->changed != NULL)
+    self->changed (get_stage (self), self->user_data);
+}
+
+static void advance (StkSession *self);
+
+static void
+end_target (Target *target)
+{
+
+  StkProgress *progress = target->progress;
+
+  if (progress != NULL)
+    {
+      progress->outcome = target->recorded->outcome;
+      progress->message = stk_recorded_process_dup_message (target->recorded);
+    }
+  set_stage (target, STK_STAGE_DONE);
+  advance (target->session);
+}
+
+static void
+take_dump (Target *target, GCancellable *stop, GAsyncReadyCallback callback)
+{
+  const StkSession *self = target->session;
+
+  stk_sampler_dump_async (self->sampler, self->fleet, target->process,
+                          self->options.native ? STK_RUN_NATIVE : 0, stop, callback, target);
+}
+
+static void
+last_dump_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  Target *target = data;
+  g_autoptr (StkSamplerRun) run = stk_sampler_run_finish (result);
+
+  stk_describe_output (target->recorded, STK_ARTEFACT_DUMP, run);
+  end_target (target);
+}
+
+static void
+recorded_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  Target *target = data;
+  g_autoptr (StkSamplerRun) run = stk_sampler_run_finish (result);
+
+  stk_describe_run (target->recorded, run);
+  stk_describe_output (target->recorded,
+                       target->session->options.svg_record ? STK_ARTEFACT_SVG : STK_ARTEFACT_RECORD,
+                       run);
+
+  if (target->recorded->exited || !stk_outcome_was_read (run->outcome))
+    end_target (target);
+  else
+    {
+      set_stage (target, STK_STAGE_FINISHING);
+      take_dump (target, NULL, last_dump_cb);
+    }
+}
+
+static void
+late_dump_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  Target *target = data;
+  g_autoptr (StkSamplerRun) run = stk_sampler_run_finish (result);
+
+  stk_describe_output (target->recorded, STK_ARTEFACT_START_DUMP, run);
+  target->session->n_late_dumps--;
+  advance (target->session);
+}
+
+static double
+get_elapsed (const StkSession *self)
+{
+  return (double) (g_get_monotonic_time () - self->start_time) / G_USEC_PER_SEC;
+}
+
+static void
+started_cb (gpointer data)
+{
+  Target *target = data;
+
+  target->recorded->offset = get_elapsed (target->session);
+  set_stage (target, STK_STAGE_SAMPLING);
+  if (!target->late)
+    return;
+  target->session->n_late_dumps++;
+  take_dump (target, NULL, late_dump_cb);
+}
+
+static void
+record (Target *target)
+{
+  StkSession *self = target->session;
+
+  self->n_ready -= target->ready;
+  target->ready = FALSE;
+  target->recorded->sampler = self->sampler->name;
+  target->recorded->mode = self->options.mode;
+  target->recorded->rate = self->options.rate;
+  stk_sampler_record_async (self->sampler, self->fleet, target->process, &self->options,
+                            self->clocks_only ? STK_RUN_CLOCKS_ONLY : 0, started_cb, self->stop,
+                            recorded_cb, target);
+}
+
+void
+stk_session_begin (StkSession *self)
+{
+  Target **targets = (Target **) self->targets->pdata;
+  g_autofree StkLoad *loads = g_new (StkLoad, self->targets->len);
+  StkRecordingInfo *recording = self->capture->recording;
+
+  for (guint i = 0; i < self->targets->len; i++)
+    loads[i] = (StkLoad){ targets[i]->process->host, targets[i]->first_dump };
+  self->options.rate = self->sampler->choose_rate (&self->options, loads, self->targets->len);
+  if (!g_cancellable_is_cancelled (self->stop))
+    self->start_time = g_get_monotonic_time ();
+  g_date_time_unref (recording->started);
+  recording->started = g_date_time_new_now_local ();
+
+  for (guint i = 0; i < self->targets->len; i++)
+    if (targets[i]->ready)
+      record (targets[i]);
+}
+
+static void
+grace_over_cb (gpointer data)
+{
+  StkSession *self = data;
+
+  self->grace_timer = 0;
+  stk_session_begin (self);
+}
+
+static void
+advance (StkSession *self)
+{
+  g_clear_handle_id (&self->grace_timer, g_source_remove);
+  if (self->task != NULL && self->n_at[STK_STAGE_DONE] == self->targets->len
+      && self->n_late_dumps == 0)
+    finish (self);
+  else if (self->n_ready > 0 && self->n_ready == self->n_at[STK_STAGE_PREPARING])
+    stk_session_begin (self);
+  else if (self->n_ready > 0)
+    self->grace_timer = g_timeout_add_once (GRACE_SECONDS * 1000, grace_over_cb, self);
+}
+
+/* `record` tries for longer than `dump` does, so most failures deserve that second chance. */
+static gboolean
+is_final (StkOutcome outcome)
+{
+  return outcome == STK_OUTCOME_GONE || outcome == STK_OUTCOME_PERMISSION_DENIED
+         || outcome == STK_OUTCOME_DENIED_AS_ROOT || outcome == STK_OUTCOME_SAMPLER_MISSING
+         || outcome == STK_OUTCOME_SAMPLER_HUNG || outcome == STK_OUTCOME_HOST_LOST;
+}
+
+static void
+first_dump_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  Target *target = data;
+  StkSession *self = target->session;
+  g_autoptr (StkSamplerRun) run = stk_sampler_run_finish (result);
+
+  if (is_final (run->outcome))
+    {
+      stk_recorded_process_set_outcome (target->recorded, run->outcome, run->detail);
+      end_target (target);
+      return;
+    }
+  stk_describe_output (target->recorded, STK_ARTEFACT_START_DUMP, run);
+  target->first_dump = g_steal_pointer (&run->dump);
+  target->ready = TRUE;
+  self->n_ready++;
+  if (self->start_time != 0)
+    record (target);
+  else
+    advance (self);
+}
+
+StkSession *
+stk_session_new (StkFleet *fleet, StkCapture *capture, const StkRecordOptions *options,
+                 gboolean clocks_only, GCancellable *stop, StkStageFunc changed, gpointer user_data)
+{
+  StkSession *self = g_new0 (StkSession, 1);
+
+  self->sampler = stk_samplers_get (STK_PROGRAM_EXTERNAL);
+  self->fleet = g_object_ref (fleet);
+  self->capture = stk_capture_ref (capture);
+  self->options = *options;
+  self->clocks_only = clocks_only;
+  self->stop = g_object_ref (stop);
+  self->changed = changed;
+  self->user_data = user_data;
+  self->targets = g_ptr_array_new_with_free_func (target_free);
+  return self;
+}
+
+StkRecordedProcess *
+stk_session_add (StkSession *self, StkProcess *process, StkProgress *progress)
+{
+  Target *target = g_new (Target, 1);
+
+  *target = (Target){
+    .session = self,
+    .process = stk_process_ref (process),
+    .progress = progress,
+    .recorded = stk_describe_process (self->capture, process),
+    .late = self->start_time != 0,
+  };
+  g_ptr_array_add (self->targets, target);
+  self->n_at[STK_STAGE_PREPARING]++;
+  if (target->late)
+    record (target);
+  else
+    take_dump (target, self->stop, first_dump_cb);
+  return target->recorded;
+}
+
+void
+stk_session_close_async (StkSession *self, GAsyncReadyCallback callback, gpointer user_data)
+{
+  self->task = g_task_new (NULL, self->stop, callback, user_data);
+  g_task_set_check_cancellable (self->task, FALSE);
+  advance (self);
+}
+
+StkCapture *
+stk_session_close_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}

@@ -1,0 +1,28 @@
+/* Records a set of processes that may grow meanwhile: a dump of each, one py-spy on each, and a
+ * dump again. */
+#pragma once
+
+#include "host/fleet/fleet.h"
+#include "model/capture.h"
+#include "record/progress.h"
+#include "samplers/options.h"
+
+typedef struct StkSession StkSession;
+typedef void (*StkStageFunc) (StkStage stage, gpointer user_data);
+
+/* Fills `capture`, and calls `changed` (which may be NULL) with the stage of the whole whenever
+ * that of a process changes. With `clocks_only` it starts no py-spy to record, only to dump. */
+StkSession *stk_session_new (StkFleet *fleet, StkCapture *capture, const StkRecordOptions *options,
+                             gboolean clocks_only, GCancellable *stop, StkStageFunc changed,
+                             gpointer user_data);
+
+/* Processes that are added before this, or without it, wait for each other and start together.
+ * Those that come later start at once. */
+void stk_session_begin (StkSession *self);
+/* `progress` may be NULL; otherwise it is kept up to date, and must outlive the work. */
+StkRecordedProcess *stk_session_add (StkSession *self, StkProcess *process, StkProgress *progress);
+
+/* No more processes will come. When all are done, it frees `self`. */
+void stk_session_close_async (StkSession *self, GAsyncReadyCallback callback, gpointer user_data);
+/* The capture tells each process's outcome. It fails only when stopped before sampling began. */
+StkCapture *stk_session_close_finish (GAsyncResult *result, GError **error);

@@ -1,0 +1,38 @@
+/* The processes to record, dump or watch. Main thread only. */
+#pragma once
+
+#include "process/job.h"
+#include "record/error.h"
+
+typedef struct
+{
+  GPtrArray *processes; /* StkProcess, each once, in the order in which they were added */
+  char *name;           /* for titles and the report folder; NULL while there are none */
+  const char *job_kind; /* NULL unless they belong to one job */
+
+  /*< private >*/
+  GHashTable *added;
+  char *job_id;
+} StkTargets;
+
+StkTargets *stk_targets_new (void);
+StkTargets *stk_targets_ref (StkTargets *self);
+void stk_targets_unref (StkTargets *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkTargets, stk_targets_unref)
+
+/* A row of the list: `process` with its workers, or the whole job for NULL. Launchers and helpers
+ * are left out unless there is nothing else. */
+void stk_targets_add (StkTargets *self, const StkJob *job, const StkProcess *process);
+
+/* Whether it has the form "1234", or "node1/1234" for a pid that several hosts have. */
+gboolean stk_targets_is_pid (const char *text);
+
+/* What the command line asks for, among `jobs` (StkJob). Each fails with NO_TARGET.
+ *
+ * Without `whole_job` a pid stands for that one process, and one of `starters` for those that it
+ * started. A match comes with its workers, and a launcher that matches stands for its job. */
+gboolean stk_targets_add_pid (StkTargets *self, GPtrArray *jobs, const char *pid,
+                              gboolean whole_job, GError **error);
+gboolean stk_targets_add_matches (StkTargets *self, GPtrArray *jobs, const char *text,
+                                  GError **error);

@@ -1,3 +1,0 @@
-#include "report/error.h"
-
-G_DEFINE_QUARK (stk_report_error, stk_report_error)

@@ -1,8 +1,0 @@
-/* report.json, which is also what `analyze --json` prints. data/report-schema describes it. */
-#pragma once
-
-#include "report/questions.h"
-
-/* `questions` may be NULL. Its sentences are those of the report, so open that in the plain locale.
- * Blocks. */
-char *stk_report_to_json (const StkReport *self, const StkQuestions *questions);

@@ -1,0 +1,31 @@
+/* A new report folder on its way to the disk. It counts as whole only after it is committed. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct
+{
+  char *path;
+
+  /*< private >*/
+  int error_number; /* of the first failure */
+  GError *refusal;
+} StkDestination;
+
+/* Makes a folder that no other recording has, and `parent` if need be. */
+void stk_destination_begin (StkDestination *self, const char *parent, const char *name,
+                            gint64 timestamp);
+
+/* The file appears whole or not at all. Any thread may call this; after a failure it does nothing.
+ */
+void stk_destination_put (StkDestination *self, const char *path, gconstpointer data, gsize size);
+
+void stk_destination_fail (StkDestination *self, int error_number);
+gboolean stk_destination_has_failed (StkDestination *self);
+
+/* Gives the folder's path; or removes the folder and says what went wrong. */
+char *stk_destination_commit (StkDestination *self, const char *parent, GError **error);
+
+/* Whether a report of `n_processes` is likely to fit into `parent`, which it makes if need be. Call
+ * it before recording. Blocks. */
+gboolean stk_destination_check (const char *parent, guint n_processes, GError **error);

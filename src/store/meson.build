@@ -1,0 +1,18 @@
+core_sources += files(
+  'collect.c',
+  'combine.c',
+  'destination.c',
+  'error.c',
+  'files.c',
+  'folder.c',
+  'layout.c',
+  'masking.c',
+  'open-async.c',
+  'open-context.c',
+  'open.c',
+  'problems.c',
+  'scan.c',
+  'svg.c',
+  'writer-async.c',
+  'writer.c',
+)

@@ -1,0 +1,19 @@
+/* Writes a report folder. */
+#pragma once
+
+#include "model/capture.h"
+#include "store/error.h"
+
+#include <gio/gio.h>
+
+/* Makes py-spy-report-<name>-<timestamp> in `parent`, and `parent` if need be, and returns its
+ * absolute path. Blocks. After a failure nothing is left behind, and since the capture is only
+ * read, it can be written somewhere else.
+ *
+ * It saves each process's artefacts. Samples that have none are saved in speedscope's format.
+ * Secrets in command lines are masked, and local variables are left out unless `keep_locals`.
+ *
+ * A record of several processes goes to the first of them. On opening, its samples are shared out
+ * by pid, and a pid that the capture lacks becomes a process too. */
+char *stk_capture_write (const StkCapture *self, const char *parent, gboolean keep_locals,
+                         GError **error);

@@ -1,0 +1,10 @@
+unit_tests += ['record/test-rolling-buffer']
+python_tests += ['record/test_command.py', 'record/test_dump.py', 'record/test_faults.py',
+                 'record/test_list.py', 'record/test_record.py']
+release_tests += 'record/test_deadlines.py'
+benchmarks += 'record/bench_capture.py'
+
+test('record/test-running', sandbox,
+  args: executable('test-running', 'test-running.c', dependencies: core_dep),
+  workdir: meson.project_source_root(), depends: programs,
+  suite: 'command', protocol: 'tap', env: test_env, timeout: 300)

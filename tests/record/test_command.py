@@ -1,0 +1,177 @@
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.programs import CLI, PYTHON, SOURCE, cli, record, wait_until
+from support.reports import (
+    OpenRecording,
+    function_names,
+    read_facts,
+    read_recording,
+    read_report,
+    samplers,
+)
+
+WORKLOADS = SOURCE / "tests/record/workloads"
+
+# It goes on once its input ends.
+WAITER = """
+import sys
+def waiter():
+    print("out", flush=True), print("err", file=sys.stderr), sys.stdin.read()
+waiter()
+sys.exit(7)
+"""
+
+
+@pytest.mark.parametrize("record_format", ["speedscope", "svg"])
+def test_output_and_exit_status(spawn, folder, record_format):
+    recording = OpenRecording(
+        *(spawn, "--format", record_format, "--", PYTHON, "-c", WAITER),
+        output=folder,
+        user="alice",
+        stdin=subprocess.PIPE,
+    )
+    assert recording.process.stdout.readline() == "out\n"
+    recording.wait_for_samples()
+    report = recording.finish(expect=7)
+    assert recording.stderr.startswith("err\nThe command ended with exit status 7.\n")
+    assert read_recording(report)["exit_status"] == 7
+    assert "waiter" in function_names(report)
+    assert [process["status"] for process in read_report(report)["processes"]] == ["ok"]
+
+
+def burn(name, seconds):
+    return f"{PYTHON} -c 'import time\ndef {name}():\n  end = time.time() + {seconds}\n  while time.time() < end: pass\n{name}()'"
+
+
+def test_every_python_of_a_script_is_recorded(folder):
+    report = record("--", "sh", "-c", f"{burn('one', 1)}; {burn('two', 1)}", output=folder)
+    assert {"one", "two"} <= function_names(report)
+    assert [process["status"] for process in read_report(report)["processes"]] == ["ok", "ok"]
+
+
+def test_a_command_gets_dumps_and_cpu_times(folder):
+    report = record("--", "sh", "-c", burn("one", 3), output=folder)
+    (process,) = read_report(report)["processes"]
+    assert "one" in next(report.glob(f"dump/pid-{process['pid']}*.json")).read_text()
+    (thread,) = read_facts(report, process["pid"])["threads"]
+    assert thread["cpu_seconds"] > 0.2
+
+
+def test_the_answer_is_on_stderr_and_the_path_on_stdout(folder):
+    result = cli("record", "-o", folder, "--", "sh", "-c", burn("one", 2))
+    assert "goes to `one` (<string>:4)" in result.stderr
+    assert Path(result.stdout.strip()).parent == folder
+
+
+def ancestors(pid):
+    while pid > 1:
+        pid = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+        yield pid
+
+
+@pytest.fixture
+def yama_claims_scope_1():
+    """The guest of test_yama.py has the real thing, and is too slow for every run."""
+    kernel = Path("/proc/sys/kernel")
+    subprocess.run(["mount", "-t", "tmpfs", "none", kernel], check=True)
+    (kernel / "yama").mkdir()
+    (kernel / "yama/ptrace_scope").write_text("1\n")
+    yield
+    subprocess.run(["umount", "--lazy", kernel], check=True)
+
+
+def test_under_yama_py_spy_is_an_ancestor(spawn, folder, yama_claims_scope_1):
+    code = "import os, sys; print(os.getpid(), flush=True); sys.stdin.read()"
+    recording = OpenRecording(
+        *(spawn, "--", PYTHON, "-c", code), output=folder, stdin=subprocess.PIPE, user="alice"
+    )
+    assert recording.samplers[0] in ancestors(int(recording.process.stdout.readline()))
+    recording.finish()
+
+
+def test_under_yama_every_python_of_a_script_is_recorded(folder, yama_claims_scope_1):
+    script = f"{burn('one', 1.5)}; sleep 0.5; {burn('two', 1.5)}"
+    report = record("--", "sh", "-c", script, output=folder, user="alice")
+    assert {"one", "two"} <= function_names(report)
+    assert [process["status"] for process in read_report(report)["processes"]] == ["ok", "ok"]
+
+
+def test_children_become_processes(folder):
+    script = f"sleep 0.3; {PYTHON} {WORKLOADS}/pool.py fork 1.5; exit 4"
+    report = record("--", "sh", "-c", script, output=folder, expect=4)
+    processes = read_report(report)["processes"]
+    assert len(processes) == 3
+    assert all(process["total"] > 0 and (report / process["svg"]).exists() for process in processes)
+    assert "nap" in function_names(report)
+    assert read_recording(report)["exit_status"] == 4
+
+
+def test_command_outlives_the_sampling(spawn, folder):
+    with open(folder / "out", "w") as out:
+        stakeout = spawn(
+            *(CLI, "record", "-d", 1.5, "-o", folder, "--", PYTHON, "-c"),
+            "import sys; print(sys.stdin.read())",
+            stdin=subprocess.PIPE,
+            stdout=out,
+        )
+    assert stakeout.wait(90) == 0
+    assert read_recording(Path((folder / "out").read_text().strip()))["still_running"]
+    stakeout.communicate(b"alive")
+    wait_until(lambda: (folder / "out").read_text().endswith("alive\n"), "the command's output")
+
+
+def test_ctrl_c_reaches_the_command_and_keeps_the_samples(spawn, folder):
+    recording = OpenRecording(spawn, "--", PYTHON, WORKLOADS / "spin.py", output=folder)
+    recording.process.stdout.readline()
+    recording.wait_for_samples()
+    os.killpg(recording.process.pid, signal.SIGINT)
+    assert "work" in function_names(recording.finish(expect=128 + signal.SIGINT))
+    assert "KeyboardInterrupt" in recording.stderr
+
+
+def test_command_outlives_stakeout(spawn, folder):
+    recording = OpenRecording(
+        *(spawn, "--blocking", "--", PYTHON, "-c", "import sys; print(sys.stdin.read())"),
+        output=folder,
+        stdin=subprocess.PIPE,
+    )
+    recording.process.kill()
+    wait_until(lambda: not samplers(), "py-spy to end")
+    assert recording.process.communicate("alive")[0] == "alive\n"
+
+
+def test_brief_command(folder):
+    report = record("--", PYTHON, "-S", "-c", "import os; os._exit(5)", output=folder, expect=5)
+    assert read_recording(report)["exit_status"] == 5
+
+
+def test_path_is_not_joined_to_an_unfinished_line(folder):
+    assert record("--", PYTHON, "-c", "print(end='99%')", output=folder).parent == folder
+
+
+def test_command_without_python(folder):
+    result = cli("record", "-o", folder, "--", "sh", "-c", "echo hello; exit 9", expect=9)
+    assert result.stdout == "hello\n"
+    assert "no Python process" in result.stderr and "exit status 9" in result.stderr
+
+
+def test_python_that_py_spy_cannot_read(spawn, stand_in, folder):
+    py_spy = stand_in("sleep 1.5; echo 'Error: Unsupported version of Python: 3.99' >&2; exit 1")
+    with open(folder / "err", "w") as err:
+        stakeout = spawn(
+            *(CLI, "record", "--py-spy", py_spy, "-d", 3, "-o", folder, "--", PYTHON, "-c", WAITER),
+            stdin=subprocess.PIPE,
+            stderr=err,
+        )
+    assert stakeout.wait(90) == 1
+    assert re.search(r"still running.*Python 3\.\d+", (folder / "err").read_text(), re.S)
+
+
+def test_missing_command(folder):
+    result = cli("record", "-o", folder, "--", "no-such-program", expect=1)
+    assert "“no-such-program” could not be started: No such file" in result.stderr

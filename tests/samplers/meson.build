@@ -1,0 +1,1 @@
+unit_tests += ['samplers/test-judge', 'samplers/test-rate']
