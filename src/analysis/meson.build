@@ -11,6 +11,7 @@ core_sources += files(
   'classify/meaning-table.c',
   'classify/meanings.c',
   'classify/stack-class.c',
+  'classify/vocabulary.c',
   'naming.c',
   'rules/blocking.c',
   'rules/coverage.c',

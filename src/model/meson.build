@@ -1,4 +1,5 @@
 core_sources += files(
+  'align-qualnames.c',
   'capture.c',
   'compare/check.c',
   'compare/diff.c',

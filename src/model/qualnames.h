@@ -3,12 +3,8 @@
  */
 #pragma once
 
-#include "model/capture.h"
+#include <glib.h>
 
 /* The end of `label` that is the bare name; all of it unless it is the qualified name of a function
  * in a Python source file. `file` may be NULL. */
 const char *stk_qualname_find_name (const char *label, const char *file, gboolean native);
-
-/* Where only some processes have qualified names, they lose those of the functions that the others
- * ran too. Otherwise peers would seem to run different code. It may replace the profile. */
-void stk_capture_align_qualnames (StkCapture *self);

@@ -11,63 +11,6 @@
 /* Also ends a circle of parents, which a listing that is not atomic can hold. */
 #define MAX_ANCESTORS 64
 
-static const char *const rank_launchers[] = {
-  "torchrun",   "torch.distributed.run",      "torch.distributed.launch",
-  "deepspeed",  "deepspeed.launcher.launch",  "accelerate",
-  "horovodrun", "accelerate.commands.launch", NULL,
-};
-
-/* What these start has nothing to do with them, or with one another. */
-static const char *const supervisors[] = {
-  "supervisord", "circusd",     "honcho",           "pytest",     "py.test", "unittest", "tox",
-  "nox",         "jupyter-lab", "jupyter-notebook", "jupyterhub", "ipython", "ipython3", "xonsh",
-  "terminator",  "guake",       "spyder",           "conda",      "pipenv",  "poetry",   "hatch",
-  "pdm",         NULL,
-};
-
-static const char *const *
-command_of (const StkKin *self)
-{
-  return (const char *const *) self->process->command;
-}
-
-static gboolean
-is_forked (const StkKin *self)
-{
-  return (self->process->flags & STK_PROCESS_FORKED) != 0;
-}
-
-gboolean
-stk_kin_is_rank_launcher (const StkKin *self)
-{
-  return g_strv_contains (rank_launchers, self->process->name);
-}
-
-gboolean
-stk_kin_follows_ancestor (const StkKin *self)
-{
-  const StkProcess *process = self->process;
-  const StkProcess *ancestor = self->ancestor != NULL ? self->ancestor->process : NULL;
-
-  if (ancestor == NULL)
-    return FALSE;
-  if (ancestor->pid == process->ppid
-      && (is_forked (self) || stk_command_is_spawned (command_of (self))
-          || stk_command_is_helper (command_of (self))
-          || stk_command_is_part_of_server (command_of (self))))
-    return TRUE;
-  if (stk_kin_is_rank_launcher (self->ancestor))
-    return TRUE;
-  if (g_strv_contains (supervisors, ancestor->name))
-    return FALSE;
-  if (self->rank.kind != NULL && stk_rank_equal (&self->rank, &self->ancestor->rank))
-    return TRUE;
-  if (g_str_equal (process->name, ancestor->name) && !g_str_has_prefix (process->name, "python"))
-    return TRUE;
-  return process->pgrp == ancestor->pgrp && g_strcmp0 (process->cwd, ancestor->cwd) == 0
-         && g_strcmp0 (process->runtime_prefix, ancestor->runtime_prefix) == 0;
-}
-
 static gboolean
 equal_pid (gconstpointer a, gconstpointer b)
 {
@@ -110,7 +53,7 @@ kin_new (StkProcess *process)
   self->rank = STK_NO_RANK;
 
   g_free (process->name);
-  process->name = process->command[0] != NULL ? stk_command_dup_name (command_of (self))
+  process->name = process->command[0] != NULL ? stk_command_dup_name (stk_kin_get_command (self))
                                               : stk_text_printable (process->comm);
   process->rank = process->local_rank = process->world_size = -1;
   stk_runtime_detect (process);
@@ -174,7 +117,8 @@ find_starters (GHashTable *by_pid, GHashTable *kin_of, StkProcess *process)
 static gboolean
 is_fork_server (const StkKin *self)
 {
-  for (const char *const *arg = command_of (self); !is_forked (self) && *arg != NULL; arg++)
+  for (const char *const *arg = stk_kin_get_command (self);
+       !stk_kin_is_forked (self) && *arg != NULL; arg++)
     if (g_str_has_prefix (*arg, "from multiprocessing.forkserver "))
       return TRUE;
   return FALSE;
@@ -202,7 +146,7 @@ join_parent (StkKin *self)
 static gboolean
 is_master (const StkKin *self)
 {
-  const char *const *command = command_of (self);
+  const char *const *command = stk_kin_get_command (self);
 
   if (g_str_has_prefix (self->process->name, "uwsgi"))
     return g_strv_contains (command, "--master") || g_strv_contains (command, "-M")
@@ -213,7 +157,7 @@ is_master (const StkKin *self)
 static StkRole
 find_role (const StkKin *self)
 {
-  if (stk_command_is_helper (command_of (self)) || is_fork_server (self))
+  if (stk_command_is_helper (stk_kin_get_command (self)) || is_fork_server (self))
     return STK_ROLE_HELPER;
   if (self->parent == NULL && self->rank.kind != NULL)
     return STK_ROLE_RANK;
@@ -236,7 +180,7 @@ describe (StkKin *self)
       process->world_size = self->rank.world_size;
     }
 
-  while (named->ancestor != NULL && stk_command_is_spawned (command_of (named)))
+  while (named->ancestor != NULL && stk_command_is_spawned (stk_kin_get_command (named)))
     named = named->ancestor;
   if (named != self)
     {

@@ -3,6 +3,7 @@ core_sources += files(
   'family.c',
   'grouping.c',
   'job.c',
+  'kin.c',
   'numbering.c',
   'process.c',
   'rank.c',

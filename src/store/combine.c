@@ -1,6 +1,6 @@
 #include "base/order.h"
+#include "model/align-qualnames.h"
 #include "model/info-json.h"
-#include "model/qualnames.h"
 #include "store/inputs.h"
 #include "store/layout.h"
 

@@ -1,7 +1,7 @@
 #include "store/open.h"
 #include "export/analyze-options.h"
 #include "formats/dump.h"
-#include "model/qualnames.h"
+#include "model/align-qualnames.h"
 #include "store/files.h"
 #include "store/folder.h"
 #include "store/inputs.h"

@@ -1,7 +1,7 @@
 /* The lines of a meanings file, indexed for lookup. */
 #pragma once
 
-#include "analysis/classify/meanings.h"
+#include "analysis/classify/vocabulary.h"
 
 #define STK_MEANINGS_ERROR (stk_meanings_error_quark ())
 GQuark stk_meanings_error_quark (void);
