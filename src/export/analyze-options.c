@@ -133,12 +133,6 @@ stk_profile_holds_regions (const StkProfile *profile)
   return g_strcmp0 (profile->format, "scope-profiler") == 0;
 }
 
-gboolean
-stk_profile_is_dump (const StkProfile *profile)
-{
-  return g_strcmp0 (profile->format, "py-spy-dump") == 0;
-}
-
 const char *
 stk_unit_to_string (StkUnit unit)
 {

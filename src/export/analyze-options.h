@@ -67,9 +67,6 @@ GArray *stk_answer_outline (const StkTree *tree, const StkAnalyzeOptions *option
 /* Whether its frames are regions that the user marked, which are best read as a tree. */
 gboolean stk_profile_holds_regions (const StkProfile *profile);
 
-/* Whether it was made of py-spy dumps, with one sample for each thread. */
-gboolean stk_profile_is_dump (const StkProfile *profile);
-
 void stk_table_sort_by_total (StkTable *table);
 
 /* How many of the first `n` rows have time of their own. */

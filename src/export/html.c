@@ -100,6 +100,7 @@ stk_report_to_html (const StkReport *self, const StkQuery *query)
   StkPage page;
 
   report.analysis = english->analysis;
+  report.verdict = stk_verdict_decide (english->analysis, stk_report_is_whole (self));
   report.labels = english->labels;
   if (query != NULL)
     options.query = (StkQuery){ .threads = query->threads, .python_only = query->python_only };

@@ -22,6 +22,7 @@ ui_sources += files(
   'dialogs/hosts.c',
   'dialogs/permission.c',
   'dialogs/preferences.c',
+  'job-actions.c',
   'jobs/columns.c',
   'jobs/describe.c',
   'jobs/details.c',
@@ -42,7 +43,6 @@ ui_sources += files(
   'recording/presence.c',
   'recording/progress-list.c',
   'settings.c',
-  'window-jobs.c',
   'window.c',
 )
 

@@ -1,12 +1,23 @@
 #include "config.h"
 
+#include "ui/window.h"
+
 #include "ui/compat.h"
 #include "ui/dialogs/compare.h"
+#include "ui/job-actions.h"
 #include "ui/opening/opening-page.h"
 #include "ui/settings.h"
-#include "ui/window-private.h"
 
 #include <glib/gi18n.h>
+
+struct _StkWindow
+{
+  AdwApplicationWindow parent_instance;
+
+  AdwToastOverlay *toasts;
+  StkPageStack *pages;
+  StkJobActions *job_actions;
+};
 
 G_DEFINE_FINAL_TYPE (StkWindow, stk_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -74,20 +85,11 @@ drop_cb (StkWindow *self, const GValue *value)
   return files->len > 0;
 }
 
-StkRecordingPage *
-stk_window_get_busy_page (StkWindow *self)
-{
-  if (self->recording == NULL || gtk_widget_get_root (GTK_WIDGET (self->recording)) == NULL
-      || !stk_recording_page_is_busy (self->recording))
-    return NULL;
-  return self->recording;
-}
-
 static void
 back_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
   StkWindow *self = user_data;
-  StkRecordingPage *busy = stk_window_get_busy_page (self);
+  StkRecordingPage *busy = stk_job_actions_get_busy_page (self->job_actions);
 
   if (GTK_WIDGET (busy) == stk_page_stack_get_top (self->pages))
     stk_recording_page_ask_to_leave (busy, FALSE);
@@ -95,24 +97,18 @@ back_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
     stk_page_stack_pop (self->pages);
 }
 
-void
-stk_window_toast (StkWindow *self, const char *text)
-{
-  g_autofree char *markup = g_markup_escape_text (text, -1);
-
-  adw_toast_overlay_add_toast (self->toasts, adw_toast_new (markup));
-}
-
 static void
 toast_cb (GSimpleAction *action, GVariant *text, gpointer self)
 {
-  stk_window_toast (self, g_variant_get_string (text, NULL));
+  g_autofree char *markup = g_markup_escape_text (g_variant_get_string (text, NULL), -1);
+
+  adw_toast_overlay_add_toast (STK_WINDOW (self)->toasts, adw_toast_new (markup));
 }
 
 static gboolean
 stk_window_close_request (GtkWindow *window)
 {
-  StkRecordingPage *busy = stk_window_get_busy_page (STK_WINDOW (window));
+  StkRecordingPage *busy = stk_job_actions_get_busy_page (STK_WINDOW (window)->job_actions);
   int width;
   int height;
 
@@ -133,10 +129,7 @@ stk_window_dispose (GObject *object)
 {
   StkWindow *self = STK_WINDOW (object);
 
-  g_clear_handle_id (&self->demo_timer, g_source_remove);
-  g_clear_pointer (&self->demo, stk_demo_free);
-  g_clear_weak_pointer (&self->recording);
-  g_clear_object (&self->fleet);
+  g_clear_pointer (&self->job_actions, stk_job_actions_free);
 
   G_OBJECT_CLASS (stk_window_parent_class)->dispose (object);
 }
@@ -194,7 +187,7 @@ stk_window_init (StkWindow *self)
   g_object_set (self, "default-width", g_settings_get_int (stk_settings (), "window-width"),
                 "default-height", g_settings_get_int (stk_settings (), "window-height"),
                 "maximized", g_settings_get_boolean (stk_settings (), "window-maximized"), NULL);
-  stk_window_init_jobs (self);
+  self->job_actions = stk_job_actions_new (GTK_APPLICATION_WINDOW (self), self->pages);
 }
 
 StkWindow *

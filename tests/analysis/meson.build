@@ -1,6 +1,6 @@
 unit_tests += ['analysis/test-analysis', 'analysis/test-meanings']
 python_tests += ['analysis/test_gil.py', 'analysis/test_live.py', 'analysis/test_simulated.py',
-                 'analysis/test_waiting.py']
+                 'analysis/test_verdict.py', 'analysis/test_waiting.py']
 release_tests += ['analysis/test_live_variants.py']
 # On starved cores every peer is slow, and the planted fault no longer stands out.
 lone_tests += ['analysis/test_live.py', 'analysis/test_live_variants.py']

@@ -1,4 +1,4 @@
-#include "analysis/summary/analysis.h"
+#include "analysis/summary/analyse.h"
 #include "analysis/summary/stack-groups.h"
 #include "support/random-profile.h"
 
@@ -33,7 +33,7 @@ test_overview (void)
   for (int rank = 0; rank < 1024; rank++)
     add_rank (capture, rank,
               rank == 700 ? "main;step 400\nmain;slow 600" : "main;step 400\n" ALL_REDUCE " 600");
-  analysis = stk_analysis_new (capture);
+  analysis = stk_analyse (capture);
 
   g_assert_cmpuint (analysis->groups->len, ==, 1);
   ranks = g_ptr_array_index (analysis->groups, 0);
@@ -69,7 +69,7 @@ test_parked_threads (void)
 
       stk_capture_add_profile (capture, process, profile, NULL);
     }
-  analysis = stk_analysis_new (capture);
+  analysis = stk_analyse (capture);
   working = stk_analysis_working_threads (analysis, process);
   g_assert_cmpuint (working->len, ==, 1);
   g_assert_cmpuint (g_array_index (working, guint32, 0), ==, 3);
@@ -86,9 +86,9 @@ test_traced_ranks (void)
   for (int rank = 0; rank < 3; rank++)
     add_rank (capture, rank,
               rank == 1 ? "step;solve 9\nstep;MPI_Barrier 1" : "step;solve 5\nstep;MPI_Barrier 5");
-  analysis = stk_analysis_new (capture);
+  analysis = stk_analyse (capture);
   finding = g_ptr_array_index (analysis->findings, 0);
-  g_assert_cmpint (finding->kind, ==, STK_FINDING_STRAGGLER);
+  g_assert_cmpstr (finding->rule->name, ==, "straggler");
   g_assert_cmpstr (finding->function, ==, "solve");
   g_assert_cmpint (g_array_index (finding->ranks, int, 0), ==, 1);
 }
@@ -99,7 +99,7 @@ test_any_profile (void)
   for (guint32 seed = 0; seed < 200; seed++)
     {
       g_autoptr (StkCapture) capture = stk_capture_new_for_profile (stk_test_random_profile (seed));
-      g_autoptr (StkAnalysis) analysis = stk_analysis_new (capture);
+      g_autoptr (StkAnalysis) analysis = stk_analyse (capture);
 
       for (guint32 i = 0; i < capture->processes->len; i++)
         {
@@ -172,10 +172,10 @@ static void
 test_one_dump_only_hints_at_a_hang (void)
 {
   g_autoptr (StkCapture) capture = dump_job_with_stuck_rank ();
-  g_autoptr (StkAnalysis) analysis = stk_analysis_new (capture);
+  g_autoptr (StkAnalysis) analysis = stk_analyse (capture);
   const StkFinding *finding = g_ptr_array_index (analysis->findings, 0);
 
-  g_assert_cmpint (finding->kind, ==, STK_FINDING_HANG);
+  g_assert_cmpstr (finding->rule->name, ==, "hang");
   g_assert_cmpint (finding->severity, ==, STK_SEVERITY_INFO);
   g_assert_cmpstr (finding->function, ==, "read_shard");
   g_assert_cmpuint (finding->function_id, ==, STK_NONE);

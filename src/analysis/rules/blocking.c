@@ -1,6 +1,7 @@
 /* Where working threads wait, and for what. */
 #include "config.h"
 
+#include "analysis/rules/waits.h"
 #include "analysis/rules/workload.h"
 
 #include <glib/gi18n.h>
@@ -120,8 +121,8 @@ report (const StkActivity *activity, const StkWorkload *workload, const Waits *w
         StkTallyItem top, GPtrArray *findings)
 {
   double share = top.weight / workload->total;
-  StkFinding *finding = stk_workload_add_finding (workload, activity, findings,
-                                                  STK_FINDING_BLOCKING, top.key, share);
+  StkFinding *finding = stk_workload_add_finding (workload, activity, findings, &stk_rule_blocking,
+                                                  top.key, share);
   StkMeaning cause = choose_cause (waits, finding->function_id, top.weight);
   g_autofree char *who = stk_name_activities (activity, workload->processes, STK_NAME_WITHIN);
   g_autofree char *where = stk_name_frame_id (activity, top.key);
@@ -154,8 +155,8 @@ drop_function (const StkActivity *activity, StkTally *frames, guint32 function)
       stk_tally_add (frames, frames->items[i].key, -frames->items[i].weight);
 }
 
-void
-stk_rule_blocking (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+static void
+run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (StkWorkload) workload = stk_workload_new (activity, peers);
   g_autoptr (StkTally) frames = stk_tally_new ();
@@ -179,3 +180,11 @@ stk_rule_blocking (StkActivity *activity, const StkPeers *peers, GPtrArray *find
   for (StkMeaning cause = 0; cause < STK_N_MEANINGS; cause++)
     stk_tally_free (waits.kinds[cause]);
 }
+
+const StkRule stk_rule_blocking = {
+  .name = "blocking",
+  .label = N_ ("Blocking Call"),
+  .needs = STK_EVIDENCE_SAMPLES | STK_EVIDENCE_WAITS,
+  .importance = 20,
+  .run = run,
+};

@@ -1,7 +1,7 @@
 /* Says when the samples are too few, or too many failed, to conclude anything from them. */
 #include "config.h"
 
-#include "analysis/rules/rule.h"
+#include "analysis/rules/finding-builder.h"
 
 #include <glib/gi18n.h>
 
@@ -9,7 +9,7 @@
 #define ENOUGH_SAMPLES 100
 
 static void
-check_errors (const StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+check_errors (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (GPtrArray) poor = g_ptr_array_new ();
   g_autofree char *who = NULL;
@@ -30,7 +30,7 @@ check_errors (const StkActivity *activity, const StkPeers *peers, GPtrArray *fin
   if (poor->len == 0)
     return;
 
-  finding = stk_finding_add (findings, STK_FINDING_POOR_COVERAGE, STK_SEVERITY_INFO);
+  finding = stk_finding_add (findings, &stk_rule_poor_coverage, STK_SEVERITY_INFO);
   who = stk_name_activities (activity, poor, STK_NAME_WITHIN);
   finding->inconclusive = TRUE;
   stk_finding_blame (finding, poor);
@@ -47,7 +47,7 @@ check_errors (const StkActivity *activity, const StkPeers *peers, GPtrArray *fin
 }
 
 static void
-check_count (const StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+check_count (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (GPtrArray) short_ones = g_ptr_array_new ();
   g_autofree char *who = NULL;
@@ -63,7 +63,7 @@ check_count (const StkActivity *activity, const StkPeers *peers, GPtrArray *find
       most = MAX (most, process->samples);
       g_ptr_array_add (short_ones, process);
     }
-  if (short_ones->len == 0 || most >= ENOUGH_SAMPLES)
+  if (activity->of_dumps || short_ones->len == 0 || most >= ENOUGH_SAMPLES)
     return;
 
   /* A child that came and went is no reason to record for longer. */
@@ -71,7 +71,7 @@ check_count (const StkActivity *activity, const StkPeers *peers, GPtrArray *find
     if (activity->processes[i].samples >= ENOUGH_SAMPLES)
       return;
 
-  finding = stk_finding_add (findings, STK_FINDING_FEW_SAMPLES, STK_SEVERITY_INFO);
+  finding = stk_finding_add (findings, &stk_rule_few_samples, STK_SEVERITY_INFO);
   finding->inconclusive = TRUE;
   who = stk_name_activities (activity, short_ones, STK_NAME_WITHIN);
   /* Translators: %s names processes, as in "ranks 0-2". */
@@ -82,9 +82,18 @@ check_count (const StkActivity *activity, const StkPeers *peers, GPtrArray *find
   stk_finding_advise (finding, _ ("Make a longer recording: 30 seconds is a good start."));
 }
 
-void
-stk_rule_coverage (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
-{
-  check_errors (activity, peers, findings);
-  check_count (activity, peers, findings);
-}
+const StkRule stk_rule_poor_coverage = {
+  .name = "poor-coverage",
+  .label = N_ ("Most Samples Failed"),
+  .needs = STK_EVIDENCE_NONE,
+  .importance = 40,
+  .run = check_errors,
+};
+
+const StkRule stk_rule_few_samples = {
+  .name = "few-samples",
+  .label = N_ ("Too Few Samples"),
+  .needs = STK_EVIDENCE_NONE,
+  .importance = 30,
+  .run = check_count,
+};

@@ -1,7 +1,8 @@
 /* Threads that wait for locks in the user's own code all through the recording. */
 #include "config.h"
 
-#include "analysis/rules/rule.h"
+#include "analysis/rules/finding-builder.h"
+#include "analysis/rules/waits.h"
 
 #include <glib/gi18n.h>
 
@@ -155,7 +156,7 @@ report (const StkActivity *activity, Verdict verdict, const GPtrArray *processes
         const GPtrArray *stuck, GPtrArray *findings)
 {
   StkFinding *finding = stk_finding_add (
-      findings, STK_FINDING_DEADLOCK, verdict == LOCKED ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
+      findings, &stk_rule_deadlock, verdict == LOCKED ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
   g_autofree char *who = stk_name_activities (activity, processes, STK_NAME_OPENING);
   guint n = processes->len;
 
@@ -182,8 +183,8 @@ report (const StkActivity *activity, Verdict verdict, const GPtrArray *processes
       _ ("See which lock each thread already holds when it asks for the next. Take locks in one order everywhere, and use an RLock where a thread takes the same lock twice."));
 }
 
-void
-stk_rule_deadlock (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+static void
+run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
 
@@ -207,3 +208,12 @@ stk_rule_deadlock (StkActivity *activity, const StkPeers *peers, GPtrArray *find
         report (activity, wanted, processes, stuck, findings);
     }
 }
+
+const StkRule stk_rule_deadlock = {
+  .name = "deadlock",
+  .label = N_ ("Deadlock"),
+  .needs = STK_EVIDENCE_WAITS,
+  .importance = 90,
+  .means_standstill = TRUE,
+  .run = run,
+};

@@ -13,11 +13,11 @@ clear_figure (gpointer data)
 }
 
 StkFinding *
-stk_finding_add (GPtrArray *findings, StkFindingKind kind, StkSeverity severity)
+stk_finding_add (GPtrArray *findings, const StkRule *rule, StkSeverity severity)
 {
   StkFinding *self = g_new0 (StkFinding, 1);
 
-  self->kind = kind;
+  self->rule = rule;
   self->severity = severity;
   self->processes = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->ranks = g_array_new (FALSE, FALSE, sizeof (int));

@@ -1,12 +1,11 @@
 /* How a rule writes a finding. */
 #pragma once
 
-#include "analysis/activity/activity.h"
-#include "analysis/naming.h"
+#include "analysis/activity/activity-naming.h"
 #include "analysis/rules/finding.h"
 
 /* Adds an empty finding to `findings`, which owns it. */
-StkFinding *stk_finding_add (GPtrArray *findings, StkFindingKind kind, StkSeverity severity);
+StkFinding *stk_finding_add (GPtrArray *findings, const StkRule *rule, StkSeverity severity);
 void stk_finding_free (gpointer finding);
 
 /* `processes` holds StkProcessActivity. */

@@ -4,34 +4,12 @@
 
 #include <glib/gi18n.h>
 
-static const struct
-{
-  const char *name;
-  const char *label;
-} kinds[] = {
-  [STK_FINDING_HANG] = { "hang", N_ ("Hang") },
-  [STK_FINDING_DEADLOCK] = { "deadlock", N_ ("Deadlock") },
-  [STK_FINDING_STUCK] = { "stuck", N_ ("No Progress") },
-  [STK_FINDING_LOADER_STALL] = { "loader-stall", N_ ("Waiting for Data") },
-  [STK_FINDING_STRAGGLER] = { "straggler", N_ ("Straggler") },
-  [STK_FINDING_GIL] = { "gil", N_ ("GIL Contention") },
-  [STK_FINDING_POOR_COVERAGE] = { "poor-coverage", N_ ("Most Samples Failed") },
-  [STK_FINDING_FEW_SAMPLES] = { "few-samples", N_ ("Too Few Samples") },
-  [STK_FINDING_BLOCKING] = { "blocking", N_ ("Blocking Call") },
-  [STK_FINDING_HOT] = { "hot", N_ ("Hot Function") },
-  [STK_FINDING_IDLE] = { "idle", N_ ("Only Waiting") },
-};
-
 const char *
-stk_finding_kind_to_string (StkFindingKind kind)
+stk_finding_get_label (const StkFinding *self)
 {
-  return kinds[kind].name;
-}
+  g_return_val_if_fail (self != NULL, NULL);
 
-const char *
-stk_finding_kind_label (StkFindingKind kind)
-{
-  return _ (kinds[kind].label);
+  return _ (self->rule->label);
 }
 
 const char *

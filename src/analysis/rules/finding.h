@@ -2,23 +2,7 @@
  * that made it, with names of functions between backticks and control characters spelled out. */
 #pragma once
 
-#include "model/capture.h"
-
-/* In order of importance. */
-typedef enum
-{
-  STK_FINDING_HANG,
-  STK_FINDING_DEADLOCK,
-  STK_FINDING_STUCK,
-  STK_FINDING_LOADER_STALL,
-  STK_FINDING_STRAGGLER,
-  STK_FINDING_GIL,
-  STK_FINDING_POOR_COVERAGE,
-  STK_FINDING_FEW_SAMPLES,
-  STK_FINDING_BLOCKING,
-  STK_FINDING_HOT,
-  STK_FINDING_IDLE,
-} StkFindingKind;
+#include "analysis/rules/rule.h"
 
 typedef enum
 {
@@ -35,7 +19,7 @@ typedef enum
   STK_FIGURE_TEXT,
 } StkFigureKind;
 
-/* One member of a finding's `capture`. */
+/* One member of a finding's `evidence` in JSON. */
 typedef struct
 {
   const char *name;  /* for JSON: "peer_share" */
@@ -47,7 +31,7 @@ typedef struct
 
 typedef struct
 {
-  StkFindingKind kind;
+  const StkRule *rule;
   StkSeverity severity;
   gboolean inconclusive; /* something may be wrong, but the evidence cannot tell */
   GArray *processes;     /* guint32 indices of those at fault; their facts give pid and id */
@@ -66,12 +50,11 @@ typedef struct
   GArray *figures; /* StkFigure */
 } StkFinding;
 
-/* The names used in JSON: "loader-stall", "problem". */
-const char *stk_finding_kind_to_string (StkFindingKind kind);
+/* The name used in JSON: "problem". */
 const char *stk_severity_to_string (StkSeverity severity);
 
 /* A translated heading: "Straggler". */
-const char *stk_finding_kind_label (StkFindingKind kind);
+const char *stk_finding_get_label (const StkFinding *self);
 
 /* The value for people: "61%", "2.4 s". */
 char *stk_figure_format (const StkFigure *figure);

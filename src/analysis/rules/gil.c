@@ -1,7 +1,7 @@
 /* Threads that want to run, and take turns on one core. The activity tells which they are. */
 #include "config.h"
 
-#include "analysis/rules/rule.h"
+#include "analysis/rules/finding-builder.h"
 
 #include <glib/gi18n.h>
 
@@ -42,8 +42,8 @@ add_contenders (const StkActivity *activity, const StkProcessActivity *process, 
   return contest->threads->len > before;
 }
 
-void
-stk_rule_gil (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+static void
+run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (GPtrArray) processes = g_ptr_array_new ();
   g_autoptr (GPtrArray) threads = g_ptr_array_new ();
@@ -68,7 +68,7 @@ stk_rule_gil (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   if (processes->len == 0)
     return;
 
-  finding = stk_finding_add (findings, STK_FINDING_GIL, STK_SEVERITY_PROBLEM);
+  finding = stk_finding_add (findings, &stk_rule_gil, STK_SEVERITY_PROBLEM);
   top = stk_top_function (activity, sites);
   who = stk_name_activities (activity, processes, STK_NAME_OPENING);
   where = stk_name_frame_id (activity, top.key);
@@ -102,3 +102,11 @@ stk_rule_gil (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
       finding,
       _ ("More threads will not help. Run that function in processes (ProcessPoolExecutor), in a library that releases the GIL such as NumPy, or on a free-threaded Python."));
 }
+
+const StkRule stk_rule_gil = {
+  .name = "gil",
+  .label = N_ ("GIL Contention"),
+  .needs = STK_EVIDENCE_SAMPLES | STK_EVIDENCE_CLOCKS,
+  .importance = 50,
+  .run = run,
+};

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "analysis/rules/standstill.h"
+#include "analysis/rules/waits.h"
 
 #include <glib/gi18n.h>
 
@@ -261,7 +262,7 @@ absent_ones_work (const StkStandstill *scene)
 static void
 report_long_step (const StkStandstill *scene, GPtrArray *findings)
 {
-  StkFinding *finding = stk_finding_add (findings, STK_FINDING_STRAGGLER, STK_SEVERITY_INFO);
+  StkFinding *finding = stk_finding_add (findings, &stk_rule_straggler, STK_SEVERITY_INFO);
   guint32 frame = find_absent_frame (scene);
   g_autofree char *who = stk_name_activities (scene->activity, scene->absent, STK_NAME_OPENING);
   g_autofree char *where = stk_name_frame_id (scene->activity, frame);
@@ -287,7 +288,7 @@ static void
 report (const StkStandstill *scene, GPtrArray *findings)
 {
   gboolean proven = is_proven (scene);
-  StkFinding *finding = stk_finding_add (findings, STK_FINDING_HANG,
+  StkFinding *finding = stk_finding_add (findings, &stk_rule_hang,
                                          proven ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
   const StkRecordedProcess *recorded =
       ((StkProcessActivity *) scene->waiting->members->pdata[0])->recorded;
@@ -315,8 +316,8 @@ report (const StkStandstill *scene, GPtrArray *findings)
   stk_finding_check_host (finding, scene->activity);
 }
 
-void
-stk_rule_hang (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+static void
+run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (StkStandstill) scene = stk_standstill_new (activity, peers);
 
@@ -340,3 +341,12 @@ stk_rule_hang (StkActivity *activity, const StkPeers *peers, GPtrArray *findings
         process->explained = FALSE;
     }
 }
+
+const StkRule stk_rule_hang = {
+  .name = "hang",
+  .label = N_ ("Hang"),
+  .needs = STK_EVIDENCE_WAITS,
+  .importance = 100,
+  .means_standstill = TRUE,
+  .run = run,
+};

@@ -103,8 +103,8 @@ say_library (const StkActivity *activity, const StkWorkload *workload, StkFindin
       finding, _ ("Call the library less often or with less data, or look for a faster one."));
 }
 
-void
-stk_rule_hot (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+static void
+run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (StkWorkload) workload = stk_workload_new (activity, peers);
   g_autoptr (StkTally) sites = weigh (activity, workload, STK_NONE);
@@ -120,8 +120,7 @@ stk_rule_hot (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   if (share < LEAST_SHARE || share * workload->samples < FEWEST_SAMPLES)
     return;
 
-  finding = stk_workload_add_finding (workload, activity, findings, STK_FINDING_HOT, top.key,
-                                      share);
+  finding = stk_workload_add_finding (workload, activity, findings, &stk_rule_hot, top.key, share);
   who = stk_name_activities (activity, workload->processes, STK_NAME_WITHIN);
   where = stk_name_frame_id (activity, top.key);
   stk_finding_say (finding,
@@ -133,3 +132,11 @@ stk_rule_hot (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
                    100 * share, who, where);
   say_library (activity, workload, finding, top.weight);
 }
+
+const StkRule stk_rule_hot = {
+  .name = "hot",
+  .label = N_ ("Hot Function"),
+  .needs = STK_EVIDENCE_SAMPLES,
+  .importance = 20,
+  .run = run,
+};

@@ -1,12 +1,13 @@
 /* Says so when a program only waited, which is all that a handful of CPU samples means. */
 #include "config.h"
 
-#include "analysis/rules/rule.h"
+#include "analysis/rules/finding-builder.h"
+#include "analysis/rules/waits.h"
 
 #include <glib/gi18n.h>
 
-void
-stk_rule_idle (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+static void
+run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
   g_autofree char *who = NULL;
@@ -29,7 +30,7 @@ stk_rule_idle (StkActivity *activity, const StkPeers *peers, GPtrArray *findings
   for (guint32 i = 0; i < activity->n_processes; i++)
     if (activity->processes[i].usable)
       g_ptr_array_add (open, &activity->processes[i]);
-  finding = stk_finding_add (findings, STK_FINDING_IDLE, STK_SEVERITY_INFO);
+  finding = stk_finding_add (findings, &stk_rule_idle, STK_SEVERITY_INFO);
   who = stk_name_activities (activity, open, STK_NAME_OPENING);
   if (((StkProcessActivity *) open->pdata[0])->sees_waits)
     {
@@ -47,3 +48,11 @@ stk_rule_idle (StkActivity *activity, const StkPeers *peers, GPtrArray *findings
       who);
   stk_finding_advise (finding, _ ("Record in wall-clock mode to see where it waits."));
 }
+
+const StkRule stk_rule_idle = {
+  .name = "idle",
+  .label = N_ ("Only Waiting"),
+  .needs = STK_EVIDENCE_SAMPLES,
+  .importance = 10,
+  .run = run,
+};

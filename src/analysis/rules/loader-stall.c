@@ -1,7 +1,8 @@
 /* Processes that wait for their next batch, and what their loader is busy with. */
 #include "config.h"
 
-#include "analysis/rules/rule.h"
+#include "analysis/rules/finding-builder.h"
+#include "base/statistics.h"
 
 #include <glib/gi18n.h>
 
@@ -187,8 +188,8 @@ say_makers (const StkActivity *activity, StkFinding *finding, const Makers *make
           : _ ("Make that function cheaper, or do its work once and keep the result."));
 }
 
-void
-stk_rule_loader_stall (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+static void
+run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
   g_autoptr (GPtrArray) threads = g_ptr_array_new ();
@@ -205,7 +206,7 @@ stk_rule_loader_stall (StkActivity *activity, const StkPeers *peers, GPtrArray *
   if (starved->len == 0)
     return;
 
-  finding = stk_finding_add (findings, STK_FINDING_LOADER_STALL, STK_SEVERITY_PROBLEM);
+  finding = stk_finding_add (findings, &stk_rule_loader_stall, STK_SEVERITY_PROBLEM);
   who = stk_name_activities (activity, starved, STK_NAME_OPENING);
   stk_finding_blame (finding, starved);
   stk_finding_say (finding,
@@ -237,3 +238,11 @@ stk_rule_loader_stall (StkActivity *activity, const StkPeers *peers, GPtrArray *
   for (guint i = 0; i < starved->len; i++)
     ((StkProcessActivity *) starved->pdata[i])->explained = TRUE;
 }
+
+const StkRule stk_rule_loader_stall = {
+  .name = "loader-stall",
+  .label = N_ ("Waiting for Data"),
+  .needs = STK_EVIDENCE_SAMPLES,
+  .importance = 70,
+  .run = run,
+};

@@ -1,4 +1,6 @@
 #include "analysis/rules/peer-waits.h"
+#include "analysis/rules/waits.h"
+#include "base/statistics.h"
 
 #include "base/order.h"
 

@@ -1,7 +1,8 @@
 /* Where peers wait for each other, and how much each one does. */
 #pragma once
 
-#include "analysis/rules/rule.h"
+#include "analysis/rules/finding-builder.h"
+#include "analysis/rules/waits.h"
 
 typedef struct
 {

@@ -1,4 +1,5 @@
 #include "analysis/rules/standstill.h"
+#include "analysis/rules/waits.h"
 
 /* A stop counts if it fills this part of the recording, lasts this long, and is this many
  * times longer than any earlier stay in the same place. */

@@ -1,7 +1,8 @@
 /* Who among peers stands still where, at the end of a recording. */
 #pragma once
 
-#include "analysis/rules/rule.h"
+#include "analysis/rules/finding-builder.h"
+#include "analysis/rules/waits.h"
 
 /* The processes that stand still at one place. */
 typedef struct

@@ -3,6 +3,8 @@
 #include "config.h"
 
 #include "analysis/rules/excess.h"
+#include "analysis/rules/waits.h"
+#include "base/statistics.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -187,7 +189,7 @@ report (const Field *field, const GPtrArray *slow, double slow_wait, GPtrArray *
   const StkActivity *activity = field->activity;
   g_autoptr (StkShares) shares = stk_shares_new (field->waits, slow);
   StkExcess excess = stk_find_excess (activity, shares, field->of_others);
-  StkFinding *finding = stk_finding_add (findings, STK_FINDING_STRAGGLER, STK_SEVERITY_PROBLEM);
+  StkFinding *finding = stk_finding_add (findings, &stk_rule_straggler, STK_SEVERITY_PROBLEM);
   g_autofree char *who = stk_name_activities (activity, slow, STK_NAME_OPENING);
   g_autofree char *where = stk_name_frame_id (activity, excess.frame);
   double gap = field->usual_wait - slow_wait;
@@ -299,8 +301,8 @@ find_stragglers (Field *field, GPtrArray *findings)
     ((StkProcessActivity *) members->pdata[i])->explained = TRUE;
 }
 
-void
-stk_rule_straggler (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+static void
+run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (GPtrArray) members = list_comparable (peers);
   g_autoptr (GPtrArray) others = g_ptr_array_new ();
@@ -318,3 +320,11 @@ stk_rule_straggler (StkActivity *activity, const StkPeers *peers, GPtrArray *fin
     return;
   find_stragglers (&field, findings);
 }
+
+const StkRule stk_rule_straggler = {
+  .name = "straggler",
+  .label = N_ ("Straggler"),
+  .needs = STK_EVIDENCE_SAMPLES,
+  .importance = 60,
+  .run = run,
+};

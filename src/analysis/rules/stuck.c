@@ -2,7 +2,8 @@
  * over. That is not waiting for work. */
 #include "config.h"
 
-#include "analysis/rules/rule.h"
+#include "analysis/rules/finding-builder.h"
+#include "analysis/rules/waits.h"
 
 #include <glib/gi18n.h>
 
@@ -89,8 +90,8 @@ choose_thread (const StkActivity *activity, const GPtrArray *dependent)
   return first;
 }
 
-void
-stk_rule_stuck (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+static void
+run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (GPtrArray) dependent = g_ptr_array_new ();
   g_autoptr (GPtrArray) blamed = g_ptr_array_new ();
@@ -103,7 +104,7 @@ stk_rule_stuck (StkActivity *activity, const StkPeers *peers, GPtrArray *finding
     return;
 
   chosen = choose_thread (activity, dependent);
-  finding = stk_finding_add (findings, STK_FINDING_STUCK, STK_SEVERITY_INFO);
+  finding = stk_finding_add (findings, &stk_rule_stuck, STK_SEVERITY_INFO);
   finding->inconclusive = TRUE;
   g_ptr_array_add (blamed, chosen->process);
   stk_finding_blame (finding, blamed);
@@ -121,3 +122,12 @@ stk_rule_stuck (StkActivity *activity, const StkPeers *peers, GPtrArray *finding
   for (guint32 i = 0; i < activity->n_processes; i++)
     activity->processes[i].explained = TRUE;
 }
+
+const StkRule stk_rule_stuck = {
+  .name = "stuck",
+  .label = N_ ("No Progress"),
+  .needs = STK_EVIDENCE_SAMPLES | STK_EVIDENCE_WAITS,
+  .importance = 80,
+  .means_standstill = TRUE,
+  .run = run,
+};

@@ -63,9 +63,9 @@ visits (const StkActivity *activity, const StkThreadActivity *thread, guint32 fu
 
 StkFinding *
 stk_workload_add_finding (const StkWorkload *self, const StkActivity *activity, GPtrArray *findings,
-                          StkFindingKind kind, guint32 frame, double share)
+                          const StkRule *rule, guint32 frame, double share)
 {
-  StkFinding *finding = stk_finding_add (findings, kind, STK_SEVERITY_INFO);
+  StkFinding *finding = stk_finding_add (findings, rule, STK_SEVERITY_INFO);
   g_autoptr (GPtrArray) processes = g_ptr_array_new ();
   const StkProcessActivity *first = g_ptr_array_index (self->processes, 0);
 

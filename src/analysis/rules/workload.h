@@ -1,7 +1,7 @@
 /* Where the working threads of some peers spend their time. */
 #pragma once
 
-#include "analysis/rules/rule.h"
+#include "analysis/rules/finding-builder.h"
 
 typedef struct
 {
@@ -19,5 +19,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkWorkload, stk_workload_free)
 
 /* Starts a finding about the threads in which `frame`'s function is the user's innermost. */
 StkFinding *stk_workload_add_finding (const StkWorkload *self, const StkActivity *activity,
-                                      GPtrArray *findings, StkFindingKind kind, guint32 frame,
+                                      GPtrArray *findings, const StkRule *rule, guint32 frame,
                                       double share);

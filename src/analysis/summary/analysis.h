@@ -1,8 +1,9 @@
-/* Everything that is concluded from evidence. Weights are in the profile's unit. */
+/* Everything that is concluded from a capture by stk_analyse(). Weights are in the profile's unit.
+ */
 #pragma once
 
 #include "analysis/classify/meanings.h"
-#include "analysis/rules/finding.h"
+#include "analysis/rules/rules.h"
 
 typedef enum
 {
@@ -42,17 +43,18 @@ typedef struct
 {
   StkCapture *capture;
   GPtrArray *findings; /* StkFinding: problems first, then by importance; may be empty */
+  GArray *not_checked; /* StkNotChecked */
 
   /* One for each thread of the profile. Every sampled process has a working thread. */
   StkThreadClass *thread_classes;
   StkProcessSummary *processes; /* one for each process */
   GPtrArray *groups;            /* StkPeerGroup, ranks first */
   StkHeatMap heat_map;
+
+  /*< private >*/
+  StkActivity *activity;
 } StkAnalysis;
 
-/* Takes time in proportion to the evidence, so keep it off the main loop. It cannot fail. The
- * result holds a reference to `capture`, and is read-only. */
-StkAnalysis *stk_analysis_new (StkCapture *capture);
 void stk_analysis_free (StkAnalysis *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkAnalysis, stk_analysis_free)

@@ -1,9 +1,55 @@
 #include "analysis/summary/failures.h"
 
+#include "analysis/naming.h"
 #include "base/text.h"
 #include "model/outcome.h"
 
 #include <glib/gi18n.h>
+
+typedef struct
+{
+  char *message;
+  GArray *processes; /* guint32 indices */
+} Cause;
+
+static void
+cause_free (gpointer data)
+{
+  Cause *cause = data;
+
+  g_free (cause->message);
+  g_array_unref (cause->processes);
+  g_free (cause);
+}
+
+/* A Cause for each distinct message, in the order of its first process. */
+static GPtrArray *
+group_by_cause (const StkCapture *capture, gboolean (*leave_out) (StkOutcome outcome))
+{
+  g_autoptr (GHashTable) by_message = g_hash_table_new (g_str_hash, g_str_equal);
+  GPtrArray *causes = g_ptr_array_new_with_free_func (cause_free);
+
+  for (guint32 i = 0; i < capture->processes->len; i++)
+    {
+      const StkRecordedProcess *process = stk_capture_process (capture, i);
+      g_autofree char *message = stk_recorded_process_dup_message (process);
+      Cause *cause;
+
+      if (message == NULL || (leave_out != NULL && leave_out (process->outcome)))
+        continue;
+      cause = g_hash_table_lookup (by_message, message);
+      if (cause == NULL)
+        {
+          cause = g_new (Cause, 1);
+          cause->message = g_steal_pointer (&message);
+          cause->processes = g_array_new (FALSE, FALSE, sizeof (guint32));
+          g_hash_table_insert (by_message, cause->message, cause);
+          g_ptr_array_add (causes, cause);
+        }
+      g_array_append_val (cause->processes, i);
+    }
+  return causes;
+}
 
 static char *
 dup_name (const StkRecordingInfo *recording, const StkProcess *info)
@@ -32,35 +78,22 @@ append_line (GString *lines, const char *who, const char *message)
 static void
 append_processes (GString *lines, const StkCapture *capture)
 {
-  g_autoptr (GPtrArray) messages = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) causes = group_by_cause (capture, stk_outcome_was_read);
 
-  for (guint i = 0; i < capture->processes->len; i++)
+  for (guint i = 0; i < causes->len; i++)
     {
-      const StkRecordedProcess *process = stk_capture_process (capture, i);
-      g_autofree char *message = NULL;
-      g_autofree char *name = NULL;
-      GString *list;
+      const Cause *cause = g_ptr_array_index (causes, i);
+      g_autoptr (GString) names = g_string_new (NULL);
 
-      if (stk_outcome_was_read (process->outcome))
-        continue;
-      message = stk_recorded_process_dup_message (process);
-      name = dup_name (capture->recording, process->info);
-      list = g_hash_table_lookup (names, message);
-      if (list != NULL)
-        g_string_append_printf (list, ", %s", name);
-      else
+      for (guint j = 0; j < cause->processes->len; j++)
         {
-          g_hash_table_insert (names, message, g_string_new (name));
-          g_ptr_array_add (messages, g_steal_pointer (&message));
+          guint32 index = g_array_index (cause->processes, guint32, j);
+          g_autofree char *name = dup_name (capture->recording,
+                                            stk_capture_process (capture, index)->info);
+
+          g_string_append_printf (names, "%s%s", j > 0 ? ", " : "", name);
         }
-    }
-
-  for (guint i = 0; i < messages->len; i++)
-    {
-      g_autoptr (GString) list = g_hash_table_lookup (names, messages->pdata[i]);
-
-      append_line (lines, list->str, messages->pdata[i]);
+      append_line (lines, names->str, cause->message);
     }
 }
 
@@ -76,9 +109,13 @@ has_process_on (const GPtrArray *processes, const char *host)
 char *
 stk_failures_describe (const StkCapture *capture)
 {
-  const StkRecordingInfo *recording = capture->recording;
-  GString *lines = g_string_new (NULL);
+  const StkRecordingInfo *recording;
+  GString *lines;
 
+  g_return_val_if_fail (capture != NULL, NULL);
+
+  recording = capture->recording;
+  lines = g_string_new (NULL);
   append_processes (lines, capture);
   for (guint i = 0; i < recording->hosts->len; i++)
     {
@@ -88,4 +125,33 @@ stk_failures_describe (const StkCapture *capture)
         append_line (lines, host->name, host->error);
     }
   return g_string_free (lines, lines->len == 0);
+}
+
+static char *
+describe_cause (const StkReport *report, const Cause *cause)
+{
+  const StkRecordedProcess *first = stk_capture_process (
+      report->capture, g_array_index (cause->processes, guint32, 0));
+  g_autofree char *names = cause->processes->len > 1
+                               ? stk_name_processes (report->capture, cause->processes,
+                                                     STK_NAME_OPENING)
+                               : stk_text_printable (stk_report_get_label (report, first));
+
+  /* Translators: a process, such as "Rank 2", and what went wrong with it. */
+  return g_strdup_printf (C_ ("outcome", "%s: %s"), names, cause->message);
+}
+
+GPtrArray *
+stk_failures_list (const StkReport *report)
+{
+  g_autoptr (GPtrArray) causes = NULL;
+  GPtrArray *sentences;
+
+  g_return_val_if_fail (report != NULL, NULL);
+
+  causes = group_by_cause (report->capture, NULL);
+  sentences = g_ptr_array_new_with_free_func (g_free);
+  for (guint i = 0; i < causes->len; i++)
+    g_ptr_array_add (sentences, describe_cause (report, g_ptr_array_index (causes, i)));
+  return sentences;
 }

@@ -1,7 +1,12 @@
-/* Says which processes and hosts could not be read. */
+/* Says which processes and hosts could not be read. Those with one cause are named together. */
 #pragma once
 
-#include "model/capture.h"
+#include "analysis/summary/report.h"
 
-/* One translated line for each cause; NULL when there is none. */
+/* For a recording or dump that has just been made: one translated line for each cause, naming every
+ * process and host that gave nothing. NULL when there is none. */
 char *stk_failures_describe (const StkCapture *capture);
+
+/* For a report: one translated sentence for each cause, on the processes that were not recorded in
+ * full. For its hosts, see stk_report_dup_lost_hosts(). */
+GPtrArray *stk_failures_list (const StkReport *report);

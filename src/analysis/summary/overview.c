@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/activity/activity-naming.h"
+#include "analysis/summary/categories.h"
 #include "analysis/summary/heat-map.h"
 #include "base/statistics.h"
 
@@ -51,8 +52,8 @@ summarise_process (StkAnalysis *self, const StkActivity *activity,
           summary->working += stack.weight;
           if (stk_stack_class_rests (activity->classes[stack.node]))
             summary->resting += stack.weight;
-          summary->categories[stk_stack_class_category (
-              stk_activity_classify (activity, thread, stack.node))] += stack.weight;
+          summary->categories[stk_categories_of_stack (self, thread->id, stack.node)] +=
+              stack.weight;
           stk_tally_add (
               functions,
               stk_activity_function (activity, stk_activity_title_frame (activity, stack.node)),

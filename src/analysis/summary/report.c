@@ -1,5 +1,6 @@
 #include "analysis/summary/report.h"
 
+#include "analysis/summary/analyse.h"
 #include "model/process-order.h"
 
 static void
@@ -41,7 +42,7 @@ stk_report_analyse (StkReport *self)
 {
   g_return_if_fail (self != NULL && self->analysis == NULL);
 
-  self->analysis = stk_analysis_new (self->capture);
+  self->analysis = stk_analyse (self->capture);
   self->verdict = stk_verdict_decide (self->analysis, stk_report_is_whole (self));
 }
 

@@ -20,3 +20,6 @@ typedef struct
 
 /* `whole` is whether every process, host and file could be read. It points into `analysis`. */
 StkVerdict stk_verdict_decide (const StkAnalysis *analysis, gboolean whole);
+
+/* The name used in JSON: "no-problem". */
+const char *stk_verdict_state_to_string (StkVerdictState state);

@@ -23,8 +23,8 @@ static const StkDetail details[] = {
 };
 
 static const char *const explanations[][2] = {
-  { "purpose", "A profile of Python processes, made by Stakeout. Read `findings` first: it names "
-               "the cause. What is not known is null." },
+  { "purpose", "A profile of Python processes, made by Stakeout. Read `verdict` first; `findings` "
+               "names the cause. What is not known is null." },
   { "unit", "The unit of every `total`, `self` and `weight`: samples, or seconds. A sample is one "
             "look at one thread; a process's `rate` says how many are taken each second." },
   { "total", "The weight of all threads, also of those that only waited. A share is a weight "
@@ -32,6 +32,8 @@ static const char *const explanations[][2] = {
   { "findings", "Most important first. Severity `problem` means that something is wrong, `info` "
                 "that it is worth knowing. `pids`, `ids` and `ranks` are the processes at fault, "
                 "not those that wait for them. Shares in `evidence` run from 0 to 1." },
+  { "not_checked", "Kinds of finding that could not be looked for, because the input lacks the "
+                   "evidence. Their absence from `findings` means nothing." },
   { "functions", "The top functions by `self` (in the function itself) and by `total` (with all it "
                  "calls), over all threads. `qualname` adds the class, where known. "
                  "`line` is the busiest line." },
@@ -88,7 +90,7 @@ add_finding (StkJsonWriter *self, const StkFinding *finding)
   JsonBuilder *builder = self->builder;
 
   json_builder_begin_object (builder);
-  stk_json_add_string (builder, "kind", stk_finding_kind_to_string (finding->kind));
+  stk_json_add_string (builder, "kind", finding->rule->name);
   stk_json_add_string (builder, "severity", stk_severity_to_string (finding->severity));
   stk_json_add_string (builder, "summary", finding->summary);
   add_culprits (self, finding);
@@ -108,6 +110,35 @@ add_finding (StkJsonWriter *self, const StkFinding *finding)
   json_builder_end_object (builder);
   stk_json_add_string (builder, "advice", finding->advice);
   json_builder_end_object (builder);
+}
+
+static void
+add_conclusions (StkJsonWriter *self)
+{
+  const StkAnalysis *analysis = self->report->analysis;
+  JsonBuilder *builder = self->builder;
+
+  stk_json_begin_object (builder, "verdict");
+  stk_json_add_string (builder, "state", stk_verdict_state_to_string (self->report->verdict.state));
+  stk_json_add_string (builder, "summary", self->report->verdict.summary);
+  json_builder_end_object (builder);
+
+  stk_json_begin_array (builder, "findings");
+  for (guint i = 0; i < analysis->findings->len; i++)
+    add_finding (self, g_ptr_array_index (analysis->findings, i));
+  json_builder_end_array (builder);
+
+  stk_json_begin_array (builder, "not_checked");
+  for (guint i = 0; i < analysis->not_checked->len; i++)
+    {
+      const StkNotChecked *skipped = &g_array_index (analysis->not_checked, StkNotChecked, i);
+
+      json_builder_begin_object (builder);
+      stk_json_add_string (builder, "kind", skipped->rule->name);
+      stk_json_add_string (builder, "reason", skipped->reason);
+      json_builder_end_object (builder);
+    }
+  json_builder_end_array (builder);
 }
 
 static void
@@ -172,7 +203,6 @@ static char *
 write_document (StkJsonWriter *self, const Tables *tables)
 {
   g_autoptr (JsonBuilder) builder = json_builder_new ();
-  const GPtrArray *findings = self->report->analysis->findings;
 
   self->builder = json_builder_begin_object (builder);
   stk_json_add_string (builder, "format", STK_REPORT_FORMAT);
@@ -181,10 +211,7 @@ write_document (StkJsonWriter *self, const Tables *tables)
   add_explanations (builder);
   stk_json_add_string (builder, "unit", stk_unit_to_string (self->profile->unit));
   stk_json_add_amount (builder, "total", tables->functions->total);
-  stk_json_begin_array (builder, "findings");
-  for (guint i = 0; i < findings->len; i++)
-    add_finding (self, g_ptr_array_index (findings, i));
-  json_builder_end_array (builder);
+  add_conclusions (self);
   add_limits (self);
 
   stk_json_add_rows (self, "functions", tables->functions, G_MAXUINT, 1);

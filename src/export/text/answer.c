@@ -1,4 +1,5 @@
 /* What was found, and how far it can be trusted. */
+#include "analysis/summary/failures.h"
 #include "analysis/summary/stack-groups.h"
 #include "analysis/summary/verdict.h"
 #include "export/text/sections.h"
@@ -40,23 +41,13 @@ add_exit_status (StkPage *self)
 static void
 add_failures (StkPage *self)
 {
-  const StkCapture *capture = self->report->capture;
-  guint count = 0;
+  g_autoptr (GPtrArray) failures = stk_failures_list (self->report);
 
-  for (guint32 i = 0; i < capture->processes->len; i++)
-    {
-      const StkRecordedProcess *process = stk_capture_process (capture, i);
-      g_autofree char *message = stk_recorded_process_dup_message (process);
-
-      if (message == NULL)
-        continue;
-      if (count == 0)
-        stk_document_heading (&self->doc, 2, _ ("Processes that were not recorded in full"));
-      if (count++ < MAX_LISTED)
-        stk_document_item (&self->doc, "%s: %s", stk_report_get_label (self->report, process),
-                           message);
-    }
-  note_omitted (self, count, MAX_LISTED);
+  if (failures->len > 0)
+    stk_document_heading (&self->doc, 2, _ ("Processes that were not recorded in full"));
+  for (guint i = 0; i < MIN (failures->len, MAX_LISTED); i++)
+    stk_document_item (&self->doc, "%s", (char *) g_ptr_array_index (failures, i));
+  note_omitted (self, failures->len, MAX_LISTED);
 }
 
 static void
@@ -66,7 +57,7 @@ add_finding (StkPage *self, const StkFinding *finding)
 
   /* Translators: the placeholder is a heading such as "Straggler" */
   stk_document_heading (&self->doc, 2, is_problem ? _ ("Problem: %s") : _ ("Worth knowing: %s"),
-                        stk_finding_kind_label (finding->kind));
+                        stk_finding_get_label (finding));
   stk_document_paragraph (&self->doc, "%s", finding->summary);
   if (finding->advice != NULL && *finding->advice != '\0')
     stk_document_paragraph (&self->doc, _ ("What to try: %s"), finding->advice);
@@ -89,13 +80,13 @@ stk_section_answer (StkPage *self)
     dump = stk_stack_groups_new (self->report->capture);
 
   stk_document_heading (&self->doc, 1, "%s", self->report->title);
-  if (dump != NULL && dump->summary != NULL)
-    stk_document_paragraph (&self->doc, "%s", dump->summary);
-  else if (verdict.finding == NULL)
+  if (verdict.finding == NULL)
     stk_document_paragraph (&self->doc, "%s", verdict.summary);
 
   for (guint i = 0; i < findings->len; i++)
     add_finding (self, g_ptr_array_index (findings, i));
+  if (dump != NULL && dump->summary != NULL)
+    stk_document_paragraph (&self->doc, "%s", dump->summary);
   add_exit_status (self);
   add_failures (self);
 }
@@ -115,7 +106,7 @@ stk_section_figures (StkPage *self)
       if (!has_heading)
         stk_document_heading (&self->doc, 2, _ ("Evidence"));
       has_heading = TRUE;
-      stk_document_column (&self->doc, stk_finding_kind_label (finding->kind));
+      stk_document_column (&self->doc, stk_finding_get_label (finding));
       stk_document_column (&self->doc, _ ("Value"));
       for (guint j = 0; j < finding->figures->len; j++)
         {
@@ -151,14 +142,14 @@ add_stack_group (StkPage *self, const StkStackGroup *group)
   note_omitted (self, group->members->len, MAX_THREADS_PER_STACK);
 }
 
-/* In a job that moves, where it happened to be at the end says nothing. */
+/* The last dump is worth showing only if the job stood still, or if there is nothing else. */
 static gboolean
 is_standing_still (const StkPage *self)
 {
   const GPtrArray *findings = self->report->analysis->findings;
 
   for (guint i = 0; i < findings->len; i++)
-    if (((StkFinding *) g_ptr_array_index (findings, i))->kind <= STK_FINDING_STUCK)
+    if (((StkFinding *) g_ptr_array_index (findings, i))->rule->means_standstill)
       return TRUE;
   return has_only_dumps (self);
 }

@@ -327,3 +327,9 @@ stk_profile_format_frame (const StkProfile *self, StkFrame frame)
   return stk_format_frame (stk_function_get_label (function), stk_file_shorten (function->file),
                            frame.line);
 }
+
+gboolean
+stk_profile_is_dump (const StkProfile *profile)
+{
+  return g_strcmp0 (profile->format, "py-spy-dump") == 0;
+}

@@ -229,3 +229,6 @@ stk_profile_process (const StkProfile *self, guint32 process)
 {
   return &g_array_index (self->processes, StkProfileProcess, process);
 }
+
+/* Whether it was made of py-spy dumps, with one sample for each thread. */
+gboolean stk_profile_is_dump (const StkProfile *profile);

@@ -1,6 +1,6 @@
 #include "ui/explorer/exploration.h"
 
-#include "ui/explorer/common/categories.h"
+#include "analysis/summary/categories.h"
 #include "ui/explorer/common/worker.h"
 
 struct _StkExploration
@@ -31,7 +31,7 @@ static const struct
 
 typedef struct
 {
-  StkProfile *profile;
+  StkReport *report;
   StkQuery *query;
   StkTree *tree;
   StkTable *table;
@@ -52,14 +52,15 @@ static void
 job_run (gpointer data)
 {
   Job *job = data;
+  StkProfile *profile = job->report->capture->profile;
 
-  job->tree = stk_tree_new (job->profile, job->query);
+  job->tree = stk_tree_new (profile, job->query);
   if (job->query->inverted)
     credit_leaves (job->tree);
-  job->table = stk_table_functions (job->profile, job->query);
+  job->table = stk_table_functions (profile, job->query);
   if (job->by_category)
     {
-      job->categories = stk_categories_of_nodes (job->tree, job->query->inverted);
+      job->categories = stk_categories_of_nodes (job->report->analysis, job->tree, job->query);
       job->function_categories = stk_categories_of_functions (job->tree, job->categories);
     }
 }
@@ -87,7 +88,7 @@ job_free (gpointer data)
 {
   Job *job = data;
 
-  stk_profile_unref (job->profile);
+  stk_report_unref (job->report);
   stk_query_free (job->query);
   g_clear_pointer (&job->tree, stk_tree_unref);
   g_clear_pointer (&job->table, stk_table_free);
@@ -110,7 +111,7 @@ requery (StkExploration *self)
         && stk_view_state_has_process (state, stk_profile_thread (state->profile, i)->process))
       g_array_append_val (state->query.threads, i);
 
-  job->profile = stk_profile_ref (state->profile);
+  job->report = stk_report_ref (state->report);
   job->query = stk_query_copy (&state->query);
   job->by_category = state->by_category;
   state->busy = TRUE;

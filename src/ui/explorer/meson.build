@@ -4,7 +4,6 @@ ui_sources += gnome.compile_resources('explorer-resources', 'explorer.gresource.
                                       c_name: 'stk_explorer')
 ui_sources += files(
   'common/canvas.c',
-  'common/categories.c',
   'common/figures.c',
   'common/legend.c',
   'common/painter.c',

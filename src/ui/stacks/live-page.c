@@ -1,6 +1,6 @@
 #include "ui/stacks/live-page.h"
 
-#include "analysis/summary/analysis.h"
+#include "analysis/summary/analyse.h"
 #include "analysis/summary/failures.h"
 #include "store/writer-async.h"
 #include "ui/explorer/common/worker.h"
@@ -94,7 +94,7 @@ static void
 update_run (gpointer data)
 {
   Update *job = data;
-  g_autoptr (StkAnalysis) analysis = job->parked ? NULL : stk_analysis_new (job->capture);
+  g_autoptr (StkAnalysis) analysis = job->parked ? NULL : stk_analyse (job->capture);
   g_autoptr (GArray) threads = job->parked ? NULL : stk_analysis_working_threads (analysis, NULL);
   StkQuery query = { .threads = threads };
 

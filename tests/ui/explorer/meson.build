@@ -1,4 +1,4 @@
-window_tests += 'ui/explorer/test_views.py'
+window_tests += ['ui/explorer/test_same_answer.py', 'ui/explorer/test_views.py']
 benchmarks += 'ui/explorer/bench_threads.py'
 if import('fs').is_dir(meson.project_source_root() / '../shared/samples')
   release_tests += 'ui/explorer/test_samples.py'

@@ -1,7 +1,7 @@
+#include "analysis/summary/categories.h"
 #include "model/profile/flame.h"
 #include "stage.h"
 #include "support/random-profile.h"
-#include "ui/explorer/common/categories.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/compare-page.h"
 #include "ui/explorer/export.h"
@@ -212,14 +212,56 @@ test_function_takes_its_main_category (void)
       "copy@/site-packages/lib/copy.py:1 40\n"
       "all_reduce@/site-packages/torch/distributed/distributed_c10d.py:1;copy@/site-packages/lib/copy.py:1 30\n"
       "barrier@/site-packages/torch/distributed/distributed_c10d.py:2;copy@/site-packages/lib/copy.py:1 30");
-  g_autoptr (StkTree) tree = stk_tree_new (profile, &(StkQuery){ 0 });
-  g_autoptr (GBytes) of_nodes = stk_categories_of_nodes (tree, FALSE);
+  g_autoptr (StkReport) report = report_of (stk_profile_ref (profile), "copies");
+  g_autoptr (StkTree) tree = stk_tree_new (profile, NULL);
+  g_autoptr (GBytes) of_nodes = stk_categories_of_nodes (report->analysis, tree, &(StkQuery){ 0 });
   g_autoptr (GBytes) of_functions = stk_categories_of_functions (tree, of_nodes);
 
   g_assert_cmpstr (stk_profile_function (profile, 0)->name, ==, "copy");
   g_assert_cmpint (stk_categories_get (of_nodes, stk_tree_find_widest (tree, 0)), ==,
                    STK_CATEGORY_LIBRARIES);
   g_assert_cmpint (stk_categories_get (of_functions, 0), ==, STK_CATEGORY_COMMUNICATION);
+}
+
+/* `nap` looks like work, but its thread used no CPU time. */
+static StkReport *
+report_of_a_sleeper (void)
+{
+  StkProfile *profile = stk_test_profile ("main;nap 200");
+  g_autoptr (StkCapture) capture = stk_capture_new_for_profile (profile);
+  StkRecordedProcess *process = stk_capture_process (capture, 0);
+
+  process->mode = STK_MODE_WALL;
+  process->seconds = 2;
+  stk_profile_thread (profile, 0)->tid = 7;
+  stk_profile_place_span (profile, 0, (StkSpan){ .node = 2, .end = 2, .weight = 200 });
+  stk_recorded_process_add_clock (process, 7)->cpu_seconds = 0;
+  return stk_report_new (capture, "sleeper");
+}
+
+static void
+test_a_wait_without_a_frame_is_waiting_in_every_view (void)
+{
+  g_autoptr (StkReport) report = report_of_a_sleeper ();
+  guint32 waiting = stk_palette_category (STK_CATEGORY_WAITING, FALSE);
+  GtkWidget *page = show_page (report);
+
+  g_assert_cmpfloat (report->analysis->processes[0].categories[STK_CATEGORY_WAITING], ==, 200);
+  for (gboolean inverted = FALSE; inverted <= TRUE; inverted++)
+    {
+      StkQuery query = { .inverted = inverted };
+      g_autoptr (StkTree) tree = stk_tree_new (report->capture->profile, &query);
+      g_autoptr (GBytes) categories = stk_categories_of_nodes (report->analysis, tree, &query);
+
+      g_assert_cmpint (stk_categories_get (categories, inverted ? 1 : 2), ==, STK_CATEGORY_WAITING);
+      g_assert_cmpint (stk_categories_get (categories, inverted ? 2 : 1), ==, STK_CATEGORY_OWN);
+    }
+  act (page, "view.by-category");
+  stage_wait (stage_paints (STK_TYPE_FLAME_GRAPH, waiting)
+              && stage_paints (STK_TYPE_SHEET, waiting));
+  show_view (page, "timeline");
+  stage_wait (stage_paints (STK_TYPE_TIMELINE, waiting));
+  stage_close ();
 }
 
 static void
@@ -372,6 +414,7 @@ main (int argc, char **argv)
   g_test_add_func ("/page/category-is-named", test_category_is_named);
   g_test_add_func ("/page/colours-agree", test_colours_agree);
   g_test_add_func ("/page/main-category", test_function_takes_its_main_category);
+  g_test_add_func ("/page/unseen-wait", test_a_wait_without_a_frame_is_waiting_in_every_view);
   g_test_add_func ("/page/changes-are-searched", test_changes_are_searched_in_any_case);
   g_test_add_func ("/page/export", test_export);
   g_test_add_func ("/page/nothing-sampled", test_nothing_sampled);

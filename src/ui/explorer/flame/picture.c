@@ -2,9 +2,9 @@
 
 #include "ui/explorer/flame/picture.h"
 
+#include "analysis/summary/categories.h"
 #include "base/text.h"
 #include "model/profile/flame.h"
-#include "ui/explorer/common/categories.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 

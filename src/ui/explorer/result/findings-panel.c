@@ -89,9 +89,9 @@ figures_new (StkFindingsPanel *self, const StkFinding *finding)
   return label;
 }
 
-/* Returns the row. Its `lines` box begins with `title_frame`. */
+/* Returns the row. Its `lines` box begins with `title`. */
 static GtkWidget *
-add_row (StkFindingsPanel *self, const char *icon_name, const char *tone, GtkWidget *title_frame,
+add_row (StkFindingsPanel *self, const char *icon_name, const char *tone, GtkWidget *title,
          gboolean at_once)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 10);
@@ -102,10 +102,10 @@ add_row (StkFindingsPanel *self, const char *icon_name, const char *tone, GtkWid
   GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", FALSE, NULL);
 
   gtk_widget_add_css_class (row, tone);
-  gtk_box_append (GTK_BOX (lines), title_frame);
+  gtk_box_append (GTK_BOX (lines), title);
   gtk_box_append (GTK_BOX (box), icon);
   gtk_box_append (GTK_BOX (box), lines);
-  stk_widget_set_label (row, gtk_label_get_text (GTK_LABEL (title_frame)));
+  stk_widget_set_label (row, gtk_label_get_text (GTK_LABEL (title)));
   gtk_list_box_append (self->list, row);
   if (!at_once)
     {
@@ -227,7 +227,7 @@ stk_findings_panel_new (const StkReport *report)
   g_autoptr (GPtrArray) failures = stk_notices_list_failures (report);
   g_autoptr (GPtrArray) problems = stk_notices_list_problems (report);
 
-  if (verdict.finding == NULL && report->capture->profile->total > 0)
+  if (verdict.finding == NULL)
     add_row (self, calm ? "object-select-symbolic" : "dialog-information-symbolic",
              calm ? "calm" : "note", stk_paragraph_new (verdict.summary, "heading"), TRUE);
   for (guint i = 0; i < findings->len; i++)
@@ -240,6 +240,5 @@ stk_findings_panel_new (const StkReport *report)
              report->partial ? "fault" : "note", stk_paragraph_new (problems->pdata[i], "remark"),
              i == 0);
   update_more (self);
-  gtk_widget_set_visible (GTK_WIDGET (self), gtk_list_box_get_row_at_index (self->list, 0) != NULL);
   return GTK_WIDGET (self);
 }

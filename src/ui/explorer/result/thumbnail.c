@@ -2,8 +2,8 @@
 
 #include "ui/explorer/result/thumbnail.h"
 
+#include "analysis/summary/categories.h"
 #include "model/profile/flame.h"
-#include "ui/explorer/common/categories.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/painter.h"
 #include "ui/explorer/common/widgets.h"
@@ -58,7 +58,9 @@ job_run (gpointer data)
   StkQuery query = { .threads = threads, .python_only = stk_profile_starts_on_python (profile) };
   g_autoptr (StkTree) tree = stk_tree_new (profile, &query);
   g_autoptr (GArray) layout = stk_flame_layout (tree, STK_ROOT, 1, MIN_SHARE, 1, MAX_ROWS);
-  g_autoptr (GBytes) categories = job->by_category ? stk_categories_of_nodes (tree, FALSE) : NULL;
+  g_autoptr (GBytes)
+      categories = job->by_category ? stk_categories_of_nodes (job->report->analysis, tree, &query)
+                                    : NULL;
 
   for (guint i = 0; i < layout->len; i++)
     {

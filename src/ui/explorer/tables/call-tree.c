@@ -1,7 +1,7 @@
 #include "config.h"
 
+#include "analysis/summary/categories.h"
 #include "base/order.h"
-#include "ui/explorer/common/categories.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/tables/weights.h"

@@ -2,10 +2,10 @@
 
 #include "ui/explorer/tables/function-table.h"
 
+#include "analysis/summary/categories.h"
 #include "base/order.h"
 #include "model/profile/package.h"
 #include "model/profile/tree.h"
-#include "ui/explorer/common/categories.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/tables/weights.h"

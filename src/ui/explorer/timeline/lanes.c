@@ -1,5 +1,6 @@
 #include "ui/explorer/timeline/lanes.h"
 
+#include "analysis/summary/categories.h"
 #include "base/order.h"
 #include "ui/explorer/common/figures.h"
 
@@ -62,7 +63,6 @@ stk_lanes_measure (StkLanes *self)
   const StkProfile *profile = profile_of (self);
   guint all_rows = 0;
 
-  self->classes = stk_stack_classes_new (profile);
   self->kept = g_new0 (guint32, profile->trie.n_nodes);
   self->depths = g_new0 (guint32, profile->trie.n_nodes);
   for (guint32 i = 1; i < profile->trie.n_nodes; i++)
@@ -98,7 +98,6 @@ stk_lanes_free (StkLanes *self)
   stk_report_unref (self->report);
   stk_query_free (self->query);
   g_array_unref (self->lanes);
-  g_free (self->classes);
   g_free (self->kept);
   g_free (self->depths);
   g_free (self);
@@ -148,6 +147,7 @@ find_span (const GArray *spans, double time)
   return low;
 }
 
+/* With the frames that the query drops. */
 static guint32
 stack_at (const StkLanes *self, const StkLane *lane, double time)
 {
@@ -156,7 +156,7 @@ stack_at (const StkLanes *self, const StkLane *lane, double time)
 
   if (index == spans->len || g_array_index (spans, StkSpan, index).start > time)
     return STK_ROOT;
-  return self->kept[g_array_index (spans, StkSpan, index).node];
+  return g_array_index (spans, StkSpan, index).node;
 }
 
 static guint32
@@ -179,8 +179,9 @@ stk_lanes_find_node (const StkLanes *self, guint row, double time)
 {
   const StkLane *lane = stk_lanes_find (self, row);
 
-  return lane ? frame_at (self, lane, stack_at (self, lane, time), row - lane->first_row)
-              : STK_ROOT;
+  return lane
+             ? frame_at (self, lane, self->kept[stack_at (self, lane, time)], row - lane->first_row)
+             : STK_ROOT;
 }
 
 static guint32
@@ -231,11 +232,32 @@ stk_lanes_dup_name (const StkLanes *self, const StkLane *lane)
                     NULL);
 }
 
+/* What a box shows. Neighbouring columns that show the same are one box. */
+typedef struct
+{
+  guint32 function;
+  StkCategory category;
+} Content;
+
+static Content
+find_content (const StkLanes *self, const StkLane *lane, const StkLanesView *view, guint32 stack,
+              guint32 node)
+{
+  const StkAnalysis *analysis = self->report->analysis;
+  Content content = { function_of (self, node) };
+
+  if (view->fills == NULL && node != STK_ROOT)
+    content.category = node == self->kept[stack]
+                           ? stk_categories_of_stack (analysis, lane->id, stack)
+                           : stk_categories_of_caller (analysis, node);
+  return content;
+}
+
 static void
-draw_box (const StkLanes *self, const StkLanesView *view, guint32 node, int left, int right,
+draw_box (const StkLanes *self, const StkLanesView *view, Content content, int left, int right,
           double top)
 {
-  guint32 function = function_of (self, node);
+  guint32 function = content.function;
   gboolean dark = view->painter->dark;
   graphene_rect_t box = stk_rect (left, top, right - left > STEP ? right - left - 1 : STEP,
                                   view->row_height - 1);
@@ -243,9 +265,8 @@ draw_box (const StkLanes *self, const StkLanesView *view, guint32 node, int left
   if (function == STK_NONE)
     return;
 
-  guint32 fill = view->fills
-                     ? stk_fills_get (view->fills, function, dark)
-                     : stk_palette_category (stk_stack_class_category (self->classes[node]), dark);
+  guint32 fill = view->fills ? stk_fills_get (view->fills, function, dark)
+                             : stk_palette_category (content.category, dark);
 
   stk_painter_frame (view->painter, box, fill, view->matches != NULL && !view->matches[function],
                      stk_painter_fit_name (view->painter,
@@ -263,25 +284,30 @@ draw_levels (const StkLanes *self, const StkLane *lane, const StkLanesView *view
 {
   int n_columns = view->width / STEP + 1;
   g_autofree guint32 *stacks = g_new (guint32, n_columns);
+  g_autofree guint32 *frames = g_new (guint32, n_columns);
   guint last = MIN (lane->first_row + count_lane_rows (lane) - 1, view->last_row);
 
   for (int i = 0; i < n_columns; i++)
-    stacks[i] = stack_at (self, lane, view->start + (i + 0.5) * STEP / view->scale);
+    {
+      stacks[i] = stack_at (self, lane, view->start + (i + 0.5) * STEP / view->scale);
+      frames[i] = self->kept[stacks[i]];
+    }
   for (guint row = last; row > lane->first_row && row >= view->first_row; row--)
     {
       double top = view->top + (double) row * view->row_height;
-      guint32 current = STK_ROOT;
+      Content current = { STK_NONE };
       int left = 0;
 
       for (int i = 0; i < n_columns; i++)
         {
-          guint32 node = frame_at (self, lane, stacks[i], row - lane->first_row);
+          guint32 node = frame_at (self, lane, frames[i], row - lane->first_row);
+          Content content = find_content (self, lane, view, stacks[i], node);
 
-          stacks[i] = node != STK_ROOT ? node : stacks[i];
-          if (function_of (self, node) == function_of (self, current))
+          frames[i] = node != STK_ROOT ? node : frames[i];
+          if (content.function == current.function && content.category == current.category)
             continue;
           draw_box (self, view, current, left, i * STEP, top);
-          current = node;
+          current = content;
           left = i * STEP;
         }
       draw_box (self, view, current, left, view->width, top);

@@ -2,7 +2,6 @@
  * level of calls, and a closed one only the innermost. */
 #pragma once
 
-#include "analysis/classify/stack-class.h"
 #include "ui/explorer/common/painter.h"
 #include "ui/explorer/exploration.h"
 
@@ -26,7 +25,6 @@ typedef struct
    */
   guint32 *kept;
   guint32 *depths;
-  StkStackClass *classes; /* for each node too */
 } StkLanes;
 
 /* Takes `query` over. Call stk_lanes_measure() next, which blocks. */

@@ -1,27 +1,60 @@
-/* The window's actions on running processes. */
 #include "config.h"
 
+#include "ui/job-actions.h"
+
+#include "record/demo.h"
 #include "ui/compat.h"
 #include "ui/dialogs/command.h"
 #include "ui/dialogs/hosts.h"
 #include "ui/dialogs/permission.h"
 #include "ui/dialogs/preferences.h"
 #include "ui/jobs/fleet-summary.h"
+#include "ui/jobs/page.h"
 #include "ui/settings.h"
 #include "ui/stacks/dump-page.h"
 #include "ui/stacks/live-page.h"
-#include "ui/window-private.h"
 
 #include <glib/gi18n.h>
 
 #define DEMO_POLL_MS 250
 
-static void
-show_recording (StkWindow *self, StkRecording *recording)
+/* Dialogs call back with their window, which holds the actions under this key. */
+#define WINDOW_KEY "stk-job-actions"
+
+struct StkJobActions
 {
-  if (stk_window_get_busy_page (self) != NULL)
+  GtkWindow *window;
+  StkPageStack *pages;
+  StkFleet *fleet;
+  StkJobsPage *jobs;
+  StkRecordingPage *recording; /* the latest; weak */
+  StkDemo *demo;
+  guint demo_timer;
+};
+
+StkRecordingPage *
+stk_job_actions_get_busy_page (StkJobActions *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  if (self->recording == NULL || gtk_widget_get_root (GTK_WIDGET (self->recording)) == NULL
+      || !stk_recording_page_is_busy (self->recording))
+    return NULL;
+  return self->recording;
+}
+
+static void
+toast (StkJobActions *self, const char *text)
+{
+  gtk_widget_activate_action (GTK_WIDGET (self->window), "win.toast", "s", text);
+}
+
+static void
+show_recording (StkJobActions *self, StkRecording *recording)
+{
+  if (stk_job_actions_get_busy_page (self) != NULL)
     {
-      stk_window_toast (self, _ ("Another recording is not finished"));
+      toast (self, _ ("Another recording is not finished"));
       return;
     }
   g_set_weak_pointer (&self->recording, STK_RECORDING_PAGE (stk_recording_page_new (recording)));
@@ -31,7 +64,7 @@ show_recording (StkWindow *self, StkRecording *recording)
 static void
 record (GtkWindow *window, StkTargets *targets)
 {
-  StkWindow *self = STK_WINDOW (window);
+  StkJobActions *self = g_object_get_data (G_OBJECT (window), WINDOW_KEY);
   StkRecordOptions options = stk_settings_get_record_options ();
   g_autoptr (StkRecording) recording = stk_recording_new (self->fleet, targets, &options);
 
@@ -41,7 +74,7 @@ record (GtkWindow *window, StkTargets *targets)
 static void
 record_command (GtkWindow *window, const char *const *argv, const char *folder)
 {
-  StkWindow *self = STK_WINDOW (window);
+  StkJobActions *self = g_object_get_data (G_OBJECT (window), WINDOW_KEY);
   StkRecordOptions options = stk_settings_get_record_options ();
   g_autoptr (StkRecording)
       recording = stk_recording_new_for_command (self->fleet, argv, folder, TRUE, &options);
@@ -52,7 +85,7 @@ record_command (GtkWindow *window, const char *const *argv, const char *folder)
 static void
 dump (GtkWindow *window, StkTargets *targets)
 {
-  StkWindow *self = STK_WINDOW (window);
+  StkJobActions *self = g_object_get_data (G_OBJECT (window), WINDOW_KEY);
 
   stk_page_stack_push (self->pages, stk_dump_page_new (self->fleet, targets));
 }
@@ -60,21 +93,21 @@ dump (GtkWindow *window, StkTargets *targets)
 static void
 watch (GtkWindow *window, StkTargets *targets)
 {
-  StkWindow *self = STK_WINDOW (window);
+  StkJobActions *self = g_object_get_data (G_OBJECT (window), WINDOW_KEY);
   StkRecordOptions options = stk_settings_get_record_options ();
 
   stk_page_stack_push (self->pages, stk_live_page_new (self->fleet, targets, &options));
 }
 
 static void
-with_selection (StkWindow *self, StkPermittedFunc func)
+with_selection (StkJobActions *self, StkPermittedFunc func)
 {
   g_autoptr (StkTargets) targets = stk_jobs_page_dup_targets (self->jobs);
 
   if (targets->processes->len == 0)
-    stk_window_toast (self, _ ("Select a job or a process"));
+    toast (self, _ ("Select a job or a process"));
   else
-    stk_ask_permission (GTK_WINDOW (self), self->fleet, targets, func);
+    stk_ask_permission (self->window, self->fleet, targets, func);
 }
 
 static void
@@ -96,75 +129,89 @@ live_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
 }
 
 static void
-command_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+command_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
-  stk_ask_command (self, record_command);
+  StkJobActions *self = user_data;
+
+  stk_ask_command (self->window, record_command);
 }
 
 static void
 stop_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  if (stk_window_get_busy_page (self) != NULL)
-    stk_recording_page_stop (stk_window_get_busy_page (self));
+  if (stk_job_actions_get_busy_page (self) != NULL)
+    stk_recording_page_stop (stk_job_actions_get_busy_page (self));
 }
 
 static void
-search_cb (GSimpleAction *action, GVariant *text, gpointer self)
+search_cb (GSimpleAction *action, GVariant *text, gpointer user_data)
 {
-  stk_jobs_page_search (STK_WINDOW (self)->jobs, g_variant_get_string (text, NULL));
+  StkJobActions *self = user_data;
+
+  stk_jobs_page_search (self->jobs, g_variant_get_string (text, NULL));
 }
 
 static void
-refresh_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+refresh_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
-  stk_fleet_refresh_async (STK_WINDOW (self)->fleet, NULL, NULL, NULL);
+  StkJobActions *self = user_data;
+
+  stk_fleet_refresh_async (self->fleet, NULL, NULL, NULL);
 }
 
 static void
-retry_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+retry_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
-  stk_fleet_retry (STK_WINDOW (self)->fleet);
+  StkJobActions *self = user_data;
+
+  stk_fleet_retry (self->fleet);
   refresh_cb (action, parameter, self);
 }
 
 static void
 unlock_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
-  StkWindow *self = user_data;
+  StkJobActions *self = user_data;
   g_autoptr (StkTargets) targets = stk_fleet_summary_dup_unlockable (self->fleet);
 
-  stk_ask_permission (GTK_WINDOW (self), self->fleet, targets, NULL);
+  stk_ask_permission (self->window, self->fleet, targets, NULL);
 }
 
 static void
-lock_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+lock_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
-  stk_fleet_lock (STK_WINDOW (self)->fleet);
+  StkJobActions *self = user_data;
+
+  stk_fleet_lock (self->fleet);
   refresh_cb (action, parameter, self);
 }
 
 static void
-hosts_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+hosts_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
-  stk_show_hosts (self, STK_WINDOW (self)->fleet);
+  StkJobActions *self = user_data;
+
+  stk_show_hosts (self->window, self->fleet);
 }
 
 static void
-choose_sampler_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+choose_sampler_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
-  stk_choose_sampler (self);
+  StkJobActions *self = user_data;
+
+  stk_choose_sampler (GTK_WIDGET (self->window));
 }
 
 static gboolean
 await_demo (gpointer user_data)
 {
-  StkWindow *self = user_data;
+  StkJobActions *self = user_data;
   StkJob *job = stk_demo_find_job (self->demo, stk_fleet_get_jobs (self->fleet));
 
   if (job != NULL)
     stk_jobs_page_reveal (self->jobs, job);
   else if (!stk_demo_is_running (self->demo))
-    stk_window_toast (self, _ ("The demo job ended early. Check that python3 runs."));
+    toast (self, _ ("The demo job ended early. Check that python3 runs."));
   else if (stk_host_get_state (stk_fleet_get_local (self->fleet)) != STK_HOST_FAILED)
     {
       stk_fleet_refresh_async (self->fleet, NULL, NULL, NULL);
@@ -177,7 +224,7 @@ await_demo (gpointer user_data)
 static void
 demo_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
-  StkWindow *self = user_data;
+  StkJobActions *self = user_data;
   g_autoptr (GError) error = NULL;
 
   g_clear_handle_id (&self->demo_timer, g_source_remove);
@@ -187,21 +234,21 @@ demo_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
       self->demo = stk_demo_start (&error);
     }
   if (self->demo == NULL)
-    stk_alert (GTK_WIDGET (self), _ ("Could Not Start the Demo"), error->message);
+    stk_alert (GTK_WIDGET (self->window), _ ("Could Not Start the Demo"), error->message);
   else
     self->demo_timer = g_timeout_add (DEMO_POLL_MS, await_demo, self);
 }
 
 static void
-sampler_path_changed_cb (StkWindow *self)
+sampler_path_changed_cb (StkFleet *fleet)
 {
   g_autofree char *sampler_path = g_settings_get_string (stk_settings (), "py-spy");
 
-  stk_fleet_set_sampler_path (self->fleet, sampler_path);
+  stk_fleet_set_sampler_path (fleet, sampler_path);
 }
 
-void
-stk_window_init_jobs (StkWindow *self)
+StkJobActions *
+stk_job_actions_new (GtkApplicationWindow *window, StkPageStack *pages)
 {
   static const GActionEntry actions[] = {
     { "record", record_cb },
@@ -220,15 +267,37 @@ stk_window_init_jobs (StkWindow *self)
   };
   g_autofree char *sampler_path = g_settings_get_string (stk_settings (), "py-spy");
   g_auto (GStrv) hosts = g_settings_get_strv (stk_settings (), "hosts");
+  StkJobActions *self;
+
+  g_return_val_if_fail (GTK_IS_APPLICATION_WINDOW (window) && STK_IS_PAGE_STACK (pages), NULL);
+
+  self = g_new0 (StkJobActions, 1);
+  self->window = GTK_WINDOW (window);
+  self->pages = pages;
+  g_object_set_data (G_OBJECT (window), WINDOW_KEY, self);
 
   self->fleet = stk_fleet_new (sampler_path, STK_PROMPT_WINDOW);
   stk_fleet_add (self->fleet, STK_SOURCE_LOCAL, NULL);
   for (guint i = 0; hosts[i] != NULL; i++)
     stk_fleet_add (self->fleet, hosts[i], NULL);
   g_signal_connect_object (stk_settings (), "changed::py-spy", G_CALLBACK (sampler_path_changed_cb),
-                           self, G_CONNECT_SWAPPED);
+                           self->fleet, G_CONNECT_SWAPPED);
 
-  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  g_action_map_add_action_entries (G_ACTION_MAP (window), actions, G_N_ELEMENTS (actions), self);
   self->jobs = STK_JOBS_PAGE (stk_jobs_page_new (self->fleet));
   stk_page_stack_push (self->pages, GTK_WIDGET (self->jobs));
+  return self;
+}
+
+void
+stk_job_actions_free (StkJobActions *self)
+{
+  g_return_if_fail (self != NULL);
+
+  g_object_set_data (G_OBJECT (self->window), WINDOW_KEY, NULL);
+  g_clear_handle_id (&self->demo_timer, g_source_remove);
+  g_clear_pointer (&self->demo, stk_demo_free);
+  g_clear_weak_pointer (&self->recording);
+  g_object_unref (self->fleet);
+  g_free (self);
 }

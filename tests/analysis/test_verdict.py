@@ -1,0 +1,43 @@
+"""The verdict, and the rules that could not run, on each kind of input."""
+
+import pytest
+from support.folders import add_process, analyze, dump, make_job, put
+
+WORK = {"main;work": 300}
+NEED_SAMPLES = {"loader-stall", "straggler", "gil", "stuck", "idle", "blocking", "hot"}
+NEED_WAITS = {"hang", "deadlock", "stuck", "blocking"}
+
+
+def not_checked(report):
+    return {each["kind"]: each["reason"] for each in report["not_checked"]}
+
+
+def test_a_whole_recording_is_checked_for_everything(folder):
+    report = analyze(make_job(folder))
+    assert report["verdict"] == {"state": "problem", "summary": report["findings"][0]["summary"]}
+    assert report["not_checked"] == []
+
+
+@pytest.mark.parametrize(
+    "facts, kinds, words",
+    [({"threads": []}, {"gil"}, "CPU times"), ({"mode": "cpu"}, NEED_WAITS, "waiting threads")],
+)
+def test_missing_evidence_is_named(folder, facts, kinds, words):
+    add_process(folder, 10, WORK, **facts)
+    reasons = not_checked(analyze(folder))
+    assert set(reasons) == kinds
+    assert all(words in reason for reason in reasons.values())
+
+
+def test_a_dump_stands_in_for_waiting_threads(folder):
+    add_process(folder, 10, WORK, mode="cpu")
+    put(folder / "dump/pid-10.json", dump(10, "main;work"))
+    assert set(not_checked(analyze(folder))) == NEED_WAITS & NEED_SAMPLES
+
+
+def test_a_dump_alone_never_clears_a_job(folder):
+    put(folder / "dump/pid-10.json", dump(10, "main;work"))
+    for path in (folder, folder / "dump/pid-10.json"):
+        report = analyze(path)
+        assert report["verdict"]["state"] == "inconclusive"
+        assert set(not_checked(report)) == NEED_SAMPLES
