@@ -2,9 +2,9 @@
 # The distribution's packages, by purpose. Names are Debian's unless the variable says otherwise.
 
 build_packages='gcc libc6-dev meson ninja-build pkgconf gettext libxml2-utils libglib2.0-dev
-  libjson-glib-dev libyajl-dev librsvg2-dev librsvg2-common libhdf5-dev libgtk-4-dev
-  libadwaita-1-dev libgtksourceview-5-dev adwaita-icon-theme fonts-cantarell desktop-file-utils
-  shared-mime-info ca-certificates python3'
+  libjson-glib-dev libyajl-dev librsvg2-dev librsvg2-common libhdf5-dev liblzf-dev
+  libgtk-4-dev libadwaita-1-dev libgtksourceview-5-dev adwaita-icon-theme fonts-cantarell
+  desktop-file-utils shared-mime-info ca-certificates python3'
 
 lint_packages='git clang-format clang-tidy shellcheck mypy'
 
@@ -25,18 +25,18 @@ flatpak_packages='flatpak flatpak-builder elfutils unzip ca-certificates'
 deb_packages='build-essential debhelper'
 
 fedora_packages='gcc glibc-static meson gettext libxml2 json-glib-devel yajl-devel librsvg2-devel
-  hdf5-devel gtk4-devel libadwaita-devel gtksourceview5-devel desktop-file-utils'
+  hdf5-devel liblzf-devel gtk4-devel libadwaita-devel gtksourceview5-devel desktop-file-utils'
 
-arch_packages='base-devel meson glib2-devel json-glib yajl librsvg hdf5 gtk4 libadwaita
+arch_packages='base-devel meson glib2-devel json-glib yajl librsvg hdf5 liblzf gtk4 libadwaita
   gtksourceview5 desktop-file-utils'
 
 suse_packages='gcc glibc-devel-static meson gettext-tools libxml2-tools json-glib-devel
-  libyajl-devel librsvg-devel hdf5-devel gtk4-devel libadwaita-devel gtksourceview5-devel
-  desktop-file-utils'
+  libyajl-devel librsvg-devel hdf5-devel liblzf-devel gtk4-devel libadwaita-devel
+  gtksourceview5-devel desktop-file-utils'
 
 # From conda-forge, for the test on the newest GTK.
-newest_gtk_packages='gtk4 libadwaita gtksourceview librsvg json-glib glib yajl hdf5 pkg-config
-  expat zlib liblzma-devel libxml2-devel xorg-xorgproto'
+newest_gtk_packages='gtk4 libadwaita gtksourceview librsvg json-glib glib yajl hdf5 liblzf
+  pkg-config expat zlib liblzma-devel libxml2-devel xorg-xorgproto'
 
 # From conda-forge, beside Debian's own Python.
 python_versions='3.9'

@@ -11,7 +11,6 @@ core_sources += files(
   'input/json-pull.c',
   'input/json-tokens.c',
   'input/labels.c',
-  'input/lzf.c',
   'input/marshal.c',
   'input/preamble.c',
   'input/reader.c',
@@ -19,6 +18,7 @@ core_sources += files(
   'input/text-table.c',
   'input/thread-keys.c',
   'input/units.c',
+  'read-options.c',
   'read.c',
   'readers/austin.c',
   'readers/callgrind.c',
@@ -47,6 +47,7 @@ core_sources += files(
   'writers/dump.c',
   'writers/marked-tree.c',
   'writers/picture.c',
+  'writers/sink.c',
   'writers/speedscope.c',
   'writers/spelling.c',
   'writers/svg.c',
@@ -60,9 +61,10 @@ core_deps += [
 ]
 
 hdf5 = dependency('hdf5', language: 'c', required: get_option('hdf5'))
-if hdf5.found()
+lzf = dependency('liblzf', required: get_option('hdf5'))
+if hdf5.found() and lzf.found()
   core_sources += files('readers/hdf5-file.c', 'readers/scope-hdf5.c')
-  core_deps += hdf5
+  core_deps += [hdf5, lzf]
 else
   core_sources += files('readers/scope-hdf5-absent.c')
 endif

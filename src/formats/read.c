@@ -113,6 +113,7 @@ stk_read_file (GFile *file, const StkReadOptions *options, StkReadNotes *notes,
   g_autofree char *name = NULL;
 
   g_return_val_if_fail (G_IS_FILE (file), NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   stream = g_file_read (file, cancellable, error);
   if (stream == NULL)
@@ -132,6 +133,8 @@ stk_read_stream (GInputStream *stream, const char *name, const StkReadOptions *o
   g_autoptr (StkReader) reader = NULL;
 
   g_return_val_if_fail (G_IS_INPUT_STREAM (stream), NULL);
+  g_return_val_if_fail (name != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   reader = stk_reader_new (stream, 0, name, options, cancellable);
   return read_profile (reader, notes, error);
@@ -145,15 +148,10 @@ stk_read_bytes (GBytes *bytes, const char *name, const StkReadOptions *options, 
   g_autoptr (StkReader) reader = NULL;
 
   g_return_val_if_fail (bytes != NULL, NULL);
+  g_return_val_if_fail (name != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   stream = g_memory_input_stream_new_from_bytes (bytes);
   reader = stk_reader_new (stream, g_bytes_get_size (bytes), name, options, cancellable);
   return read_profile (reader, notes, error);
-}
-
-void
-stk_read_notes_clear (StkReadNotes *self)
-{
-  g_clear_pointer (&self->warnings, g_strfreev);
-  g_clear_pointer (&self->damage, g_free);
 }

@@ -3,8 +3,6 @@
 #include "formats/writers/marked-tree.h"
 #include "formats/writers/writers.h"
 
-#define PIECE_SIZE (256 * 1024)
-
 static const struct
 {
   const char *name;
@@ -21,6 +19,8 @@ static const struct
 gboolean
 stk_output_from_name (const char *name, StkOutput *output)
 {
+  g_return_val_if_fail (output != NULL, FALSE);
+
   for (guint i = 0; i < G_N_ELEMENTS (outputs); i++)
     if (g_strcmp0 (name, outputs[i].name) == 0)
       {
@@ -33,35 +33,9 @@ stk_output_from_name (const char *name, StkOutput *output)
 const char *
 stk_output_suffix (StkOutput output)
 {
+  g_return_val_if_fail (output < G_N_ELEMENTS (outputs), NULL);
+
   return outputs[output].suffix;
-}
-
-static void
-flush (StkSink *sink)
-{
-  if (sink->error == NULL)
-    g_output_stream_write_all (sink->stream, sink->text->str, sink->text->len, NULL,
-                               sink->cancellable, &sink->error);
-  g_string_truncate (sink->text, 0);
-}
-
-gboolean
-stk_sink_drain (StkSink *self)
-{
-  if (self->text->len >= PIECE_SIZE)
-    flush (self);
-  return self->error == NULL;
-}
-
-static gboolean
-finish (StkSink *sink, GError **error)
-{
-  flush (sink);
-  g_string_free (sink->text, TRUE);
-  if (sink->error == NULL)
-    return TRUE;
-  g_propagate_error (error, sink->error);
-  return FALSE;
 }
 
 static gboolean
@@ -78,7 +52,10 @@ stk_write_tree (GOutputStream *stream, StkOutput output, const StkTree *tree,
   g_autoptr (GBytes) svg = NULL;
   StkSink sink;
 
+  g_return_val_if_fail (G_IS_OUTPUT_STREAM (stream), FALSE);
   g_return_val_if_fail (is_picture (output), FALSE);
+  g_return_val_if_fail (tree != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   drawn.still |= output != STK_OUTPUT_SVG;
   svg = stk_svg_from_tree (tree, &drawn);
@@ -87,8 +64,11 @@ stk_write_tree (GOutputStream *stream, StkOutput output, const StkTree *tree,
                                       NULL, cancellable, error);
 
   sink = (StkSink){ g_string_new (NULL), stream, cancellable };
-  stk_write_picture (&sink, output, svg);
-  return finish (&sink, error);
+  if (output == STK_OUTPUT_PNG)
+    stk_write_png (&sink, svg);
+  else
+    stk_write_pdf (&sink, svg);
+  return stk_sink_finish (&sink, error);
 }
 
 gboolean
@@ -97,6 +77,11 @@ stk_write_profile (GOutputStream *stream, StkOutput output, StkProfile *profile,
                    GError **error)
 {
   StkSink sink;
+
+  g_return_val_if_fail (G_IS_OUTPUT_STREAM (stream), FALSE);
+  g_return_val_if_fail (output < G_N_ELEMENTS (outputs), FALSE);
+  g_return_val_if_fail (profile != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   if (is_picture (output))
     {
@@ -112,5 +97,5 @@ stk_write_profile (GOutputStream *stream, StkOutput output, StkProfile *profile,
     stk_write_speedscope (&sink, profile, query, options != NULL ? options->title : NULL);
   else
     stk_write_csv (&sink, profile, query);
-  return finish (&sink, error);
+  return stk_sink_finish (&sink, error);
 }

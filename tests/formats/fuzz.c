@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "formats/input/lzf.h"
+#include "formats/read.h"
 #include "formats/readers/readers.h"
 #include "formats/readers/samply-symbols.h"
 #include "formats/write.h"
@@ -17,16 +17,6 @@ read_symbols (StkReader *reader)
     stk_symbols_look_up (symbols, "libc.so.6", 16);
 }
 
-static void
-read_lzf (StkReader *reader)
-{
-  gsize length;
-  const char *data = stk_reader_load (reader, &length);
-  g_autoptr (GByteArray) plain = stk_lzf_unpack ((const guint8 *) data, length, 100000);
-
-  g_assert_true (plain == NULL || plain->len <= 100000);
-}
-
 static const struct
 {
   const char *name;
@@ -39,7 +29,6 @@ static const struct
   { "collapsed", stk_read_collapsed },
   { "dump", stk_read_dump },
   { "firefox", stk_read_firefox },
-  { "lzf", read_lzf },
   { "perf-script", stk_read_perf_script },
   { "pstats", stk_read_pstats },
   { "samply-symbols", read_symbols },

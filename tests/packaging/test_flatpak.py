@@ -48,18 +48,19 @@ def make_wheel(path):
 
 
 def copy_libraries(tree):
-    """Fill a folder with yajl, HDF5, and what they and py-spy load."""
+    """Fill a folder with yajl, HDF5, liblzf, and what they and py-spy load."""
     (tree / "lib/pkgconfig").mkdir(parents=True)
-    for name, headers in (("yajl", "/usr/include/yajl"), ("hdf5", "/usr/include/hdf5/serial")):
-        shutil.copytree(headers, tree / "include" / name)
+    for name, headers in (("yajl", "yajl"), ("hdf5", "hdf5/serial"), ("liblzf", "liblzf")):
+        shutil.copytree(Path("/usr/include", headers), tree / "include" / name)
+        stem = name.removeprefix("lib")
         libdir = run("pkg-config", "--keep-system-libs", "--libs-only-L", name).strip()[2:]
-        library = Path(libdir) / f"lib{name}.so"
+        library = Path(libdir) / f"lib{stem}.so"
         soname = re.search(r"SONAME +(\S+)", run("objdump", "-p", library))[1]
         shutil.copy(library, tree / "lib" / soname)
         (tree / "lib" / library.name).symlink_to(soname)
         (tree / f"lib/pkgconfig/{name}.pc").write_text(
             f"Name: {name}\nDescription: {name}\nVersion: {run('pkg-config', '--modversion', name)}"
-            f"Cflags: -I/app/include/{name}\nLibs: -L/app/lib -Wl,-rpath-link,/app/lib -l{name}\n"
+            f"Cflags: -I/app/include/{name}\nLibs: -L/app/lib -Wl,-rpath-link,/app/lib -l{stem}\n"
         )
         for needed in map(Path, libraries_of(library)):
             if not flatpak.has_library(needed.name):
@@ -71,8 +72,8 @@ def copy_libraries(tree):
 
 def make_local(path):
     manifest = json.loads(path.read_text())
-    py_spy, yajl, hdf5, app = manifest["modules"]
-    assert (yajl["name"], hdf5["name"]) == ("yajl", "hdf5")
+    py_spy, *replaced, app = manifest["modules"]
+    assert [module["name"] for module in replaced] == ["yajl", "hdf5", "liblzf"]
 
     make_wheel(path.parent / "py-spy.whl")
     wheel = {key: py_spy["sources"][0][key] for key in ("type", "archive-type", "strip-components")}

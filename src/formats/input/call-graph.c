@@ -1,7 +1,6 @@
 #include "formats/input/call-graph.h"
 
 #include "base/order.h"
-#include "formats/input/estimate.h"
 #include "formats/input/thread-keys.h"
 
 StkCallGraph *
@@ -210,7 +209,7 @@ state (StkProfile *profile, guint32 thread, guint32 caller, guint32 callee, StkC
 }
 
 void
-stk_call_graph_finish (StkCallGraph *self)
+stk_call_graph_state_figures (const StkCallGraph *self)
 {
   StkProfile *profile = self->reader->profile;
   guint32 thread = stk_reader_only_thread (self->reader);
@@ -224,7 +223,4 @@ stk_call_graph_finish (StkCallGraph *self)
 
       state (profile, thread, call->caller, call->callee, call->cost);
     }
-
-  stk_estimate_stacks (self, thread);
-  profile->caveats |= STK_CAVEAT_ESTIMATED_STACKS;
 }

@@ -48,8 +48,8 @@ void stk_call_graph_sort (StkCallGraph *self);
 /* For a format that states no totals: own cost plus calls, with recursion counted once. */
 void stk_call_graph_derive_totals (StkCallGraph *self);
 
-/* Fills the profile. Each function's stacks add up to its own cost. */
-void stk_call_graph_finish (StkCallGraph *self);
+/* Gives the profile the figures of each function and call. estimate.h adds the stacks. */
+void stk_call_graph_state_figures (const StkCallGraph *self);
 
 static inline StkGraphFunction *
 stk_call_graph_function (const StkCallGraph *self, guint32 function)

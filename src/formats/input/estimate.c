@@ -1,5 +1,7 @@
 #include "formats/input/estimate.h"
 
+#include "formats/input/thread-keys.h"
+
 #include <math.h>
 
 /* The number of paths can be exponential. A function that has a place already gets a further one
@@ -127,8 +129,9 @@ walk_from_roots (Estimate *self)
 }
 
 void
-stk_estimate_stacks (const StkCallGraph *graph, guint32 thread)
+stk_estimate_stacks (const StkCallGraph *graph)
 {
+  guint32 thread = stk_reader_only_thread (graph->reader);
   g_autofree Flow *flows = g_new0 (Flow, graph->functions->len);
   g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (Visit));
   g_autoptr (GArray) visits = g_array_new (FALSE, FALSE, sizeof (Visit));
@@ -159,4 +162,5 @@ stk_estimate_stacks (const StkCallGraph *graph, guint32 thread)
                                   * (visit.share / flows[visit.function].placed),
                               fmin (round (visit.calls), G_MAXUINT32));
     }
+  graph->reader->profile->caveats |= STK_CAVEAT_ESTIMATED_STACKS;
 }

@@ -4,4 +4,5 @@
 
 #include "formats/input/call-graph.h"
 
-void stk_estimate_stacks (const StkCallGraph *graph, guint32 thread);
+/* Each function's stacks add up to its own cost. */
+void stk_estimate_stacks (const StkCallGraph *graph);

@@ -1,7 +1,10 @@
 /* The bytes of a file, unpacked and as UTF-8, through a buffer that grows on demand. */
 #pragma once
 
-#include "formats/read.h"
+#include "formats/error.h"
+#include "formats/read-options.h"
+
+#include <gio/gio.h>
 
 typedef struct StkFeed StkFeed;
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/input/feed.h"
+#include "model/profile/profile.h"
 
 typedef struct
 {

@@ -1,7 +1,7 @@
 /* Callgrind's format, as yappi, pyprof2calltree and Valgrind write it. The first event is read. */
 #include "config.h"
 
-#include "formats/input/call-graph.h"
+#include "formats/input/estimate.h"
 #include "formats/input/frames.h"
 #include "formats/input/units.h"
 #include "formats/readers/readers.h"
@@ -270,5 +270,6 @@ stk_read_callgrind (StkReader *reader)
   stk_reader_forget_place (reader);
   stk_call_graph_sort (graph);
   stk_call_graph_derive_totals (graph);
-  stk_call_graph_finish (graph);
+  stk_call_graph_state_figures (graph);
+  stk_estimate_stacks (graph);
 }

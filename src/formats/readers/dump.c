@@ -40,6 +40,8 @@ stk_dump_read (GBytes *bytes, const char *name, GError **error)
   g_autoptr (GPtrArray) dumps = NULL;
 
   g_return_val_if_fail (bytes != NULL, NULL);
+  g_return_val_if_fail (name != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   stream = g_memory_input_stream_new_from_bytes (bytes);
   reader = stk_reader_new (stream, g_bytes_get_size (bytes), name, NULL, NULL);

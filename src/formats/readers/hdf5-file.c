@@ -2,14 +2,17 @@
 
 #include "formats/readers/hdf5-file.h"
 
-#include "formats/input/lzf.h"
 #include "formats/limits.h"
 
 #include <glib/gi18n.h>
 #include <hdf5.h>
+#include <lzf.h>
 #include <string.h>
 
 #define LZF_FILTER 32000
+
+/* The place among the filter's settings where h5py notes the size of an unpacked chunk. */
+#define LZF_CHUNK_SIZE_SETTING 2
 
 struct StkHdf5
 {
@@ -54,14 +57,20 @@ static size_t
 lzf_cb (unsigned flags, size_t n_settings, const unsigned *settings, size_t length,
         size_t *capacity, void **buffer)
 {
-  g_autoptr (GByteArray) plain = stk_lzf_unpack (*buffer, length, STK_MAX_LOADED_SIZE);
-  void *copy = plain != NULL && plain->len > 0 ? H5allocate_memory (plain->len, FALSE) : NULL;
+  size_t size = n_settings > LZF_CHUNK_SIZE_SETTING ? settings[LZF_CHUNK_SIZE_SETTING] : 0;
+  void *plain;
 
-  if (copy == NULL)
+  if (length == 0 || size == 0 || size > STK_MAX_LOADED_SIZE)
     return 0;
+  plain = H5allocate_memory (size, FALSE);
+  if (plain == NULL || lzf_decompress (*buffer, length, plain, size) != size)
+    {
+      H5free_memory (plain);
+      return 0;
+    }
   H5free_memory (*buffer);
-  *buffer = memcpy (copy, plain->data, plain->len);
-  return *capacity = plain->len;
+  *buffer = plain;
+  return *capacity = size;
 }
 
 static hid_t

@@ -5,7 +5,7 @@
  */
 #include "config.h"
 
-#include "formats/input/call-graph.h"
+#include "formats/input/estimate.h"
 #include "formats/input/frames.h"
 #include "formats/input/marshal.h"
 #include "formats/readers/readers.h"
@@ -175,5 +175,6 @@ stk_read_pstats (StkReader *reader)
 
   reader->profile->unit = STK_UNIT_SECONDS;
   stk_call_graph_sort (graph);
-  stk_call_graph_finish (graph);
+  stk_call_graph_state_figures (graph);
+  stk_estimate_stacks (graph);
 }

@@ -59,6 +59,8 @@ stk_dump_write (const StkDump *dump, gboolean with_locals)
   g_autoptr (JsonBuilder) builder = json_builder_new ();
   char *text;
 
+  g_return_val_if_fail (dump != NULL, NULL);
+
   json_builder_begin_array (builder);
   for (guint i = 0; i < dump->threads->len; i++)
     add_thread (builder, dump->pid, &g_array_index (dump->threads, StkDumpThread, i), with_locals);

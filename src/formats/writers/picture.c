@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "formats/error.h"
 #include "formats/writers/writers.h"
 
 #include <cairo-pdf.h>
@@ -32,14 +33,14 @@ check (StkSink *sink, cairo_status_t status)
 }
 
 static void
-draw (StkSink *sink, StkOutput output, RsvgHandle *handle)
+draw (StkSink *sink, RsvgHandle *handle, cairo_surface_type_t type)
 {
   g_autoptr (cairo_surface_t) surface = NULL;
   g_autoptr (cairo_t) cr = NULL;
   RsvgRectangle page = { 0 };
 
   rsvg_handle_get_intrinsic_size_in_pixels (handle, &page.width, &page.height);
-  if (output == STK_OUTPUT_PDF)
+  if (type == CAIRO_SURFACE_TYPE_PDF)
     surface = cairo_pdf_surface_create_for_stream (write_cb, sink, page.width, page.height);
   else
     surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, page.width, page.height);
@@ -50,20 +51,32 @@ draw (StkSink *sink, StkOutput output, RsvgHandle *handle)
   if (!rsvg_handle_render_document (handle, cr, &page, &sink->error))
     return;
 
-  if (output == STK_OUTPUT_PNG)
+  if (type == CAIRO_SURFACE_TYPE_IMAGE)
     check (sink, cairo_surface_write_to_png_stream (surface, write_cb, sink));
   cairo_surface_finish (surface);
   check (sink, cairo_surface_status (surface));
 }
 
-void
-stk_write_picture (StkSink *sink, StkOutput output, GBytes *svg)
+static void
+write_picture (StkSink *sink, GBytes *svg, cairo_surface_type_t type)
 {
   g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_bytes (svg);
   RsvgHandle *handle = rsvg_handle_new_from_stream_sync (stream, NULL, RSVG_HANDLE_FLAG_UNLIMITED,
                                                          sink->cancellable, &sink->error);
 
   if (handle != NULL)
-    draw (sink, output, handle);
+    draw (sink, handle, type);
   g_clear_object (&handle);
+}
+
+void
+stk_write_pdf (StkSink *sink, GBytes *svg)
+{
+  write_picture (sink, svg, CAIRO_SURFACE_TYPE_PDF);
+}
+
+void
+stk_write_png (StkSink *sink, GBytes *svg)
+{
+  write_picture (sink, svg, CAIRO_SURFACE_TYPE_IMAGE);
 }

@@ -228,8 +228,11 @@ stk_svg_from_tree (const StkTree *tree, const StkSvgOptions *options)
 {
   G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   g_autoptr (GArray) boxes = NULL;
-  Drawing drawing = { g_string_new (NULL), tree, .counting = stk_counting_choose (tree->profile) };
+  Drawing drawing;
 
+  g_return_val_if_fail (tree != NULL, NULL);
+
+  drawing = (Drawing){ g_string_new (NULL), tree, .counting = stk_counting_choose (tree->profile) };
   if (options != NULL)
     drawing.options = *options;
   drawing.options.width = drawing.options.width > 0 ? MAX (drawing.options.width, MIN_WIDTH)
@@ -249,7 +252,10 @@ stk_svg_from_tree (const StkTree *tree, const StkSvgOptions *options)
 GBytes *
 stk_svg_from_profile (StkProfile *profile, const StkQuery *query, const StkSvgOptions *options)
 {
-  g_autoptr (StkTree) tree = stk_tree_new_marked (profile, query);
+  g_autoptr (StkTree) tree = NULL;
 
+  g_return_val_if_fail (profile != NULL, NULL);
+
+  tree = stk_tree_new_marked (profile, query);
   return stk_svg_from_tree (tree, options);
 }

@@ -1,0 +1,35 @@
+/* What goes into reading a file, and what comes out beside the profile. */
+#pragma once
+
+#include <glib.h>
+
+/* Called on the reading thread, about once a megabyte. `fraction` is -1 if the size is unknown. */
+typedef void (*StkReadProgress) (double fraction, gpointer data);
+
+/* All zeroes, or NULL, are the defaults. */
+typedef struct
+{
+  /* The name of the format, where it is known; NULL to recognise it. */
+  const char *format;
+  /* Count py-spy's speedscope files in samples, not seconds. `interval` keeps the rate. */
+  gboolean count_samples;
+  /* Leave out the spans, which take most of the memory and which only a timeline needs. */
+  gboolean skip_order;
+  /* Open no file but this one (samply's symbols lie beside a profile), and run no program (perf).
+   * For files inside a report folder. */
+  gboolean self_contained;
+  StkReadProgress progress;
+  gpointer progress_data;
+} StkReadOptions;
+
+/* What the user has to be told about a file that was read: translated sentences that name it.
+ * Start with `g_auto (StkReadNotes) notes = { 0 }`, and use one for each file. */
+typedef struct
+{
+  GStrv warnings; /* oddities that were mended; NULL when there are none */
+  char *damage;   /* set when the profile is only the usable part: where, why, what is missing */
+} StkReadNotes;
+
+void stk_read_notes_clear (StkReadNotes *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (StkReadNotes, stk_read_notes_clear)
