@@ -176,7 +176,11 @@ need_conda_environment() {
 # Prints a folder that holds python-VERSION for each version that the tests read.
 need_pythons() {
   for version in $python_versions; do
-    need_conda_environment "python-$version" "python=$version" >/dev/null || return
+    case $version in
+    *t) package=python-freethreading=${version%t} ;;
+    *) package=python=$version ;;
+    esac
+    need_conda_environment "python-$version" "$package" >/dev/null || return
   done
   need_cache
 }

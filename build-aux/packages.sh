@@ -38,5 +38,5 @@ suse_packages='gcc glibc-devel-static meson gettext-tools libxml2-tools json-gli
 newest_gtk_packages='gtk4 libadwaita gtksourceview librsvg json-glib glib yajl hdf5 liblzf
   pkg-config expat zlib liblzma-devel libxml2-devel xorg-xorgproto'
 
-# From conda-forge, beside Debian's own Python.
-python_versions='3.9'
+# From conda-forge, beside Debian's own Python. Those with a t are free-threaded.
+python_versions='3.9 3.10 3.12 3.13 3.13t 3.14 3.14t 3.15'

@@ -11,8 +11,8 @@ ui_sources = []
 ui_deps = []
 src_inc = include_directories('.')
 
-foreach layer : ['base', 'agent', 'process', 'host', 'model', 'formats', 'samplers', 'analysis',
-                 'export', 'store', 'record', 'cli']
+foreach layer : ['base', 'agent', 'probe', 'process', 'host', 'model', 'formats', 'samplers',
+                 'analysis', 'export', 'store', 'record', 'cli']
   subdir(layer)
 endforeach
 if get_option('gui')
@@ -38,6 +38,15 @@ foreach name, sources : {'stakeout-agent': agent_sources, 'stakeout-run': run_so
     install_dir: get_option('libexecdir'),
   )
 endforeach
+
+# The job pays for each of the probe's ticks, so every build optimises it.
+programs += executable('stakeout-probe', probe_sources,
+  c_args: ['-fno-sanitize=all'],
+  link_args: static_agent ? ['-static', '-fno-sanitize=all'] : ['-fno-sanitize=all'],
+  override_options: ['optimization=2'],
+  install: true,
+  install_dir: get_option('libexecdir'),
+)
 
 programs += executable('stakeout-cli', cli_sources, dependencies: core_dep, install: true)
 

@@ -21,8 +21,8 @@ test_env = {
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 }
 
-foreach folder : ['base', 'agent', 'process', 'host', 'model', 'formats', 'samplers', 'analysis',
-                  'store', 'record', 'cli', 'packaging']
+foreach folder : ['base', 'agent', 'probe', 'process', 'host', 'model', 'formats', 'samplers',
+                  'analysis', 'store', 'record', 'cli', 'packaging']
   subdir(folder)
 endforeach
 if get_option('gui')

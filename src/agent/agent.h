@@ -4,9 +4,11 @@
 
 #include "agent/protocol.h"
 
+#include <dirent.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 #define STAT_START_TIME 22
@@ -50,6 +52,10 @@ ssize_t read_file (int folder, const char *name, char *text, size_t size);
 ssize_t read_link (int folder, const char *name, char path[PATH_MAX]);
 
 int open_process (pid_t pid);
+DIR *open_folder (int folder, const char *name);
+FILE *open_stream (int folder, const char *name);
+/* The id of a process or thread in its own namespace. `process` is its folder in /proc. */
+pid_t find_own_id (int process, pid_t id);
 bool starts_with (const char *text, const char *prefix);
 const char *base_name (const char *path);
 bool join_path (char path[PATH_MAX], const char *folder, size_t length, const char *name);

@@ -122,3 +122,43 @@ now_ms (void)
   clock_gettime (CLOCK_MONOTONIC, &now);
   return (int64_t) now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
+
+DIR *
+open_folder (int folder, const char *name)
+{
+  int fd = openat (folder, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  DIR *opened = fd >= 0 ? fdopendir (fd) : NULL;
+
+  if (fd >= 0 && opened == NULL)
+    close (fd);
+  return opened;
+}
+
+FILE *
+open_stream (int folder, const char *name)
+{
+  int fd = openat (folder, name, O_RDONLY | O_CLOEXEC);
+  FILE *opened = fd >= 0 ? fdopen (fd, "r") : NULL;
+
+  if (fd >= 0 && opened == NULL)
+    close (fd);
+  return opened;
+}
+
+pid_t
+find_own_id (int process, pid_t id)
+{
+  FILE *status = open_stream (process, "status");
+  char line[512];
+
+  if (status == NULL)
+    return id;
+  while (fgets (line, sizeof line, status) != NULL)
+    if (starts_with (line, "NSpid:\t"))
+      {
+        id = (pid_t) strtol (strrchr (line, '\t'), NULL, 10);
+        break;
+      }
+  fclose (status);
+  return id;
+}

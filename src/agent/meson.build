@@ -1,4 +1,5 @@
 agent_sources += files(
+  'cgroup.c',
   'command.c',
   'details.c',
   'elf.c',
@@ -7,13 +8,22 @@ agent_sources += files(
   'libraries.c',
   'list.c',
   'main.c',
+  'programs/probe-link.c',
+  'programs/probe-path.c',
+  'programs/probe-run.c',
   'programs/programs.c',
   'programs/py-spy-path.c',
   'programs/py-spy-run.c',
+  'programs/spawn.c',
   'reply.c',
   'request.c',
   'runs.c',
   'threads.c',
   'trust.c',
+  'waits/budget.c',
+  'waits/owners.c',
+  'waits/peers.c',
+  'waits/sockets.c',
+  'waits/waits.c',
 )
 run_sources = files('starter/keeper.c', 'starter/main.c', 'starter/spares.c')

@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 /* Any change to this file needs a new number. */
-#define STK_PROTOCOL "stakeout-agent protocol 2"
+#define STK_PROTOCOL "stakeout-agent protocol 3"
 #define STK_GREETING "\n" STK_PROTOCOL "\n"
 
 enum
@@ -46,6 +46,7 @@ typedef enum
 typedef enum
 {
   STK_PROGRAM_PY_SPY,
+  STK_PROGRAM_PROBE, /* its DATA is a trace without the magic, sent as it comes; it has no THREAD */
   STK_N_PROGRAMS,
 } StkProgram;
 
@@ -74,6 +75,7 @@ typedef enum
   STK_RUN_LOCALS = 1 << 5,       /* dump */
   STK_RUN_SUBPROCESSES = 1 << 6, /* record: a command with all its processes; see spare.h */
   STK_RUN_CLOCKS_ONLY = 1 << 7,  /* record: no sampler, only the THREAD replies */
+  STK_RUN_SEGMENTS = 1 << 8,     /* record: the probe's trace starts afresh every few seconds */
 } StkRunFlags;
 
 typedef enum

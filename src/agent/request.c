@@ -3,7 +3,7 @@
 #define COMMON_FLAGS (STK_RUN_BLOCKING | STK_RUN_NATIVE)
 #define RECORD_FLAGS                                                                               \
   (COMMON_FLAGS | STK_RUN_IDLE | STK_RUN_GIL | STK_RUN_SVG | STK_RUN_SUBPROCESSES                  \
-   | STK_RUN_CLOCKS_ONLY)
+   | STK_RUN_CLOCKS_ONLY | STK_RUN_SEGMENTS)
 #define DUMP_FLAGS (COMMON_FLAGS | STK_RUN_LOCALS)
 
 _Static_assert(STK_N_RUN_VALUES * 8 <= STK_MAX_REQUEST, "a run must fit in a request");

@@ -37,7 +37,7 @@ def test_the_agent_cross_compiles_for_aarch64_and_runs(folder):
     run(
         *("aarch64-linux-gnu-gcc", "-O2", "-static", "-pthread", "-D_GNU_SOURCE"),
         *("-Wall", "-Werror", "-Wl,--fatal-warnings", "-I", SOURCE / "src", "-o", agent),
-        *(SOURCE / "src/agent").glob("*.c"),
+        *(path for path in (SOURCE / "src/agent").rglob("*.c") if path.parent.name != "starter"),
     )
     headers = run("readelf", "--file-header", "--program-headers", agent)
     assert "AArch64" in headers and "INTERP" not in headers

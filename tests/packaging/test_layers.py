@@ -22,6 +22,8 @@ STEPS = [
 ]
 HEIGHT = {layer: height for height, step in enumerate(STEPS) for layer in step.split()}
 PROTOCOL = "agent/protocol.h"
+PROBE_CONTRACTS = {"probe/contract.h", "probe/trace-format.h"}
+STATIC = {"agent", "probe"}
 
 INCLUDES = [
     (path.relative_to(SRC), quote == '"', name)
@@ -45,11 +47,11 @@ def layer_of(name):
 
 
 def test_every_folder_has_a_place_in_the_order():
-    assert {path.name for path in SRC.iterdir() if path.is_dir()} == {*HEIGHT, "agent"}
+    assert {path.name for path in SRC.iterdir() if path.is_dir()} == {*HEIGHT, *STATIC}
 
 
 def test_includes_are_written_from_src():
-    assert [(path, name) for path, name in OWN if layer_of(name) not in {*HEIGHT, "agent"}] == []
+    assert [(path, name) for path, name in OWN if layer_of(name) not in {*HEIGHT, *STATIC}] == []
     assert [(path, name) for path, _, name in INCLUDES if ".." in name] == []
     assert [(p, name) for p, quoted, name in INCLUDES if not quoted and (SRC / name).exists()] == []
 
@@ -92,17 +94,21 @@ def test_py_spy_is_named_only_where_it_is_run():
     assert found == {(PROTOCOL, "STK_PROGRAM_PY_SPY")}
 
 
-def test_the_agent_shares_only_its_protocol_and_only_with_host():
+def test_the_static_programs_share_only_their_contracts():
     crossing = {
         (layer_of(path), name)
         for path, name in OWN
-        if (layer_of(path) == "agent") != (layer_of(name) == "agent")
+        if layer_of(path) != layer_of(name) and STATIC & {layer_of(path), layer_of(name)}
     }
-    assert crossing == {("host", PROTOCOL), ("record", "agent/starter/contract.h")}
+    assert {each for each in crossing if each[1] not in PROBE_CONTRACTS} == {
+        ("host", PROTOCOL),
+        ("record", "agent/starter/contract.h"),
+        ("probe", "agent/fds.h"),
+    }
 
 
-def test_the_agent_does_without_glib():
-    assert "agent" not in map(layer_of, files_that_include(r"glib|gio/|json-glib"))
+def test_the_static_programs_do_without_glib():
+    assert not STATIC & set(map(layer_of, files_that_include(r"glib|gio/|json-glib")))
 
 
 def test_only_the_window_includes_gtk():

@@ -56,7 +56,21 @@ class Reply:
             self.fields.append((tag, body[5 : 5 + size]))
             body = body[5 + size :]
 
+    @property
+    def programs(self):
+        """The fields that describe each, by its number."""
+        found = []
+        for tag, value in self.fields:
+            if tag == STK.TAG_SAMPLER:
+                found.append({})
+            elif found:
+                found[-1][tag] = value
+        return found
+
     def get(self, tag):
+        """Of the programs' fields, py-spy's."""
+        if STK.TAG_SAMPLER < tag <= STK.TAG_ROOT_ONLY:
+            return self.programs[STK.PROGRAM_PY_SPY].get(tag)
         return dict(self.fields).get(tag)
 
     def number(self, tag):
@@ -110,14 +124,21 @@ class Agent:
         self.send(STK.REQUEST_LIST, since)
         return {reply.pid: reply for reply in self.read_until(STK.REPLY_HOST)[:-1]}
 
-    def record(self, pid, flags=STK.RUN_IDLE, rate=100, duration=0, patience=60_000, started=None):
+    def record(
+        self,
+        pid,
+        flags=STK.RUN_IDLE,
+        rate=100,
+        duration=0,
+        patience=60_000,
+        started=None,
+        program=STK.PROGRAM_PY_SPY,
+    ):
         started = start_time(pid) if started is None else started
-        self.send(
-            STK.REQUEST_RECORD, pid, started, flags, rate, duration, patience, STK.PROGRAM_PY_SPY
-        )
+        self.send(STK.REQUEST_RECORD, pid, started, flags, rate, duration, patience, program)
 
-    def dump(self, pid, flags=0, patience=60_000):
-        self.send(STK.REQUEST_DUMP, pid, start_time(pid), flags, 0, 0, patience, STK.PROGRAM_PY_SPY)
+    def dump(self, pid, flags=0, patience=60_000, program=STK.PROGRAM_PY_SPY):
+        self.send(STK.REQUEST_DUMP, pid, start_time(pid), flags, 0, 0, patience, program)
 
     def stop(self):
         self.write(frame(STK.REQUEST_STOP, self.last_id))

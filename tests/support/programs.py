@@ -13,6 +13,7 @@ SHARED = Path("/run/shared")
 APP = BUILD / "src/stakeout"
 CLI = BUILD / "src/stakeout-cli"
 AGENT = BUILD / "src/stakeout-agent"
+PROBE = BUILD / "src/stakeout-probe"
 PY_SPY = Path("/usr/local/bin/py-spy")
 PYTHON = "/usr/bin/python3"
 

@@ -2,6 +2,8 @@
 
 #include "agent/programs/py-spy.h"
 
+#include "agent/programs/spawn.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -9,38 +11,24 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define VERSION_PATIENCE_MS 5000
-#define DATA_FD 3
-#define PROGRAM_FD 4
-#define EXIT_CANNOT_RUN 126
 
 static const char *wanted = "py-spy";
 static const char *bundled;
 
 static struct
 {
-  char path[PATH_MAX];
+  Executable file; /* open only when elevated */
   char culprit[PATH_MAX];
   char version[512];
-  int fd; /* open only when elevated */
   bool trusted;
   bool root_only;
   bool broken;
   bool usable;
-} py_spy = { .fd = -1 };
-
-static bool
-is_program (const char *path)
-{
-  struct stat info;
-
-  return stat (path, &info) == 0 && S_ISREG (info.st_mode) && access (path, X_OK) == 0;
-}
+} py_spy = { .file.fd = -1 };
 
 static bool
 is_forbidden (void)
@@ -51,37 +39,7 @@ is_forbidden (void)
 pid_t
 py_spy_spawn (const char *const *argv, int out, int err, int data)
 {
-  static char *const clean[] = { "PATH=/usr/sbin:/usr/bin:/sbin:/bin", "LANG=C.UTF-8", NULL };
-  pid_t parent = getpid ();
-  pid_t pid = fork ();
-  sigset_t none;
-  int program;
-
-  if (pid > 0)
-    setpgid (pid, pid);
-  if (pid != 0)
-    return pid;
-
-  /* The kernel lets a paused target go on when py-spy dies. */
-  if (prctl (PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid () != parent)
-    _exit (EXIT_CANNOT_RUN);
-  setpgid (0, 0);
-  for (int number = 1; number < SIGRTMIN; number++)
-    signal (number, SIG_DFL);
-  sigemptyset (&none);
-  sigprocmask (SIG_SETMASK, &none, NULL);
-
-  dup2 (out, STDOUT_FILENO);
-  dup2 (err, STDERR_FILENO);
-  dup2 (open ("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  program = fcntl (py_spy.fd, F_DUPFD_CLOEXEC, PROGRAM_FD + 1);
-  dup2 (fcntl (data, F_DUPFD_CLOEXEC, PROGRAM_FD + 1), DATA_FD);
-  if (py_spy.fd >= 0)
-    fexecve (dup2 (program, PROGRAM_FD), (char *const *) argv, clean);
-  else
-    execv (py_spy.path, (char *const *) argv);
-  dprintf (STDERR_FILENO, "%s: %m\n", py_spy.path);
-  _exit (EXIT_CANNOT_RUN);
+  return spawn_program (&py_spy.file, argv, (int[]){ -1, out, err, data }, 4);
 }
 
 static void
@@ -111,7 +69,7 @@ ask_version (void)
 static void
 check_trust (void)
 {
-  Trust trust = find_trust (py_spy.path, caller_uid (), py_spy.culprit);
+  Trust trust = find_trust (py_spy.file.path, caller_uid (), py_spy.culprit);
   char agent[PATH_MAX];
   char ignored[PATH_MAX];
 
@@ -119,7 +77,7 @@ check_trust (void)
   py_spy.trusted = trust == TRUST_WHOLE || (trust == TRUST_SCRIPT && caller_uid () == 0);
   py_spy.root_only = trust == TRUST_WHOLE && read_link (AT_FDCWD, "/proc/self/exe", agent) > 0
                      && find_trust (agent, 0, ignored) == TRUST_WHOLE
-                     && find_trust (py_spy.path, 0, ignored) == TRUST_WHOLE;
+                     && find_trust (py_spy.file.path, 0, ignored) == TRUST_WHOLE;
 }
 
 static bool
@@ -127,12 +85,12 @@ try_path (const char *path)
 {
   if (path == NULL || path[0] != '/' || !is_program (path))
     return false;
-  snprintf (py_spy.path, sizeof py_spy.path, "%s", path);
+  snprintf (py_spy.file.path, sizeof py_spy.file.path, "%s", path);
   check_trust ();
   if (is_forbidden ())
     return true;
 
-  if (caller_uid () != geteuid () && (py_spy.fd = open (path, O_RDONLY | O_CLOEXEC)) < 0)
+  if (caller_uid () != geteuid () && (py_spy.file.fd = open (path, O_RDONLY | O_CLOEXEC)) < 0)
     {
       py_spy.broken = true;
       return true;
@@ -177,10 +135,10 @@ py_spy_find (void)
       return;
     }
 
-  if (py_spy.fd >= 0)
-    close (py_spy.fd);
+  if (py_spy.file.fd >= 0)
+    close (py_spy.file.fd);
   memset (&py_spy, 0, sizeof py_spy);
-  py_spy.fd = -1;
+  py_spy.file.fd = -1;
   if (strchr (wanted, '/') != NULL)
     try_path (wanted);
   else if (!try_search_path ())
@@ -193,7 +151,7 @@ py_spy_offer (const char *prefix)
   char path[PATH_MAX];
   char ignored[PATH_MAX];
 
-  if (py_spy.path[0] == '\0' && strchr (wanted, '/') == NULL
+  if (py_spy.file.path[0] == '\0' && strchr (wanted, '/') == NULL
       && join_path (path, prefix, strlen (prefix), "bin/py-spy") && is_program (path)
       && find_trust (path, geteuid (), ignored) != TRUST_NONE)
     try_path (path);
@@ -202,15 +160,15 @@ py_spy_offer (const char *prefix)
 const char *
 py_spy_path (void)
 {
-  return py_spy.path;
+  return py_spy.file.path;
 }
 
 void
 py_spy_describe (Reply *reply)
 {
-  if (py_spy.path[0] == '\0')
+  if (py_spy.file.path[0] == '\0')
     return;
-  reply_add_text (reply, STK_TAG_SAMPLER_PATH, py_spy.path);
+  reply_add_text (reply, STK_TAG_SAMPLER_PATH, py_spy.file.path);
   reply_add_text (reply, STK_TAG_SAMPLER_VERSION, py_spy.version);
   if (py_spy.broken)
     reply_add_text (reply, STK_TAG_SAMPLER_BROKEN, "");
@@ -225,7 +183,7 @@ py_spy_check_or_refuse (uint32_t id)
 {
   if (py_spy.usable)
     return true;
-  if (py_spy.path[0] != '\0' && is_forbidden ())
+  if (py_spy.file.path[0] != '\0' && is_forbidden ())
     reply_refuse (id, STK_REFUSED_UNTRUSTED, py_spy.culprit);
   else
     reply_refuse (id, STK_REFUSED_NO_PROGRAM, "");

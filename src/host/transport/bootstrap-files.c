@@ -26,11 +26,14 @@ read_program (const char *path, GError **error)
 }
 
 static char *
-dup_folder_name (const char *prefix, GBytes *program)
+dup_folder_name (const char *prefix, GBytes *const *programs, gsize n_programs)
 {
-  g_autofree char *hash = g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, program);
+  g_autoptr (GChecksum) hash = g_checksum_new (G_CHECKSUM_SHA256);
 
-  return g_strdup_printf ("%s-%.*s", prefix, HASH_IN_NAME, hash);
+  for (gsize i = 0; i < n_programs; i++)
+    g_checksum_update (hash, g_bytes_get_data (programs[i], NULL),
+                       (gssize) g_bytes_get_size (programs[i]));
+  return g_strdup_printf ("%s-%.*s", prefix, HASH_IN_NAME, g_checksum_get_string (hash));
 }
 
 static void
@@ -89,7 +92,7 @@ add_sampler (StkBootstrapFiles *self, GStrvBuilder *arguments, const char *path)
   if (program == NULL || g_bytes_get_size (program) < SELFMAG
       || memcmp (g_bytes_get_data (program, NULL), ELFMAG, SELFMAG) != 0)
     return FALSE;
-  folder = dup_folder_name ("py-spy", program);
+  folder = dup_folder_name ("py-spy", &program, 1);
   add_file (self, arguments, program, folder, "bin/py-spy");
   add_libraries (self, arguments, path, folder);
   return TRUE;
@@ -149,14 +152,16 @@ StkBootstrapFiles *
 stk_bootstrap_files_load (const char *choice, GError **error)
 {
   g_autofree char *agent_path = stk_path_libexec ("stakeout-agent");
+  g_autofree char *probe_path = stk_path_libexec ("stakeout-probe");
   g_autofree char *bundled = stk_path_libexec ("py-spy");
   g_autoptr (GBytes) agent = read_program (agent_path, error);
+  g_autoptr (GBytes) probe = agent != NULL ? read_program (probe_path, error) : NULL;
   g_autoptr (GStrvBuilder) arguments = g_strv_builder_new ();
   g_autofree char *folder = NULL;
   struct utsname system;
   StkBootstrapFiles *self;
 
-  if (agent == NULL)
+  if (probe == NULL)
     return NULL;
   self = g_new0 (StkBootstrapFiles, 1);
   self->files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
@@ -165,8 +170,9 @@ stk_bootstrap_files_load (const char *choice, GError **error)
   uname (&system);
   g_strv_builder_add_many (arguments, "start_agent", STK_PROTOCOL, system.machine,
                            choice != NULL ? choice : "", NULL);
-  folder = dup_folder_name ("agent", agent);
+  folder = dup_folder_name ("agent", (GBytes *[]){ agent, probe }, 2);
   add_file (self, arguments, agent, folder, "stakeout-agent");
+  add_file (self, arguments, probe, folder, "stakeout-probe");
   /* The bundled copy is static, so it runs on more hosts than the one in PATH may. */
   if (!add_trusted_sampler (self, arguments, agent_path, choice)
       && !add_sampler (self, arguments, bundled))

@@ -1,4 +1,5 @@
-/* What a host may lack: the agent, py-spy and its libraries, and the script that asks for them. */
+/* What a host may lack: the agent, the probe, py-spy and its libraries, and the script that asks
+ * for them. */
 #pragma once
 
 #include <gio/gio.h>

@@ -52,7 +52,8 @@ find_agent() {
   done
   [ "$(uname -m)" = "$machine" ] || problem machine "$(uname -m)"
   choose_folder
-  fetch "$@"
+  fetch "$1" "$2" "$3"
+  fetch "$4" "$5" "$6"
   agent=$folder/$3
   is_agent "$agent" || problem noexec "$folder"
 }
@@ -71,13 +72,13 @@ find_py_spy() {
   done
 }
 
-# start_agent PROTOCOL MACHINE CHOSEN-PY-SPY, then HASH SIZE NAME of the agent, of py-spy if the app
-# has one, and of its libraries.
+# start_agent PROTOCOL MACHINE CHOSEN-PY-SPY, then HASH SIZE NAME of the agent, of the probe, of
+# py-spy if the app has one, and of its libraries.
 start_agent() {
   protocol=$1 machine=$2 choice=$3
   umask 077
-  find_agent "$4" "$5" "$6"
-  shift 6
+  find_agent "$4" "$5" "$6" "$7" "$8" "$9"
+  shift 9
   find_py_spy "$@"
   exec "$agent" --py-spy "$py_spy"
 }

@@ -1,0 +1,114 @@
+#include "agent/waits/peers.h"
+
+#include "agent/agent.h"
+#include "agent/waits/owners.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static void
+add_listed_children (FILE *children, int32_t wanted, StkWaitAnswer *answer)
+{
+  char word[16];
+
+  while (fscanf (children, "%15s", word) == 1)
+    {
+      pid_t pid = (pid_t) strtol (word, NULL, 10);
+      int child = open_process (pid);
+
+      if (wanted <= 0 || find_own_id (child, pid) == wanted)
+        answer_add_pid (answer, pid);
+      close (child);
+    }
+}
+
+void
+peers_add_children (int process, int32_t wanted, StkWaitAnswer *answer)
+{
+  DIR *tasks = open_folder (process, "task");
+  const struct dirent *entry;
+
+  if (tasks == NULL)
+    return;
+  while ((entry = readdir (tasks)) != NULL && (wanted <= 0 || answer->n_pids == 0))
+    {
+      char path[PATH_MAX];
+      FILE *children = join_path (path, entry->d_name, strlen (entry->d_name), "children")
+                           ? open_stream (dirfd (tasks), path)
+                           : NULL;
+
+      if (children == NULL)
+        continue;
+      add_listed_children (children, wanted, answer);
+      fclose (children);
+    }
+  closedir (tasks);
+}
+
+void
+peers_add_lock_holders (ino_t inode, StkWaitAnswer *answer)
+{
+  FILE *locks = fopen ("/proc/locks", "re");
+  char line[256], pid[16], file[24];
+
+  if (locks == NULL)
+    return;
+  /* "1: FLOCK ADVISORY WRITE 812 fe:00:131 0 EOF". A waiter's line has "->" after the number. */
+  while (fgets (line, sizeof line, locks) != NULL)
+    if (strstr (line, "->") == NULL
+        && sscanf (line, "%*s %*s %*s %*s %15s %*x:%*x:%23s", pid, file) == 2
+        && strtoull (file, NULL, 10) == inode && strtol (pid, NULL, 10) > 0)
+      answer_add_pid (answer, (pid_t) strtol (pid, NULL, 10));
+  fclose (locks);
+}
+
+/* So it is when a parent waits for a child whose output it has not read. */
+static bool
+writes_to (int peer, pid_t waiter)
+{
+  StkWaitAnswer readers = { 0 };
+  char text[256], link[PATH_MAX];
+  char *rest;
+  long number;
+
+  if (read_file (peer, "syscall", text, sizeof text) <= 0 || text[0] == 'r')
+    return false;
+  number = strtol (text, &rest, 10);
+  snprintf (text, sizeof text, "fd/%lu", strtoul (rest, NULL, 16));
+  if ((number != SYS_write && number != SYS_writev && number != SYS_splice
+       && number != SYS_sendfile)
+      || read_link (peer, text, link) <= 0 || parse_inode (link, "pipe") == 0)
+    return false;
+  owners_add (parse_inode (link, "pipe"), OWNER_READS, 0, &readers);
+  for (size_t i = 0; i < readers.n_pids; i++)
+    if (readers.pids[i] == waiter)
+      return true;
+  return false;
+}
+
+void
+peers_describe (pid_t waiter, StkWaitAnswer *answer)
+{
+  int peer = answer->n_pids > 0 ? open_process (answer->pids[0]) : -1;
+  const char *name, *name_end;
+  char stat[256];
+
+  if (peer < 0)
+    return;
+  read_file (peer, "stat", stat, sizeof stat);
+  name = strchr (stat, '(');
+  name_end = strrchr (stat, ')');
+  if (name != NULL && name_end > name)
+    {
+      snprintf (answer->peer, sizeof answer->peer, "%.*s", (int) (name_end - name - 1), name + 1);
+      if (starts_with (name_end, ") T"))
+        answer->flags |= STK_WAIT_PEER_STOPPED;
+      else if (starts_with (name_end, ") R"))
+        answer->flags |= STK_WAIT_PEER_RUNS;
+      else if (answer->pids[0] != waiter && writes_to (peer, waiter))
+        answer->flags |= STK_WAIT_PEER_WRITES;
+    }
+  close (peer);
+}

@@ -1,0 +1,13 @@
+/* One look at one thread: its stack and its state. */
+#pragma once
+
+#include "probe/threads.h"
+
+/* Renews `thread->sample` unless the thread has stayed as it was. `force` renews it in any case. */
+void sample_take (Thread *thread, bool force);
+/* The same for the threads that can have changed. Of many idle ones, each tick looks at a few. */
+void sample_all (bool force);
+/* Writes the changes. They hold for `length` ticks, which begin after `skipped` unobserved ones. */
+void sample_write_tick (uint64_t skipped, uint64_t length);
+/* The THREAD in the trace. */
+Id sample_define_thread (const Thread *thread);

@@ -1,0 +1,56 @@
+#include "probe/task-groups.h"
+
+#include "probe/util.h"
+
+#define MAX_GROUPS 2048
+#define MAX_NAMES 4
+
+/* As in the record. */
+enum
+{
+  KIND,
+  STACK,
+  READY,
+  N_TASKS,
+  FIRST_NAME,
+};
+
+static struct
+{
+  uint64_t numbers[FIRST_NAME + MAX_NAMES];
+  size_t count;
+} groups[MAX_GROUPS];
+static size_t n_groups;
+
+void
+task_groups_add (StkTaskKind kind, const Stack *stack, bool ready, const char *name)
+{
+  Id id = stack_define (stack);
+  size_t i = 0;
+
+  while (i < n_groups
+         && (groups[i].numbers[STACK] != id || groups[i].numbers[KIND] != kind
+             || groups[i].numbers[READY] != ready))
+    i++;
+  if (id == 0 || i == MAX_GROUPS)
+    return;
+  if (i == n_groups)
+    {
+      groups[i].numbers[KIND] = kind;
+      groups[i].numbers[STACK] = id;
+      groups[i].numbers[READY] = ready;
+      groups[i].numbers[N_TASKS] = 0;
+      groups[n_groups++].count = FIRST_NAME;
+    }
+  groups[i].numbers[N_TASKS]++;
+  if (groups[i].count < COUNT (groups[i].numbers) && name[0] != '\0')
+    groups[i].numbers[groups[i].count++] = writer_text (name);
+}
+
+void
+task_groups_write (void)
+{
+  for (size_t i = 0; i < n_groups; i++)
+    writer_record (STK_TRACE_TASKS, groups[i].numbers, groups[i].count);
+  n_groups = 0;
+}

@@ -1,0 +1,1 @@
+python_tests += ['probe/test_run.py', 'probe/test_versions.py']
