@@ -1,1 +1,1 @@
-complete -c stakeout -l demo -l help -l version
+complete -c stakeout -l demo -l help -l verbose -l version

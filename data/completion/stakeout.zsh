@@ -1,3 +1,3 @@
 #compdef stakeout
 
-_arguments --demo --help --version '*:report or profile:_files'
+_arguments --demo --help --verbose --version '*:report or profile:_files'

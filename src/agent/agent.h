@@ -56,6 +56,10 @@ DIR *open_folder (int folder, const char *name);
 FILE *open_stream (int folder, const char *name);
 /* The id of a process or thread in its own namespace. `process` is its folder in /proc. */
 pid_t find_own_id (int process, pid_t id);
+/* Steps through the files in a process's `maps`. The path points into `line`; NULL at the end. */
+char *next_mapped_path (FILE *maps, char line[PATH_MAX]);
+bool is_libpython (const char *path);
+
 bool starts_with (const char *text, const char *prefix);
 const char *base_name (const char *path);
 bool join_path (char path[PATH_MAX], const char *folder, size_t length, const char *name);

@@ -237,18 +237,15 @@ add_maps (Target *target)
   FILE *maps = fdopen (openat (target->process, "maps", O_RDONLY | O_CLOEXEC), "r");
   bool has_libpython = false;
   char line[PATH_MAX];
+  char *path;
 
   if (maps == NULL)
     return;
-  while (fgets (line, sizeof line, maps) != NULL)
+  while ((path = next_mapped_path (maps, line)) != NULL)
     {
-      char *path = strchr (line, '/');
       char *packages;
 
-      if (path == NULL)
-        continue;
-      path[strcspn (path, "\n")] = '\0';
-      if (!has_libpython && starts_with (base_name (path), "libpython"))
+      if (!has_libpython && is_libpython (path))
         {
           has_libpython = true;
           reply_add_text (target->reply, STK_TAG_LIBPYTHON, path);

@@ -52,6 +52,27 @@ open_process (pid_t pid)
   return open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
+char *
+next_mapped_path (FILE *maps, char line[PATH_MAX])
+{
+  while (fgets (line, PATH_MAX, maps) != NULL)
+    {
+      char *path = strchr (line, '/');
+
+      if (path == NULL)
+        continue;
+      path[strcspn (path, "\n")] = '\0';
+      return path;
+    }
+  return NULL;
+}
+
+bool
+is_libpython (const char *path)
+{
+  return starts_with (base_name (path), "libpython");
+}
+
 bool
 starts_with (const char *text, const char *prefix)
 {

@@ -63,12 +63,13 @@ maps_libpython (int process)
 {
   FILE *maps = fdopen (openat (process, "maps", O_RDONLY | O_CLOEXEC), "r");
   char line[PATH_MAX];
+  const char *path;
   bool found = false;
 
   if (maps == NULL)
     return false;
-  while (!found && fgets (line, sizeof line, maps) != NULL)
-    found = strstr (line, "/libpython") != NULL;
+  while (!found && (path = next_mapped_path (maps, line)) != NULL)
+    found = is_libpython (path);
   fclose (maps);
   return found;
 }

@@ -1,6 +1,9 @@
+#include "config.h"
+
 #include "cli/cli.h"
 
 #include "base/text.h"
+#include "process/program-log.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>
@@ -50,10 +53,21 @@ stk_cli_fail (const GError *error)
 gboolean
 stk_cli_parse (GOptionContext *context, int *argc, char ***argv)
 {
+  gboolean verbose = FALSE;
+  const GOptionEntry entries[] = {
+    { "verbose", 0, 0, G_OPTION_ARG_NONE, &verbose,
+      N_ ("Show each program that is started, and how it ended") },
+    G_OPTION_ENTRY_NULL,
+  };
   g_autoptr (GError) error = NULL;
 
-  if (g_option_context_parse (context, argc, argv, &error))
-    return TRUE;
-  stk_cli_usage_error ("%s", error->message);
-  return FALSE;
+  g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
+  if (!g_option_context_parse (context, argc, argv, &error))
+    {
+      stk_cli_usage_error ("%s", error->message);
+      return FALSE;
+    }
+  if (verbose)
+    stk_program_log_enable ();
+  return TRUE;
 }

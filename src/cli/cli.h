@@ -20,7 +20,7 @@ StkExit stk_cli_convert (int argc, char **argv);
 StkExit stk_cli_diff (int argc, char **argv);
 StkExit stk_cli_check (int argc, char **argv);
 
-/* Parses the options, and says what is wrong with them if it returns FALSE. */
+/* Adds --verbose and parses the options. Says what is wrong with them if it returns FALSE. */
 gboolean stk_cli_parse (GOptionContext *context, int *argc, char ***argv);
 
 /* Each writes a message to stderr, with control characters other than newlines spelled out. */

@@ -3,6 +3,7 @@
 #include "base/locale.h"
 #include "cli/cli.h"
 #include "host/transport/sandbox.h"
+#include "process/program-log.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -66,6 +67,7 @@ main (int argc, char **argv)
   stk_locale_init ();
   stk_sandbox_enter_callers_folder ();
   status = dispatch (argc, argv);
+  stk_program_log_flush ();
   if (fflush (stdout) != 0 || ferror (stdout))
     {
       stk_cli_say (_ ("The result could not be written to standard output: %s"),

@@ -6,6 +6,7 @@ core_sources += files(
   'kin.c',
   'numbering.c',
   'process.c',
+  'program-log.c',
   'rank.c',
   'role.c',
   'runtime.c',

@@ -2,6 +2,7 @@
 
 #include "ui/application.h"
 
+#include "process/program-log.h"
 #include "ui/compat.h"
 #include "ui/dialogs/preferences.h"
 #include "ui/window.h"
@@ -110,6 +111,8 @@ stk_application_handle_local_options (GApplication *application, GVariantDict *o
       printf ("stakeout %s\n", STK_VERSION);
       return EXIT_SUCCESS;
     }
+  if (g_variant_dict_contains (options, "verbose"))
+    stk_program_log_enable ();
   if (g_variant_dict_contains (options, "demo") && g_application_register (application, NULL, NULL))
     g_action_group_activate_action (G_ACTION_GROUP (application), "demo", NULL);
   return -1;
@@ -137,6 +140,8 @@ stk_application_init (StkApplication *self)
                       "PATH is a report folder, its report.json, or a profile."));
   g_application_add_main_option (application, "demo", 0, 0, G_OPTION_ARG_NONE,
                                  _ ("Start a demo job of four ranks, one of them slow"), NULL);
+  g_application_add_main_option (application, "verbose", 0, 0, G_OPTION_ARG_NONE,
+                                 _ ("Show each program that is started, and how it ended"), NULL);
   g_application_add_main_option (application, "version", 0, 0, G_OPTION_ARG_NONE,
                                  _ ("Print the version and exit"), NULL);
 }

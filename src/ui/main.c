@@ -1,12 +1,16 @@
 #include "base/locale.h"
+#include "process/program-log.h"
 #include "ui/application.h"
 
 int
 main (int argc, char **argv)
 {
   g_autoptr (GApplication) application = NULL;
+  int status;
 
   stk_locale_init ();
   application = stk_application_new ();
-  return g_application_run (application, argc, argv);
+  status = g_application_run (application, argc, argv);
+  stk_program_log_flush ();
+  return status;
 }

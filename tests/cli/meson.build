@@ -1,1 +1,2 @@
-python_tests += ['cli/test_analyze.py', 'cli/test_convert.py', 'cli/test_manual.py']
+python_tests += ['cli/test_analyze.py', 'cli/test_convert.py', 'cli/test_manual.py',
+                 'cli/test_verbose.py']

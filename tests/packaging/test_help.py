@@ -45,7 +45,7 @@ def test_the_command_line_s_man_page():
     sections = dict(re.findall(r"^   (\w+).*\n((?:    .*\n|\n)+)", render("stakeout-cli.1"), re.M))
     for command in COMMANDS:
         shared = re.search(r"options under ([A-Z and]+)\.", sections[command])[1].split(" and ")
-        text = "".join(sections[name] for name in [command, *shared])
+        text = "".join(sections[name] for name in [command, "ALL", *shared])
         assert options_in(text) == options_in(run(CLI, command, "--help")), command
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 from support import remote
-from support.programs import PYTHON
+from support.programs import PYTHON, wait_until
 from support.window_jobs import WORKLOAD, configure, settings_file, wait_for_report
 
 
@@ -49,3 +49,10 @@ def test_an_unreachable_host_is_shown_and_can_be_removed(desktop):
     window.press("Remove")
     window.wait_gone("ssh:nowhere")
     assert "nowhere" not in settings_file(desktop, "alice").read_text()
+
+
+def test_verbose_shows_the_programs_of_the_window(desktop):
+    window = desktop.open("--verbose")
+    wait_until(lambda: "stakeout-agent #1 started: " in window.log.read_text(), "the agent")
+    window.quit()
+    assert "stakeout-agent #1 exited with 0" in window.log.read_text()

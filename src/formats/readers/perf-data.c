@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "formats/readers/readers.h"
+#include "process/program-log.h"
 
 #include <gio/gunixoutputstream.h>
 #include <glib/gi18n.h>
@@ -65,8 +66,10 @@ start_perf (StkReader *reader, const char *perf, int messages)
   /* Opening a file should not reach out to symbol servers. */
   g_subprocess_launcher_setenv (launcher, "DEBUGINFOD_URLS", "", TRUE);
   g_subprocess_launcher_take_stderr_fd (launcher, dup (messages));
-  return g_subprocess_launcher_spawn (launcher, &reader->error, perf, "script", "--force",
-                                      "--fields=+pid", "--input", path, NULL);
+  return stk_program_log_spawn (
+      launcher,
+      (const char *[]){ perf, "script", "--force", "--fields=+pid", "--input", path, NULL },
+      &reader->error);
 }
 
 static void

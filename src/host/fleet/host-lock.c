@@ -1,6 +1,7 @@
 /* Starts and ends the agent that is root. */
 
 #include "host/fleet/host-struct.h"
+#include "host/fleet/host.h"
 
 static gboolean
 on_idle (gpointer user_data)

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "host/fleet/agent-launcher.h"
-#include "host/fleet/host.h"
+#include "host/fleet/types.h"
 
 StkHost *stk_host_new (const char *name, const StkHostAddress *route);
 const StkHostAddress *stk_host_get_route (StkHost *self);

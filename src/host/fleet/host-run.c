@@ -1,6 +1,7 @@
 /* Whether a sampler can read a process of a host, and having it do so. */
 
 #include "host/fleet/host-struct.h"
+#include "host/fleet/host.h"
 
 gboolean
 stk_host_check_program (StkHost *self, StkProgram program, GError **error)

@@ -1,3 +1,5 @@
+#include "host/fleet/host.h"
+
 #include "host/fleet/host-struct.h"
 
 #define IDLE_SECONDS (15 * 60)

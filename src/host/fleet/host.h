@@ -6,21 +6,10 @@
 
 #include "host/error.h"
 #include "host/fleet/permission.h"
+#include "host/fleet/types.h"
 #include "host/wire/info.h"
 #include "host/wire/run.h"
 #include "process/process.h"
-
-#include <gio/gio.h>
-
-typedef enum
-{
-  STK_HOST_CONNECTING,
-  STK_HOST_READY,
-  STK_HOST_FAILED,
-} StkHostState;
-
-#define STK_TYPE_HOST (stk_host_get_type ())
-G_DECLARE_FINAL_TYPE (StkHost, stk_host, STK, HOST, GObject)
 
 /* Unique in its fleet, and safe as a folder name. */
 const char *stk_host_get_name (StkHost *self);

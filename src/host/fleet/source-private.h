@@ -4,7 +4,7 @@
 #pragma once
 
 #include "host/fleet/agent-launcher.h"
-#include "host/fleet/source.h"
+#include "host/fleet/types.h"
 
 /* The source keeps its hosts in `by_name`, which all sources of a fleet share. */
 StkSource *stk_source_new (const char *address, GHashTable *by_name, GError **error);

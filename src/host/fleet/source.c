@@ -1,6 +1,7 @@
-#include "host/fleet/source-private.h"
+#include "host/fleet/source.h"
 
 #include "host/fleet/host-private.h"
+#include "host/fleet/source-private.h"
 #include "host/transport/kubernetes.h"
 #include "host/transport/slurm.h"
 

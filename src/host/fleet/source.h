@@ -9,11 +9,7 @@
 #pragma once
 
 #include "host/fleet/host.h"
-
-#define STK_SOURCE_LOCAL "local"
-
-#define STK_TYPE_SOURCE (stk_source_get_type ())
-G_DECLARE_FINAL_TYPE (StkSource, stk_source, STK, SOURCE, GObject)
+#include "host/transport/address.h"
 
 /* FALSE with STK_HOST_ERROR_BAD_SOURCE. */
 gboolean stk_source_check_address (const char *address, GError **error);

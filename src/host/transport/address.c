@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "host/error.h"
-#include "host/fleet/source.h"
 
 #include <glib/gi18n.h>
 #include <string.h>

@@ -4,6 +4,9 @@
 
 #include <gio/gio.h>
 
+/* The address of this machine. */
+#define STK_SOURCE_LOCAL "local"
+
 typedef enum
 {
   STK_PROMPT_WINDOW,   /* polkit's and ssh's questions come as dialogs */

@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "host/transport/address.h"
 #include "host/wire/info.h"
+#include "process/program-log.h"
 
 #include <elf.h>
 #include <string.h>
@@ -54,16 +55,22 @@ add_libraries (StkBootstrapFiles *self, GStrvBuilder *arguments, const char *sam
                const char *folder)
 {
   const char *argv[] = { sampler_path, "--version", NULL };
-  const char *environment[] = { "LD_TRACE_LOADED_OBJECTS=1", NULL };
+  char *environment[] = { "LD_TRACE_LOADED_OBJECTS=1", NULL };
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
+      G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+  g_autoptr (GSubprocess) loader = NULL;
   g_autoptr (GRegex) line = g_regex_new ("^\\t([\\w.+-]+) => (/.*/\\.\\./lib/.*) \\(0x",
                                          G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autoptr (GBytes) listing = NULL;
   g_autofree char *output = NULL;
   g_autoptr (GMatchInfo) match = NULL;
 
-  if (!g_spawn_sync (NULL, (GStrv) argv, (GStrv) environment, G_SPAWN_STDERR_TO_DEV_NULL, NULL,
-                     NULL, &output, NULL, NULL, NULL))
+  g_subprocess_launcher_set_environ (launcher, environment);
+  loader = stk_program_log_spawn (launcher, argv, NULL);
+  if (loader == NULL || !g_subprocess_communicate (loader, NULL, NULL, &listing, NULL, NULL))
     return;
-  for (g_regex_match (line, output, 0, &match); g_match_info_matches (match);
+  output = g_strndup (g_bytes_get_data (listing, NULL), g_bytes_get_size (listing));
+  for (g_regex_match (line, output != NULL ? output : "", 0, &match); g_match_info_matches (match);
        g_match_info_next (match, NULL))
     {
       g_autofree char *library = g_match_info_fetch (match, 1);
@@ -102,9 +109,10 @@ add_sampler (StkBootstrapFiles *self, GStrvBuilder *arguments, const char *path)
 static char *
 dup_trusted_path (const char *agent, const char *sampler_path)
 {
-  g_autoptr (GSubprocess)
-      process = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE,
-                                  NULL, agent, "--py-spy", sampler_path, NULL);
+  const char *argv[] = { agent, "--py-spy", sampler_path, NULL };
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
+      G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE);
+  g_autoptr (GSubprocess) process = stk_program_log_spawn (launcher, argv, NULL);
   g_autoptr (GBytes) hello = stk_message_build_request (STK_REQUEST_HELLO, 1, NULL, 0);
   g_autoptr (GBytes) output = NULL;
   gsize greeting = strlen (STK_GREETING);

@@ -3,6 +3,7 @@
 #include "host/transport/launcher.h"
 
 #include "base/paths.h"
+#include "process/program-log.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>
@@ -128,7 +129,7 @@ spawn_outside (GSubprocessLauncher *launcher, const char *const *argv, const cha
   g_strv_builder_add (builder, "--");
   g_strv_builder_addv (builder, (const char **) argv);
   whole = g_strv_builder_end (builder);
-  return g_subprocess_launcher_spawnv (launcher, (const char *const *) whole, error);
+  return stk_program_log_spawn (launcher, (const char *const *) whole, error);
 }
 
 GSubprocess *
@@ -150,5 +151,5 @@ stk_launcher_spawn (GSubprocessLauncher *launcher, const char *const *argv, cons
 
       g_subprocess_launcher_setenv (launcher, parts[0], parts[1], TRUE);
     }
-  return g_subprocess_launcher_spawnv (launcher, argv, error);
+  return stk_program_log_spawn (launcher, argv, error);
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "host/error.h"
+#include "process/program-log.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -154,6 +155,7 @@ typedef struct
 {
   guint32 id;
   int pid;
+  char *log_name; /* NULL if the run starts no program */
   StkRunStartedFunc started;
   gpointer started_data;
   GSource *stop_source;
@@ -170,6 +172,7 @@ run_free (gpointer data)
   g_source_unref (run->stop_source);
   g_clear_pointer (&run->result, stk_run_result_free);
   g_clear_pointer (&run->data, g_byte_array_unref);
+  g_free (run->log_name);
   g_free (run);
 }
 
@@ -229,6 +232,8 @@ on_run_reply (const StkMessage *reply, GTask *task)
       return STK_REPLY_EXPECT_MORE;
     case STK_REPLY_DONE:
       stk_run_result_set_end (run->result, reply);
+      if (run->log_name != NULL)
+        stk_program_log_ended (run->log_name, run->result->exit_status, run->result->signal);
       run->result->as_root = self->info.uid == 0;
       if (run->data->len > 0)
         {
@@ -239,6 +244,8 @@ on_run_reply (const StkMessage *reply, GTask *task)
                              (GDestroyNotify) stk_run_result_free);
       return STK_REPLY_WAS_LAST;
     case STK_REPLY_REFUSED:
+      if (run->log_name != NULL)
+        g_debug ("%s did not start", run->log_name);
       g_task_return_error (task, explain_refusal (self, run, reply));
       return STK_REPLY_WAS_LAST;
     default:
@@ -260,6 +267,22 @@ static guint64
 to_milliseconds (double seconds)
 {
   return (guint64) ceil (CLAMP (seconds * 1000, 0, G_MAXUINT32));
+}
+
+static void
+log_start (StkAgent *self, Run *run, const StkRunOptions *options)
+{
+  const char *path = self->info.programs[options->program].path;
+  g_autofree char *program = NULL;
+
+  if (path == NULL || (options->flags & STK_RUN_CLOCKS_ONLY))
+    return;
+  program = g_path_get_basename (path);
+  run->log_name = g_strdup_printf ("%s for %s/%d", program, self->host, run->pid);
+  if (options->dump)
+    g_debug ("%s started: %s, to dump", run->log_name, path);
+  else
+    g_debug ("%s started: %s, to record at %u Hz", run->log_name, path, options->rate);
 }
 
 void
@@ -288,6 +311,7 @@ stk_agent_run_async (StkAgent *self, const StkProcess *process, const StkRunOpti
     .result = stk_run_result_new (),
     .data = g_byte_array_new (),
   };
+  log_start (self, run, options);
   g_task_set_source_tag (task, stk_agent_run_async);
   g_task_set_task_data (task, run, run_free);
   g_source_set_callback (run->stop_source, G_SOURCE_FUNC (on_stop), task, NULL);

@@ -3,6 +3,7 @@
 #include "agent/starter/contract.h"
 #include "base/paths.h"
 #include "host/transport/launcher.h"
+#include "process/program-log.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +11,7 @@
 #include <glib-unix.h>
 
 #include <sys/socket.h>
+#include <sys/wait.h>
 
 #define OUTPUT_CHUNK 16384
 
@@ -83,7 +85,11 @@ apply_event (StkLaunch *self, const char *line)
   else if (line[0] == STK_RUN_EVENT_STARTED)
     self->state.pid = number;
   else if (line[0] == STK_RUN_EVENT_FINISHED)
-    self->state.wait_status = number;
+    {
+      self->state.wait_status = number;
+      stk_program_log_ended ("the command", WEXITSTATUS (number),
+                             WIFSIGNALED (number) ? WTERMSIG (number) : 0);
+    }
 }
 
 static void
