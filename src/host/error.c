@@ -35,6 +35,8 @@ stk_host_error_new (StkHostError code, const char *format, ...)
   va_list arguments;
   GError *error;
 
+  g_return_val_if_fail (format != NULL, NULL);
+
   va_start (arguments, format);
   error = g_error_new_valist (STK_HOST_ERROR, (int) code, gettext (format), arguments);
   va_end (arguments);
@@ -61,9 +63,10 @@ stk_host_error_add_quote (GError *error, const char *quote)
 const char *
 stk_host_error_get_english (const GError *error)
 {
-  const char *english = error->domain == STK_HOST_ERROR
-                            ? stk_host_error_get_private (error)->english
-                            : NULL;
+  const char *english;
 
+  g_return_val_if_fail (error != NULL, NULL);
+
+  english = error->domain == STK_HOST_ERROR ? stk_host_error_get_private (error)->english : NULL;
   return english != NULL ? english : error->message;
 }

@@ -242,9 +242,14 @@ stk_agent_launcher_launch_async (StkAgentLauncher *self, const StkHostAddress *r
                                  const char *host, StkAgent *user, GCancellable *cancellable,
                                  GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_autoptr (GTask) task = g_task_new (self, cancellable, callback, user_data);
-  Dial *dial = g_new (Dial, 1);
+  g_autoptr (GTask) task = NULL;
+  Dial *dial;
 
+  g_return_if_fail (STK_IS_AGENT_LAUNCHER (self));
+  g_return_if_fail (route != NULL);
+
+  task = g_task_new (self, cancellable, callback, user_data);
+  dial = g_new (Dial, 1);
   g_task_set_source_tag (task, stk_agent_launcher_launch_async);
   *dial = (Dial){ stk_host_address_copy (route), g_strdup (host),
                   user ? g_object_ref (user) : NULL };
@@ -270,6 +275,8 @@ stk_agent_launcher_launch_async (StkAgentLauncher *self, const StkHostAddress *r
 StkAgent *
 stk_agent_launcher_launch_finish (StkAgentLauncher *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (g_task_is_valid (result, self), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
@@ -291,8 +298,11 @@ stk_agent_launcher_new (const char *sampler_path, StkPrompt prompt)
 StkAgentLauncher *
 stk_agent_launcher_new_for_socket (int socket)
 {
-  StkAgentLauncher *self = g_object_new (STK_TYPE_AGENT_LAUNCHER, NULL);
+  StkAgentLauncher *self;
 
+  g_return_val_if_fail (socket >= 0, NULL);
+
+  self = g_object_new (STK_TYPE_AGENT_LAUNCHER, NULL);
   self->socket = socket;
   return self;
 }
@@ -300,12 +310,16 @@ stk_agent_launcher_new_for_socket (int socket)
 StkPrompt
 stk_agent_launcher_get_prompt (StkAgentLauncher *self)
 {
+  g_return_val_if_fail (STK_IS_AGENT_LAUNCHER (self), STK_PROMPT_WINDOW);
+
   return self->prompt;
 }
 
 const char *
 stk_agent_launcher_get_sampler_path (StkAgentLauncher *self)
 {
+  g_return_val_if_fail (STK_IS_AGENT_LAUNCHER (self), NULL);
+
   return self->sampler_path;
 }
 

@@ -175,10 +175,14 @@ void
 stk_fleet_refresh_async (StkFleet *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                          gpointer user_data)
 {
-  GTask *task = stk_task_group_new (self, STK_TASK_GROUP_NEEDS_ANY, catch_up, cancellable, callback,
-                                    user_data);
-  StkHost *local = stk_fleet_get_local (self);
+  GTask *task;
+  StkHost *local;
 
+  g_return_if_fail (STK_IS_FLEET (self));
+
+  task = stk_task_group_new (self, STK_TASK_GROUP_NEEDS_ANY, catch_up, cancellable, callback,
+                             user_data);
+  local = stk_fleet_get_local (self);
   g_task_set_source_tag (task, stk_fleet_refresh_async);
   if (local != NULL
       && g_error_matches (stk_host_get_error (local), STK_HOST_ERROR, STK_HOST_ERROR_LOST))
@@ -192,6 +196,8 @@ stk_fleet_refresh_async (StkFleet *self, GCancellable *cancellable, GAsyncReadyC
 gboolean
 stk_fleet_refresh_finish (StkFleet *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (g_task_is_valid (result, self), FALSE);
+
   return g_task_propagate_boolean (G_TASK (result), error);
 }
 
@@ -225,10 +231,14 @@ void
 stk_fleet_unlock_async (StkFleet *self, GPtrArray *processes, GCancellable *cancellable,
                         GAsyncReadyCallback callback, gpointer user_data)
 {
-  GTask *task = stk_task_group_new (self, STK_TASK_GROUP_NEEDS_ALL, catch_up, cancellable, callback,
-                                    user_data);
-  g_autoptr (GPtrArray) hosts = processes ? list_locked_hosts (self, processes) : list_hosts (self);
+  GTask *task;
+  g_autoptr (GPtrArray) hosts = NULL;
 
+  g_return_if_fail (STK_IS_FLEET (self));
+
+  task = stk_task_group_new (self, STK_TASK_GROUP_NEEDS_ALL, catch_up, cancellable, callback,
+                             user_data);
+  hosts = processes ? list_locked_hosts (self, processes) : list_hosts (self);
   g_task_set_source_tag (task, stk_fleet_unlock_async);
   for (guint i = 0; i < hosts->len; i++)
     if (stk_host_get_state (hosts->pdata[i]) != STK_HOST_FAILED)
@@ -240,14 +250,19 @@ stk_fleet_unlock_async (StkFleet *self, GPtrArray *processes, GCancellable *canc
 gboolean
 stk_fleet_unlock_finish (StkFleet *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (g_task_is_valid (result, self), FALSE);
+
   return g_task_propagate_boolean (G_TASK (result), error);
 }
 
 void
 stk_fleet_lock (StkFleet *self)
 {
-  g_autoptr (GPtrArray) hosts = list_hosts (self);
+  g_autoptr (GPtrArray) hosts = NULL;
 
+  g_return_if_fail (STK_IS_FLEET (self));
+
+  hosts = list_hosts (self);
   for (guint i = 0; i < hosts->len; i++)
     stk_host_lock (hosts->pdata[i]);
 }
@@ -255,6 +270,8 @@ stk_fleet_lock (StkFleet *self)
 gboolean
 stk_fleet_get_unlocked (StkFleet *self)
 {
+  g_return_val_if_fail (STK_IS_FLEET (self), FALSE);
+
   return self->unlocked;
 }
 
@@ -262,6 +279,9 @@ StkPermission
 stk_fleet_get_permission (StkFleet *self, GPtrArray *processes)
 {
   StkPermission worst = STK_PERMISSION_ALLOWED;
+
+  g_return_val_if_fail (STK_IS_FLEET (self), STK_PERMISSION_ALLOWED);
+  g_return_val_if_fail (processes != NULL, STK_PERMISSION_ALLOWED);
 
   for (guint i = 0; i < processes->len; i++)
     {
@@ -305,6 +325,9 @@ stk_fleet_remove (StkFleet *self, StkSource *source)
   g_autoptr (StkSource) removed = NULL;
   guint position;
 
+  g_return_if_fail (STK_IS_FLEET (self));
+  g_return_if_fail (STK_IS_SOURCE (source));
+
   if (!g_ptr_array_find (self->sources, source, &position))
     return;
   removed = g_ptr_array_steal_index (self->sources, position);
@@ -318,6 +341,8 @@ stk_fleet_remove (StkFleet *self, StkSource *source)
 void
 stk_fleet_retry (StkFleet *self)
 {
+  g_return_if_fail (STK_IS_FLEET (self));
+
   for (guint i = 0; i < self->sources->len; i++)
     stk_source_connect (self->sources->pdata[i], self->launcher, FALSE);
 }
@@ -325,8 +350,11 @@ stk_fleet_retry (StkFleet *self)
 void
 stk_fleet_set_sampler_path (StkFleet *self, const char *sampler_path)
 {
-  g_autoptr (StkAgentLauncher) before = self->launcher;
+  g_autoptr (StkAgentLauncher) before = NULL;
 
+  g_return_if_fail (STK_IS_FLEET (self));
+
+  before = self->launcher;
   self->launcher = stk_agent_launcher_new (sampler_path, stk_agent_launcher_get_prompt (before));
   for (guint i = 0; i < self->sources->len; i++)
     stk_source_connect (self->sources->pdata[i], self->launcher, TRUE);
@@ -335,12 +363,16 @@ stk_fleet_set_sampler_path (StkFleet *self, const char *sampler_path)
 GListModel *
 stk_fleet_get_sources (StkFleet *self)
 {
+  g_return_val_if_fail (STK_IS_FLEET (self), NULL);
+
   return G_LIST_MODEL (self->model);
 }
 
 StkHost *
 stk_fleet_get_host (StkFleet *self, const char *name)
 {
+  g_return_val_if_fail (STK_IS_FLEET (self), NULL);
+
   return name != NULL ? g_hash_table_lookup (self->hosts, name) : NULL;
 }
 
@@ -353,12 +385,16 @@ is_local (gpointer name, gpointer host, gpointer user_data)
 StkHost *
 stk_fleet_get_local (StkFleet *self)
 {
+  g_return_val_if_fail (STK_IS_FLEET (self), NULL);
+
   return g_hash_table_find (self->hosts, is_local, NULL);
 }
 
 GPtrArray *
 stk_fleet_get_jobs (StkFleet *self)
 {
+  g_return_val_if_fail (STK_IS_FLEET (self), NULL);
+
   return self->jobs;
 }
 
@@ -374,8 +410,11 @@ stk_fleet_new (const char *sampler_path, StkPrompt prompt)
 StkFleet *
 stk_fleet_new_for_socket (int socket)
 {
-  StkFleet *self = g_object_new (STK_TYPE_FLEET, NULL);
+  StkFleet *self;
 
+  g_return_val_if_fail (socket >= 0, NULL);
+
+  self = g_object_new (STK_TYPE_FLEET, NULL);
   self->launcher = stk_agent_launcher_new_for_socket (socket);
   stk_fleet_add (self, STK_SOURCE_LOCAL, NULL);
   return self;

@@ -21,6 +21,8 @@ stk_host_restart_idle_time (StkHost *self)
 void
 stk_host_lock (StkHost *self)
 {
+  g_return_if_fail (STK_IS_HOST (self));
+
   if (self->root == NULL)
     return;
   /* Nothing may keep root's agent alive but its own runs. */
@@ -108,8 +110,11 @@ void
 stk_host_unlock_async (StkHost *self, GCancellable *cancellable, GAsyncReadyCallback callback,
                        gpointer user_data)
 {
-  GTask *task = g_task_new (self, cancellable, callback, user_data);
+  GTask *task;
 
+  g_return_if_fail (STK_IS_HOST (self));
+
+  task = g_task_new (self, cancellable, callback, user_data);
   g_task_set_source_tag (task, stk_host_unlock_async);
   stk_host_list_async (self, on_listed_for_unlock, task);
 }
@@ -117,5 +122,7 @@ stk_host_unlock_async (StkHost *self, GCancellable *cancellable, GAsyncReadyCall
 gboolean
 stk_host_unlock_finish (StkHost *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (g_task_is_valid (result, self), FALSE);
+
   return g_task_propagate_boolean (G_TASK (result), error);
 }

@@ -6,9 +6,13 @@
 gboolean
 stk_host_check_program (StkHost *self, StkProgram program, GError **error)
 {
-  const StkHostInfo *info = stk_host_get_info (self);
-  GError *failure = stk_host_find_program_failure (self, info, program, info->uid == 0);
+  const StkHostInfo *info;
+  GError *failure;
 
+  g_return_val_if_fail (STK_IS_HOST (self), FALSE);
+
+  info = stk_host_get_info (self);
+  failure = stk_host_find_program_failure (self, info, program, info->uid == 0);
   if (failure != NULL)
     g_propagate_error (error, failure);
   return failure == NULL;
@@ -20,6 +24,9 @@ stk_host_get_permission (StkHost *self, const StkProcess *process)
   const StkHostInfo *info;
   const StkProcess *seen = NULL;
   StkAccess access = { 0 };
+
+  g_return_val_if_fail (STK_IS_HOST (self), STK_PERMISSION_ALLOWED);
+  g_return_val_if_fail (process != NULL, STK_PERMISSION_ALLOWED);
 
   if (self->agent == NULL)
     return STK_PERMISSION_ALLOWED;
@@ -96,5 +103,7 @@ stk_host_run_async (StkHost *self, const StkProcess *process, const StkRunOption
 StkRunResult *
 stk_host_run_finish (StkHost *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (g_task_is_valid (result, self), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }

@@ -99,8 +99,11 @@ serve_waiting (StkHost *self)
 void
 stk_host_list_async (StkHost *self, GAsyncReadyCallback callback, gpointer user_data)
 {
-  GTask *task = g_task_new (self, NULL, callback, user_data);
+  GTask *task;
 
+  g_return_if_fail (STK_IS_HOST (self));
+
+  task = g_task_new (self, NULL, callback, user_data);
   g_task_set_source_tag (task, stk_host_list_async);
   g_ptr_array_add (self->waiting, task);
   serve_waiting (self);
@@ -109,12 +112,16 @@ stk_host_list_async (StkHost *self, GAsyncReadyCallback callback, gpointer user_
 gboolean
 stk_host_list_finish (StkHost *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (g_task_is_valid (result, self), FALSE);
+
   return g_task_propagate_boolean (G_TASK (result), error);
 }
 
 GPtrArray *
 stk_host_get_processes (StkHost *self)
 {
+  g_return_val_if_fail (STK_IS_HOST (self), NULL);
+
   return self->lister ? stk_listing_get_processes (stk_agent_get_listing (self->lister)) : NULL;
 }
 
@@ -178,6 +185,9 @@ on_dialed (GObject *source, GAsyncResult *result, gpointer user_data)
 void
 stk_host_connect (StkHost *self, StkAgentLauncher *launcher)
 {
+  g_return_if_fail (STK_IS_HOST (self));
+  g_return_if_fail (STK_IS_AGENT_LAUNCHER (launcher));
+
   g_cancellable_cancel (self->dialing);
   g_clear_object (&self->dialing);
   self->dialing = g_cancellable_new ();
@@ -190,9 +200,13 @@ stk_host_connect (StkHost *self, StkAgentLauncher *launcher)
 void
 stk_host_close (StkHost *self)
 {
-  g_autoptr (GError) error = stk_failure_of_connection (&(StkEnding){ .errors = "" }, self->name);
-  g_autoptr (StkAgent) root = self->root != NULL ? g_object_ref (self->root) : NULL;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (StkAgent) root = NULL;
 
+  g_return_if_fail (STK_IS_HOST (self));
+
+  error = stk_failure_of_connection (&(StkEnding){ .errors = "" }, self->name);
+  root = self->root != NULL ? g_object_ref (self->root) : NULL;
   g_cancellable_cancel (self->dialing);
   set_state (self, STK_HOST_FAILED, error);
   if (root != NULL)
@@ -206,8 +220,11 @@ stk_host_close (StkHost *self)
 StkHost *
 stk_host_new (const char *name, const StkHostAddress *route)
 {
-  StkHost *self = g_object_new (STK_TYPE_HOST, NULL);
+  StkHost *self;
 
+  g_return_val_if_fail (name != NULL && route != NULL, NULL);
+
+  self = g_object_new (STK_TYPE_HOST, NULL);
   self->name = g_strdup (name);
   self->route = stk_host_address_copy (route);
   return self;
@@ -216,48 +233,64 @@ stk_host_new (const char *name, const StkHostAddress *route)
 const char *
 stk_host_get_name (StkHost *self)
 {
+  g_return_val_if_fail (STK_IS_HOST (self), NULL);
+
   return self->name;
 }
 
 const StkHostAddress *
 stk_host_get_route (StkHost *self)
 {
+  g_return_val_if_fail (STK_IS_HOST (self), NULL);
+
   return self->route;
 }
 
 gboolean
 stk_host_is_local (StkHost *self)
 {
+  g_return_val_if_fail (STK_IS_HOST (self), FALSE);
+
   return self->route->kind == STK_HOST_ADDRESS_LOCAL;
 }
 
 StkHostState
 stk_host_get_state (StkHost *self)
 {
+  g_return_val_if_fail (STK_IS_HOST (self), STK_HOST_FAILED);
+
   return self->state;
 }
 
 const GError *
 stk_host_get_error (StkHost *self)
 {
+  g_return_val_if_fail (STK_IS_HOST (self), NULL);
+
   return self->error;
 }
 
 const StkHostInfo *
 stk_host_get_info (StkHost *self)
 {
+  g_return_val_if_fail (STK_IS_HOST (self), NULL);
+
   return self->agent != NULL ? stk_agent_get_info (self->agent) : &self->no_info;
 }
 
 gboolean
 stk_host_is_unlocked (StkHost *self)
 {
+  g_return_val_if_fail (STK_IS_HOST (self), FALSE);
+
   return self->root != NULL;
 }
 
 void
 stk_host_set_idle_seconds (StkHost *self, guint seconds)
 {
+  g_return_if_fail (STK_IS_HOST (self));
+
   self->idle_seconds = seconds;
 }
 

@@ -21,8 +21,11 @@ find_obstacle (const StkAccess *access)
 StkPermission
 stk_permission_decide (const StkAccess *access)
 {
-  StkPermission obstacle = access->capable ? STK_PERMISSION_ALLOWED : find_obstacle (access);
+  StkPermission obstacle;
 
+  g_return_val_if_fail (access != NULL, STK_PERMISSION_ALLOWED);
+
+  obstacle = access->capable ? STK_PERMISSION_ALLOWED : find_obstacle (access);
   if (access->yama_scope >= 3)
     return STK_PERMISSION_YAMA_NEVER;
   if (obstacle != STK_PERMISSION_ALLOWED && !access->could_be)

@@ -144,6 +144,9 @@ start_search (StkSource *self)
 void
 stk_source_connect (StkSource *self, StkAgentLauncher *launcher, gboolean all)
 {
+  g_return_if_fail (STK_IS_SOURCE (self));
+  g_return_if_fail (STK_IS_AGENT_LAUNCHER (launcher));
+
   g_set_object (&self->launcher, launcher);
   self->connect_all |= all;
   if (self->route->kind == STK_HOST_ADDRESS_LOCAL || self->route->kind == STK_HOST_ADDRESS_SSH)
@@ -161,6 +164,8 @@ stk_source_connect (StkSource *self, StkAgentLauncher *launcher, gboolean all)
 void
 stk_source_close (StkSource *self)
 {
+  g_return_if_fail (STK_IS_SOURCE (self));
+
   g_cancellable_cancel (self->search);
   while (self->hosts->len > 0)
     remove_host (self, self->hosts->len - 1);
@@ -170,8 +175,11 @@ stk_source_close (StkSource *self)
 void
 stk_source_wait_async (StkSource *self, GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_autoptr (GTask) task = g_task_new (self, NULL, callback, user_data);
+  g_autoptr (GTask) task = NULL;
 
+  g_return_if_fail (STK_IS_SOURCE (self));
+
+  task = g_task_new (self, NULL, callback, user_data);
   if (self->search != NULL)
     self->waiting = g_slist_prepend (self->waiting, g_object_ref (task));
   else
@@ -181,17 +189,23 @@ stk_source_wait_async (StkSource *self, GAsyncReadyCallback callback, gpointer u
 gboolean
 stk_source_check_address (const char *address, GError **error)
 {
-  g_autoptr (StkHostAddress) route = stk_host_address_parse (address, error);
+  g_autoptr (StkHostAddress) route = NULL;
 
+  g_return_val_if_fail (address != NULL, FALSE);
+
+  route = stk_host_address_parse (address, error);
   return route != NULL;
 }
 
 StkSource *
 stk_source_new (const char *address, GHashTable *by_name, GError **error)
 {
-  StkHostAddress *route = stk_host_address_parse (address, error);
+  StkHostAddress *route;
   StkSource *self;
 
+  g_return_val_if_fail (address != NULL && by_name != NULL, NULL);
+
+  route = stk_host_address_parse (address, error);
   if (route == NULL)
     return NULL;
   self = g_object_new (STK_TYPE_SOURCE, NULL);
@@ -204,14 +218,19 @@ stk_source_new (const char *address, GHashTable *by_name, GError **error)
 const char *
 stk_source_get_address (StkSource *self)
 {
+  g_return_val_if_fail (STK_IS_SOURCE (self), NULL);
+
   return self->address;
 }
 
 StkHostState
 stk_source_get_state (StkSource *self)
 {
-  StkHostState state = self->search != NULL ? STK_HOST_CONNECTING : STK_HOST_FAILED;
+  StkHostState state;
 
+  g_return_val_if_fail (STK_IS_SOURCE (self), STK_HOST_FAILED);
+
+  state = self->search != NULL ? STK_HOST_CONNECTING : STK_HOST_FAILED;
   for (guint i = 0; i < self->hosts->len; i++)
     state = MIN (state, stk_host_get_state (self->hosts->pdata[i]));
   return state;
@@ -220,8 +239,11 @@ stk_source_get_state (StkSource *self)
 const GError *
 stk_source_get_error (StkSource *self)
 {
-  const GError *error = self->error;
+  const GError *error;
 
+  g_return_val_if_fail (STK_IS_SOURCE (self), NULL);
+
+  error = self->error;
   for (guint i = 0; error == NULL && i < self->hosts->len; i++)
     error = stk_host_get_error (self->hosts->pdata[i]);
   return error;
@@ -230,6 +252,8 @@ stk_source_get_error (StkSource *self)
 GPtrArray *
 stk_source_get_hosts (StkSource *self)
 {
+  g_return_val_if_fail (STK_IS_SOURCE (self), NULL);
+
   return self->hosts;
 }
 

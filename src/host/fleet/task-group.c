@@ -53,6 +53,8 @@ stk_task_group_new (gpointer source, StkTaskGroupKind kind, GSourceOnceFunc befo
 GTask *
 stk_task_group_add_step (GTask *task)
 {
+  g_return_val_if_fail (G_IS_TASK (task), NULL);
+
   ((Round *) g_task_get_task_data (task))->n_pending++;
   return g_object_ref (task);
 }
@@ -60,8 +62,11 @@ stk_task_group_add_step (GTask *task)
 void
 stk_task_group_end_step (GTask *task, gboolean succeeded, const GError *error)
 {
-  Round *round = g_task_get_task_data (task);
+  Round *round;
 
+  g_return_if_fail (G_IS_TASK (task));
+
+  round = g_task_get_task_data (task);
   round->any_succeeded |= succeeded;
   if (error != NULL && round->error == NULL)
     round->error = g_error_copy (error);

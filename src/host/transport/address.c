@@ -96,8 +96,11 @@ parse_address (StkHostAddress *self, const char *address, GError **error)
 StkHostAddress *
 stk_host_address_parse (const char *address, GError **error)
 {
-  g_autoptr (StkHostAddress) self = g_new0 (StkHostAddress, 1);
+  g_autoptr (StkHostAddress) self = NULL;
 
+  g_return_val_if_fail (address != NULL, NULL);
+
+  self = g_new0 (StkHostAddress, 1);
   return parse_address (self, address, error) ? g_steal_pointer (&self) : NULL;
 }
 
@@ -114,12 +117,16 @@ copy_with (const StkHostAddress *self, const char *scope, const char *node)
 StkHostAddress *
 stk_host_address_copy (const StkHostAddress *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return copy_with (self, self->scope, self->node);
 }
 
 StkHostAddress *
 stk_host_address_new_for_node (const StkHostAddress *source, const char *scope, const char *node)
 {
+  g_return_val_if_fail (source != NULL, NULL);
+
   if (!matches (source->kind == STK_HOST_ADDRESS_SLURM ? JOB : NAMESPACE, scope)
       || !matches (NODE, node))
     return NULL;
@@ -139,9 +146,12 @@ stk_host_address_free (StkHostAddress *self)
 char *
 stk_host_address_dup_name (const StkHostAddress *self)
 {
-  const char *start = self->kind == STK_HOST_ADDRESS_LOCAL ? g_get_host_name () : self->node;
+  const char *start;
   char *name;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  start = self->kind == STK_HOST_ADDRESS_LOCAL ? g_get_host_name () : self->node;
   if (self->kind == STK_HOST_ADDRESS_SSH)
     {
       start = self->login + strlen (self->login);
@@ -157,8 +167,11 @@ stk_host_address_dup_name (const StkHostAddress *self)
 char *
 stk_host_address_quote (const char *const *argv)
 {
-  GString *line = g_string_new (NULL);
+  GString *line;
 
+  g_return_val_if_fail (argv != NULL, NULL);
+
+  line = g_string_new (NULL);
   for (guint i = 0; argv[i] != NULL; i++)
     {
       gboolean is_plain = argv[i][0] != '\0'
@@ -170,8 +183,8 @@ stk_host_address_quote (const char *const *argv)
   return g_string_free (line, FALSE);
 }
 
-GStrv
-stk_host_address_dup_login_command (const char *login, const char *const *argv)
+static GStrv
+dup_ssh_command (const char *login, const char *const *argv)
 {
   g_autofree char *line = stk_host_address_quote (argv);
   const char *ssh[] = {
@@ -183,7 +196,15 @@ stk_host_address_dup_login_command (const char *login, const char *const *argv)
     line,  NULL,
   };
 
-  return g_strdupv ((GStrv) (login != NULL ? ssh : argv));
+  return g_strdupv ((GStrv) ssh);
+}
+
+GStrv
+stk_host_address_dup_login_command (const char *login, const char *const *argv)
+{
+  g_return_val_if_fail (argv != NULL && argv[0] != NULL, NULL);
+
+  return login != NULL ? dup_ssh_command (login, argv) : g_strdupv ((GStrv) argv);
 }
 
 /* Without --overlap srun waits for the job's CPUs, and without --unbuffered for a newline. */

@@ -43,6 +43,8 @@ G_DEFINE_FINAL_TYPE (StkChannel, stk_channel, G_TYPE_OBJECT)
 void
 stk_channel_close (StkChannel *self, gboolean terminate)
 {
+  g_return_if_fail (STK_IS_CHANNEL (self));
+
   self->funcs = NULL;
   g_cancellable_cancel (self->wait);
   g_clear_handle_id (&self->read_source, g_source_remove);
@@ -171,6 +173,9 @@ on_writable (int fd, GIOCondition condition, gpointer user_data)
 void
 stk_channel_send (StkChannel *self, GBytes *bytes)
 {
+  g_return_if_fail (STK_IS_CHANNEL (self));
+  g_return_if_fail (bytes != NULL);
+
   if (self->socket < 0)
     return;
   g_queue_push_tail (&self->output, g_bytes_ref (bytes));
@@ -233,9 +238,12 @@ StkChannel *
 stk_channel_new (const char *const *argv, StkPrompt prompt, const StkChannelFuncs *funcs,
                  gpointer user_data)
 {
-  StkChannel *self = g_object_new (STK_TYPE_CHANNEL, NULL);
+  StkChannel *self;
   g_autoptr (GError) error = NULL;
 
+  g_return_val_if_fail (argv != NULL && funcs != NULL, NULL);
+
+  self = g_object_new (STK_TYPE_CHANNEL, NULL);
   self->funcs = funcs;
   self->user_data = user_data;
   self->program = g_strdup (argv[0]);
@@ -260,8 +268,11 @@ StkChannel *
 stk_channel_new_for_socket (int socket, const char *program, const StkChannelFuncs *funcs,
                             gpointer user_data)
 {
-  StkChannel *self = g_object_new (STK_TYPE_CHANNEL, NULL);
+  StkChannel *self;
 
+  g_return_val_if_fail (funcs != NULL, NULL);
+
+  self = g_object_new (STK_TYPE_CHANNEL, NULL);
   self->funcs = funcs;
   self->user_data = user_data;
   self->program = g_strdup (program);
@@ -274,8 +285,11 @@ stk_channel_new_for_socket (int socket, const char *program, const StkChannelFun
 gboolean
 stk_channel_take_activity (StkChannel *self)
 {
-  gboolean active = self->active;
+  gboolean active;
 
+  g_return_val_if_fail (STK_IS_CHANNEL (self), FALSE);
+
+  active = self->active;
   self->active = FALSE;
   return active;
 }
@@ -283,6 +297,8 @@ stk_channel_take_activity (StkChannel *self)
 void
 stk_channel_give_up (StkChannel *self)
 {
+  g_return_if_fail (STK_IS_CHANNEL (self));
+
   /* flatpak-spawn could not pass this one on. */
   if (self->process != NULL && !stk_in_flatpak ())
     g_subprocess_force_exit (self->process);

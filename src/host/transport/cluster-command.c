@@ -80,11 +80,17 @@ stk_cluster_command_run_async (const char *login, const char *const *argv, StkPr
                                gpointer user_data)
 {
   static const StkChannelFuncs funcs = { on_received, on_ended };
-  g_auto (GStrv) command = stk_host_address_dup_login_command (login, argv);
-  g_autoptr (GSource) cancelled = g_cancellable_source_new (cancellable);
-  GTask *task = g_task_new (NULL, cancellable, callback, user_data);
-  Tool *tool = g_new0 (Tool, 1);
+  g_auto (GStrv) command = NULL;
+  g_autoptr (GSource) cancelled = NULL;
+  GTask *task;
+  Tool *tool;
 
+  g_return_if_fail (argv != NULL);
+
+  command = stk_host_address_dup_login_command (login, argv);
+  cancelled = g_cancellable_source_new (cancellable);
+  task = g_task_new (NULL, cancellable, callback, user_data);
+  tool = g_new0 (Tool, 1);
   g_task_set_source_tag (task, stk_cluster_command_run_async);
   g_task_set_task_data (task, tool, tool_free);
   tool->program = g_strdup (argv[0]);
@@ -100,5 +106,7 @@ stk_cluster_command_run_async (const char *login, const char *const *argv, StkPr
 GStrv
 stk_cluster_command_run_finish (GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (G_IS_TASK (result), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }

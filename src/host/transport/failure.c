@@ -40,6 +40,8 @@ with_output (GError *error, const char *output)
 gboolean
 stk_ending_is_missing (const StkEnding *ending)
 {
+  g_return_val_if_fail (ending != NULL, FALSE);
+
   return ending->missing
          || (ending->exit_status == NOT_FOUND
              && g_str_has_prefix (ending->errors, "stakeout-outside: "));
@@ -48,8 +50,11 @@ stk_ending_is_missing (const StkEnding *ending)
 GError *
 stk_failure_of_local (const StkEnding *ending)
 {
-  g_autofree char *agent = stk_text_printable (ending->program);
+  g_autofree char *agent = NULL;
 
+  g_return_val_if_fail (ending != NULL, NULL);
+
+  agent = stk_text_printable (ending->program);
   if (stk_in_flatpak ())
     return with_output (
         FAILURE (NO_HOST_ACCESS,
@@ -112,6 +117,8 @@ failure_of_missing_tool (const char *program)
 GError *
 stk_failure_of_remote (const StkEnding *ending, const char *host)
 {
+  g_return_val_if_fail (ending != NULL, NULL);
+
   if (stk_ending_is_missing (ending))
     return failure_of_missing_tool (ending->program);
   if (ending->problem != NULL)
@@ -132,6 +139,8 @@ stk_failure_of_remote (const StkEnding *ending, const char *host)
 GError *
 stk_failure_of_tool (const StkEnding *ending)
 {
+  g_return_val_if_fail (ending != NULL, NULL);
+
   if (stk_ending_is_missing (ending))
     return failure_of_missing_tool (ending->program);
   if (ending->silent)
@@ -146,6 +155,8 @@ stk_failure_of_tool (const StkEnding *ending)
 GError *
 stk_failure_of_pkexec (const StkEnding *ending)
 {
+  g_return_val_if_fail (ending != NULL, NULL);
+
   if (stk_ending_is_missing (ending))
     return FAILURE (NO_PKEXEC, N_ ("pkexec is not installed, so Stakeout cannot ask for "
                                    "authorization. Install the package pkexec or polkit, or run "
@@ -177,6 +188,8 @@ stk_failure_of_sudo (const StkEnding *ending, const char *host, const StkHostInf
 {
   g_autofree char *rule = NULL;
 
+  g_return_val_if_fail (ending != NULL, NULL);
+
   if (strstr (ending->errors, "sudo") == NULL)
     return stk_failure_of_remote (ending, host);
 
@@ -206,6 +219,8 @@ stk_failure_of_sudo (const StkEnding *ending, const char *host, const StkHostInf
 GError *
 stk_failure_of_connection (const StkEnding *ending, const char *host)
 {
+  g_return_val_if_fail (ending != NULL, NULL);
+
   if (ending->invalid)
     return FAILURE (LOST,
                     N_ ("The helper on %s sent something that Stakeout cannot accept, so the "
@@ -242,10 +257,15 @@ GError *
 stk_failure_of_program (const StkProgramInfo *info, const char *host, const char *choice,
                         gboolean as_root)
 {
-  g_autofree char *path = stk_text_printable (info->path);
-  g_autofree char *culprit = stk_text_printable (info->untrusted);
-  g_autofree char *place = host != NULL ? g_strconcat (host, ":", path, NULL) : g_strdup (path);
+  g_autofree char *path = NULL;
+  g_autofree char *culprit = NULL;
+  g_autofree char *place = NULL;
 
+  g_return_val_if_fail (info != NULL, NULL);
+
+  path = stk_text_printable (info->path);
+  culprit = stk_text_printable (info->untrusted);
+  place = host != NULL ? g_strconcat (host, ":", path, NULL) : g_strdup (path);
   if (info->path == NULL)
     return failure_of_missing_program (host, choice);
   if (as_root && g_strcmp0 (info->untrusted, "") == 0)

@@ -33,13 +33,21 @@ stk_spawn_for_host (GSubprocessLauncher *launcher, const char *const *argv, StkP
                     GError **error)
 {
   static const char *const askpass[] = { "SSH_ASKPASS_REQUIRE=force", NULL };
-  gboolean is_ssh = g_str_equal (argv[0], "ssh");
-  gboolean is_polkit = g_str_equal (argv[0], "pkexec") || g_str_equal (argv[0], "pkttyagent");
-  /* Flatpak starts programs on the host without a terminal. */
-  gboolean may_ask = prompt == STK_PROMPT_TERMINAL && !stk_in_flatpak ()
-                     && (is_polkit || (is_ssh && stk_terminal_is_ours ()));
-  guint flags = may_ask ? 0 : LEAVE_TERMINAL;
+  gboolean is_ssh;
+  gboolean is_polkit;
+  gboolean may_ask;
+  guint flags;
   GSubprocess *process;
+
+  g_return_val_if_fail (G_IS_SUBPROCESS_LAUNCHER (launcher), NULL);
+  g_return_val_if_fail (argv != NULL && argv[0] != NULL, NULL);
+
+  is_ssh = g_str_equal (argv[0], "ssh");
+  is_polkit = g_str_equal (argv[0], "pkexec") || g_str_equal (argv[0], "pkttyagent");
+  /* Flatpak starts programs on the host without a terminal. */
+  may_ask = prompt == STK_PROMPT_TERMINAL && !stk_in_flatpak ()
+            && (is_polkit || (is_ssh && stk_terminal_is_ours ()));
+  flags = may_ask ? 0 : LEAVE_TERMINAL;
 
   /* In the app's process group, ssh would end on Ctrl-C or SIGTERM, before the samples arrive. The
    * agent that pkexec becomes holds back such signals itself. */

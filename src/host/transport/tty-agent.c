@@ -40,6 +40,8 @@ stk_tty_agent_start (GSourceOnceFunc ready, gpointer user_data)
   GSubprocess *process;
   int ends[2];
 
+  g_return_val_if_fail (ready != NULL, NULL);
+
   /* Outside the sandbox, pkexec's caller is another process. */
   if (stk_in_flatpak () || !g_unix_open_pipe (ends, FD_CLOEXEC, NULL))
     return NULL;

@@ -56,9 +56,13 @@ void
 stk_agent_new_async (StkConnection *connection, const char *host, gboolean is_local,
                      GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_autoptr (StkAgent) self = g_object_new (STK_TYPE_AGENT, NULL);
-  g_autoptr (GTask) task = g_task_new (self, NULL, callback, user_data);
+  g_autoptr (StkAgent) self = NULL;
+  g_autoptr (GTask) task = NULL;
 
+  g_return_if_fail (STK_IS_CONNECTION (connection));
+
+  self = g_object_new (STK_TYPE_AGENT, NULL);
+  task = g_task_new (self, NULL, callback, user_data);
   g_task_set_source_tag (task, stk_agent_new_async);
   self->connection = g_object_ref (connection);
   self->host = g_strdup (host);
@@ -71,24 +75,32 @@ stk_agent_new_async (StkConnection *connection, const char *host, gboolean is_lo
 StkAgent *
 stk_agent_new_finish (GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (G_IS_TASK (result), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
 void
 stk_agent_close (StkAgent *self)
 {
+  g_return_if_fail (STK_IS_AGENT (self));
+
   stk_connection_close (self->connection);
 }
 
 const StkHostInfo *
 stk_agent_get_info (StkAgent *self)
 {
+  g_return_val_if_fail (STK_IS_AGENT (self), NULL);
+
   return &self->info;
 }
 
 const StkListing *
 stk_agent_get_listing (StkAgent *self)
 {
+  g_return_val_if_fail (STK_IS_AGENT (self), NULL);
+
   return self->listing;
 }
 
@@ -136,11 +148,14 @@ request_listing (StkAgent *self, GTask *task, guint64 since)
 void
 stk_agent_list_async (StkAgent *self, GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_autoptr (GTask) task = g_task_new (self, NULL, callback, user_data);
-  /* The agent looks for a missing py-spy in the environments that it reads details of. */
-  gboolean in_full = self->listing == NULL
-                     || self->info.programs[STK_PROGRAM_EXTERNAL].path == NULL;
+  g_autoptr (GTask) task = NULL;
+  gboolean in_full;
 
+  g_return_if_fail (STK_IS_AGENT (self));
+
+  task = g_task_new (self, NULL, callback, user_data);
+  /* The agent looks for a missing py-spy in the environments that it reads details of. */
+  in_full = self->listing == NULL || self->info.programs[STK_PROGRAM_EXTERNAL].path == NULL;
   g_task_set_source_tag (task, stk_agent_list_async);
   request_listing (self, task, in_full ? 0 : stk_listing_get_since (self->listing));
 }
@@ -148,6 +163,8 @@ stk_agent_list_async (StkAgent *self, GAsyncReadyCallback callback, gpointer use
 gboolean
 stk_agent_list_finish (StkAgent *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (g_task_is_valid (result, self), FALSE);
+
   return g_task_propagate_boolean (G_TASK (result), error);
 }
 
@@ -324,6 +341,8 @@ stk_agent_run_async (StkAgent *self, const StkProcess *process, const StkRunOpti
 StkRunResult *
 stk_agent_run_finish (StkAgent *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (g_task_is_valid (result, self), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 

@@ -215,8 +215,11 @@ stk_connection_open_async (const StkOpening *opening, GCancellable *cancellable,
                            GAsyncReadyCallback callback, gpointer user_data)
 {
   static const StkChannelFuncs funcs = { on_received, on_ended };
-  g_autoptr (StkConnection) self = g_object_new (STK_TYPE_CONNECTION, NULL);
+  g_autoptr (StkConnection) self = NULL;
 
+  g_return_if_fail (opening != NULL);
+
+  self = g_object_new (STK_TYPE_CONNECTION, NULL);
   self->opening = g_task_new (self, cancellable, callback, user_data);
   g_task_set_source_tag (self->opening, stk_connection_open_async);
   self->host = g_strdup (opening->host);
@@ -245,6 +248,8 @@ stk_connection_open_async (const StkOpening *opening, GCancellable *cancellable,
 StkConnection *
 stk_connection_open_finish (GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (G_IS_TASK (result), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
@@ -253,8 +258,12 @@ stk_connection_request (StkConnection *self, StkRequestType type, const guint64 
                         guint n_values, StkReplyFunc on_reply, GTask *task)
 {
   Pending pending = { on_reply, task };
-  guint32 id = ++self->last_id;
+  guint32 id;
 
+  g_return_val_if_fail (STK_IS_CONNECTION (self), 0);
+  g_return_val_if_fail (G_IS_TASK (task), 0);
+
+  id = ++self->last_id;
   if (self->error != NULL)
     {
       g_task_return_error (task, g_error_copy (self->error));
@@ -269,12 +278,16 @@ stk_connection_request (StkConnection *self, StkRequestType type, const guint64 
 void
 stk_connection_stop (StkConnection *self, guint32 id)
 {
+  g_return_if_fail (STK_IS_CONNECTION (self));
+
   send_request (self, STK_REQUEST_STOP, id, NULL, 0);
 }
 
 void
 stk_connection_close (StkConnection *self)
 {
+  g_return_if_fail (STK_IS_CONNECTION (self));
+
   if (self->error == NULL)
     fail (self, stk_failure_of_connection (&(StkEnding){ .errors = "" }, self->host), FALSE);
 }

@@ -110,12 +110,18 @@ update_program (StkProgramInfo *self, StkMessage part)
 gboolean
 stk_host_info_update (StkHostInfo *self, const StkMessage *reply)
 {
-  g_autofree char *status = stk_message_dup_text (reply, STK_TAG_OWN_STATUS);
-  g_autofree char *yama = stk_message_dup_text (reply, STK_TAG_YAMA);
-  gint64 ticks = stk_message_get_number (reply, STK_TAG_TICKS);
-  gint64 page_size = stk_message_get_number (reply, STK_TAG_PAGE_SIZE);
+  g_autofree char *status = NULL;
+  g_autofree char *yama = NULL;
+  gint64 ticks;
+  gint64 page_size;
   gboolean changed = FALSE;
 
+  g_return_val_if_fail (self != NULL && reply != NULL, FALSE);
+
+  status = stk_message_dup_text (reply, STK_TAG_OWN_STATUS);
+  yama = stk_message_dup_text (reply, STK_TAG_YAMA);
+  ticks = stk_message_get_number (reply, STK_TAG_TICKS);
+  page_size = stk_message_get_number (reply, STK_TAG_PAGE_SIZE);
   for (StkProgram i = 0; i < STK_N_PROGRAMS; i++)
     changed |= update_program (&self->programs[i], find_program (reply, i));
 

@@ -177,13 +177,16 @@ gboolean
 stk_listing_add (StkListing *self, const StkMessage *reply, const StkHostInfo *info,
                  const StkListing *previous)
 {
-  g_autofree char *stat_text = stk_message_dup_text (reply, STK_TAG_STAT);
+  g_autofree char *stat_text = NULL;
   g_autoptr (StkProcess) process = NULL;
   const Entry *earlier;
   GBytes *details;
   Entry *entry;
   StkStat stat;
 
+  g_return_val_if_fail (self != NULL && reply != NULL && info != NULL, FALSE);
+
+  stat_text = stk_message_dup_text (reply, STK_TAG_STAT);
   self->size += STK_HEADER_SIZE + reply->size;
   if (self->size > MAX_SIZE || self->processes->len == MAX_PROCESSES)
     return FALSE;
@@ -238,10 +241,13 @@ measure (Entry *entry, const StkHostInfo *info)
 gboolean
 stk_listing_finish (StkListing *self, const StkHostInfo *info)
 {
-  double since = (info->uptime - YOUNG_SECONDS) * (double) info->ticks;
+  double since;
   GHashTableIter iter;
   gpointer entry;
 
+  g_return_val_if_fail (self != NULL && info != NULL, FALSE);
+
+  since = (info->uptime - YOUNG_SECONDS) * (double) info->ticks;
   g_hash_table_iter_init (&iter, self->entries);
   while (g_hash_table_iter_next (&iter, NULL, &entry))
     measure (entry, info);
@@ -252,20 +258,27 @@ stk_listing_finish (StkListing *self, const StkHostInfo *info)
 guint64
 stk_listing_get_since (const StkListing *self)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   return self->since;
 }
 
 GPtrArray *
 stk_listing_get_processes (const StkListing *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->processes;
 }
 
 const StkProcess *
 stk_listing_find (const StkListing *self, const StkProcess *process, gboolean *yama_exception)
 {
-  const Entry *entry = find_entry (self, process);
+  const Entry *entry;
 
+  g_return_val_if_fail (self != NULL && process != NULL, NULL);
+
+  entry = find_entry (self, process);
   *yama_exception = entry != NULL && entry->yama_exception;
   return entry != NULL ? entry->process : NULL;
 }

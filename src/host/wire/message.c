@@ -51,6 +51,8 @@ stk_message_next (const StkMessage *self, StkField *field)
 gboolean
 stk_message_find (const StkMessage *self, StkTag tag, StkField *field)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   for (StkField each = { 0 }; stk_message_next (self, &each);)
     if (each.tag == tag)
       {
@@ -66,6 +68,8 @@ stk_message_dup_text (const StkMessage *self, StkTag tag)
 {
   StkField field;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
   return stk_message_find (self, tag, &field) ? stk_field_dup_text (&field) : NULL;
 }
 
@@ -73,6 +77,8 @@ gint64
 stk_message_get_number (const StkMessage *self, StkTag tag)
 {
   StkField field;
+
+  g_return_val_if_fail (self != NULL, -1);
 
   if (!stk_message_find (self, tag, &field) || field.size != 8)
     return -1;
@@ -82,16 +88,23 @@ stk_message_get_number (const StkMessage *self, StkTag tag)
 char *
 stk_field_dup_text (const StkField *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_strndup ((const char *) self->bytes, self->size);
 }
 
 GStrv
 stk_field_split (const StkField *self)
 {
-  GPtrArray *pieces = g_ptr_array_new ();
-  const char *text = (const char *) self->bytes;
-  gsize size = self->size;
+  GPtrArray *pieces;
+  const char *text;
+  gsize size;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  pieces = g_ptr_array_new ();
+  text = (const char *) self->bytes;
+  size = self->size;
   while (size > 0 && text[size - 1] == '\0')
     size--;
   for (gsize at = 0; at < size;)

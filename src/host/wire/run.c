@@ -66,14 +66,21 @@ read_schedstat (StkKernelThread *thread, const char *text)
 gboolean
 stk_run_result_add_thread (StkRunResult *self, const StkMessage *reply, gint64 ticks_per_second)
 {
-  GArray *threads = stk_message_find (reply, STK_TAG_AFTER, NULL) ? self->after : self->before;
-  g_autofree char *stat_text = stk_message_dup_text (reply, STK_TAG_STAT);
-  g_autofree char *status = stk_message_dup_text (reply, STK_TAG_STATUS);
-  g_autofree char *schedstat = stk_message_dup_text (reply, STK_TAG_SCHEDSTAT);
-  g_autofree char *wchan = stk_message_dup_text (reply, STK_TAG_WCHAN);
+  GArray *threads;
+  g_autofree char *stat_text = NULL;
+  g_autofree char *status = NULL;
+  g_autofree char *schedstat = NULL;
+  g_autofree char *wchan = NULL;
   StkKernelThread thread;
   StkStat stat;
 
+  g_return_val_if_fail (self != NULL && reply != NULL, FALSE);
+
+  threads = stk_message_find (reply, STK_TAG_AFTER, NULL) ? self->after : self->before;
+  stat_text = stk_message_dup_text (reply, STK_TAG_STAT);
+  status = stk_message_dup_text (reply, STK_TAG_STATUS);
+  schedstat = stk_message_dup_text (reply, STK_TAG_SCHEDSTAT);
+  wchan = stk_message_dup_text (reply, STK_TAG_WCHAN);
   /* The thread may have ended while it was read. */
   if (!stk_stat_parse (&stat, stat_text))
     return TRUE;
@@ -109,9 +116,13 @@ read_output (char **member, const StkMessage *reply, StkTag tag)
 void
 stk_run_result_set_end (StkRunResult *self, const StkMessage *reply)
 {
-  int status = (int) (stk_message_get_number (reply, STK_TAG_WAIT_STATUS) & 0xffff);
-  gint64 sampled = stk_message_get_number (reply, STK_TAG_SAMPLED);
+  int status;
+  gint64 sampled;
 
+  g_return_if_fail (self != NULL && reply != NULL);
+
+  status = (int) (stk_message_get_number (reply, STK_TAG_WAIT_STATUS) & 0xffff);
+  sampled = stk_message_get_number (reply, STK_TAG_SAMPLED);
   self->exit_status = WIFEXITED (status) ? WEXITSTATUS (status) : -1;
   self->signal = WIFEXITED (status) ? 0 : WTERMSIG (status);
   self->timed_out = stk_message_find (reply, STK_TAG_KILLED, NULL);
