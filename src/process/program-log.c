@@ -121,11 +121,12 @@ stk_program_log_spawn (GSubprocessLauncher *launcher, const char *const *argv, G
 void
 stk_program_log_flush (void)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
   gint64 deadline = g_get_monotonic_time () + FLUSH_PATIENCE;
 
+  g_mutex_lock (&mutex);
   while (running != NULL && g_cond_wait_until (&program_ended, &mutex, deadline))
     continue;
   for (const GList *link = running; link != NULL; link = link->next)
     g_debug ("%s is still running", (const char *) link->data);
+  g_mutex_unlock (&mutex);
 }

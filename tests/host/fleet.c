@@ -4,6 +4,8 @@
 #include "host/fleet/fleet.h"
 #include "host/fleet/host-private.h"
 #include "host/transport/slurm.h"
+#include "samplers/run.h"
+#include "samplers/samplers.h"
 
 #include <signal.h>
 #include <string.h>
@@ -212,15 +214,17 @@ test_refusal_as_root_is_remembered (void)
 {
   g_autoptr (StkFleet) fleet = NULL;
   g_autoptr (StkProcess) target = NULL;
-  Recording dump = { 0 };
+  g_autoptr (GAsyncResult) dump = NULL;
   StkHost *host;
 
   fleet = open_fleet (g_getenv ("STAKEOUT_TEST_REFUSING_PY_SPY"));
   target = dup_target (fleet);
   host = stk_fleet_get_local (fleet);
   unlock (fleet);
-  stk_host_run_async (host, target, &(StkRunOptions){ .dump = TRUE }, NULL, NULL, store, &dump);
-  stk_run_result_free (finish_recording (host, &dump, NULL));
+  stk_sampler_dump_async (stk_samplers_get (STK_PROGRAM_EXTERNAL), fleet, target, 0, NULL, store,
+                          &dump);
+  WAIT_UNTIL (dump != NULL);
+  stk_sampler_run_free (stk_sampler_run_finish (dump));
   stk_fleet_lock (fleet);
   g_assert_cmpint (stk_host_get_permission (host, target), ==, STK_PERMISSION_REFUSED_AS_ROOT);
 }
