@@ -41,3 +41,11 @@ def test_a_dump_alone_never_clears_a_job(folder):
         report = analyze(path)
         assert report["verdict"]["state"] == "inconclusive"
         assert set(not_checked(report)) == NEED_SAMPLES
+
+
+def test_a_dominant_function_is_named_but_clears_only_a_whole_job(folder):
+    add_process(folder, 10, WORK, threads=[])
+    verdict = analyze(folder)["verdict"]
+    assert verdict["state"] == "no-problem" and "`work`" in verdict["summary"]
+    put(folder / "facts/pid-12.json", {"pid": 12, "outcome": "not-python"})
+    assert analyze(folder)["verdict"] == verdict | {"state": "inconclusive"}

@@ -1,4 +1,5 @@
 import os
+import json
 import re
 import signal
 import subprocess
@@ -57,7 +58,9 @@ def test_every_python_of_a_script_is_recorded(folder):
 def test_a_command_gets_dumps_and_cpu_times(folder):
     report = record("--", "sh", "-c", burn("one", 3), output=folder)
     (process,) = read_report(report)["processes"]
-    assert "one" in next(report.glob(f"dump/pid-{process['pid']}*.json")).read_text()
+    # Taken as soon as it is sampled, which may be while Python still starts up.
+    (dumped,) = json.loads((report / f"dump/pid-{process['pid']}.start.json").read_text())
+    assert dumped["os_thread_id"] == process["pid"]
     (thread,) = read_facts(report, process["pid"])["threads"]
     assert thread["cpu_seconds"] > 0.2
 

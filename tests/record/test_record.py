@@ -51,7 +51,9 @@ def test_counts_are_those_of_py_spy(start, stand_in, folder, record_format):
         kept = raw.with_suffix(".svg").read_bytes()
     else:
         kept = gzip.decompress(raw.with_suffix(".speedscope.json.gz").read_bytes())
-    assert kept == (folder / "copy").read_bytes()
+    # The heading of an SVG is py-spy's command line, which is masked like any other.
+    heading = re.compile(rb'<text id="title".*?</text>')
+    assert heading.sub(b"", kept) == heading.sub(b"", (folder / "copy").read_bytes())
 
 
 def test_venv_as_a_user(start, folder):

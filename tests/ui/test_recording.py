@@ -136,6 +136,21 @@ def test_record_a_command(desktop, folder):
     assert report["total"] > 0 and saved.name.startswith("py-spy-report-brief.py-")
 
 
+def test_a_command_that_outlasts_its_recording(desktop, folder):
+    configure(desktop, duration=1)
+    script, done = folder / "long.py", folder / "done"
+    script.write_text(f"import os, time\nwhile not os.path.exists('{done}'): time.sleep(0.05)\n")
+    window = desktop.open()
+    window.key("ctrl+n")
+    window.wait_for("Run In")
+    window.type(f"{PYTHON} {script}")
+    window.key("Return")
+    window.wait_for("The command is still running")
+    done.touch()
+    window.wait_for("The command ended with exit status 0")
+    assert not window.shows("still running")
+
+
 def test_nothing_leaks(desktop, spawn, folder):
     """Without AT-SPI, so that a sanitizer build checks for leaks as well."""
     reports = configure(desktop, duration=1)

@@ -49,7 +49,8 @@ stk_verdict_decide (const StkAnalysis *analysis, gboolean whole)
   if (analysis->capture->profile->total == 0)
     return (StkVerdict){ STK_VERDICT_INCONCLUSIVE, _ ("There are no samples.") };
   if (first != NULL && is_dominant (analysis, first))
-    return (StkVerdict){ STK_VERDICT_NO_PROBLEM, first->summary, first };
+    return (StkVerdict){ whole ? STK_VERDICT_NO_PROBLEM : STK_VERDICT_INCONCLUSIVE, first->summary,
+                         first };
   if (!whole)
     return (StkVerdict){ STK_VERDICT_INCONCLUSIVE,
                          _ ("Nothing looks wrong in what could be read.") };

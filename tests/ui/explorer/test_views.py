@@ -123,7 +123,7 @@ def test_source_in_a_calm_job(desktop, folder):
     add_process(folder / "job", 10, stacks)
     window = desktop.open(folder / "job", dark=True)
     result = Result(window)
-    window.wait_for("Nothing looks wrong.")
+    window.wait_for("60% of the working time")
     result.show(4, "Source")
     result.expect("The profile does not say where the program ran")
     result.expect("Line 3 in work: 60.0%\nLine 2 in work: 20.0%")
@@ -178,7 +178,8 @@ def test_a_calm_verdict_admits_what_is_missing(desktop, folder):
     script = folder / "work.py"
     script.write_text("work()\n")
     job = folder / "job"
-    add_process(job, 10, {f"work@{script}:1": 100}, container="docker 0123")
+    stacks = {f"{name}@{script}:1": 40 for name in ("read", "work", "write")}
+    add_process(job, 10, stacks, container="docker 0123", threads=[])
     for pid in range(20, 45):
         put(
             job / f"facts/pid-{pid}.json", {"pid": pid, "outcome": "failed", "detail": f"no. {pid}"}
