@@ -27,35 +27,34 @@ append_printable (GString *out, gunichar c)
     g_string_append_printf (out, c < 0x100 ? "\\x%02x" : "\\u%04x", c);
 }
 
-char *
-stk_text_printable (const char *text)
+/* `kept` holds the ASCII control characters that stay as they are. */
+static char *
+spell_out (const char *text, const char *kept)
 {
   g_autofree char *valid = g_utf8_make_valid (text != NULL ? text : "", -1);
   GString *out = g_string_sized_new (strlen (valid));
 
   for (const char *p = valid; *p != '\0'; p = g_utf8_next_char (p))
-    append_printable (out, g_utf8_get_char (p));
+    if (strchr (kept, *p) != NULL)
+      g_string_append_c (out, *p);
+    else
+      append_printable (out, g_utf8_get_char (p));
   return g_string_free (out, FALSE);
+}
+
+char *
+stk_text_printable (const char *text)
+{
+  return spell_out (text, "");
 }
 
 void
 stk_text_append_xml (GString *out, const char *text)
 {
-  g_autofree char *valid = g_utf8_make_valid (text != NULL ? text : "", -1);
+  g_autofree char *printable = spell_out (text, "\n\t");
+  g_autofree char *escaped = g_markup_escape_text (printable, -1);
 
-  for (const char *p = valid; *p != '\0'; p = g_utf8_next_char (p))
-    {
-      if (strchr ("<>&\"'\n\t", *p) == NULL)
-        append_printable (out, g_utf8_get_char (p));
-      else if (*p == '<')
-        g_string_append (out, "&lt;");
-      else if (*p == '>')
-        g_string_append (out, "&gt;");
-      else if (*p == '&')
-        g_string_append (out, "&amp;");
-      else
-        g_string_append_printf (out, "&#%d;", *p);
-    }
+  g_string_append (out, escaped);
 }
 
 void

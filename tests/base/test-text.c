@@ -21,7 +21,7 @@ static void
 test_xml (void)
 {
   assert_appends (stk_text_append_xml, "<a b=\"&'\">\n\x01",
-                  "&lt;a b=&#34;&amp;&#39;&#34;&gt;&#10;\\x01");
+                  "&lt;a b=&quot;&amp;&apos;&quot;&gt;\n\\x01");
 }
 
 static void
