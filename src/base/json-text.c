@@ -1,5 +1,5 @@
-/* json-glib's generator takes a line for every value, spells 0.1 with 17 digits, and in 1.6 does
- * not escape U+001F. */
+/* Writes JSON text. JsonGenerator is not used, because json-glib 1.6 leaves U+001F unescaped, which
+ * is invalid JSON. It also spells 0.1 with 17 digits and takes a line for every value. */
 #include "base/json.h"
 
 /* From this depth on, containers that hold only plain values are written on one line. */

@@ -11,7 +11,7 @@ stk_exceeds_noise (double usual, double difference, double samples, guint n_peer
   double middle = CLAMP (usual + difference / 2, 0.01, 0.99);
   double deviation = sqrt (middle * (1 - middle) / samples * (1 + 1.0 / MAX (n_peers - 1, 1)));
 
-  /* About one chance in a thousand for any of the peers. */
+  /* Noise alone takes any of the peers this far about one time in a thousand. */
   return fabs (difference) >= sqrt (2 * log (100.0 * n_peers)) * deviation;
 }
 

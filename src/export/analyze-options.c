@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* A tree spends most of its lines on the way to the functions that a table would list. */
+/* A tree gets more lines than a table, since most of them are only callers of the hot functions. */
 #define NODES_PER_ROW 4
 
 gboolean
@@ -101,7 +101,7 @@ stk_answer_outline (const StkTree *tree, const StkAnalyzeOptions *options)
   g_autofree gboolean *kept = g_new0 (gboolean, tree->n_nodes);
   GArray *outline = g_array_new (FALSE, FALSE, sizeof (guint32));
 
-  /* The sort is stable and no node outweighs its parent, so the kept ones hang together. */
+  /* The sort is stable and no node outweighs its parent, so a kept node's parent is kept too. */
   for (guint32 node = 1; node < tree->n_nodes; node++)
     g_array_append_val (pending, node);
   g_array_sort_with_data (pending, compare_nodes, (gpointer) tree);

@@ -1,4 +1,4 @@
-/* What `analyze` can be asked, and the answers that are more than a table of the profile. */
+/* The options of `analyze`, and the results that take more than a table of the profile. */
 #pragma once
 
 #include "analysis/summary/report.h"
@@ -34,14 +34,14 @@ typedef struct
     .top = STK_DEFAULT_TOP, .depth = STK_DEFAULT_DEPTH                                             \
   }
 
-/* Whether anything is asked beyond the overview. */
+/* Whether an option such as --callers asks for something other than the overview. */
 gboolean stk_analyze_options_are_specific (const StkAnalyzeOptions *self);
 
 /* The rows of the functions that have one of these names, in the order of the names. */
 StkTable *stk_answer_named (const StkProfile *profile, const StkQuery *query,
                             const char *const *names);
 
-/* The lines of the files whose paths end in `questions->lines`, heaviest first. */
+/* The lines of the files whose paths end in `options->lines`, heaviest first. */
 StkTable *stk_answer_lines (const StkProfile *profile, const StkAnalyzeOptions *options);
 
 typedef struct
@@ -61,7 +61,7 @@ GArray *stk_answer_callees (const StkProfile *profile, const StkAnalyzeOptions *
 GArray *stk_answer_stacks (const StkProfile *profile, const StkQuery *query, guint n);
 
 /* The nodes (guint32) of `tree` from the top down, each followed by its callees, heaviest first.
- * Of a large tree only the heaviest are kept, a few times `questions->top`. */
+ * Of a large tree only the heaviest are kept, a few times `options->top`. */
 GArray *stk_answer_outline (const StkTree *tree, const StkAnalyzeOptions *options);
 
 /* Whether its frames are regions that the user marked, which are best read as a tree. */

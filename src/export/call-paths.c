@@ -1,4 +1,4 @@
-/* The answers that are runs of frames: who calls a function, what it calls, and whole stacks. */
+/* Call paths: who calls a function, what it calls, and whole stacks. */
 #include "base/order.h"
 #include "export/analyze-options.h"
 

@@ -156,7 +156,7 @@ stk_document_code (StkDocument *self, const GPtrArray *lines)
     {
       g_autofree char *line = stk_text_printable (g_ptr_array_index (lines, i));
 
-      /* Indented, because no content can end such a block. */
+      /* An indented block, not a fenced one, which backticks in the content could end. */
       g_string_append (self->out, html ? "" : "    ");
       append_text (html ? STK_STYLE_HTML : STK_STYLE_TEXT, self->out, line);
       g_string_append_c (self->out, '\n');

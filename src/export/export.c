@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* HTML is the one format that is made of the report and not of its profile. */
+/* HTML needs the whole report. The other formats need only its profile. */
 static const StkOutput outputs[] = {
   [STK_EXPORT_SVG] = STK_OUTPUT_SVG,
   [STK_EXPORT_PNG] = STK_OUTPUT_PNG,
@@ -64,7 +64,8 @@ stk_report_export_file (const StkReport *self, const StkQuery *query, StkExportF
       && g_output_stream_close (stream, cancellable, error))
     return TRUE;
 
-  /* Closing a cancelled stream drops the new content in favour of the old. */
+  /* Closing the stream with a cancelled GCancellable discards what was written and keeps the old
+   * file. */
   g_cancellable_cancel (cancelled);
   g_output_stream_close (stream, cancelled, NULL);
   if (!existed)

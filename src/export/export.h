@@ -35,7 +35,7 @@ char *stk_report_to_markdown (const StkReport *self);
 /* A page of plain text for a ticket or a language model: "Copy Summary". */
 char *stk_report_to_summary (const StkReport *self);
 
-/* What `analyze` prints: the answers to specific questions, or else an overview. */
+/* What `analyze` prints: what options such as --callers ask for, or else an overview. */
 char *stk_report_to_text (const StkReport *self, const StkAnalyzeOptions *options);
 
 /* The title and a table of the threads, as plain English text. Needs no analysis. */

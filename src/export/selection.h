@@ -4,7 +4,7 @@
 #include "analysis/summary/report.h"
 #include "model/profile/query.h"
 
-/* A thread has to pass all of it. */
+/* A thread must match every member that is set. */
 typedef struct
 {
   const char *text; /* part of its name, in any case; or its id */
@@ -12,7 +12,7 @@ typedef struct
   gboolean working;
 } StkThreadFilter;
 
-/* Fits StkQuery: NULL when nothing is filtered. */
+/* For the `threads` of a StkQuery: NULL when nothing is filtered. */
 GArray *stk_select_threads (const StkReport *report, const StkThreadFilter *filter);
 
 /* The threads of `query` and of `n_processes` processes from `first` on, heaviest first. */

@@ -3,6 +3,6 @@
 
 #include "model/capture.h"
 
-/* Where only some processes have qualified names, they lose those of the functions that the others
- * ran too. Otherwise peers would seem to run different code. It may replace the profile. */
+/* If only some processes have qualified names, functions that the others ran too go back to their
+ * bare names. Otherwise peers would seem to run different code. It may replace the profile. */
 void stk_capture_align_qualnames (StkCapture *self);

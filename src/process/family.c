@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-/* Also ends a circle of parents, which a listing that is not atomic can hold. */
+/* Also ends a loop of parents, which a listing can hold because /proc is not read at one
+ * instant. */
 #define MAX_ANCESTORS 64
 
 static gboolean
@@ -28,7 +29,8 @@ find_parent (GHashTable *by_pid, const StkProcess *process)
   return g_hash_table_lookup (by_pid, &wanted);
 }
 
-/* A fork of a Python process is one too, whatever title hides that from another user. */
+/* A fork of a Python process is Python too. That matters for another user's process, where a title
+ * may be all that can be read. */
 static gboolean
 is_python (GHashTable *by_pid, const StkProcess *process)
 {
@@ -80,7 +82,7 @@ compare_kin (gconstpointer a, gconstpointer b)
   return by_host != 0 ? by_host : stk_compare_numbers (one->pid, other->pid);
 }
 
-/* NULL if the line of parents does not end. */
+/* The nearest ancestor that is Python. NULL if there is none, or if the parents form a loop. */
 static StkKin *
 find_ancestor (GHashTable *by_pid, GHashTable *kin_of, const StkProcess *process)
 {

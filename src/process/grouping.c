@@ -109,7 +109,7 @@ dup_siblings_key (const StkKin *head)
                           or_empty (head->process->host), or_empty (head->rank.job));
 }
 
-/* Without a variable that names the job, the command has to. */
+/* Where no variable names the job, ranks belong together if they run the same program. */
 static char *
 dup_peers_key (const StkKin *head)
 {
@@ -117,7 +117,7 @@ dup_peers_key (const StkKin *head)
                           head->rank.job != NULL ? head->rank.job : head->process->name);
 }
 
-/* Ranks with one parent go together first, so that two like jobs are not shuffled. */
+/* Ranks with one parent are grouped first, so that the ranks of two similar jobs are not mixed. */
 static void
 sort_ranks (Sorter *jobs, GPtrArray *all)
 {
@@ -264,13 +264,14 @@ find_name (const StkJob *job, const StkKin *head)
     return "Ray";
   if (head->server != NULL)
     return head->server->process->name;
-  /* Ranks whose variables may not be read. */
+  /* Its children are the ranks, though their variables could not be read. */
   if (stk_kin_is_rank_launcher (head) && head->children->len > 0)
     head = head->children->pdata[0];
   return head->process->name;
 }
 
-/* The oldest process is the likeliest to stay. */
+/* A job's id comes from its oldest process, which is the likeliest to be in the next listing
+ * too. */
 static char *
 dup_id (const StkJob *job)
 {

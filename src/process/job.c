@@ -30,7 +30,8 @@ process_at (const StkJob *self, guint index)
   return g_ptr_array_index (self->processes, index);
 }
 
-/* The range of `top` and all under it: everything for NULL, nothing for a stranger. */
+/* The range of `top` and all under it: everything for NULL, and empty if `top` is not in the
+ * job. */
 static void
 find_subtree (const StkJob *self, const StkProcess *top, guint *start, guint *end)
 {
@@ -65,7 +66,7 @@ stk_job_list_targets (const StkJob *self, const StkProcess *process)
   return targets;
 }
 
-/* Other launchers set the same variables. */
+/* Other launchers set RANK too, so this looks at a variable that only torchrun sets. */
 static gboolean
 is_run_by_torchrun (const StkJob *self)
 {

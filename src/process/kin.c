@@ -8,7 +8,7 @@ static const char *const rank_launchers[] = {
   "horovodrun", "accelerate.commands.launch", NULL,
 };
 
-/* What these start has nothing to do with them, or with one another. */
+/* The children of these programs belong neither to them nor to one another. */
 static const char *const supervisors[] = {
   "supervisord", "circusd",     "honcho",           "pytest",     "py.test", "unittest", "tox",
   "nox",         "jupyter-lab", "jupyter-notebook", "jupyterhub", "ipython", "ipython3", "xonsh",

@@ -260,7 +260,8 @@ number_by_local_rank (GPtrArray *entries)
       StkRank rank = entry->claims[STK_RANK_OF_NODE];
       gint64 number = rank.rank * count_ranks_per_node (last, rank.world_size) + rank.local_rank;
 
-      /* With no sibling it is a program that the first rank runs, such as a logger. */
+      /* If no process has a higher LOCAL_RANK, this is only a program that the first rank started,
+       * such as a logger. */
       if ((last == 0 && entry->above != NULL) || number >= rank.world_size)
         continue;
       rank.rank = (int) number;

@@ -3,7 +3,8 @@
 
 #include "process/process.h"
 
-/* One comes before those that it may run under, whose variables its ranks inherit. */
+/* Inner launchers first: torchrun may run under Slurm, and its ranks then inherit Slurm's
+ * variables. */
 typedef enum
 {
   STK_RANK_OF_TORCH,

@@ -15,7 +15,7 @@ enum
   N_AXES = G_N_ELEMENTS (axes),
 };
 
-/* What comes before the colons can be configured. */
+/* The part of a title after "::". The part before it can be configured, so it is ignored. */
 static const struct
 {
   const char *name;
@@ -80,7 +80,7 @@ read_member (StkKin *kin, Member *member)
   return FALSE;
 }
 
-/* The program above the titled processes; their topmost if it has ended. */
+/* The program that started the titled processes; the topmost of them if that program has ended. */
 static StkKin *
 find_server (StkKin *kin)
 {
@@ -96,7 +96,8 @@ drop_engines (GArray *members)
 
   for (guint i = 0; i < members->len; i++)
     has_workers |= !g_array_index (members, Member, i).is_engine;
-  /* One engine alone has DP0 in its title too. */
+  /* Engines are ranks only if there are several and no workers. A single one has DP0 in its title
+   * too. */
   if (!has_workers && members->len > 1)
     return;
   for (guint i = members->len; i-- > 0;)

@@ -47,14 +47,14 @@ find_context (StkStackClass caller, StkMeaning meaning, gboolean own)
     case STK_MEANING_WORKER:
       return STK_MEANING_LOADER;
     default:
-      /* A hook that the backward pass calls is work again. */
+      /* The user's own code below a SYNC frame, such as a backward hook, is work and not a wait. */
       return own && caller.context == STK_MEANING_SYNC ? STK_MEANING_NONE : caller.context;
     }
 }
 
-StkStackClass
-stk_stack_class_step (StkStackClass caller, guint32 node, const StkFunction *function,
-                      StkMeaning meaning)
+/* The class of `node`, whose frame is `function`, from that of its caller. */
+static StkStackClass
+step (StkStackClass caller, guint32 node, const StkFunction *function, StkMeaning meaning)
 {
   StkStackClass stack_class = caller;
   gboolean own = !function->library && !function->native;
@@ -95,8 +95,8 @@ stk_stack_classes_new (const StkProfile *profile)
     {
       guint32 id = stk_profile_leaf (profile, node).function;
 
-      classes[node] = stk_stack_class_step (classes[stk_profile_parent (profile, node)], node,
-                                            stk_profile_function (profile, id), meanings[id]);
+      classes[node] = step (classes[stk_profile_parent (profile, node)], node,
+                            stk_profile_function (profile, id), meanings[id]);
     }
   return classes;
 }
@@ -127,7 +127,7 @@ stk_stack_class_depends_on_others (StkStackClass stack_class)
 gboolean
 stk_stack_class_rests (StkStackClass stack_class)
 {
-  /* A task that blocks holds up its event loop, whatever it waits for. */
+  /* A wait inside an asyncio task is never rest, because it holds up the whole event loop. */
   return !stk_stack_class_meets_peers (stack_class)
          && (stack_class.wait == STK_MEANING_IDLE
              || (is_handover (stack_class.wait) && !stack_class.in_task));

@@ -19,11 +19,7 @@ typedef struct
 
 #define STK_STACK_CLASS_INIT ((StkStackClass){ .own_frame = STK_NONE })
 
-/* The reading of `node`, whose frame is `function`, from that of its caller. */
-StkStackClass stk_stack_class_step (StkStackClass caller, guint32 node, const StkFunction *function,
-                                    StkMeaning meaning);
-
-/* One reading for each node of the profile. */
+/* One class for each node of the profile. */
 StkStackClass *stk_stack_classes_new (const StkProfile *profile);
 
 StkCategory stk_stack_class_category (StkStackClass stack_class);
@@ -50,6 +46,7 @@ gboolean stk_stack_class_rests (StkStackClass stack_class);
 guint32 stk_stack_classes_find_wait_frame (const StkStackClass *classes, const StkProfile *profile,
                                            guint32 node);
 
-/* The frame that says best what the stack does: its collective or loader, else its site. */
+/* The frame that best names what the stack does: its collective or loader, else the innermost frame
+ * of the user's own, else its wait frame. */
 guint32 stk_stack_classes_find_title_frame (const StkStackClass *classes, const StkProfile *profile,
                                             guint32 node);

@@ -35,7 +35,7 @@ typedef enum
   STK_MEANING_PUT,     /* for room in a full queue or pipe */
   STK_MEANING_JOIN,    /* for threads or processes to end */
   STK_MEANING_RESULT,  /* for a task to finish */
-  STK_MEANING_POLL,    /* for something that only the callers tell */
+  STK_MEANING_POLL,    /* for something; the callers tell what */
   STK_MEANING_BLOCKED, /* in a call that has no frame */
   STK_N_MEANINGS,
 } StkMeaning;

@@ -8,7 +8,7 @@
 typedef enum
 {
   STK_THREAD_WORKING,
-  STK_THREAD_PARKED, /* it only waited for work, or beside threads that had some */
+  STK_THREAD_PARKED, /* it only waited, while others did the work */
 } StkThreadClass;
 
 typedef struct
@@ -59,5 +59,6 @@ void stk_analysis_free (StkAnalysis *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkAnalysis, stk_analysis_free)
 
-/* The ids (guint32) of the working threads of `process`, or of all for NULL; fits StkQuery. */
+/* The ids (guint32) of the working threads of `process`, or of all processes for NULL. The array
+ * can be used as the `threads` of a StkQuery. */
 GArray *stk_analysis_working_threads (const StkAnalysis *self, const StkRecordedProcess *process);

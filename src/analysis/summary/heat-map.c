@@ -5,8 +5,9 @@
 #define MOST_COLUMNS 24
 #define LEAST_COLUMN_SHARE 0.01
 
-/* Raises each function's score to how far a member lies above the group's mean, plus a little for
- * its share as such. */
+/* A function's score is the most by which one member's share of it exceeds the group's mean. A
+ * tenth of the share is added, so that heavy functions get a column even where all members are
+ * alike. */
 static void
 score_functions (const StkAnalysis *self, const StkPeerGroup *group, const GPtrArray *weights,
                  StkTally *scores)

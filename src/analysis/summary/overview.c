@@ -7,10 +7,11 @@
 #include "analysis/summary/heat-map.h"
 #include "base/statistics.h"
 
-/* The part of its time that an outlier spends in other categories than its peers. */
+/* A process is an outlier if this share of its time lies in other categories than its peers'. */
 #define OUTLIER_DISTANCE 0.2
 
-/* The threads that a finding shows are never parked, nor are all of a process. */
+/* A thread that a finding shows counts as working. So do all threads of a process that has no lead
+ * thread, so that no process is hidden entirely. */
 static void
 classify_threads (StkAnalysis *self, const StkActivity *activity)
 {
@@ -123,7 +124,7 @@ find_outliers (StkAnalysis *self, const StkActivity *activity, StkPeerGroup *gro
       gboolean unlike = n > 2 && process->usable && item.weight >= OUTLIER_DISTANCE
                         && stk_exceeds_noise (0.5, item.weight, process->samples, n);
 
-      /* Nobody stands out by a fault that all share. */
+      /* If findings blame every member, being blamed does not make one an outlier. */
       summary->outlier = (summary->outlier && n_blamed < n) || unlike;
       if (summary->outlier)
         g_array_append_val (group->outliers, item.key);

@@ -1,4 +1,4 @@
-/* The parts of an analysis that describe rather than conclude. */
+/* Sums up each process and each group of peers: working threads, categories, outliers, heat map. */
 #pragma once
 
 #include "analysis/activity/activity.h"

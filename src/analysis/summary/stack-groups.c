@@ -157,7 +157,8 @@ describe_group (Group *group, const StkCapture *capture, const StkProfile *stack
       g_strdup_printf (C_ ("processes in a function", "%s in %s"), group->public.who, name);
 }
 
-/* A parent that waits for its children is not their odd peer. */
+/* Whether the group is compared with others to find the odd ones. A parent that waits for its
+ * children is expected to be elsewhere than they are, so it is left out. */
 static gboolean
 takes_part (const Group *group)
 {
@@ -171,7 +172,8 @@ takes_part (const Group *group)
              && group->stack_class.wait != STK_MEANING_SUBPROCESS);
 }
 
-/* Of two groups of one size, the one in a collective is the usual one. */
+/* Larger groups are more common. Of two of equal size, the one in a collective counts as more
+ * common, since it waits for the other. */
 static guint
 get_commonness (const Group *group)
 {
@@ -236,7 +238,7 @@ compare_clauses (gconstpointer a, gconstpointer b)
   return (int) ((const Clause *) b)->processes->len - (int) ((const Clause *) a)->processes->len;
 }
 
-/* Each process once, by the most telling kind of thread that there is. */
+/* The summary names each process once, and only from the groups of the best tier that exists. */
 static GArray *
 collect_clauses (const StkStackGroups *self)
 {

@@ -139,7 +139,7 @@ note_miss (StkCliHosts *self, GError **error)
   self->partial = TRUE;
 }
 
-/* One that names no process does not spoil the others. */
+/* An option that matches no process is reported, and the others still count. */
 static void
 choose_targets (StkCliHosts *self)
 {
@@ -158,7 +158,8 @@ choose_targets (StkCliHosts *self)
       note_miss (self, &error);
 }
 
-/* Hosts that could be unlocked are worth going on with, unless the user has interrupted. */
+/* If only some hosts can be unlocked, the work goes on with those, unless the user has
+ * interrupted. */
 static gboolean
 unlock (StkCliHosts *self, GError **error)
 {

@@ -169,7 +169,8 @@ run (StkCliHosts *cli, StkRecording *recording, const char *parent, GError **err
   return stk_recording_run_finish (recording, result, error);
 }
 
-/* Nobody can be asked for another folder, and the samples cannot be taken again. */
+/* Saves a recording elsewhere after its folder could not be written. The samples cannot be taken
+ * again, and a script cannot be asked for another folder. */
 static char *
 rescue (StkRecording *recording)
 {
@@ -189,7 +190,7 @@ rescue (StkRecording *recording)
   return folder;
 }
 
-/* Endings that are no failure, but that explain a thin report. */
+/* Mentions outcomes that are not failures but explain why there are few samples. */
 static void
 say_remarks (StkRecording *recording)
 {

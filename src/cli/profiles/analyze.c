@@ -159,7 +159,7 @@ check_names (const StkReport *report, const StkAnalyzeOptions *options)
   if (options->categories != NULL)
     check_categories (report, options->categories);
 
-  /* A function that never ran has no inclusive time, which is an answer too. */
+  /* --inclusive on a function that never ran is not an error: its time is zero. */
   for (char **name = options->inclusive; name != NULL && *name != NULL; name++)
     check_function (report, &options->query, *name);
   return check_function (report, &options->query, options->callers)

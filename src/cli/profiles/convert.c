@@ -118,7 +118,8 @@ export_report (const Options *options, const StkReport *report, GFile *file, GSt
   return report->partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
 }
 
-/* A file that was named or found, or one that is there already in a report folder's subfolders. */
+/* Whether writing `file` would overwrite an input: a file that was named, was found in a folder, or
+ * belongs to the evidence of a report folder. */
 static gboolean
 is_an_input (GFile *file, GPtrArray *named, const GPtrArray *inputs)
 {
@@ -138,7 +139,8 @@ is_an_input (GFile *file, GPtrArray *named, const GPtrArray *inputs)
   return FALSE;
 }
 
-/* A file that is there already is a device, or was shared with the sandbox by itself. */
+/* A new file needs a folder that the Flatpak shares with the host. An existing one is a device, or
+ * has been shared on its own. */
 static gboolean
 check_sandbox (const char *path, GError **error)
 {

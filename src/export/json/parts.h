@@ -41,5 +41,5 @@ void stk_json_add_thread (StkJsonWriter *self, guint32 id);
 /* "processes", "groups" and "files". */
 void stk_json_add_processes (StkJsonWriter *self);
 
-/* One member for each specific question. */
+/* One member for each option such as --callers. */
 void stk_json_add_answers (StkJsonWriter *self);

@@ -6,7 +6,7 @@
 #include "model/outcome.h"
 #include "model/process-order.h"
 
-/* Threads are few next to functions, and a parked one may be the one that matters. */
+/* More threads are listed than functions, since even a parked one may be the one that matters. */
 #define THREADS_PER_ROW 4
 
 static void

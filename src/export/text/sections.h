@@ -47,11 +47,11 @@ void stk_section_each_process (StkPage *self, guint n_processes);
 void stk_section_files (StkPage *self);
 void stk_section_threads (StkPage *self, guint n_threads); /* of each file */
 
-/* With `focused`, over the working threads unless the questions choose others. */
+/* With `focused`, over the working threads unless the options choose others. */
 void stk_section_functions (StkPage *self, gboolean focused, guint n_rows);
 void stk_section_stacks (StkPage *self, guint n_stacks, guint max_frames);
 
-/* One section for each specific question. */
+/* One section for each option such as --callers. */
 void stk_section_answers (StkPage *self);
 
 /* All sections of report.md after the answer and its evidence. */

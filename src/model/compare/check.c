@@ -1,6 +1,7 @@
 #include "model/compare/check.h"
 
-/* In a run that is known to be fast enough, a new function only took work over, or was renamed. */
+/* With `excuse_new`, functions that did not exist before are skipped: if the whole run is fast
+ * enough, they only took over work or were renamed. */
 static void
 add_regressions (StkCheck *self, const StkDiff *diff, double limit, gboolean excuse_new)
 {
@@ -34,7 +35,8 @@ stk_check_new (const StkSpeed *speed, const StkDiff *diff, double limit)
     {
       add_regressions (self, diff, limit, excuse_new);
 
-      /* Every caller of a slow function is slow too, so they count only if no function does. */
+      /* Every caller of a slow function is slow too, so total times count only if no own time is
+       * past the limit. */
       self->by_total = self->regressions->len == 0;
       if (self->by_total)
         add_regressions (self, diff, limit, excuse_new);

@@ -89,7 +89,8 @@ compare (const Scales *scales, double before, double after)
   return change;
 }
 
-/* A function's own share on both sides, and how far sampling may have moved their log ratio. */
+/* A function by which the others can be measured: its own share on both sides, and how far sampling
+ * noise may have moved the logarithm of their ratio. */
 typedef struct
 {
   double before, after;

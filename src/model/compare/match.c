@@ -12,7 +12,8 @@ join_key (const char *name, const StkFunction *function)
   return g_strconcat (name, "\n", slash != NULL ? slash + 1 : function->file, NULL);
 }
 
-/* Not from `name`: a region such as "solver.step" is split once it has been through a converter. */
+/* From the label and not from `name`, because a converter may have split a region's name such as
+ * "solver.step" into a class and a function. */
 static char *
 dup_bare_key (const StkFunction *function)
 {
@@ -21,7 +22,8 @@ dup_bare_key (const StkFunction *function)
       function);
 }
 
-/* The bare keys of the namesakes that are told apart. */
+/* The bare keys of those functions of one name and file that both sides tell apart by their
+ * class. */
 static GHashTable *
 find_distinct (const StkProfile *before, const StkProfile *after)
 {
@@ -109,7 +111,7 @@ most_like (const StkFunction *function, const StkProfile *profile, const GArray 
   return best;
 }
 
-/* Of the functions with one key, the first in the very same file is most like each. */
+/* For each function, the first one that has its key and is in the very same file: its head. */
 static guint32 *
 find_heads (const StkProfile *profile, GHashTable *groups)
 {

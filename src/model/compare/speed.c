@@ -12,7 +12,8 @@
 #define UNSAMPLED_SECONDS 1
 #define UNSAMPLED_SHARE 0.1
 
-/* A thread with this share of the CPU time has no rival for a core within its own command. */
+/* A thread with this share of the CPU time works alone, so if it waited for a core, other programs
+ * were the cause. */
 #define LONE_THREAD_SHARE 0.9
 
 /* Two ways to time a trace agree if they are this close. */

@@ -145,7 +145,8 @@ mask_argument (Place *place, const char *word)
   /* A launcher, such as `env` or `uv run`, starts another command. */
   if (find_place_after_program (word) != ARGUMENT && stk_is_harmless (STK_HARMLESS_PROGRAM, word))
     {
-      /* After an option it may be a value, and what follows anything. */
+      /* After an option, a program's name may be just that option's value, so the next word is not
+       * trusted to be a script. */
       *place = here == ARGUMENT || strchr (word, '/') != NULL ? find_place_after_program (word)
                                                               : ARGUMENT;
       return g_strdup (word);

@@ -13,7 +13,7 @@ stk_fleet_summary_has_other_hosts (StkFleet *fleet)
   return g_list_model_get_n_items (stk_fleet_get_sources (fleet)) > 1;
 }
 
-/* py-spy's plain absence needs no more words than the page has. */
+/* NULL if py-spy is simply not installed, which the page already says. */
 static char *
 dup_sampler_detail (StkHost *host, const GError *error)
 {

@@ -166,7 +166,8 @@ refresh (StkLivePage *self)
   stk_live_snapshot_async (self->live, self->window, self->gathering, gathered_cb, self);
 }
 
-/* With a large job, starting anew for every change might never let one reach the screen. */
+/* A snapshot in progress is left to finish. If each change restarted it, a large job might never
+ * show one. */
 static void
 live_changed_cb (StkLivePage *self)
 {

@@ -28,7 +28,8 @@ count_shown (const GArray *members)
   return members->len > MAX_MEMBERS ? MAX_MEMBERS - 1 : members->len;
 }
 
-/* Each then has its own frames, under its name. */
+/* If the members differ in locals or native frames, the card shows each one's frames under its
+ * name. */
 static gboolean
 members_differ (const StkStackGroup *group)
 {

@@ -103,7 +103,7 @@ stk_baseline_clock_of_others (const StkViewState *state, const GArray *threads)
   if (!stk_profile_is_trace (state->profile) || !has_all_threads (state))
     return (StkDiffClock){ 0 };
 
-  /* Each side is its mean process. */
+  /* Each side is divided by its number of processes, so that their means are compared. */
   return (StkDiffClock){ 1.0 / count_processes (state->profile, threads),
                          1.0 / count_processes (state->profile, state->query.threads) };
 }

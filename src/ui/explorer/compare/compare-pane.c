@@ -188,7 +188,8 @@ compare (StkComparePane *self)
       return;
     }
 
-  /* Lines move, and two recordings share no axis of time. */
+  /* Lines are ignored because they move between versions. A range of time applies only to this
+   * recording. */
   before.by_line = after.by_line = FALSE;
   before.threads = threads;
   if (self->baseline != NULL)
