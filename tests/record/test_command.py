@@ -1,5 +1,5 @@
-import os
 import json
+import os
 import re
 import signal
 import subprocess
@@ -46,7 +46,8 @@ def test_output_and_exit_status(spawn, folder, record_format):
 
 
 def burn(name, seconds):
-    return f"{PYTHON} -c 'import time\ndef {name}():\n  end = time.time() + {seconds}\n  while time.time() < end: pass\n{name}()'"
+    body = f"  end = time.time() + {seconds}\n  while time.time() < end: pass"
+    return f"{PYTHON} -c 'import time\ndef {name}():\n{body}\n{name}()'"
 
 
 def test_every_python_of_a_script_is_recorded(folder):

@@ -148,7 +148,7 @@ test_svg_record (void)
                  "<text x=\"1\">process 7:&quot;a --token x..</text></g></svg>",
                  TRUE,
                  "<svg><text id=\"title\" x=\"5\">py-spy record -- a --token ***</text>"
-                 "<g><title>process 7:&#34;a --token ***&#34; (9 samples, 5%)</title><rect/>"
+                 "<g><title>process 7:&quot;a --token ***&quot; (9 samples, 5%)</title><rect/>"
                  "<text x=\"1\"></text></g></svg>");
   assert_record ("<svg><g><title>get_token (auth.py:3) (9 samples, 5%)</title><rect/>"
                  "<text>get_token</text></g></svg>",
