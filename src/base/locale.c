@@ -34,6 +34,8 @@ stk_plain_locale_enter (void)
 void
 stk_plain_locale_leave (StkPlainLocale *self)
 {
+  g_return_if_fail (self != NULL);
+
   freelocale (uselocale (self->previous));
   g_free (self);
 }

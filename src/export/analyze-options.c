@@ -10,6 +10,8 @@
 gboolean
 stk_analyze_options_are_specific (const StkAnalyzeOptions *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->list_threads || self->full || self->tree || self->callers != NULL
          || self->call_graph != NULL || self->lines != NULL || self->inclusive != NULL;
 }
@@ -51,6 +53,8 @@ compare_totals (gconstpointer a, gconstpointer b)
 void
 stk_table_sort_by_total (StkTable *table)
 {
+  g_return_if_fail (table != NULL);
+
   g_array_sort (table->rows, compare_totals);
 }
 
@@ -58,6 +62,8 @@ guint
 stk_table_count_with_self (const StkTable *table, guint n)
 {
   guint count = 0;
+
+  g_return_val_if_fail (table != NULL, 0);
 
   while (count < MIN (n, table->rows->len) && g_array_index (table->rows, StkRow, count).self > 0)
     count++;
@@ -67,6 +73,9 @@ stk_table_count_with_self (const StkTable *table, guint n)
 StkTable *
 stk_answer_lines (const StkProfile *profile, const StkAnalyzeOptions *options)
 {
+  g_return_val_if_fail (profile != NULL, NULL);
+  g_return_val_if_fail (options != NULL, NULL);
+
   g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
   StkTable *table = stk_table_functions (profile, &options->query);
 
@@ -97,6 +106,9 @@ compare_nodes (gconstpointer a, gconstpointer b, gpointer data)
 GArray *
 stk_answer_outline (const StkTree *tree, const StkAnalyzeOptions *options)
 {
+  g_return_val_if_fail (tree != NULL, NULL);
+  g_return_val_if_fail (options != NULL, NULL);
+
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autofree gboolean *kept = g_new0 (gboolean, tree->n_nodes);
   GArray *outline = g_array_new (FALSE, FALSE, sizeof (guint32));
@@ -130,6 +142,8 @@ stk_answer_outline (const StkTree *tree, const StkAnalyzeOptions *options)
 gboolean
 stk_profile_holds_regions (const StkProfile *profile)
 {
+  g_return_val_if_fail (profile != NULL, FALSE);
+
   return g_strcmp0 (profile->format, "scope-profiler") == 0;
 }
 

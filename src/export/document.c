@@ -30,6 +30,8 @@ format_line (const char *format, va_list args)
 void
 stk_document_init (StkDocument *self, StkStyle style)
 {
+  g_return_if_fail (self != NULL);
+
   *self = (StkDocument){ style, g_string_new (NULL), g_ptr_array_new_with_free_func (g_free),
                          g_byte_array_new () };
 }
@@ -47,6 +49,8 @@ begin_block (StkDocument *self)
 char *
 stk_document_finish (StkDocument *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   if (self->style == STK_STYLE_HTML)
     begin_block (self);
   g_ptr_array_unref (self->cells);
@@ -100,6 +104,8 @@ stk_document_heading (StkDocument *self, guint level, const char *format, ...)
 {
   g_autofree char *line = NULL;
 
+  g_return_if_fail (self != NULL);
+
   FORMAT_LINE (line);
   begin_block (self);
   if (self->style == STK_STYLE_HTML)
@@ -120,6 +126,8 @@ stk_document_paragraph (StkDocument *self, const char *format, ...)
 {
   g_autofree char *line = NULL;
 
+  g_return_if_fail (self != NULL);
+
   FORMAT_LINE (line);
   begin_block (self);
   g_string_append (self->out, self->style == STK_STYLE_HTML ? "<p>" : "");
@@ -130,6 +138,8 @@ stk_document_paragraph (StkDocument *self, const char *format, ...)
 void
 stk_document_item (StkDocument *self, const char *format, ...)
 {
+  g_return_if_fail (self != NULL);
+
   gboolean html = self->style == STK_STYLE_HTML;
   g_autofree char *line = NULL;
 
@@ -148,6 +158,9 @@ stk_document_item (StkDocument *self, const char *format, ...)
 void
 stk_document_code (StkDocument *self, const GPtrArray *lines)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (lines != NULL);
+
   gboolean html = self->style == STK_STYLE_HTML;
 
   begin_block (self);
@@ -170,6 +183,8 @@ stk_document_cell (StkDocument *self, const char *format, ...)
   GString *cell = g_string_new (NULL);
   g_autofree char *line = NULL;
 
+  g_return_if_fail (self != NULL);
+
   FORMAT_LINE (line);
   append_text (self->style, cell, line);
   g_ptr_array_add (self->cells, g_string_free (cell, FALSE));
@@ -185,12 +200,16 @@ add_column (StkDocument *self, const char *title, guint8 numeric)
 void
 stk_document_column (StkDocument *self, const char *title)
 {
+  g_return_if_fail (self != NULL);
+
   add_column (self, title, FALSE);
 }
 
 void
 stk_document_number_column (StkDocument *self, const char *title)
 {
+  g_return_if_fail (self != NULL);
+
   add_column (self, title, TRUE);
 }
 

@@ -38,6 +38,8 @@ gboolean
 stk_report_export (const StkReport *self, const StkQuery *query, StkExportFormat format,
                    GOutputStream *stream, GCancellable *cancellable, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   StkSvgOptions options = { .title = self->title };
   g_autofree char *html = NULL;
 
@@ -57,6 +59,8 @@ stk_report_export_file (const StkReport *self, const StkQuery *query, StkExportF
       g_file_replace (file, NULL, FALSE, G_FILE_CREATE_NONE, cancellable, error));
   g_autoptr (GCancellable) cancelled = g_cancellable_new ();
   g_autofree char *name = g_file_get_parse_name (file);
+
+  g_return_val_if_fail (self != NULL, FALSE);
 
   if (stream == NULL)
     return FALSE;

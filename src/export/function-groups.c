@@ -18,6 +18,8 @@ is_list_of_names (JsonObject *categories, const char *category)
 JsonNode *
 stk_function_groups_load (GFile *file, GError **error)
 {
+  g_return_val_if_fail (G_IS_FILE (file), NULL);
+
   g_autofree char *name = g_file_get_parse_name (file);
   g_autoptr (GBytes) bytes = g_file_load_bytes (file, NULL, NULL, error);
   g_autoptr (JsonNode) node = bytes != NULL ? stk_json_parse_object (bytes, name, error) : NULL;
@@ -48,6 +50,8 @@ compare_categories (gconstpointer a, gconstpointer b)
 GArray *
 stk_answer_function_groups (const StkProfile *profile, const StkAnalyzeOptions *options)
 {
+  g_return_val_if_fail (options != NULL, NULL);
+
   g_autoptr (StkTable) table = stk_table_functions (profile, &options->query);
   g_autoptr (GHashTable) places = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GList) names = json_object_get_members (options->categories);
@@ -85,6 +89,8 @@ stk_function_groups_find_unused (JsonObject *categories, const StkProfile *profi
   g_autoptr (GHashTable) present = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GList) lists = json_object_get_values (categories);
   GPtrArray *unused = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+
+  g_return_val_if_fail (profile != NULL, NULL);
 
   for (guint32 i = 0; i < profile->functions->len; i++)
     {

@@ -92,6 +92,8 @@ add_graphs (StkPage *page)
 char *
 stk_report_to_html (const StkReport *self, const StkQuery *query)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   g_autoptr (StkReport) english = stk_report_new (self->capture, self->title);
   StkAnalyzeOptions options = STK_ANALYZE_OPTIONS_INIT;

@@ -24,6 +24,9 @@ passes (const StkReport *report, guint32 id, const StkThreadFilter *filter, cons
 GArray *
 stk_select_threads (const StkReport *report, const StkThreadFilter *filter)
 {
+  g_return_val_if_fail (report != NULL, NULL);
+  g_return_val_if_fail (filter != NULL, NULL);
+
   g_autofree char *valid = filter->text != NULL ? g_utf8_make_valid (filter->text, -1) : NULL;
   g_autofree char *folded = valid != NULL ? g_utf8_casefold (valid, -1) : NULL;
   GArray *threads;
@@ -50,6 +53,8 @@ GArray *
 stk_select_threads_of (const StkReport *report, const StkQuery *query, guint32 first,
                        guint32 n_processes)
 {
+  g_return_val_if_fail (report != NULL, NULL);
+
   StkProfile *profile = report->capture->profile;
   GArray *threads = g_array_new (FALSE, FALSE, sizeof (guint32));
 
@@ -73,6 +78,8 @@ stk_select_threads_of (const StkReport *report, const StkQuery *query, guint32 f
 GArray *
 stk_select_focus (const StkReport *report, const StkQuery *query, const StkRecordedProcess *process)
 {
+  g_return_val_if_fail (report != NULL, NULL);
+
   if (query->threads == NULL)
     return stk_analysis_working_threads (report->analysis, process);
   return process != NULL ? stk_select_threads_of (report, query, process->index, 1)
@@ -94,6 +101,9 @@ GArray *
 stk_select_thread_rows (const StkReport *report, const StkQuery *query,
                         const StkRecordedProcess *process)
 {
+  g_return_val_if_fail (report != NULL, NULL);
+  g_return_val_if_fail (process != NULL, NULL);
+
   g_autoptr (GArray) threads = stk_select_threads_of (report, query, process->index, 1);
   g_autoptr (GHashTable) sampled = g_hash_table_new (NULL, NULL);
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (StkThreadRow));
@@ -125,6 +135,8 @@ stk_threads_get_weight (const StkProfile *profile, const GArray *threads)
 {
   double weight = 0;
 
+  g_return_val_if_fail (threads != NULL, 0);
+
   for (guint i = 0; i < threads->len; i++)
     weight += stk_profile_thread (profile, g_array_index (threads, guint32, i))->total;
   return weight;
@@ -153,6 +165,8 @@ choose (Choice *choice, const GArray *indices, guint most)
 GArray *
 stk_select_processes (const StkReport *report, guint n)
 {
+  g_return_val_if_fail (report != NULL, NULL);
+
   const StkAnalysis *analysis = report->analysis;
   guint n_processes = report->capture->processes->len;
   g_autofree gboolean *chosen = g_new0 (gboolean, n_processes);

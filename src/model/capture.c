@@ -75,12 +75,16 @@ clear_capture (gpointer data)
 StkCapture *
 stk_capture_ref (StkCapture *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_atomic_rc_box_acquire (self);
 }
 
 void
 stk_capture_unref (StkCapture *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_atomic_rc_box_release_full (self, clear_capture);
 }
 
@@ -98,6 +102,8 @@ void
 stk_capture_add_profile (StkCapture *self, StkRecordedProcess *process, const StkProfile *profile,
                          const StkMerge *how)
 {
+  g_return_if_fail (self != NULL);
+
   StkMerge into_process = how != NULL ? *how : (StkMerge) STK_MERGE_INIT;
   guint32 first_thread = self->profile->threads->len;
 
@@ -115,6 +121,8 @@ stk_capture_add_profile (StkCapture *self, StkRecordedProcess *process, const St
 void
 stk_capture_add_processes_of (StkCapture *self, const StkProfile *profile, const StkMerge *how)
 {
+  g_return_if_fail (self != NULL);
+
   StkMerge as_they_are = how != NULL ? *how : (StkMerge) STK_MERGE_INIT;
   guint32 first_thread = self->profile->threads->len;
 
@@ -126,6 +134,8 @@ stk_capture_add_processes_of (StkCapture *self, const StkProfile *profile, const
 StkMode
 stk_capture_get_mode (const StkCapture *self)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   StkMode mode = self->recording->mode;
 
   for (guint32 i = 0; mode == STK_MODE_UNKNOWN && i < self->processes->len; i++)

@@ -61,6 +61,8 @@ stk_dump_new (int pid)
 void
 stk_dump_free (StkDump *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_array_unref (self->threads);
   g_free (self);
 }
@@ -73,6 +75,8 @@ stk_dump_add_thread (StkDump *self, gint64 tid, const char *name)
     .name = dup_valid (name),
     .frames = new_owning_array (sizeof (StkDumpFrame), clear_frame),
   };
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   g_array_append_val (self->threads, thread);
   return &g_array_index (self->threads, StkDumpThread, self->threads->len - 1);
@@ -89,6 +93,8 @@ stk_dump_add_frame (StkDumpThread *thread, const char *label, const char *file,
     .native = native,
   };
 
+  g_return_val_if_fail (thread != NULL, NULL);
+
   stk_dump_frame_set_label (&frame, label != NULL ? label : "");
   g_array_append_val (thread->frames, frame);
   return &g_array_index (thread->frames, StkDumpFrame, thread->frames->len - 1);
@@ -98,6 +104,8 @@ void
 stk_dump_add_local (StkDumpFrame *frame, const char *name, const char *value, gboolean is_argument)
 {
   StkDumpLocal local = { dup_valid (name != NULL ? name : ""), dup_valid (value), is_argument };
+
+  g_return_if_fail (frame != NULL);
 
   if (frame->locals == NULL)
     frame->locals = new_owning_array (sizeof (StkDumpLocal), clear_local);
@@ -122,18 +130,24 @@ stk_dump_frame_set_label (StkDumpFrame *frame, const char *label)
 const char *
 stk_dump_frame_get_label (const StkDumpFrame *frame)
 {
+  g_return_val_if_fail (frame != NULL, NULL);
+
   return frame->qualname != NULL ? frame->qualname : frame->name;
 }
 
 const char *
 stk_dump_frame_get_short_file (const StkDumpFrame *frame)
 {
+  g_return_val_if_fail (frame != NULL, NULL);
+
   return frame->short_file != NULL ? frame->short_file : stk_file_shorten (frame->file);
 }
 
 char *
 stk_dump_frame_describe (const StkDumpFrame *frame)
 {
+  g_return_val_if_fail (frame != NULL, NULL);
+
   return stk_format_frame (stk_dump_frame_get_label (frame), stk_dump_frame_get_short_file (frame),
                            frame->line);
 }
@@ -142,6 +156,8 @@ guint32
 stk_dump_thread_add_to_profile (const StkDumpThread *thread, StkProfile *profile)
 {
   guint32 node = STK_ROOT;
+
+  g_return_val_if_fail (thread != NULL, STK_NONE);
 
   for (guint i = thread->frames->len; i-- > 0;)
     {

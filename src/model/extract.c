@@ -77,6 +77,9 @@ StkProfile *
 stk_recorded_process_extract_profile (const StkCapture *capture, const StkRecordedProcess *process,
                                       gboolean with_order)
 {
+  g_return_val_if_fail (capture != NULL, NULL);
+  g_return_val_if_fail (process != NULL, NULL);
+
   const StkProfile *profile = capture->profile;
   g_autoptr (GHashTable) frames = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) nodes = g_hash_table_new (NULL, NULL);

@@ -90,6 +90,8 @@ read_thread (StkRecordedProcess *self, JsonObject *object)
 void
 stk_recorded_process_add_members (JsonBuilder *builder, const StkRecordedProcess *self)
 {
+  g_return_if_fail (self != NULL);
+
   stk_json_add_count (builder, "ppid", self->info->ppid);
   stk_json_add_string (builder, "role", stk_role_to_string (self->info->role));
   stk_json_add_count (builder, "local_rank", self->info->local_rank);
@@ -120,6 +122,8 @@ char *
 stk_recorded_process_to_json (const StkRecordedProcess *self)
 {
   g_autoptr (JsonBuilder) builder = json_builder_new ();
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   json_builder_begin_object (builder);
   stk_json_add_string (builder, "host", self->info->host);
@@ -182,6 +186,8 @@ stk_recorded_process_from_json (JsonObject *object, int pid)
 const char *
 stk_recorded_process_find_misread (const StkRecordedProcess *self, JsonObject *object)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   const struct
   {
     const char *name;
@@ -234,6 +240,8 @@ read_host (StkRecordingInfo *recording, JsonObject *object)
 void
 stk_recording_info_add_members (JsonBuilder *builder, const StkRecordingInfo *recording)
 {
+  g_return_if_fail (recording != NULL);
+
   stk_json_add_string (builder, "kind", recording->kind);
   stk_json_add_string (builder, "name", recording->name);
   stk_json_add_string (builder, "job_kind", recording->job_kind);

@@ -72,6 +72,8 @@ compare_positions (gconstpointer a, gconstpointer b, gpointer data)
 GArray *
 stk_processes_order (const GPtrArray *info)
 {
+  g_return_val_if_fail (info != NULL, NULL);
+
   g_autofree const StkProcess **masters = find_masters (info);
   GArray *order = g_array_sized_new (FALSE, FALSE, sizeof (guint), info->len);
   Family family = { info, masters };
@@ -114,6 +116,8 @@ shares_source (const StkCapture *capture, guint32 index, guint32 other)
 GPtrArray *
 stk_processes_label (const StkCapture *capture)
 {
+  g_return_val_if_fail (capture != NULL, NULL);
+
   guint n_processes = capture->processes->len;
   GPtrArray *labels = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) info = g_ptr_array_new ();

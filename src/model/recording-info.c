@@ -45,6 +45,8 @@ stk_recording_info_new (void)
 void
 stk_recording_info_free (StkRecordingInfo *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_free (self->kind);
   g_free (self->name);
   g_free (self->job_kind);
@@ -60,6 +62,8 @@ StkRecordedHost *
 stk_recording_info_add_host (StkRecordingInfo *self, const char *name)
 {
   StkRecordedHost host = { .name = g_strdup (name), .clock_offset = NAN };
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   g_array_append_val (self->hosts, host);
   return &g_array_index (self->hosts, StkRecordedHost, self->hosts->len - 1);

@@ -198,6 +198,8 @@ stk_families_find (GPtrArray *processes)
   g_autoptr (GHashTable) kin_of = g_hash_table_new (NULL, NULL);
   GPtrArray *all = g_ptr_array_new_with_free_func (kin_free);
 
+  g_return_val_if_fail (processes != NULL, NULL);
+
   for (guint i = 0; i < processes->len; i++)
     g_hash_table_add (by_pid, processes->pdata[i]);
   for (guint i = 0; i < processes->len; i++)

@@ -5,6 +5,8 @@
 StkJob *
 stk_job_ref (StkJob *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_rc_box_acquire (self);
 }
 
@@ -21,6 +23,8 @@ clear_job (gpointer data)
 void
 stk_job_unref (StkJob *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_rc_box_release_full (self, clear_job);
 }
 
@@ -54,6 +58,8 @@ stk_job_list_targets (const StkJob *self, const StkProcess *process)
 {
   GPtrArray *targets = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_process_unref);
   guint start, end;
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   find_subtree (self, process, &start, &end);
   for (guint i = start; i < end; i++)
@@ -89,6 +95,8 @@ stk_job_get_kind_label (const StkJob *self)
     { "group", N_ ("Related processes") },
     { "process", N_ ("Process") },
   };
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   if (g_str_equal (self->kind, "torchrun") && !is_run_by_torchrun (self))
     return _ ("Distributed job");

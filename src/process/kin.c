@@ -19,24 +19,32 @@ static const char *const supervisors[] = {
 const char *const *
 stk_kin_get_command (const StkKin *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return (const char *const *) self->process->command;
 }
 
 gboolean
 stk_kin_is_forked (const StkKin *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return (self->process->flags & STK_PROCESS_FORKED) != 0;
 }
 
 gboolean
 stk_kin_is_rank_launcher (const StkKin *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return g_strv_contains (rank_launchers, self->process->name);
 }
 
 gboolean
 stk_kin_follows_ancestor (const StkKin *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   const StkProcess *process = self->process;
   const StkProcess *ancestor = self->ancestor != NULL ? self->ancestor->process : NULL;
 

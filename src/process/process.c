@@ -63,6 +63,8 @@ stk_process_copy (const StkProcess *self)
 StkProcess *
 stk_process_ref (StkProcess *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_atomic_rc_box_acquire (self);
 }
 
@@ -90,6 +92,8 @@ clear_process (gpointer data)
 void
 stk_process_unref (StkProcess *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_atomic_rc_box_release_full (self, clear_process);
 }
 
@@ -99,18 +103,24 @@ stk_process_add_prefix (StkProcess *self, const char *path, const char *pyvenv_c
 {
   StkPrefix prefix = { g_strdup (path), g_strdup (pyvenv_cfg), conda_meta };
 
+  g_return_if_fail (self != NULL);
+
   g_array_append_val (self->prefixes, prefix);
 }
 
 const char *
 stk_process_getenv (const StkProcess *self, const char *name)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_environ_getenv (self->environment, name);
 }
 
 gboolean
 stk_process_is_python (const StkProcess *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   const char *const *command = (const char *const *) self->command;
   const char *program = self->exe != NULL ? self->exe : command[0];
 
@@ -145,6 +155,9 @@ stk_process_hash (gconstpointer self)
 int
 stk_process_compare (const StkProcess *a, const StkProcess *b)
 {
+  g_return_val_if_fail (a != NULL, 0);
+  g_return_val_if_fail (b != NULL, 0);
+
   int by_host = strverscmp (a->host != NULL ? a->host : "", b->host != NULL ? b->host : "");
 
   /* As unsigned numbers, processes without a rank come last. */
@@ -156,6 +169,8 @@ stk_process_compare (const StkProcess *a, const StkProcess *b)
 char *
 stk_process_dup_id (const StkProcess *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   if (self->host == NULL)
     return g_strdup_printf ("%d", self->pid);
   return g_strdup_printf ("%s/%d", self->host, self->pid);
@@ -164,6 +179,8 @@ stk_process_dup_id (const StkProcess *self)
 char *
 stk_process_dup_label (const StkProcess *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   if (self->role == STK_ROLE_RANK)
     return g_strdup_printf (_ ("Rank %d"), self->rank);
   return g_strdup (self->name);
@@ -172,6 +189,8 @@ stk_process_dup_label (const StkProcess *self)
 char *
 stk_process_dup_command_line (const StkProcess *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autofree char *line = g_strjoinv (" ", self->command);
 
   return stk_text_printable (g_strchomp (line));
@@ -191,6 +210,8 @@ dup_version_in (const char *path)
 char *
 stk_process_dup_python_version (const StkProcess *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   char *version = dup_version_in (self->libpython);
 
   return version != NULL ? version : dup_version_in (self->exe);

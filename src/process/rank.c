@@ -125,12 +125,17 @@ stk_rank_set (StkRank *self, const StkRank *other)
 void
 stk_rank_clear (StkRank *self)
 {
+  g_return_if_fail (self != NULL);
+
   stk_rank_set (self, &STK_NO_RANK);
 }
 
 gboolean
 stk_rank_equal (const StkRank *a, const StkRank *b)
 {
+  g_return_val_if_fail (a != NULL, FALSE);
+  g_return_val_if_fail (b != NULL, FALSE);
+
   return g_strcmp0 (a->kind, b->kind) == 0 && a->rank == b->rank && a->local_rank == b->local_rank
          && a->world_size == b->world_size && g_strcmp0 (a->job, b->job) == 0;
 }
@@ -149,6 +154,8 @@ GStrv
 stk_process_dup_rank_variables (const StkProcess *self)
 {
   g_autoptr (GStrvBuilder) found = g_strv_builder_new ();
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   for (char **entry = self->environment; entry != NULL && *entry != NULL; entry++)
     {

@@ -134,6 +134,8 @@ find_interpreter (const StkProcess *process)
 void
 stk_runtime_detect (StkProcess *process)
 {
+  g_return_if_fail (process != NULL);
+
   const StkPrefix *venv = find_venv (process);
   const char *interpreter = find_interpreter (process);
   const StkPrefix *base = find_prefix (process, interpreter);

@@ -55,6 +55,8 @@ stk_meaning_table_new (void)
 void
 stk_meaning_table_free (StkMeaningTable *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_hash_table_unref (self->by_folder);
   g_array_unref (self->anywhere);
   g_free (self);
@@ -115,6 +117,8 @@ stk_meaning_table_add (StkMeaningTable *self, const char *text, const char *sour
       lines = g_strsplit (valid + (g_str_has_prefix (valid, "\uFEFF") ? 3 : 0), "\n", -1);
   gboolean good = TRUE;
 
+  g_return_val_if_fail (self != NULL, FALSE);
+
   for (guint i = 0; lines[i] != NULL; i++)
     {
       const char *line = g_strstrip (lines[i]);
@@ -169,6 +173,8 @@ StkMeaning
 stk_meaning_table_lookup (const StkMeaningTable *self, const char *name, const char *file)
 {
   const Entry *best = NULL;
+
+  g_return_val_if_fail (self != NULL, 0);
 
   for (const char *tail = file;; tail = strchr (tail, '/') + 1)
     {

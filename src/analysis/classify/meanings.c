@@ -43,6 +43,8 @@ get_table (void)
 StkMeaning
 stk_function_meaning (const StkFunction *function)
 {
+  g_return_val_if_fail (function != NULL, 0);
+
   return stk_meaning_table_lookup (get_table (), function->name, function->file);
 }
 

@@ -84,6 +84,8 @@ step (StkStackClass caller, guint32 node, const StkFunction *function, StkMeanin
 StkStackClass *
 stk_stack_classes_new (const StkProfile *profile)
 {
+  g_return_val_if_fail (profile != NULL, NULL);
+
   g_autofree guint8 *meanings = g_new (guint8, profile->functions->len);
   StkStackClass *classes = g_new (StkStackClass, profile->trie.n_nodes);
 

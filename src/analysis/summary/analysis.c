@@ -20,6 +20,8 @@ stk_analysis_free (StkAnalysis *self)
 GArray *
 stk_analysis_working_threads (const StkAnalysis *self, const StkRecordedProcess *process)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   GArray *threads = g_array_new (FALSE, FALSE, sizeof (guint32));
   guint n = process != NULL ? process->threads->len : self->capture->profile->threads->len;
 

@@ -42,6 +42,8 @@ add_errors (GStrvBuilder *caveats, const StkCapture *capture)
 GStrv
 stk_report_dup_lost_hosts (const StkReport *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   const StkCapture *capture = self->capture;
   g_autoptr (GStrvBuilder) sentences = g_strv_builder_new ();
 
@@ -62,6 +64,8 @@ stk_report_dup_lost_hosts (const StkReport *self)
 gboolean
 stk_report_is_whole (const StkReport *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   g_auto (GStrv) hosts = stk_report_dup_lost_hosts (self);
 
   for (guint32 i = 0; i < self->capture->processes->len; i++)
@@ -73,6 +77,8 @@ stk_report_is_whole (const StkReport *self)
 GStrv
 stk_report_dup_caveats (const StkReport *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   const StkCapture *capture = self->capture;
   g_autoptr (GStrvBuilder) caveats = g_strv_builder_new ();
   g_auto (GStrv) hosts = stk_report_dup_lost_hosts (self);

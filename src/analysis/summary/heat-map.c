@@ -39,6 +39,9 @@ score_functions (const StkAnalysis *self, const StkPeerGroup *group, const GPtrA
 void
 stk_heat_map_fill (StkAnalysis *self, const GPtrArray *weights)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (weights != NULL);
+
   StkHeatMap *map = &self->heat_map;
   g_autoptr (StkTally) scores = stk_tally_new ();
   guint n_columns;

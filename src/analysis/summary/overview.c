@@ -181,6 +181,9 @@ stk_overview_fill (StkAnalysis *analysis, const StkActivity *activity)
 {
   g_autoptr (GPtrArray) weights = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_tally_free);
 
+  g_return_if_fail (analysis != NULL);
+  g_return_if_fail (activity != NULL);
+
   classify_threads (analysis, activity);
   analysis->processes = g_new0 (StkProcessSummary, activity->n_processes);
   for (guint32 i = 0; i < activity->n_processes; i++)

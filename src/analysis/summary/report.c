@@ -72,24 +72,34 @@ clear_report (gpointer data)
 StkReport *
 stk_report_ref (StkReport *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_atomic_rc_box_acquire (self);
 }
 
 void
 stk_report_unref (StkReport *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_atomic_rc_box_release_full (self, clear_report);
 }
 
 const char *
 stk_report_get_label (const StkReport *self, const StkRecordedProcess *process)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (process != NULL, NULL);
+
   return g_ptr_array_index (self->labels, process->index);
 }
 
 const StkReportSource *
 stk_report_get_source (const StkReport *self, const StkRecordedProcess *process)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (process != NULL, NULL);
+
   for (guint i = 0; i < self->sources->len; i++)
     {
       const StkReportSource *source = &g_array_index (self->sources, StkReportSource, i);
@@ -103,6 +113,8 @@ stk_report_get_source (const StkReport *self, const StkRecordedProcess *process)
 GFile *
 stk_report_get_origin (const StkReport *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->sources->len > 0 ? g_array_index (self->sources, StkReportSource, 0).file
                                 : self->folder;
 }

@@ -356,11 +356,15 @@ clear_stack_groups (gpointer data)
 StkStackGroups *
 stk_stack_groups_ref (StkStackGroups *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_atomic_rc_box_acquire (self);
 }
 
 void
 stk_stack_groups_unref (StkStackGroups *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_atomic_rc_box_release_full (self, clear_stack_groups);
 }

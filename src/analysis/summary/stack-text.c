@@ -26,6 +26,8 @@ name_thread (const StkDumpThread *thread)
 char *
 stk_stack_member_describe (const StkStackMember *member)
 {
+  g_return_val_if_fail (member != NULL, NULL);
+
   const StkProcess *info = member->process->info;
   StkProcess named = { .host = member->needs_host ? info->host : NULL, .pid = info->pid };
   g_autofree char *id = info->pid >= 0 ? stk_process_dup_id (&named) : g_strdup ("?");
@@ -72,6 +74,8 @@ append_frames (GString *out, const GArray *frames)
 gboolean
 stk_stack_group_has_details (const StkStackGroup *group)
 {
+  g_return_val_if_fail (group != NULL, FALSE);
+
   const GArray *frames = group->frames;
 
   for (guint i = 0; i < frames->len; i++)
@@ -87,6 +91,8 @@ stk_stack_group_has_details (const StkStackGroup *group)
 char *
 stk_stack_group_to_text (const StkStackGroup *group)
 {
+  g_return_val_if_fail (group != NULL, NULL);
+
   GString *out = g_string_new (NULL);
   gboolean each = stk_stack_group_has_details (group);
 
@@ -107,6 +113,8 @@ char *
 stk_stack_groups_to_text (const StkStackGroups *self)
 {
   GString *out = g_string_new (NULL);
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   append_line (out, 0, self->summary != NULL ? self->summary : _ ("There are no stacks."));
   for (guint i = 0; i < self->groups->len; i++)

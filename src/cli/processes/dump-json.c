@@ -122,6 +122,8 @@ add_process (JsonBuilder *json, const StkRecordedProcess *process)
 char *
 stk_dump_json (StkCapture *capture, const char *folder)
 {
+  g_return_val_if_fail (capture != NULL, NULL);
+
   G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   g_autoptr (StkStackGroups) groups = stk_stack_groups_new (capture);
   g_autoptr (JsonBuilder) json = json_builder_new ();

@@ -8,6 +8,8 @@
 void
 stk_cli_hosts_clear (StkCliHosts *self)
 {
+  g_return_if_fail (self != NULL);
+
   for (guint i = 0; i < G_N_ELEMENTS (self->signals); i++)
     g_clear_handle_id (&self->signals[i], g_source_remove);
   g_clear_pointer (&self->targets, stk_targets_unref);
@@ -23,6 +25,8 @@ stk_cli_hosts_clear (StkCliHosts *self)
 void
 stk_cli_hosts_add_target_options (StkCliHosts *self, GOptionContext *context)
 {
+  g_return_if_fail (self != NULL);
+
   const GOptionEntry entries[] = {
     { "pid", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &self->pids,
       N_ ("This process, as N or HOST/N; repeatable"), "N" },
@@ -51,6 +55,8 @@ check_pids (GStrv pids)
 StkExit
 stk_cli_hosts_parse (StkCliHosts *self, GOptionContext *context, int argc, char **argv)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   const GOptionEntry entries[] = {
     { "host", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->hosts,
       N_ ("Look on ssh:DEST, slurm:JOBID, k8s:NAMESPACE/SELECTOR or local; repeatable"),
@@ -80,6 +86,8 @@ stk_cli_hosts_parse (StkCliHosts *self, GOptionContext *context, int argc, char 
 gboolean
 stk_cli_hosts_names_target (const StkCliHosts *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->pids != NULL || self->jobs != NULL || self->matches != NULL;
 }
 
@@ -204,6 +212,8 @@ stk_cli_hosts_open (StkCliHosts *self)
 {
   g_autoptr (GError) error = NULL;
 
+  g_return_val_if_fail (self != NULL, 0);
+
   catch_signals (self);
   self->fleet = stk_fleet_new (self->sampler_path, STK_PROMPT_TERMINAL);
   if (!list_hosts (self, &error))
@@ -220,6 +230,8 @@ StkExit
 stk_cli_hosts_fail (StkCliHosts *self, const GError *error)
 {
   StkPermission permission;
+
+  g_return_val_if_fail (self != NULL, 0);
 
   stk_cli_fail (error);
   if (!g_error_matches (error, STK_RECORD_ERROR, STK_RECORD_ERROR_NOT_PERMITTED))

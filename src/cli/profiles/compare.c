@@ -70,6 +70,8 @@ compare (const StkReport *before, const StkReport *after, const Options *options
 void
 stk_comparison_free (StkComparison *self)
 {
+  g_return_if_fail (self != NULL);
+
   stk_diff_free (self->diff);
   g_free (self);
 }
@@ -135,6 +137,8 @@ add_side (JsonBuilder *builder, const char *name, const StkProfile *profile, dou
 JsonBuilder *
 stk_compare_begin_json (const StkComparison *comparison, const char *format)
 {
+  g_return_val_if_fail (comparison != NULL, NULL);
+
   G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   g_autofree char *summary = stk_speed_dup_summary (&comparison->speed);
   const StkDiff *diff = comparison->diff;
@@ -168,6 +172,8 @@ add_change (JsonBuilder *builder, const char *name, const StkDiff *diff, const S
 void
 stk_compare_add_row (JsonBuilder *builder, const StkDiff *diff, const StkDiffRow *row)
 {
+  g_return_if_fail (row != NULL);
+
   json_builder_begin_object (builder);
   stk_json_add_string (builder, "name", row->name);
   stk_json_add_string (builder, "qualname", row->qualname);
@@ -188,6 +194,8 @@ format_total (const StkProfile *profile, double total)
 void
 stk_compare_print_heading (const StkComparison *comparison)
 {
+  g_return_if_fail (comparison != NULL);
+
   const StkDiff *diff = comparison->diff;
   g_autofree char *summary = stk_speed_dup_summary (&comparison->speed);
   g_autofree char *before = format_total (diff->before, diff->before_total);
@@ -205,6 +213,8 @@ stk_compare_print_heading (const StkComparison *comparison)
 char *
 stk_compare_format (const StkDiff *diff, double amount)
 {
+  g_return_val_if_fail (diff != NULL, NULL);
+
   if (diff->basis == STK_DIFF_SHARES)
     return g_strdup_printf ("%.1f%%", 100 * amount);
   return amount > 0 && amount < 0.1 ? g_strdup_printf (_ ("%.2f ms"), 1000 * amount)
@@ -214,6 +224,8 @@ stk_compare_format (const StkDiff *diff, double amount)
 char *
 stk_compare_format_function (const StkDiffRow *row)
 {
+  g_return_val_if_fail (row != NULL, NULL);
+
   g_autofree char *text = stk_format_frame (stk_diff_row_get_label (row),
                                             stk_file_shorten (row->file), 0);
 

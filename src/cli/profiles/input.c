@@ -5,6 +5,8 @@
 void
 stk_cli_input_clear (StkCliInput *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_strfreev (self->paths);
   g_free (self->thread);
 }
@@ -12,6 +14,8 @@ stk_cli_input_clear (StkCliInput *self)
 gboolean
 stk_cli_input_parse (StkCliInput *self, GOptionContext *context, int argc, char **argv)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   /* Names are taken as bytes, so that they match a file's UTF-8 in any locale. */
   const GOptionEntry entries[] = {
     { "thread", 't', 0, G_OPTION_ARG_FILENAME, &self->thread,
@@ -37,6 +41,9 @@ stk_cli_input_parse (StkCliInput *self, GOptionContext *context, int argc, char 
 StkQuery *
 stk_cli_input_make_query (const StkCliInput *self, const StkReport *report)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (report != NULL, NULL);
+
   StkThreadFilter filter = { self->thread, self->rank, self->working };
   g_autoptr (GArray) threads = stk_select_threads (report, &filter);
   StkQuery query = { .threads = threads, .python_only = self->python_only };

@@ -11,6 +11,8 @@
 void
 stk_json_add_share (StkJsonWriter *self, const char *name, double part, double whole)
 {
+  g_return_if_fail (self != NULL);
+
   stk_json_add_amount (self->builder, name,
                        whole > 0 ? round (part / whole * SHARE_PRECISION) / SHARE_PRECISION : 0);
 }
@@ -18,6 +20,9 @@ stk_json_add_share (StkJsonWriter *self, const char *name, double part, double w
 void
 stk_json_add_ids (StkJsonWriter *self, const char *name, const GArray *processes, guint n)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (processes != NULL);
+
   stk_json_begin_array (self->builder, name);
   for (guint i = 0; i < MIN (n, processes->len); i++)
     {
@@ -49,6 +54,9 @@ void
 stk_json_add_rows (StkJsonWriter *self, const char *name, const StkTable *table, guint n,
                    double scale)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (table != NULL);
+
   stk_json_begin_array (self->builder, name);
   for (guint i = 0; i < MIN (n, table->rows->len); i++)
     {
@@ -62,6 +70,9 @@ stk_json_add_rows (StkJsonWriter *self, const char *name, const StkTable *table,
 void
 stk_json_add_paths (StkJsonWriter *self, const char *name, const GArray *paths, guint max_frames)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (paths != NULL);
+
   stk_json_begin_array (self->builder, name);
   for (guint i = 0; i < paths->len; i++)
     {
@@ -184,6 +195,8 @@ add_tree (StkJsonWriter *self)
 void
 stk_json_add_answers (StkJsonWriter *self)
 {
+  g_return_if_fail (self != NULL);
+
   const StkAnalyzeOptions *options = self->options;
 
   if (options->list_threads)

@@ -249,6 +249,8 @@ find_size_limit (const StkReport *report, const StkAnalyzeOptions *options)
 char *
 stk_report_to_json (const StkReport *self, const StkAnalyzeOptions *options)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   static const StkAnalyzeOptions overview = STK_ANALYZE_OPTIONS_INIT;
   G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   StkJsonWriter writer = { NULL, self, self->capture->profile, options ? options : &overview };

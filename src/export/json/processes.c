@@ -21,6 +21,8 @@ add_kernel_times (StkJsonWriter *self, const StkThreadClock *info)
 void
 stk_json_add_thread (StkJsonWriter *self, guint32 id)
 {
+  g_return_if_fail (self != NULL);
+
   const StkThread *thread = stk_profile_thread (self->profile, id);
   const StkRecordedProcess *process = stk_capture_process (self->report->capture, thread->process);
 
@@ -174,6 +176,8 @@ add_file (StkJsonWriter *self, const StkReportSource *source, gboolean in_detail
 void
 stk_json_add_processes (StkJsonWriter *self)
 {
+  g_return_if_fail (self != NULL);
+
   const StkReport *report = self->report;
   g_autoptr (GArray) detailed = stk_select_processes (report, self->detail.processes);
   g_autoptr (GArray) threads = stk_query_select_threads (&self->options->query, self->profile);

@@ -72,6 +72,8 @@ has_only_dumps (const StkPage *self)
 void
 stk_section_answer (StkPage *self)
 {
+  g_return_if_fail (self != NULL);
+
   const GPtrArray *findings = self->report->analysis->findings;
   g_autoptr (StkStackGroups) dump = NULL;
   StkVerdict verdict = self->report->verdict;
@@ -94,6 +96,8 @@ stk_section_answer (StkPage *self)
 void
 stk_section_figures (StkPage *self)
 {
+  g_return_if_fail (self != NULL);
+
   const GPtrArray *findings = self->report->analysis->findings;
   gboolean has_heading = FALSE;
 
@@ -159,6 +163,8 @@ stk_section_dump (StkPage *self, guint n_stacks)
 {
   g_autoptr (StkStackGroups) dump = NULL;
 
+  g_return_if_fail (self != NULL);
+
   if (!is_standing_still (self))
     return;
   dump = stk_stack_groups_new (self->report->capture);
@@ -181,6 +187,8 @@ stk_section_dump (StkPage *self, guint n_stacks)
 void
 stk_section_problems (StkPage *self)
 {
+  g_return_if_fail (self != NULL);
+
   const GPtrArray *problems = self->report->problems;
 
   if (problems->len > 0)
@@ -193,6 +201,8 @@ stk_section_problems (StkPage *self)
 void
 stk_section_caveats (StkPage *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_auto (GStrv) caveats = stk_report_dup_caveats (self->report);
 
   if (caveats[0] != NULL)
@@ -257,6 +267,8 @@ add_hosts (StkPage *self, const GArray *hosts)
 void
 stk_section_recording (StkPage *self)
 {
+  g_return_if_fail (self != NULL);
+
   const StkRecordingInfo *recording = self->report->capture->recording;
   g_auto (GStrv) command = stk_secrets_mask_command ((const char *const *) recording->command);
 

@@ -8,6 +8,8 @@
 void
 stk_page_rows (StkPage *self, const StkTable *table, guint n, double whole)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (table != NULL);
 
   stk_document_number_column (&self->doc, _ ("Self"));
   stk_document_number_column (&self->doc, "%");
@@ -89,6 +91,8 @@ describe_threads (StkPage *self, const GArray *threads, double total)
 void
 stk_section_functions (StkPage *self, gboolean focused, guint n_rows)
 {
+  g_return_if_fail (self != NULL);
+
   StkQuery query = self->options->query;
   g_autoptr (GArray) threads = focused ? stk_select_focus (self->report, &query, NULL)
                                        : stk_query_select_threads (&query, self->profile);
@@ -114,6 +118,8 @@ stk_section_functions (StkPage *self, gboolean focused, guint n_rows)
 void
 stk_section_stacks (StkPage *self, guint n_stacks, guint max_frames)
 {
+  g_return_if_fail (self != NULL);
+
   StkQuery query = self->options->query;
   g_autoptr (GArray) threads = self->options->full
                                    ? stk_query_select_threads (&query, self->profile)
@@ -232,6 +238,8 @@ add_tree (StkPage *self)
 void
 stk_section_answers (StkPage *self)
 {
+  g_return_if_fail (self != NULL);
+
   const StkAnalyzeOptions *options = self->options;
   g_autoptr (GArray) threads = stk_query_select_threads (&options->query, self->profile);
   double whole = stk_threads_get_weight (self->profile, threads);

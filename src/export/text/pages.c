@@ -25,6 +25,9 @@ stk_page_init (StkPage *self, StkStyle style, const StkReport *report,
 {
   static const StkAnalyzeOptions overview = STK_ANALYZE_OPTIONS_INIT;
 
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (report != NULL);
+
   stk_document_init (&self->doc, style);
   self->report = report;
   self->profile = report->capture->profile;
@@ -46,6 +49,8 @@ stk_format_amount (StkUnit unit, double weight)
 void
 stk_page_text_cell (StkPage *self, const char *text)
 {
+  g_return_if_fail (self != NULL);
+
   stk_document_cell (&self->doc, "%s", text != NULL ? text : "");
 }
 
@@ -53,6 +58,8 @@ void
 stk_page_seconds_cell (StkPage *self, double seconds)
 {
   g_autofree char *text = seconds >= 0 ? g_strdup_printf ("%.2f s", seconds) : NULL;
+
+  g_return_if_fail (self != NULL);
 
   stk_page_text_cell (self, text);
 }
@@ -62,6 +69,8 @@ stk_page_count_cell (StkPage *self, gint64 count)
 {
   g_autofree char *text = count >= 0 ? g_strdup_printf ("%" G_GINT64_FORMAT, count) : NULL;
 
+  g_return_if_fail (self != NULL);
+
   stk_page_text_cell (self, text);
 }
 
@@ -70,12 +79,16 @@ stk_page_duration_cell (StkPage *self, double seconds)
 {
   g_autofree char *text = seconds >= 0 ? stk_format_amount (STK_UNIT_SECONDS, seconds) : NULL;
 
+  g_return_if_fail (self != NULL);
+
   stk_page_text_cell (self, text);
 }
 
 void
 stk_page_weight_cell (StkPage *self, double weight)
 {
+  g_return_if_fail (self != NULL);
+
   if (self->profile->unit == STK_UNIT_SECONDS || weight < 0)
     stk_page_duration_cell (self, weight);
   else
@@ -85,12 +98,16 @@ stk_page_weight_cell (StkPage *self, double weight)
 void
 stk_page_share_cell (StkPage *self, double part, double whole)
 {
+  g_return_if_fail (self != NULL);
+
   stk_document_cell (&self->doc, "%.1f%%", whole > 0 ? 100 * part / whole : 0);
 }
 
 void
 stk_page_add_tables (StkPage *self)
 {
+  g_return_if_fail (self != NULL);
+
   stk_section_dump (self, FULL_DUMP_STACKS);
   stk_section_categories (self, FULL_PROCESSES);
   stk_section_imbalance (self, FULL_PROCESSES);
@@ -108,6 +125,8 @@ stk_report_to_markdown (const StkReport *self)
 {
   StkPage page;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
   stk_page_init (&page, STK_STYLE_MARKDOWN, self, NULL);
   stk_section_answer (&page);
   stk_section_problems (&page);
@@ -122,6 +141,8 @@ char *
 stk_report_to_summary (const StkReport *self)
 {
   StkPage page;
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   stk_page_init (&page, STK_STYLE_MARKDOWN, self, NULL);
   stk_section_answer (&page);
@@ -164,6 +185,8 @@ stk_report_to_text (const StkReport *self, const StkAnalyzeOptions *options)
 {
   StkPage page;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
   stk_page_init (&page, STK_STYLE_TEXT, self, options);
   if (stk_analyze_options_are_specific (page.options))
     stk_section_answers (&page);
@@ -176,6 +199,8 @@ stk_report_to_text (const StkReport *self, const StkAnalyzeOptions *options)
 char *
 stk_report_to_thread_summary (const StkReport *self, const StkQuery *query)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   g_autoptr (GPtrArray) labels = stk_processes_label (self->capture);
   StkAnalyzeOptions options = { .query = *query };

@@ -39,6 +39,8 @@ note_selection (StkPage *self, const GArray *shown)
 void
 stk_section_processes (StkPage *self, guint n_processes)
 {
+  g_return_if_fail (self != NULL);
+
   g_autoptr (GArray) shown = stk_select_processes (self->report, n_processes);
 
   if (self->report->sources->len > 0 || shown->len == 0)
@@ -84,6 +86,8 @@ category_cells (StkPage *self, const double *weights, double whole)
 void
 stk_section_categories (StkPage *self, guint n_processes)
 {
+  g_return_if_fail (self != NULL);
+
   const StkAnalysis *analysis = self->report->analysis;
   g_autoptr (GArray) shown = stk_select_processes (self->report, n_processes);
   gboolean is_whole = shown->len == self->report->capture->processes->len;
@@ -121,6 +125,8 @@ stk_section_categories (StkPage *self, guint n_processes)
 void
 stk_section_imbalance (StkPage *self, guint n_processes)
 {
+  g_return_if_fail (self != NULL);
+
   const StkAnalysis *analysis = self->report->analysis;
   const StkHeatMap *map = &analysis->heat_map;
   g_autoptr (GArray) shown = stk_select_processes (self->report, n_processes);
@@ -206,6 +212,8 @@ add_process (StkPage *self, const StkRecordedProcess *process)
 void
 stk_section_each_process (StkPage *self, guint n_processes)
 {
+  g_return_if_fail (self != NULL);
+
   g_autoptr (GArray) shown = stk_select_processes (self->report, n_processes);
 
   if (self->profile->total == 0)

@@ -28,6 +28,8 @@ hottest_cell (StkPage *self, GArray *threads)
 void
 stk_section_files (StkPage *self)
 {
+  g_return_if_fail (self != NULL);
+
   const GArray *sources = self->report->sources;
 
   if (sources->len < 2)
@@ -105,6 +107,8 @@ add_threads_of (StkPage *self, guint32 first_process, guint32 n_processes, guint
 void
 stk_section_threads (StkPage *self, guint n_threads)
 {
+  g_return_if_fail (self != NULL);
+
   const GArray *sources = self->report->sources;
   guint n_omitted = 0;
 
@@ -133,6 +137,8 @@ stk_section_threads (StkPage *self, guint n_threads)
 void
 stk_page_note_more_threads (StkPage *self, guint count)
 {
+  g_return_if_fail (self != NULL);
+
   if (count > 0)
     stk_document_paragraph (
         &self->doc,

@@ -48,6 +48,8 @@ stk_check_new (const StkSpeed *speed, const StkDiff *diff, double limit)
 void
 stk_check_free (StkCheck *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_ptr_array_unref (self->regressions);
   g_free (self);
 }

@@ -211,6 +211,9 @@ StkDiff *
 stk_diff_new (StkProfile *before, const StkQuery *before_query, StkProfile *after,
               const StkQuery *after_query, const StkDiffClock *clock)
 {
+  g_return_val_if_fail (before != NULL, NULL);
+  g_return_val_if_fail (after != NULL, NULL);
+
   g_autoptr (StkMatch) match = stk_match_new (before, after);
   g_autoptr (StkTable) old = stk_table_joined_functions (before, before_query, match->before_heads);
   g_autoptr (StkTable) new = stk_table_joined_functions (after, after_query, match->after_heads);
@@ -258,6 +261,8 @@ stk_diff_new (StkProfile *before, const StkQuery *before_query, StkProfile *afte
 void
 stk_diff_free (StkDiff *self)
 {
+  g_return_if_fail (self != NULL);
+
   stk_profile_unref (self->before);
   stk_profile_unref (self->after);
   g_array_unref (self->rows);
@@ -267,6 +272,9 @@ stk_diff_free (StkDiff *self)
 double
 stk_diff_regression (const StkDiff *self, const StkChange *change)
 {
+  g_return_val_if_fail (self != NULL, 0);
+  g_return_val_if_fail (change != NULL, 0);
+
   Side side = describe_side (self->before, self->before_total, self->clock.before);
   double whole = side.total * side.scale;
 
@@ -301,6 +309,9 @@ sum_by_path (const StkTrie *paths, const StkTree *tree, const guint32 *path_of)
 StkChange *
 stk_diff_trees (const StkTree *before, const StkTree *after, const StkDiffClock *clock)
 {
+  g_return_val_if_fail (before != NULL, NULL);
+  g_return_val_if_fail (after != NULL, NULL);
+
   Scales scales = choose_scales (before->profile, before->nodes[STK_ROOT].total, after->profile,
                                  after->nodes[STK_ROOT].total, clock);
   g_autoptr (StkMatch) match = stk_match_new (before->profile, after->profile);

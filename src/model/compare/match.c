@@ -167,6 +167,8 @@ stk_match_new (const StkProfile *before, const StkProfile *after)
 void
 stk_match_free (StkMatch *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_free (self->before_heads);
   g_free (self->after_heads);
   g_free (self->counterparts);

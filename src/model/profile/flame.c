@@ -29,6 +29,8 @@ GArray *
 stk_flame_layout (const StkTree *tree, guint32 focus, double width, double min_width,
                   guint32 first_row, guint32 last_row)
 {
+  g_return_val_if_fail (tree != NULL, NULL);
+
   const StkTreeNode *top = &tree->nodes[focus];
   GArray *boxes = g_array_new (FALSE, FALSE, sizeof (StkFlameBox));
   guint row_start = top->depth;

@@ -117,6 +117,8 @@ merge_properties (StkProfile *self, const StkProfile *other)
 void
 stk_profile_merge (StkProfile *self, const StkProfile *other, const StkMerge *how)
 {
+  g_return_if_fail (self != NULL);
+
   static const StkMerge plain = STK_MERGE_INIT;
   g_autofree guint32 *functions = map_functions (self, other, how != NULL ? how->unqualify : NULL);
   g_autofree guint32 *nodes = map_nodes (self, other, functions);

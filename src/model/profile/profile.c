@@ -115,12 +115,16 @@ clear_profile (gpointer data)
 StkProfile *
 stk_profile_ref (StkProfile *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_atomic_rc_box_acquire (self);
 }
 
 void
 stk_profile_unref (StkProfile *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_atomic_rc_box_release_full (self, clear_profile);
 }
 
@@ -128,6 +132,8 @@ const char *
 stk_profile_intern (StkProfile *self, const char *text)
 {
   g_autofree char *repaired = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   if (text == NULL)
     return NULL;
@@ -161,6 +167,8 @@ add_function (StkProfile *self, const char *name, const char *qualname, const ch
 guint32
 stk_profile_add_function (StkProfile *self, const char *name, const char *file, gboolean native)
 {
+  g_return_val_if_fail (self != NULL, STK_NONE);
+
   return add_function (self, name, NULL, file, native);
 }
 
@@ -196,6 +204,8 @@ stk_function_is_named (const StkFunction *self, const char *name)
 guint32
 stk_profile_add_frame (StkProfile *self, guint32 function, guint32 line)
 {
+  g_return_val_if_fail (self != NULL, STK_NONE);
+
   StkFrame frame = { function, line };
   guint32 id = pair_map_intern (&self->index->frames, function, line, self->frames->len);
 
@@ -207,12 +217,16 @@ stk_profile_add_frame (StkProfile *self, guint32 function, guint32 line)
 guint32
 stk_profile_add_node (StkProfile *self, guint32 parent, guint32 frame)
 {
+  g_return_val_if_fail (self != NULL, STK_NONE);
+
   return stk_trie_child (&self->trie, parent, frame);
 }
 
 guint32
 stk_profile_add_process (StkProfile *self, const char *host, int pid, int rank, const char *label)
 {
+  g_return_val_if_fail (self != NULL, STK_NONE);
+
   StkProfileProcess process = {
     .host = stk_profile_intern (self, host),
     .label = stk_profile_intern (self, label),
@@ -227,6 +241,8 @@ stk_profile_add_process (StkProfile *self, const char *host, int pid, int rank, 
 guint32
 stk_profile_add_thread (StkProfile *self, guint32 process, gint64 tid, const char *name)
 {
+  g_return_val_if_fail (self != NULL, STK_NONE);
+
   StkThread thread = {
     .process = process,
     .tid = tid,
@@ -250,6 +266,8 @@ void
 stk_profile_add_weight (StkProfile *self, guint32 thread, guint32 node, double weight,
                         guint32 calls)
 {
+  g_return_if_fail (self != NULL);
+
   StkThread *owner = stk_profile_thread (self, thread);
   guint32 place = pair_map_intern (&self->index->stacks, thread, node, owner->stacks->len);
   StkStack *stack;
@@ -267,6 +285,8 @@ stk_profile_add_weight (StkProfile *self, guint32 thread, guint32 node, double w
 void
 stk_profile_place_span (StkProfile *self, guint32 thread, StkSpan span)
 {
+  g_return_if_fail (self != NULL);
+
   GArray *spans = stk_profile_thread (self, thread)->spans;
   StkSpan *last = spans->len > 0 ? &g_array_index (spans, StkSpan, spans->len - 1) : NULL;
   gboolean is_first = self->start == self->end;
@@ -293,6 +313,8 @@ void
 stk_profile_add_span (StkProfile *self, guint32 thread, guint32 node, double start, double end,
                       double weight)
 {
+  g_return_if_fail (self != NULL);
+
   stk_profile_add_weight (self, thread, node, weight, 0);
   stk_profile_place_span (self, thread, (StkSpan){ start, end, sane_weight (weight), node });
 }
@@ -300,12 +322,16 @@ stk_profile_add_span (StkProfile *self, guint32 thread, guint32 node, double sta
 gboolean
 stk_profile_has_order (const StkProfile *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->end > self->start;
 }
 
 gboolean
 stk_profile_is_trace (const StkProfile *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->unit == STK_UNIT_SECONDS && self->interval == 0;
 }
 
@@ -313,6 +339,8 @@ gboolean
 stk_profile_is_mixed (const StkProfile *self)
 {
   guint n_native = 0;
+
+  g_return_val_if_fail (self != NULL, FALSE);
 
   for (guint32 i = 0; i < self->functions->len; i++)
     n_native += stk_profile_function (self, i)->native;
@@ -322,6 +350,8 @@ stk_profile_is_mixed (const StkProfile *self)
 char *
 stk_profile_format_frame (const StkProfile *self, StkFrame frame)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   const StkFunction *function = stk_profile_function (self, frame.function);
 
   return stk_format_frame (stk_function_get_label (function), stk_file_shorten (function->file),
@@ -331,5 +361,7 @@ stk_profile_format_frame (const StkProfile *self, StkFrame frame)
 gboolean
 stk_profile_is_dump (const StkProfile *profile)
 {
+  g_return_val_if_fail (profile != NULL, FALSE);
+
   return g_strcmp0 (profile->format, "py-spy-dump") == 0;
 }

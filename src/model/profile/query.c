@@ -13,6 +13,8 @@ stk_query_copy (const StkQuery *self)
 void
 stk_query_free (StkQuery *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_clear_pointer (&self->threads, g_array_unref);
   g_free (self);
 }
@@ -20,6 +22,8 @@ stk_query_free (StkQuery *self)
 gboolean
 stk_query_keeps (const StkQuery *self, const StkFunction *function)
 {
+  g_return_val_if_fail (function != NULL, FALSE);
+
   return self == NULL
          || !((self->python_only && function->native)
               || (self->hide_libraries && function->library));
@@ -29,6 +33,8 @@ GArray *
 stk_query_select_threads (const StkQuery *self, const StkProfile *profile)
 {
   GArray *threads;
+
+  g_return_val_if_fail (profile != NULL, NULL);
 
   if (self != NULL && self->threads != NULL)
     return g_array_ref (self->threads);

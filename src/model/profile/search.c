@@ -5,6 +5,8 @@
 guint8 *
 stk_profile_search (const StkProfile *profile, const char *text)
 {
+  g_return_val_if_fail (profile != NULL, NULL);
+
   g_autofree char *needle = g_utf8_casefold (text, -1);
   guint8 *matches = g_new0 (guint8, profile->functions->len + 1);
 
@@ -21,6 +23,8 @@ stk_profile_search (const StkProfile *profile, const char *text)
 double
 stk_tree_matched_weight (const StkTree *self, guint32 node, const guint8 *matches)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   g_autofree guint8 *covered = g_new0 (guint8, self->n_nodes);
   guint32 first = node, last = node;
   double weight = 0;

@@ -311,6 +311,8 @@ stk_table_joined_functions (const StkProfile *profile, const StkQuery *query, co
 StkTable *
 stk_table_callers (const StkProfile *profile, const StkQuery *query, guint32 function)
 {
+  g_return_val_if_fail (profile != NULL, NULL);
+
   return make_table ((Tally){ profile, query, .function = function }, profile->functions->len,
                      count_callers, stated_caller);
 }
@@ -318,6 +320,8 @@ stk_table_callers (const StkProfile *profile, const StkQuery *query, guint32 fun
 StkTable *
 stk_table_callees (const StkProfile *profile, const StkQuery *query, guint32 function)
 {
+  g_return_val_if_fail (profile != NULL, NULL);
+
   return make_table ((Tally){ profile, query, .function = function }, profile->functions->len,
                      count_callees, stated_callee);
 }
@@ -331,6 +335,8 @@ stk_table_lines (const StkProfile *profile, const StkQuery *query, const char *f
 void
 stk_table_free (StkTable *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_array_unref (self->rows);
   g_free (self);
 }
@@ -345,6 +351,8 @@ compare_places_by_total (gconstpointer a, gconstpointer b, gpointer rows)
 void
 stk_table_keep_top (StkTable *self, guint n)
 {
+  g_return_if_fail (self != NULL);
+
   StkRow *rows = (StkRow *) self->rows->data;
   g_autofree guint *by_total = g_new (guint, self->rows->len);
   g_autofree gboolean *kept = g_new0 (gboolean, self->rows->len);

@@ -199,6 +199,8 @@ arrange (StkTree *self, Builder *builder)
 StkTree *
 stk_tree_new (StkProfile *profile, const StkQuery *query)
 {
+  g_return_val_if_fail (profile != NULL, NULL);
+
   static const StkQuery everything;
   StkTree *self = g_atomic_rc_box_new0 (StkTree);
   g_autofree guint32 *known = g_new0 (guint32, profile->trie.n_nodes);
@@ -229,18 +231,24 @@ clear_tree (gpointer data)
 StkTree *
 stk_tree_ref (StkTree *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_atomic_rc_box_acquire (self);
 }
 
 void
 stk_tree_unref (StkTree *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_atomic_rc_box_release_full (self, clear_tree);
 }
 
 char *
 stk_tree_format_node (const StkTree *self, guint32 node)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   if (node == STK_ROOT)
     return g_strdup ("all");
   return stk_profile_format_frame (self->profile, self->nodes[node].frame);
@@ -249,6 +257,8 @@ stk_tree_format_node (const StkTree *self, guint32 node)
 guint32
 stk_tree_find_start (const StkTree *self, guint32 first, guint32 end, double offset)
 {
+  g_return_val_if_fail (self != NULL, STK_NONE);
+
   while (end - first > 1)
     {
       guint32 middle = first + (end - first) / 2;
@@ -265,6 +275,8 @@ guint32
 stk_tree_node_at (const StkTree *self, guint32 depth, double offset)
 {
   guint32 node;
+
+  g_return_val_if_fail (self != NULL, STK_NONE);
 
   if (depth >= self->n_rows)
     return STK_NONE;
@@ -297,6 +309,9 @@ find_child_like (const StkTree *self, guint32 parent, const StkProfile *profile,
 guint32
 stk_tree_follow (const StkTree *self, const StkTree *other, guint32 node)
 {
+  g_return_val_if_fail (self != NULL, STK_NONE);
+  g_return_val_if_fail (other != NULL, STK_NONE);
+
   guint32 depth = other->nodes[node].depth;
   g_autofree StkFrame *path = g_new (StkFrame, depth);
   guint32 found = STK_ROOT;

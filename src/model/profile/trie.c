@@ -8,6 +8,8 @@
 void
 stk_trie_init (StkTrie *self)
 {
+  g_return_if_fail (self != NULL);
+
   *self = (StkTrie){ .n_nodes = 1, .capacity = FIRST_SIZE, .n_slots = FIRST_SIZE };
   self->nodes = g_new (StkTrieNode, self->capacity);
   self->nodes[STK_ROOT] = (StkTrieNode){ STK_NONE, STK_NONE };
@@ -17,6 +19,8 @@ stk_trie_init (StkTrie *self)
 void
 stk_trie_clear (StkTrie *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_clear_pointer (&self->nodes, g_free);
   g_clear_pointer (&self->slots, g_free);
 }
@@ -69,6 +73,8 @@ stk_trie_child (StkTrie *self, guint32 parent, guint32 key)
 {
   guint32 *slot;
   guint32 node;
+
+  g_return_val_if_fail (self != NULL, STK_NONE);
 
   if (parent + 1 == self->n_nodes)
     return append (self, parent, key);
