@@ -51,18 +51,24 @@ choose (GtkWidget *owner, GtkFileChooserAction action, const char *title, const 
 void
 stk_choose_file (GtkWidget *owner, const char *title, StkChosenFunc chosen)
 {
+  g_return_if_fail (GTK_IS_WIDGET (owner));
+
   choose (owner, GTK_FILE_CHOOSER_ACTION_OPEN, title, NULL, chosen);
 }
 
 void
 stk_choose_folder (GtkWidget *owner, const char *title, StkChosenFunc chosen)
 {
+  g_return_if_fail (GTK_IS_WIDGET (owner));
+
   choose (owner, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, title, NULL, chosen);
 }
 
 void
 stk_choose_save (GtkWidget *owner, const char *title, const char *name, StkChosenFunc chosen)
 {
+  g_return_if_fail (GTK_IS_WIDGET (owner));
+
   choose (owner, GTK_FILE_CHOOSER_ACTION_SAVE, title, name, chosen);
 }
 
@@ -81,12 +87,16 @@ stk_show_file (GtkWidget *widget, GFile *file)
 {
   g_autofree char *uri = g_file_get_uri (file);
 
+  g_return_if_fail (GTK_IS_WIDGET (widget));
+
   gtk_show_uri_full (window_of (widget), uri, GDK_CURRENT_TIME, NULL, uri_shown_cb, NULL);
 }
 
 GtkWidget *
 stk_alert_new (GtkWidget *parent, const char *heading, const char *body)
 {
+  g_return_val_if_fail (GTK_IS_WIDGET (parent), NULL);
+
   GtkWidget *alert = adw_message_dialog_new (window_of (parent), heading, body);
 
   adw_message_dialog_set_close_response (ADW_MESSAGE_DIALOG (alert), "cancel");
@@ -96,6 +106,8 @@ stk_alert_new (GtkWidget *parent, const char *heading, const char *body)
 void
 stk_alert_add_response (GtkWidget *alert, const char *id, const char *label, StkResponseLook look)
 {
+  g_return_if_fail (GTK_IS_WIDGET (alert));
+
   static const AdwResponseAppearance appearances[] = {
     [STK_RESPONSE_PLAIN] = ADW_RESPONSE_DEFAULT,
     [STK_RESPONSE_SUGGESTED] = ADW_RESPONSE_SUGGESTED,
@@ -112,12 +124,16 @@ stk_alert_add_response (GtkWidget *alert, const char *id, const char *label, Stk
 void
 stk_alert_present (GtkWidget *alert)
 {
+  g_return_if_fail (GTK_IS_WIDGET (alert));
+
   gtk_window_present (GTK_WINDOW (alert));
 }
 
 void
 stk_alert (GtkWidget *parent, const char *heading, const char *body)
 {
+  g_return_if_fail (GTK_IS_WIDGET (parent));
+
   GtkWidget *alert = stk_alert_new (parent, heading, body);
 
   stk_alert_add_response (alert, "cancel", _ ("_Close"), STK_RESPONSE_PLAIN);
@@ -127,6 +143,8 @@ stk_alert (GtkWidget *parent, const char *heading, const char *body)
 void
 stk_show_about (GtkWidget *parent)
 {
+  g_return_if_fail (GTK_IS_WIDGET (parent));
+
   adw_show_about_window (window_of (parent), "application-name", "Stakeout", "application-icon",
                          STK_APP_ID, "version", STK_VERSION, "license-type", GTK_LICENSE_MIT_X11,
                          "comments",
@@ -139,6 +157,8 @@ stk_show_about (GtkWidget *parent)
 void
 stk_show_preferences (GtkWidget *parent, AdwPreferencesPage *page)
 {
+  g_return_if_fail (GTK_IS_WIDGET (parent));
+
   AdwPreferencesWindow *window = g_object_new (
       ADW_TYPE_PREFERENCES_WINDOW, "transient-for", window_of (parent), "destroy-with-parent", TRUE,
       "search-enabled", FALSE, "default-height", 680, NULL);
@@ -168,6 +188,8 @@ stk_status_set_plain_description (AdwStatusPage *page, const char *text)
 void
 stk_widget_get_color (GtkWidget *widget, GdkRGBA *color)
 {
+  g_return_if_fail (GTK_IS_WIDGET (widget));
+
   gtk_style_context_get_color (gtk_widget_get_style_context (widget), color);
 }
 

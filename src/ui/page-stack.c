@@ -31,12 +31,16 @@ show_top (StkPageStack *self)
 GtkWidget *
 stk_page_stack_get_top (StkPageStack *self)
 {
+  g_return_val_if_fail (STK_IS_PAGE_STACK (self), NULL);
+
   return g_ptr_array_index (self->pages, self->pages->len - 1);
 }
 
 void
 stk_page_stack_push (StkPageStack *self, GtkWidget *page)
 {
+  g_return_if_fail (STK_IS_PAGE_STACK (self));
+
   g_ptr_array_add (self->pages, page);
   gtk_stack_add_child (self->stack, page);
   show_top (self);
@@ -45,6 +49,8 @@ stk_page_stack_push (StkPageStack *self, GtkWidget *page)
 void
 stk_page_stack_pop (StkPageStack *self)
 {
+  g_return_if_fail (STK_IS_PAGE_STACK (self));
+
   if (self->pages->len > 1)
     stk_page_replace (stk_page_stack_get_top (self), NULL);
 }

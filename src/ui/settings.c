@@ -75,6 +75,8 @@ stk_settings_get_record_options (void)
 gboolean
 stk_settings_set_path (GtkWidget *owner, const char *key, GFile *file)
 {
+  g_return_val_if_fail (GTK_IS_WIDGET (owner), FALSE);
+
   const char *path = stk_require_local_path (owner, file);
 
   return path != NULL && g_settings_set_string (stk_settings (), key, path);

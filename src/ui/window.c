@@ -24,6 +24,8 @@ G_DEFINE_FINAL_TYPE (StkWindow, stk_window, ADW_TYPE_APPLICATION_WINDOW)
 void
 stk_window_open (StkWindow *self, GFile *const *files, guint n_files)
 {
+  g_return_if_fail (STK_IS_WINDOW (self));
+
   stk_page_stack_push (self->pages, stk_opening_page_new (files, n_files));
 }
 

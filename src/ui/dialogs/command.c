@@ -95,6 +95,8 @@ stk_command_dialog_init (StkCommandDialog *self)
 void
 stk_ask_command (GtkWindow *parent, StkCommandFunc chosen)
 {
+  g_return_if_fail (GTK_IS_WINDOW (parent));
+
   StkCommandDialog *self = g_object_new (STK_TYPE_COMMAND_DIALOG, "transient-for", parent, NULL);
 
   if (last_folder == NULL)

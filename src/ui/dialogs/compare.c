@@ -65,5 +65,7 @@ stk_compare_dialog_init (StkCompareDialog *self)
 void
 stk_ask_comparison (GtkWindow *parent)
 {
+  g_return_if_fail (GTK_IS_WINDOW (parent));
+
   gtk_window_present (g_object_new (STK_TYPE_COMPARE_DIALOG, "transient-for", parent, NULL));
 }

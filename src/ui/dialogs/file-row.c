@@ -19,6 +19,8 @@ G_DEFINE_FINAL_TYPE (StkFileRow, stk_file_row, ADW_TYPE_ACTION_ROW)
 const char *
 stk_file_row_get_uri (StkFileRow *self)
 {
+  g_return_val_if_fail (STK_IS_FILE_ROW (self), NULL);
+
   return self->uri;
 }
 
@@ -37,6 +39,8 @@ void
 stk_file_row_set_uri (StkFileRow *self, const char *uri)
 {
   g_autoptr (GFile) file = g_file_new_for_uri (uri);
+
+  g_return_if_fail (STK_IS_FILE_ROW (self));
 
   set_file (file, self);
 }

@@ -160,6 +160,8 @@ stk_hosts_dialog_init (StkHostsDialog *self)
 void
 stk_show_hosts (GtkWindow *parent, StkFleet *fleet)
 {
+  g_return_if_fail (GTK_IS_WINDOW (parent));
+
   StkHostsDialog *self = g_object_new (STK_TYPE_HOSTS_DIALOG, "transient-for", parent, NULL);
 
   self->fleet = g_object_ref (fleet);

@@ -240,6 +240,8 @@ void
 stk_ask_permission (GtkWindow *parent, StkFleet *fleet, StkTargets *targets,
                     StkPermittedFunc permitted)
 {
+  g_return_if_fail (targets != NULL);
+
   StkPermission worst = stk_fleet_get_permission (fleet, targets->processes);
   StkPermissionDialog *self;
 

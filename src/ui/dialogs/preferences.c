@@ -66,6 +66,8 @@ use_py_spy (GFile *program, gpointer owner)
 void
 stk_choose_sampler (GtkWidget *parent)
 {
+  g_return_if_fail (GTK_IS_WIDGET (parent));
+
   stk_choose_file (parent, _ ("Choose py-spy"), use_py_spy);
 }
 

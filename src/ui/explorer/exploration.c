@@ -180,6 +180,8 @@ stk_profile_starts_on_python (const StkProfile *profile)
   static const char *const system_formats[] = { "perf-script", "perf-data",      "firefox",
                                                 "collapsed",   "flamegraph-svg", NULL };
 
+  g_return_val_if_fail (profile != NULL, FALSE);
+
   return (profile->format == NULL || g_strv_contains (system_formats, profile->format))
          && stk_profile_is_mixed (profile);
 }
@@ -189,6 +191,8 @@ stk_exploration_new (StkReport *report)
 {
   StkExploration *self = g_object_new (STK_TYPE_EXPLORATION, NULL);
   StkViewState *state = &self->state;
+
+  g_return_val_if_fail (report != NULL, NULL);
 
   state->report = stk_report_ref (report);
   state->profile = report->capture->profile;
@@ -212,6 +216,8 @@ stk_exploration_new (StkReport *report)
 const StkViewState *
 stk_exploration_get_state (StkExploration *self)
 {
+  g_return_val_if_fail (STK_IS_EXPLORATION (self), NULL);
+
   return &self->state;
 }
 
@@ -243,6 +249,8 @@ stk_exploration_attach (StkExploration *self, gpointer view, StkUpdateFunc updat
 {
   Attachment attachment = { update, ~0u };
 
+  g_return_if_fail (STK_IS_EXPLORATION (self));
+
   g_object_set_data_full (view, "stk-exploration", g_object_ref (self), g_object_unref);
   g_object_set_data_full (view, "stk-attachment", g_memdup2 (&attachment, sizeof attachment),
                           g_free);
@@ -253,18 +261,24 @@ stk_exploration_attach (StkExploration *self, gpointer view, StkUpdateFunc updat
 gboolean
 stk_view_state_has_process (const StkViewState *state, guint32 process)
 {
+  g_return_val_if_fail (state != NULL, FALSE);
+
   return gtk_bitset_is_empty (state->processes) || gtk_bitset_contains (state->processes, process);
 }
 
 gboolean
 stk_view_state_is_parked (const StkViewState *state, guint32 thread)
 {
+  g_return_val_if_fail (state != NULL, FALSE);
+
   return state->report->analysis->thread_classes[thread] == STK_THREAD_PARKED;
 }
 
 void
 stk_exploration_choose_processes (StkExploration *self, const GtkBitset *processes)
 {
+  g_return_if_fail (STK_IS_EXPLORATION (self));
+
   if (processes != NULL && gtk_bitset_equals (processes, self->state.processes))
     return;
   gtk_bitset_remove_all (self->state.processes);
@@ -278,12 +292,17 @@ stk_exploration_choose_process (StkExploration *self, guint32 process)
 {
   g_autoptr (GtkBitset) one = gtk_bitset_new_range (process, 1);
 
+  g_return_if_fail (STK_IS_EXPLORATION (self));
+
   stk_exploration_choose_processes (self, one);
 }
 
 void
 stk_exploration_enable_threads (StkExploration *self, const GArray *threads, gboolean enabled)
 {
+  g_return_if_fail (STK_IS_EXPLORATION (self));
+  g_return_if_fail (threads != NULL);
+
   for (guint i = 0; i < threads->len; i++)
     self->state.enabled[g_array_index (threads, guint32, i)] = enabled;
   announce (self, STK_CHANGED_QUERY);
@@ -292,6 +311,9 @@ stk_exploration_enable_threads (StkExploration *self, const GArray *threads, gbo
 void
 stk_exploration_isolate_threads (StkExploration *self, const GArray *threads, gboolean choose)
 {
+  g_return_if_fail (STK_IS_EXPLORATION (self));
+  g_return_if_fail (threads != NULL);
+
   StkViewState *state = &self->state;
   g_autoptr (GtkBitset) owners = gtk_bitset_new_empty ();
 
@@ -309,6 +331,8 @@ stk_exploration_isolate_threads (StkExploration *self, const GArray *threads, gb
 void
 stk_exploration_reset_threads (StkExploration *self, gboolean with_parked)
 {
+  g_return_if_fail (STK_IS_EXPLORATION (self));
+
   for (guint32 i = 0; i < self->state.profile->threads->len; i++)
     self->state.enabled[i] = with_parked || !stk_view_state_is_parked (&self->state, i);
   announce (self, STK_CHANGED_QUERY);
@@ -317,6 +341,8 @@ stk_exploration_reset_threads (StkExploration *self, gboolean with_parked)
 void
 stk_exploration_set_range (StkExploration *self, double from, double to)
 {
+  g_return_if_fail (STK_IS_EXPLORATION (self));
+
   self->state.query.from = MIN (from, to);
   self->state.query.to = MAX (from, to);
   announce (self, STK_CHANGED_QUERY);
@@ -325,6 +351,8 @@ stk_exploration_set_range (StkExploration *self, double from, double to)
 void
 stk_exploration_set_search (StkExploration *self, const char *text)
 {
+  g_return_if_fail (STK_IS_EXPLORATION (self));
+
   if (g_str_equal (text, self->state.search))
     return;
   g_free (self->state.search);
@@ -335,6 +363,8 @@ stk_exploration_set_search (StkExploration *self, const char *text)
 void
 stk_exploration_select (StkExploration *self, guint32 function, guint32 line)
 {
+  g_return_if_fail (STK_IS_EXPLORATION (self));
+
   self->state.selected = (StkFrame){ function, line };
   announce (self, STK_CHANGED_SELECTION);
 }
@@ -353,6 +383,9 @@ void
 stk_exploration_show_finding (StkExploration *self, const StkFinding *finding)
 {
   g_autoptr (GtkBitset) at_fault = gtk_bitset_new_empty ();
+
+  g_return_if_fail (STK_IS_EXPLORATION (self));
+  g_return_if_fail (finding != NULL);
 
   for (guint i = 0; i < finding->processes->len; i++)
     gtk_bitset_add (at_fault, g_array_index (finding->processes, guint32, i));

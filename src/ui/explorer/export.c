@@ -185,6 +185,8 @@ export_new (StkReport *report, StkExportFormat format)
 void
 stk_export_view_to (GtkWidget *view, StkReport *report, StkExportFormat format, GFile *file)
 {
+  g_return_if_fail (GTK_IS_WIDGET (view));
+
   g_autoptr (GTask)
       task = g_task_new (NULL, NULL, saved_cb, g_object_ref (gtk_widget_get_root (view)));
   Export *self = export_new (report, format);
@@ -214,6 +216,9 @@ chosen_cb (GFile *file, gpointer view)
 void
 stk_export_view (GtkWidget *view, StkReport *report, StkExportFormat format)
 {
+  g_return_if_fail (GTK_IS_WIDGET (view));
+  g_return_if_fail (report != NULL);
+
   g_autofree char *name = g_strconcat (report->title, stk_export_format_get_suffix (format), NULL);
 
   g_object_set_data_full (G_OBJECT (view), "stk-export", export_new (report, format), export_free);
@@ -241,6 +246,8 @@ summary_cb (GObject *source, GAsyncResult *result, gpointer data)
 void
 stk_copy_summary (GtkWidget *widget, StkReport *report)
 {
+  g_return_if_fail (GTK_IS_WIDGET (widget));
+
   g_autoptr (GTask)
       task = g_task_new (NULL, NULL, summary_cb, g_object_ref (gtk_widget_get_root (widget)));
 

@@ -267,6 +267,8 @@ stk_report_page_init (StkReportPage *self)
 GtkWidget *
 stk_report_page_new (StkReport *report)
 {
+  g_return_val_if_fail (report != NULL, NULL);
+
   StkReportPage *self = g_object_new (STK_TYPE_REPORT_PAGE, NULL);
   GtkWidget *widget = GTK_WIDGET (self);
   GtkWidget *findings = stk_findings_panel_new (report);

@@ -199,6 +199,8 @@ stk_job_row_get_cell (GtkTreeListRow *row)
 GtkColumnViewColumn *
 stk_job_column_new (const StkJobColumn *column)
 {
+  g_return_val_if_fail (column != NULL, NULL);
+
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
   g_autoptr (GtkSorter)
       sorter = GTK_SORTER (gtk_custom_sorter_new (compare_items, (gpointer) column, NULL));

@@ -9,6 +9,8 @@
 char *
 stk_job_item_dup_name (StkJobItem *item)
 {
+  g_return_val_if_fail (STK_IS_JOB_ITEM (item), NULL);
+
   if (item->process == NULL || item->job->processes->len == 1)
     return g_strdup (item->job->name);
   return stk_process_dup_label (item->process);
@@ -41,6 +43,8 @@ dup_arguments (const StkProcess *process)
 char *
 stk_job_item_dup_note (StkJobItem *item)
 {
+  g_return_val_if_fail (STK_IS_JOB_ITEM (item), NULL);
+
   guint n = item->job->processes->len;
   g_autofree char *container = stk_text_printable (item->typical->container);
   g_autofree char *note = NULL;
@@ -66,6 +70,8 @@ stk_job_item_dup_host (StkJobItem *item)
   g_autoptr (GHashTable) hosts = g_hash_table_new (g_str_hash, g_str_equal);
   guint n;
 
+  g_return_val_if_fail (STK_IS_JOB_ITEM (item), NULL);
+
   for (guint i = 0; item->process == NULL && i < item->job->processes->len; i++)
     g_hash_table_add (hosts, ((StkProcess *) g_ptr_array_index (item->job->processes, i))->host);
   n = g_hash_table_size (hosts);
@@ -77,6 +83,8 @@ stk_job_item_dup_host (StkJobItem *item)
 char *
 stk_job_item_dup_pid (StkJobItem *item)
 {
+  g_return_val_if_fail (STK_IS_JOB_ITEM (item), NULL);
+
   return item->process != NULL ? g_strdup_printf ("%d", item->process->pid) : g_strdup ("");
 }
 
@@ -84,6 +92,8 @@ char *
 stk_job_item_dup_rank (StkJobItem *item)
 {
   g_autoptr (GArray) ranks = NULL;
+
+  g_return_val_if_fail (STK_IS_JOB_ITEM (item), NULL);
 
   if (item->process != NULL)
     return item->process->rank >= 0 ? g_strdup_printf ("%d", item->process->rank) : g_strdup ("");
@@ -102,18 +112,24 @@ stk_job_item_dup_rank (StkJobItem *item)
 char *
 stk_job_item_dup_cpu (StkJobItem *item)
 {
+  g_return_val_if_fail (STK_IS_JOB_ITEM (item), NULL);
+
   return item->cpu_percent >= 0 ? g_strdup_printf ("%.0f", item->cpu_percent) : g_strdup ("");
 }
 
 char *
 stk_job_item_dup_memory (StkJobItem *item)
 {
+  g_return_val_if_fail (STK_IS_JOB_ITEM (item), NULL);
+
   return item->memory >= 0 ? g_format_size (item->memory) : g_strdup ("");
 }
 
 char *
 stk_job_item_dup_user (StkJobItem *item)
 {
+  g_return_val_if_fail (STK_IS_JOB_ITEM (item), NULL);
+
   return stk_text_printable (item->typical->user);
 }
 
@@ -137,12 +153,16 @@ format_age (double seconds)
 char *
 stk_job_item_dup_age (StkJobItem *item)
 {
+  g_return_val_if_fail (STK_IS_JOB_ITEM (item), NULL);
+
   return item->age >= 0 ? format_age (item->age) : g_strdup ("");
 }
 
 char *
 stk_job_item_dup_runtime (StkJobItem *item)
 {
+  g_return_val_if_fail (STK_IS_JOB_ITEM (item), NULL);
+
   StkRuntime runtime = item->typical->runtime;
 
   return g_strdup (runtime != STK_RUNTIME_UNKNOWN ? stk_runtime_get_label (runtime) : "");

@@ -60,6 +60,8 @@ stk_job_details_show (StkJobDetails *self, StkJobItem *item)
 {
   const StkProcess *process = item != NULL ? item->typical : NULL;
 
+  g_return_if_fail (STK_IS_JOB_DETAILS (self));
+
   if (process == NULL)
     {
       for (guint i = 0; i < N_FIELDS; i++)

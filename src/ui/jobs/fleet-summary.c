@@ -10,6 +10,8 @@
 gboolean
 stk_fleet_summary_has_other_hosts (StkFleet *fleet)
 {
+  g_return_val_if_fail (STK_IS_FLEET (fleet), FALSE);
+
   return g_list_model_get_n_items (stk_fleet_get_sources (fleet)) > 1;
 }
 
@@ -57,6 +59,8 @@ stk_fleet_summary_get_state (StkFleet *fleet, char **detail)
 char *
 stk_fleet_summary_dup_counts (StkFleet *fleet)
 {
+  g_return_val_if_fail (STK_IS_FLEET (fleet), NULL);
+
   GPtrArray *jobs = stk_fleet_get_jobs (fleet);
   guint n = 0;
 
@@ -94,6 +98,9 @@ stk_fleet_summary_dup_host_problem (StkFleet *fleet)
 StkPermission
 stk_fleet_summary_get_permission (StkFleet *fleet, const StkProcess *process)
 {
+  g_return_val_if_fail (STK_IS_FLEET (fleet), 0);
+  g_return_val_if_fail (process != NULL, 0);
+
   StkHost *host = stk_fleet_get_host (fleet, process->host);
 
   return host != NULL ? stk_host_get_permission (host, process) : STK_PERMISSION_ALLOWED;
@@ -102,6 +109,8 @@ stk_fleet_summary_get_permission (StkFleet *fleet, const StkProcess *process)
 StkTargets *
 stk_fleet_summary_dup_unlockable (StkFleet *fleet)
 {
+  g_return_val_if_fail (STK_IS_FLEET (fleet), NULL);
+
   GPtrArray *jobs = stk_fleet_get_jobs (fleet);
   StkTargets *targets = stk_targets_new ();
 

@@ -157,6 +157,8 @@ update_store (GListStore *store, GArray *spans, const Locks *locks)
 void
 stk_job_items_update (GListStore *store, GPtrArray *jobs, StkLockedFunc locked, gpointer user_data)
 {
+  g_return_if_fail (jobs != NULL);
+
   g_autoptr (GArray) spans = g_array_sized_new (FALSE, FALSE, sizeof (Span), jobs->len);
 
   for (guint i = 0; i < jobs->len; i++)
@@ -196,6 +198,8 @@ dup_searched_text (StkJobItem *self)
 gboolean
 stk_job_item_matches (StkJobItem *self, const char *const *words)
 {
+  g_return_val_if_fail (STK_IS_JOB_ITEM (self), FALSE);
+
   g_autofree char *text = dup_searched_text (self);
 
   for (guint i = 0; words[i] != NULL; i++)
@@ -207,6 +211,8 @@ stk_job_item_matches (StkJobItem *self, const char *const *words)
 gboolean
 stk_job_item_holds_match (StkJobItem *self, const char *const *words)
 {
+  g_return_val_if_fail (STK_IS_JOB_ITEM (self), FALSE);
+
   GListModel *children = G_LIST_MODEL (self->children);
 
   for (guint i = 0; children != NULL && i < g_list_model_get_n_items (children); i++)

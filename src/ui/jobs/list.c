@@ -18,6 +18,8 @@ G_DEFINE_FINAL_TYPE (StkJobList, stk_job_list, ADW_TYPE_BIN)
 StkJobModel *
 stk_job_list_get_model (StkJobList *self)
 {
+  g_return_val_if_fail (STK_IS_JOB_LIST (self), NULL);
+
   return self->model;
 }
 
@@ -84,6 +86,8 @@ show_row (StkJobList *self, guint position, gboolean focus)
 void
 stk_job_list_update (StkJobList *self, GPtrArray *jobs, StkLockedFunc locked, gpointer user_data)
 {
+  g_return_if_fail (STK_IS_JOB_LIST (self));
+
   GtkAdjustment *scroll = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->view));
   gboolean at_top = gtk_adjustment_get_value (scroll) == 0;
   g_autoptr (GtkTreeListRow)
@@ -97,6 +101,8 @@ stk_job_list_update (StkJobList *self, GPtrArray *jobs, StkLockedFunc locked, gp
 void
 stk_job_list_select (StkJobList *self, guint position, gboolean focus)
 {
+  g_return_if_fail (STK_IS_JOB_LIST (self));
+
   if (stk_job_model_get_row (self->model, position) == NULL)
     return;
   gtk_widget_activate_action (get_inner_list (self), "list.select-item", "(ubb)", position, FALSE,
@@ -107,6 +113,8 @@ stk_job_list_select (StkJobList *self, guint position, gboolean focus)
 void
 stk_job_list_sort (StkJobList *self, const char *id)
 {
+  g_return_if_fail (STK_IS_JOB_LIST (self));
+
   gtk_column_view_sort_by_column (self->view, NULL, GTK_SORT_ASCENDING);
   for (guint i = 0; i < STK_N_JOB_COLUMNS; i++)
     if (g_str_equal (stk_job_columns[i].id, id))
@@ -131,6 +139,8 @@ stk_job_list_fit (StkJobList *self, int width, gboolean several_hosts)
   static const char *const by_worth[] = { "cpu",  "pid",     "host", "memory",
                                           "user", "runtime", "rank", "age" };
   int room = width - NAME_WIDTH_WANTED;
+
+  g_return_if_fail (STK_IS_JOB_LIST (self));
 
   for (guint k = 0; k < G_N_ELEMENTS (by_worth); k++)
     for (guint i = 0; i < STK_N_JOB_COLUMNS; i++)

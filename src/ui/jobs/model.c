@@ -89,6 +89,8 @@ stk_job_model_new (GtkSorter *columns)
 void
 stk_job_model_free (StkJobModel *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_object_unref (self->rows);
   g_strfreev (self->words);
   g_free (self);
@@ -97,12 +99,16 @@ stk_job_model_free (StkJobModel *self)
 GtkSelectionModel *
 stk_job_model_get_rows (StkJobModel *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->rows;
 }
 
 GtkTreeListRow *
 stk_job_model_get_row (StkJobModel *self, guint position)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   /* The sorting model keeps a reference to every row. */
   g_autoptr (GtkTreeListRow) row = g_list_model_get_item (G_LIST_MODEL (self->rows), position);
 
@@ -112,6 +118,8 @@ stk_job_model_get_row (StkJobModel *self, guint position)
 GPtrArray *
 stk_job_model_list_selected (StkJobModel *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autoptr (GtkBitset) selection = gtk_selection_model_get_selection (self->rows);
   GPtrArray *items = g_ptr_array_new_with_free_func (g_object_unref);
   GtkBitsetIter iter;
@@ -146,6 +154,8 @@ select_again (StkJobModel *self, GPtrArray *items)
 void
 stk_job_model_update (StkJobModel *self, GPtrArray *jobs, StkLockedFunc locked, gpointer user_data)
 {
+  g_return_if_fail (self != NULL);
+
   g_autoptr (GPtrArray) selected = stk_job_model_list_selected (self);
 
   stk_job_items_update (self->jobs, jobs, locked, user_data);
@@ -175,6 +185,8 @@ stk_job_model_search (StkJobModel *self, const char *text)
 {
   g_autofree char *folded = g_strstrip (g_utf8_casefold (text, -1));
   GtkTreeListRow *row;
+
+  g_return_val_if_fail (self != NULL, 0);
 
   g_strfreev (self->words);
   self->words = folded[0] != '\0' ? g_strsplit (folded, " ", -1) : NULL;

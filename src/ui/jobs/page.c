@@ -41,6 +41,8 @@ G_DEFINE_FINAL_TYPE (StkJobsPage, stk_jobs_page, ADW_TYPE_BIN)
 StkTargets *
 stk_jobs_page_dup_targets (StkJobsPage *self)
 {
+  g_return_val_if_fail (STK_IS_JOBS_PAGE (self), NULL);
+
   g_autoptr (GPtrArray) items = stk_job_model_list_selected (self->model);
   StkTargets *targets = stk_targets_new ();
 
@@ -143,6 +145,9 @@ stk_jobs_page_reveal (StkJobsPage *self, const StkJob *job)
 {
   GtkTreeListRow *row;
 
+  g_return_if_fail (STK_IS_JOBS_PAGE (self));
+  g_return_if_fail (job != NULL);
+
   gtk_search_bar_set_search_mode (self->search_bar, FALSE);
   for (guint i = 0; (row = stk_job_model_get_row (self->model, i)) != NULL; i++)
     if (g_str_equal (stk_job_row_get_item (row)->job->id, job->id))
@@ -156,6 +161,8 @@ stk_jobs_page_reveal (StkJobsPage *self, const StkJob *job)
 void
 stk_jobs_page_search (StkJobsPage *self, const char *text)
 {
+  g_return_if_fail (STK_IS_JOBS_PAGE (self));
+
   gtk_search_bar_set_search_mode (self->search_bar, TRUE);
   gtk_editable_set_text (GTK_EDITABLE (self->search), text);
 }
@@ -322,6 +329,8 @@ GtkWidget *
 stk_jobs_page_new (StkFleet *fleet)
 {
   StkJobsPage *self = g_object_new (STK_TYPE_JOBS_PAGE, NULL);
+
+  g_return_val_if_fail (STK_IS_FLEET (fleet), NULL);
 
   self->fleet = g_object_ref (fleet);
   g_signal_connect_object (fleet, "jobs-changed", G_CALLBACK (jobs_changed_cb), self,

@@ -23,6 +23,8 @@ stk_selection_bar_set_count (StkSelectionBar *self, guint n_processes)
   g_autofree char *summary = g_strdup_printf (
       ngettext ("%u process to sample", "%u processes to sample", n_processes), n_processes);
 
+  g_return_if_fail (STK_IS_SELECTION_BAR (self));
+
   gtk_label_set_label (self->summary, n_processes > 0 ? summary : _ ("Select a job or a process"));
   gtk_widget_set_sensitive (GTK_WIDGET (self->record), n_processes > 0);
 }

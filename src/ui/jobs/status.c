@@ -91,6 +91,8 @@ set_commands (StkJobsStatus *self, const char *const *commands)
 void
 stk_jobs_status_show (StkJobsStatus *self, StkJobsState state, const char *detail)
 {
+  g_return_if_fail (STK_IS_JOBS_STATUS (self));
+
   StkJobsState before = self->state;
 
   self->state = state;

@@ -26,6 +26,8 @@ store (GFile *file, gboolean first)
 void
 stk_recent_add (GFile *file)
 {
+  g_return_if_fail (G_IS_FILE (file));
+
   store (file, TRUE);
 }
 
@@ -42,6 +44,8 @@ looked_cb (GObject *file, GAsyncResult *result, gpointer user_data)
 void
 stk_recent_forget_if_gone (GFile *file)
 {
+  g_return_if_fail (G_IS_FILE (file));
+
   g_file_query_info_async (file, G_FILE_ATTRIBUTE_STANDARD_TYPE, G_FILE_QUERY_INFO_NONE,
                            G_PRIORITY_DEFAULT, NULL, looked_cb, NULL);
 }
@@ -49,6 +53,8 @@ stk_recent_forget_if_gone (GFile *file)
 char *
 stk_file_dup_label (GFile *file)
 {
+  g_return_val_if_fail (G_IS_FILE (file), NULL);
+
   g_autofree char *base = g_file_get_basename (file);
   g_autofree char *name = stk_text_printable (base);
   g_auto (GStrv)

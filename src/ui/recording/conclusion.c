@@ -19,6 +19,8 @@ any_process_failed (StkRecording *recording)
 StkConclusion
 stk_conclude_failure (StkRecording *recording, const GError *error)
 {
+  g_return_val_if_fail (STK_IS_RECORDING (recording), (StkConclusion){ 0 });
+
   gboolean rows_tell = any_process_failed (recording);
 
   if (stk_recording_is_unsaved (recording))

@@ -76,6 +76,8 @@ stk_output_view_new (StkRecording *recording)
                                       "overflow", GTK_OVERFLOW_HIDDEN, NULL);
   GtkTextIter end;
 
+  g_return_val_if_fail (STK_IS_RECORDING (recording), NULL);
+
   gtk_text_buffer_set_enable_undo (buffer, FALSE);
   gtk_text_buffer_get_end_iter (buffer, &end);
   gtk_text_buffer_create_mark (buffer, "end", &end, FALSE);

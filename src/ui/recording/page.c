@@ -223,6 +223,8 @@ next_cb (StkRecordingPage *self)
 void
 stk_recording_page_stop (StkRecordingPage *self)
 {
+  g_return_if_fail (STK_IS_RECORDING_PAGE (self));
+
   if (stk_recording_get_stage (self->recording) <= STK_STAGE_SAMPLING)
     stk_recording_stop (self->recording);
 }
@@ -230,6 +232,8 @@ stk_recording_page_stop (StkRecordingPage *self)
 gboolean
 stk_recording_page_is_busy (StkRecordingPage *self)
 {
+  g_return_val_if_fail (STK_IS_RECORDING_PAGE (self), FALSE);
+
   return self->next_step == STK_NEXT_NOTHING || self->next_step == STK_NEXT_SAVE_ELSEWHERE;
 }
 
@@ -252,6 +256,8 @@ answer_cb (GtkWidget *alert, const char *response, StkRecordingPage *self)
 void
 stk_recording_page_ask_to_leave (StkRecordingPage *self, gboolean quit)
 {
+  g_return_if_fail (STK_IS_RECORDING_PAGE (self));
+
   gboolean unsaved = self->next_step == STK_NEXT_SAVE_ELSEWHERE;
   GtkWidget *alert = unsaved ? stk_alert_new (GTK_WIDGET (self), _ ("Discard the Recording?"),
                                               _ ("It has not been saved, and will be lost."))
@@ -350,6 +356,8 @@ describe_options (const StkRecordOptions *options)
 GtkWidget *
 stk_recording_page_new (StkRecording *recording)
 {
+  g_return_val_if_fail (STK_IS_RECORDING (recording), NULL);
+
   StkRecordingPage *self = g_object_new (STK_TYPE_RECORDING_PAGE, NULL);
   const StkRecordOptions *options = stk_recording_get_options (recording);
   g_autofree char *name = stk_text_printable (stk_recording_get_name (recording));

@@ -9,6 +9,8 @@
 guint
 stk_presence_begin (GtkWindow *window)
 {
+  g_return_val_if_fail (GTK_IS_WINDOW (window), 0);
+
   return gtk_application_inhibit (gtk_window_get_application (window), window,
                                   GTK_APPLICATION_INHIBIT_SUSPEND | GTK_APPLICATION_INHIBIT_LOGOUT,
                                   _ ("Recording"));
@@ -25,6 +27,8 @@ void
 stk_presence_announce (GtkWindow *window, const char *name, double seconds, gboolean failed)
 {
   g_autoptr (GNotification) notification = NULL;
+
+  g_return_if_fail (GTK_IS_WINDOW (window));
 
   if (gtk_window_is_active (window) || seconds < NOTIFY_FROM_SECONDS)
     return;

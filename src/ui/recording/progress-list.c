@@ -66,6 +66,8 @@ update_row (gpointer list_item, gpointer value, gpointer user_data)
 void
 stk_progress_list_update (StkProgressList *self)
 {
+  g_return_if_fail (STK_IS_PROGRESS_LIST (self));
+
   g_hash_table_foreach (self->shown, update_row, self);
 }
 
@@ -143,6 +145,8 @@ stk_progress_list_new (StkRecording *recording)
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
   GtkStringList *places = gtk_string_list_new (NULL);
   GtkWidget *list;
+
+  g_return_val_if_fail (STK_IS_RECORDING (recording), NULL);
 
   self->recording = g_object_ref (recording);
   for (guint i = 0; i < stk_recording_get_n_processes (recording); i++)

@@ -212,6 +212,8 @@ stk_dump_page_new (StkFleet *fleet, StkTargets *targets)
 {
   StkDumpPage *self = g_object_new (STK_TYPE_DUMP_PAGE, NULL);
 
+  g_return_val_if_fail (STK_IS_FLEET (fleet), NULL);
+
   self->fleet = g_object_ref (fleet);
   self->targets = stk_targets_ref (targets);
   take (self, FALSE);

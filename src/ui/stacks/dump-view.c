@@ -187,6 +187,8 @@ stk_dump_view_set_capture (StkDumpView *self, StkCapture *capture)
 {
   Grouping *job = g_new (Grouping, 1);
 
+  g_return_if_fail (STK_IS_DUMP_VIEW (self));
+
   *job = (Grouping){ stk_capture_ref (capture), g_ptr_array_new_with_free_func (g_object_unref) };
   stk_worker_submit (self->worker, job);
 }
@@ -194,6 +196,8 @@ stk_dump_view_set_capture (StkDumpView *self, StkCapture *capture)
 void
 stk_dump_view_set_search (StkDumpView *self, const char *text)
 {
+  g_return_if_fail (STK_IS_DUMP_VIEW (self));
+
   g_free (self->search);
   self->search = g_utf8_casefold (text != NULL ? text : "", -1);
   show_matches (self);
@@ -202,6 +206,8 @@ stk_dump_view_set_search (StkDumpView *self, const char *text)
 void
 stk_dump_view_set_processes (StkDumpView *self, const GtkBitset *processes)
 {
+  g_return_if_fail (STK_IS_DUMP_VIEW (self));
+
   gtk_bitset_remove_all (self->processes);
   gtk_bitset_union (self->processes, processes);
   show_matches (self);

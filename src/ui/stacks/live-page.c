@@ -292,6 +292,10 @@ stk_live_page_new (StkFleet *fleet, StkTargets *targets, const StkRecordOptions 
 {
   StkLivePage *self = g_object_new (STK_TYPE_LIVE_PAGE, NULL);
 
+  g_return_val_if_fail (STK_IS_FLEET (fleet), NULL);
+  g_return_val_if_fail (targets != NULL, NULL);
+  g_return_val_if_fail (options != NULL, NULL);
+
   self->name = g_strdup (targets->name);
   self->mode = options->mode;
   self->live = stk_live_new (fleet, targets, options);

@@ -45,6 +45,8 @@ stk_page_frame_set_title (StkPageFrame *self, const char *title, const char *sub
 {
   g_autofree char *printable = stk_text_printable (title);
 
+  g_return_if_fail (STK_IS_PAGE_FRAME (self));
+
   adw_window_title_set_title (self->title, printable);
   adw_window_title_set_subtitle (self->title, subtitle);
 }
@@ -52,12 +54,16 @@ stk_page_frame_set_title (StkPageFrame *self, const char *title, const char *sub
 void
 stk_page_frame_set_menu (StkPageFrame *self, GMenuModel *menu)
 {
+  g_return_if_fail (STK_IS_PAGE_FRAME (self));
+
   gtk_menu_button_set_menu_model (self->options, menu);
 }
 
 void
 stk_page_frame_set_notice (StkPageFrame *self, const char *text)
 {
+  g_return_if_fail (STK_IS_PAGE_FRAME (self));
+
   gtk_label_set_text (self->notice, text != NULL ? text : "");
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->notice), text);
   gtk_widget_set_visible (GTK_WIDGET (self->notice), text != NULL);
@@ -66,6 +72,8 @@ stk_page_frame_set_notice (StkPageFrame *self, const char *text)
 void
 stk_page_frame_show_content (StkPageFrame *self)
 {
+  g_return_if_fail (STK_IS_PAGE_FRAME (self));
+
   gtk_spinner_stop (self->spinner);
   gtk_stack_set_visible_child (self->states, GTK_WIDGET (self->content));
 }
@@ -74,6 +82,8 @@ void
 stk_page_frame_show_status (StkPageFrame *self, const char *icon, const char *title,
                             const char *text)
 {
+  g_return_if_fail (STK_IS_PAGE_FRAME (self));
+
   adw_status_page_set_icon_name (self->status, icon);
   adw_status_page_set_title (self->status, title);
   stk_status_set_plain_description (self->status, text);
@@ -84,6 +94,8 @@ stk_page_frame_show_status (StkPageFrame *self, const char *icon, const char *ti
 void
 stk_page_frame_show_busy (StkPageFrame *self, const char *title)
 {
+  g_return_if_fail (STK_IS_PAGE_FRAME (self));
+
   stk_page_frame_show_status (self, NULL, title, NULL);
 }
 

@@ -85,6 +85,8 @@ save_into (GtkWidget *window, const char *parent)
 void
 stk_capture_write_as_report (GtkWidget *page, StkCapture *capture, gboolean keep_locals)
 {
+  g_return_if_fail (GTK_IS_WIDGET (page));
+
   GtkWidget *window = GTK_WIDGET (gtk_widget_get_root (page));
   g_autofree char *parent = stk_settings_dup_reports_folder ();
   Save *save = g_new (Save, 1);

@@ -142,6 +142,9 @@ describe_frames (const StkStackGroup *group, const char *search)
 void
 stk_stack_card_show (StkStackCard *self, const StkStackGroup *group, const char *search)
 {
+  g_return_if_fail (STK_IS_STACK_CARD (self));
+  g_return_if_fail (group != NULL);
+
   guint n_threads = group->members->len;
   g_autofree char *count = g_strdup_printf (ngettext ("%u thread", "%u threads", n_threads),
                                             n_threads);
@@ -163,6 +166,8 @@ stk_stack_card_show (StkStackCard *self, const StkStackGroup *group, const char 
 GtkExpander *
 stk_stack_card_get_expander (StkStackCard *self)
 {
+  g_return_val_if_fail (STK_IS_STACK_CARD (self), NULL);
+
   return self->expander;
 }
 

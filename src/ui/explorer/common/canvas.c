@@ -189,6 +189,8 @@ stk_canvas_init (StkCanvas *self)
 void
 stk_canvas_invalidate (StkCanvas *self)
 {
+  g_return_if_fail (STK_IS_CANVAS (self));
+
   fit_adjustments (self);
   redraw (self);
 }
@@ -196,6 +198,8 @@ stk_canvas_invalidate (StkCanvas *self)
 StkViewport
 stk_canvas_get_viewport (StkCanvas *self)
 {
+  g_return_val_if_fail (STK_IS_CANVAS (self), (StkViewport){ 0 });
+
   StkCanvasPrivate *priv = stk_canvas_get_instance_private (self);
   GtkAdjustment *across = priv->adjustments[GTK_ORIENTATION_HORIZONTAL];
   GtkAdjustment *down = priv->adjustments[GTK_ORIENTATION_VERTICAL];
@@ -213,6 +217,8 @@ stk_canvas_get_viewport (StkCanvas *self)
 void
 stk_canvas_scroll_to (StkCanvas *self, double x, double y)
 {
+  g_return_if_fail (STK_IS_CANVAS (self));
+
   StkCanvasPrivate *priv = stk_canvas_get_instance_private (self);
 
   gtk_adjustment_set_value (priv->adjustments[GTK_ORIENTATION_HORIZONTAL], x);
@@ -222,6 +228,8 @@ stk_canvas_scroll_to (StkCanvas *self, double x, double y)
 void
 stk_canvas_reveal (StkCanvas *self, double top, double bottom)
 {
+  g_return_if_fail (STK_IS_CANVAS (self));
+
   StkCanvasPrivate *priv = stk_canvas_get_instance_private (self);
 
   if (gtk_widget_get_height (GTK_WIDGET (self)) > 0)
@@ -231,6 +239,8 @@ stk_canvas_reveal (StkCanvas *self, double top, double bottom)
 void
 stk_canvas_set_from_bottom (StkCanvas *self, gboolean from_bottom)
 {
+  g_return_if_fail (STK_IS_CANVAS (self));
+
   StkCanvasPrivate *priv = stk_canvas_get_instance_private (self);
   StkViewport view = stk_canvas_get_viewport (self);
 
@@ -244,12 +254,16 @@ stk_canvas_set_from_bottom (StkCanvas *self, gboolean from_bottom)
 int
 stk_canvas_get_row_height (StkCanvas *self)
 {
+  g_return_val_if_fail (STK_IS_CANVAS (self), 0);
+
   return stk_font_height (GTK_WIDGET (self), STK_FONT_SMALL) + 4;
 }
 
 void
 stk_canvas_describe (StkCanvas *self, const char *text)
 {
+  g_return_if_fail (STK_IS_CANVAS (self));
+
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text,
                                   -1);
 }

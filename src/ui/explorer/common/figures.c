@@ -12,6 +12,8 @@ stk_tree_find_widest (const StkTree *tree, guint32 function)
 {
   guint32 widest = STK_NONE;
 
+  g_return_val_if_fail (tree != NULL, STK_NONE);
+
   for (guint32 i = 1; function != STK_NONE && i < tree->n_nodes; i++)
     if (tree->nodes[i].frame.function == function
         && (widest == STK_NONE || tree->nodes[i].total > tree->nodes[widest].total))
@@ -45,6 +47,8 @@ stk_format_seconds (double seconds)
 char *
 stk_format_weight (const StkProfile *profile, double weight)
 {
+  g_return_val_if_fail (profile != NULL, NULL);
+
   if (profile->unit == STK_UNIT_SECONDS)
     return stk_format_seconds (weight);
 
@@ -56,12 +60,16 @@ stk_format_weight (const StkProfile *profile, double weight)
 gboolean
 stk_weights_are_timed (const StkProfile *profile)
 {
+  g_return_val_if_fail (profile != NULL, FALSE);
+
   return profile->unit == STK_UNIT_SECONDS || profile->interval > 0;
 }
 
 char *
 stk_format_time (const StkProfile *profile, double weight)
 {
+  g_return_val_if_fail (profile != NULL, NULL);
+
   if (!stk_weights_are_timed (profile))
     return g_strdup_printf ("%'.0f", weight);
   return stk_format_seconds (profile->unit == STK_UNIT_SECONDS ? weight
@@ -77,6 +85,8 @@ stk_format_side (StkDiffBasis basis, double amount)
 char *
 stk_format_change (StkDiffBasis basis, const StkChange *change)
 {
+  g_return_val_if_fail (change != NULL, NULL);
+
   double size = fabs (change->after - change->before);
   const char *sign = size == 0 ? "" : change->after > change->before ? "+" : "−";
 
@@ -100,6 +110,8 @@ stk_format_place (const char *file, guint32 line)
 char *
 stk_format_thread (const StkThread *thread)
 {
+  g_return_val_if_fail (thread != NULL, NULL);
+
   if (*thread->name != '\0')
     return g_strdup (thread->name);
   if (thread->tid < 0)

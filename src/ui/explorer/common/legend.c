@@ -93,6 +93,8 @@ stk_legend_init (StkLegend *self)
 void
 stk_legend_set_kind (StkLegend *self, StkLegendKind kind)
 {
+  g_return_if_fail (STK_IS_LEGEND (self));
+
   self->kind = kind;
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }

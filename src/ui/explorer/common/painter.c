@@ -110,6 +110,8 @@ labels_of (GtkWidget *widget)
 StkPainter
 stk_painter_begin (GtkWidget *widget, GtkSnapshot *snapshot, StkFont font)
 {
+  g_return_val_if_fail (GTK_IS_WIDGET (widget), (StkPainter){ 0 });
+
   StkPainter self = {
     .snapshot = snapshot,
     .labels = labels_of (widget),
@@ -130,18 +132,24 @@ stk_painter_begin (GtkWidget *widget, GtkSnapshot *snapshot, StkFont font)
 int
 stk_font_height (GtkWidget *widget, StkFont font)
 {
+  g_return_val_if_fail (GTK_IS_WIDGET (widget), 0);
+
   return labels_of (widget)->fonts[font].height;
 }
 
 int
 stk_font_digit_width (GtkWidget *widget, StkFont font)
 {
+  g_return_val_if_fail (GTK_IS_WIDGET (widget), 0);
+
   return labels_of (widget)->fonts[font].digit_width;
 }
 
 void
 stk_painter_fill (const StkPainter *self, graphene_rect_t box, GdkRGBA colour)
 {
+  g_return_if_fail (self != NULL);
+
   if (box.size.width > 0 && box.size.height > 0)
     gtk_snapshot_append_color (self->snapshot, &colour, &box);
 }
@@ -159,6 +167,8 @@ stk_painter_fill_rounded (const StkPainter *self, graphene_rect_t box, GdkRGBA c
 {
   GskRoundedRect outline = rounded (box);
 
+  g_return_if_fail (self != NULL);
+
   gtk_snapshot_push_rounded_clip (self->snapshot, &outline);
   stk_painter_fill (self, box, colour);
   gtk_snapshot_pop (self->snapshot);
@@ -168,6 +178,8 @@ void
 stk_painter_outline (const StkPainter *self, graphene_rect_t box, float width, GdkRGBA colour)
 {
   GskRoundedRect outline = rounded (box);
+
+  g_return_if_fail (self != NULL);
 
   gtk_snapshot_append_border (self->snapshot, &outline, (float[]){ width, width, width, width },
                               (GdkRGBA[]){ colour, colour, colour, colour });
@@ -186,6 +198,8 @@ double
 stk_painter_text_width (const StkPainter *self, const char *text)
 {
   int width;
+
+  g_return_val_if_fail (self != NULL, 0);
 
   pango_layout_get_pixel_size (shape (self->labels, self->font, text), &width, NULL);
   return width;
@@ -219,6 +233,8 @@ double
 stk_painter_text (const StkPainter *self, graphene_rect_t box, const char *text, double align,
                   GdkRGBA colour)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   PangoLayout *layout = shape (self->labels, self->font, text);
   int width, height;
 
@@ -248,6 +264,8 @@ graphene_rect_t
 stk_painter_frame (const StkPainter *self, graphene_rect_t box, guint32 fill, gboolean faded,
                    const char *name)
 {
+  g_return_val_if_fail (self != NULL, (graphene_rect_t){ 0 });
+
   if (faded)
     fill = stk_palette_fade (fill, self->dark);
   if (box.size.width < MIN_LABELLED_WIDTH)

@@ -92,6 +92,8 @@ stk_fills_new (StkProfile *profile)
 {
   StkFills *self = g_new (StkFills, 1);
 
+  g_return_val_if_fail (profile != NULL, NULL);
+
   self->profile = stk_profile_ref (profile);
 
   self->colours = g_array_new (FALSE, TRUE, sizeof (guint32));
@@ -102,6 +104,8 @@ stk_fills_new (StkProfile *profile)
 void
 stk_fills_free (StkFills *self)
 {
+  g_return_if_fail (self != NULL);
+
   stk_profile_unref (self->profile);
   g_array_unref (self->colours);
   g_free (self);
@@ -110,6 +114,8 @@ stk_fills_free (StkFills *self)
 guint32
 stk_fills_get (StkFills *self, guint32 function, gboolean dark)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   if (function == STK_NONE)
     return stk_flame_colour (NULL, dark);
 

@@ -100,6 +100,8 @@ stk_split_new (GtkWidget *content, GtkWidget *aside, int threshold, double share
 {
   StkSplit *self = g_object_new (STK_TYPE_SPLIT, NULL);
 
+  g_return_val_if_fail (GTK_IS_WIDGET (content), NULL);
+
   self->content = content;
   self->rule = gtk_separator_new (GTK_ORIENTATION_VERTICAL);
   self->aside = aside;

@@ -52,6 +52,8 @@ stk_section_new (const char *title, GtkWidget *child)
 GtkWidget *
 stk_scroller_new (GtkWidget *child)
 {
+  g_return_val_if_fail (GTK_IS_WIDGET (child), NULL);
+
   return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", child, "vexpand", TRUE, NULL);
 }
 
@@ -98,18 +100,24 @@ scroll_tick (GtkWidget *list, GdkFrameClock *clock, gpointer data)
 void
 stk_list_scroll_to (GtkWidget *list, guint position)
 {
+  g_return_if_fail (GTK_IS_WIDGET (list));
+
   gtk_widget_add_tick_callback (list, scroll_tick, GUINT_TO_POINTER (position), NULL);
 }
 
 gboolean
 stk_widget_focus_first_child (GtkWidget *widget)
 {
+  g_return_val_if_fail (GTK_IS_WIDGET (widget), FALSE);
+
   return gtk_widget_grab_focus (gtk_widget_get_first_child (widget));
 }
 
 void
 stk_widget_show_source (GtkWidget *widget)
 {
+  g_return_if_fail (GTK_IS_WIDGET (widget));
+
   gtk_widget_activate_action (widget, "page.show", "s", "source");
 }
 

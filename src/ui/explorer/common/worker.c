@@ -59,6 +59,8 @@ stk_worker_new (const StkJobKind *kind, gpointer owner)
 void
 stk_worker_free (StkWorker *self)
 {
+  g_return_if_fail (self != NULL);
+
   stk_worker_submit (self, NULL);
   g_rc_box_release (self);
 }
@@ -66,6 +68,8 @@ stk_worker_free (StkWorker *self)
 void
 stk_worker_submit (StkWorker *self, gpointer job)
 {
+  g_return_if_fail (self != NULL);
+
   g_clear_pointer (&self->waiting, self->kind->free);
   self->waiting = job;
   self->superseded = TRUE;

@@ -20,6 +20,8 @@ list_threads (const StkViewState *state, const StkReport *report, const GtkBitse
 GArray *
 stk_baseline_of_others (const StkViewState *state)
 {
+  g_return_val_if_fail (state != NULL, NULL);
+
   const StkAnalysis *analysis = state->report->analysis;
   guint n_processes = state->report->capture->processes->len;
   g_autoptr (GtkBitset) groups = gtk_bitset_new_empty ();
@@ -54,6 +56,9 @@ stk_baseline_in_report (const StkViewState *state, const StkReport *baseline)
 {
   g_autoptr (GtkBitset) keys = gtk_bitset_new_empty ();
   g_autoptr (GtkBitset) same = gtk_bitset_new_empty ();
+
+  g_return_val_if_fail (state != NULL, NULL);
+  g_return_val_if_fail (baseline != NULL, NULL);
 
   for (guint32 i = 0; i < state->report->capture->processes->len; i++)
     if (gtk_bitset_contains (state->processes, i))

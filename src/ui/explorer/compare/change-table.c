@@ -149,6 +149,9 @@ void
 stk_change_table_set_diff (StkChangeTable *self, StkDiff *diff, const char *before_title,
                            const char *after_title)
 {
+  g_return_if_fail (STK_IS_CHANGE_TABLE (self));
+  g_return_if_fail (diff != NULL);
+
   g_clear_pointer (&self->diff, stk_diff_free);
   self->diff = diff;
   self->largest = 0;
@@ -166,6 +169,8 @@ stk_change_table_filter (StkChangeTable *self, const char *search, guint32 funct
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autofree char *folded = g_utf8_casefold (search, -1);
   guint32 selected = STK_NONE;
+
+  g_return_if_fail (STK_IS_CHANGE_TABLE (self));
 
   for (guint32 i = 0; self->diff != NULL && i < self->diff->rows->len; i++)
     {

@@ -230,6 +230,8 @@ stop_opening (StkComparePane *self)
 void
 stk_compare_pane_set_baseline (GtkWidget *pane, StkReport *baseline)
 {
+  g_return_if_fail (GTK_IS_WIDGET (pane));
+
   StkComparePane *self = STK_COMPARE_PANE (pane);
 
   stop_opening (self);
@@ -261,6 +263,9 @@ opened_cb (GObject *source, GAsyncResult *result, gpointer pane)
 void
 stk_compare_warn_if_partial (GtkWidget *parent, const StkReport *side)
 {
+  g_return_if_fail (GTK_IS_WIDGET (parent));
+  g_return_if_fail (side != NULL);
+
   if (side->partial && side->problems->len > 0)
     stk_alert (parent, _ ("Only Part of the Recording Is Compared"),
                g_ptr_array_index (side->problems, 0));
@@ -350,6 +355,8 @@ GtkWidget *
 stk_compare_pane_new (StkExploration *exploration)
 {
   StkComparePane *self = g_object_new (STK_TYPE_COMPARE_PANE, NULL);
+
+  g_return_val_if_fail (STK_IS_EXPLORATION (exploration), NULL);
 
   self->state = stk_exploration_get_state (exploration);
   stk_follow (stk_flame_view_get_graph (self->flame), "frame-picked", stk_exploration_select,

@@ -366,6 +366,8 @@ stk_flame_graph_init (StkFlameGraph *self)
 const StkFlamePicture *
 stk_flame_graph_get_picture (StkFlameGraph *self)
 {
+  g_return_val_if_fail (STK_IS_FLAME_GRAPH (self), NULL);
+
   return &self->picture;
 }
 
@@ -373,6 +375,8 @@ void
 stk_flame_graph_set_tree (StkFlameGraph *self, StkTree *tree, StkChange *changes,
                           StkDiffBasis basis)
 {
+  g_return_if_fail (STK_IS_FLAME_GRAPH (self));
+
   StkFlamePicture old = self->picture;
   gboolean follow = tree != NULL && old.tree != NULL;
 
@@ -401,6 +405,8 @@ stk_flame_graph_set_tree (StkFlameGraph *self, StkTree *tree, StkChange *changes
 void
 stk_flame_graph_set_matches (StkFlameGraph *self, guint8 *matches)
 {
+  g_return_if_fail (STK_IS_FLAME_GRAPH (self));
+
   g_free (self->picture.matches);
   self->picture.matches = matches;
   stk_canvas_invalidate (STK_CANVAS (self));
@@ -409,6 +415,8 @@ stk_flame_graph_set_matches (StkFlameGraph *self, guint8 *matches)
 void
 stk_flame_graph_set_categories (StkFlameGraph *self, GBytes *categories)
 {
+  g_return_if_fail (STK_IS_FLAME_GRAPH (self));
+
   g_clear_pointer (&self->picture.categories, g_bytes_unref);
   self->picture.categories = categories ? g_bytes_ref (categories) : NULL;
   if (self->picture.tree != NULL)
@@ -419,6 +427,8 @@ stk_flame_graph_set_categories (StkFlameGraph *self, GBytes *categories)
 void
 stk_flame_graph_set_root_at_bottom (StkFlameGraph *self, gboolean root_at_bottom)
 {
+  g_return_if_fail (STK_IS_FLAME_GRAPH (self));
+
   self->root_at_bottom = root_at_bottom;
   stk_canvas_set_from_bottom (STK_CANVAS (self), root_at_bottom);
 }
@@ -426,18 +436,24 @@ stk_flame_graph_set_root_at_bottom (StkFlameGraph *self, gboolean root_at_bottom
 gboolean
 stk_flame_graph_get_root_at_bottom (StkFlameGraph *self)
 {
+  g_return_val_if_fail (STK_IS_FLAME_GRAPH (self), FALSE);
+
   return self->root_at_bottom;
 }
 
 guint32
 stk_flame_graph_get_zoom (StkFlameGraph *self)
 {
+  g_return_val_if_fail (STK_IS_FLAME_GRAPH (self), STK_NONE);
+
   return self->zoom;
 }
 
 void
 stk_flame_graph_zoom (StkFlameGraph *self, guint32 node)
 {
+  g_return_if_fail (STK_IS_FLAME_GRAPH (self));
+
   if (node == self->zoom)
     return;
   self->zoom = node;
@@ -449,18 +465,24 @@ stk_flame_graph_zoom (StkFlameGraph *self, guint32 node)
 guint32
 stk_flame_graph_get_cursor (StkFlameGraph *self)
 {
+  g_return_val_if_fail (STK_IS_FLAME_GRAPH (self), STK_NONE);
+
   return self->cursor;
 }
 
 guint32
 stk_flame_graph_get_pointed (StkFlameGraph *self)
 {
+  g_return_val_if_fail (STK_IS_FLAME_GRAPH (self), STK_NONE);
+
   return self->hover != STK_NONE ? self->hover : self->cursor;
 }
 
 void
 stk_flame_graph_select_function (StkFlameGraph *self, guint32 function)
 {
+  g_return_if_fail (STK_IS_FLAME_GRAPH (self));
+
   const StkTree *tree = self->picture.tree;
 
   self->function = function;
@@ -481,5 +503,7 @@ stk_flame_graph_select_function (StkFlameGraph *self, guint32 function)
 void
 stk_flame_graph_set_menu (StkFlameGraph *self, GMenuModel *menu)
 {
+  g_return_if_fail (STK_IS_FLAME_GRAPH (self));
+
   gtk_popover_menu_set_menu_model (GTK_POPOVER_MENU (self->menu), menu);
 }

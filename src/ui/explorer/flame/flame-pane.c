@@ -78,6 +78,8 @@ stk_flame_pane_new (StkExploration *exploration)
   StkFlamePane *self = g_object_new (STK_TYPE_FLAME_PANE, NULL);
   GtkWidget *aside = stk_section_new (_ ("Hottest Functions"), GTK_WIDGET (self->hottest));
 
+  g_return_val_if_fail (STK_IS_EXPLORATION (exploration), NULL);
+
   self->state = stk_exploration_get_state (exploration);
   gtk_box_append (GTK_BOX (aside), stk_guide_new (self->state->report));
   adw_bin_set_child (ADW_BIN (self), stk_split_new (GTK_WIDGET (self->flame), aside, 560, 0.3));

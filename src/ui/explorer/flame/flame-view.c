@@ -277,6 +277,8 @@ void
 stk_flame_view_set_changes (StkFlameView *self, StkTree *tree, StkChange *changes,
                             StkDiffBasis basis)
 {
+  g_return_if_fail (STK_IS_FLAME_VIEW (self));
+
   const StkTree *old = picture_of (self)->tree;
 
   if (tree == NULL || old == NULL)
@@ -301,12 +303,16 @@ stk_flame_view_set_changes (StkFlameView *self, StkTree *tree, StkChange *change
 void
 stk_flame_view_set_tree (StkFlameView *self, StkTree *tree)
 {
+  g_return_if_fail (STK_IS_FLAME_VIEW (self));
+
   stk_flame_view_set_changes (self, tree, NULL, STK_DIFF_SHARES);
 }
 
 void
 stk_flame_view_set_search (StkFlameView *self, const char *text)
 {
+  g_return_if_fail (STK_IS_FLAME_VIEW (self));
+
   g_free (self->search);
   self->search = g_strdup (text);
   update_search (self);
@@ -315,17 +321,23 @@ stk_flame_view_set_search (StkFlameView *self, const char *text)
 void
 stk_flame_view_set_legend (StkFlameView *self, StkLegendKind kind)
 {
+  g_return_if_fail (STK_IS_FLAME_VIEW (self));
+
   stk_legend_set_kind (self->legend, kind);
 }
 
 void
 stk_flame_view_extend_menu (StkFlameView *self, GMenuModel *section)
 {
+  g_return_if_fail (STK_IS_FLAME_VIEW (self));
+
   g_menu_prepend_section (self->menu, NULL, section);
 }
 
 StkFlameGraph *
 stk_flame_view_get_graph (StkFlameView *self)
 {
+  g_return_val_if_fail (STK_IS_FLAME_VIEW (self), NULL);
+
   return self->graph;
 }

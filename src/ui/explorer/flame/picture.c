@@ -15,6 +15,8 @@
 void
 stk_flame_picture_clear (StkFlamePicture *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_clear_pointer (&self->tree, stk_tree_unref);
   g_clear_pointer (&self->fills, stk_fills_free);
   g_clear_pointer (&self->categories, g_bytes_unref);
@@ -31,6 +33,8 @@ has_category (const StkFlamePicture *self, guint32 node)
 guint32
 stk_flame_picture_get_fill (const StkFlamePicture *self, guint32 node, gboolean dark)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   if (has_category (self, node))
     return stk_palette_category (stk_categories_get (self->categories, node), dark);
   if (self->changes == NULL)
@@ -45,6 +49,8 @@ stk_flame_picture_get_fill (const StkFlamePicture *self, guint32 node, gboolean 
 gboolean
 stk_flame_picture_is_faded (const StkFlamePicture *self, guint32 node)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->matches != NULL
          && (node == STK_ROOT || !self->matches[self->tree->nodes[node].frame.function]);
 }
@@ -52,6 +58,8 @@ stk_flame_picture_is_faded (const StkFlamePicture *self, guint32 node)
 const char *
 stk_flame_picture_get_name (const StkFlamePicture *self, guint32 node)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   if (node == STK_ROOT)
     /* Translators: the root of a flame graph, which stands for all samples. */
     return _ ("all");
@@ -74,6 +82,9 @@ void
 stk_flame_picture_draw (const StkFlamePicture *self, const StkPainter *painter, guint32 node,
                         graphene_rect_t box)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (painter != NULL);
+
   guint32 fill = stk_flame_picture_get_fill (self, node, painter->dark);
   gboolean faded = stk_flame_picture_is_faded (self, node);
   guint32 function = self->tree->nodes[node].frame.function;
@@ -129,6 +140,8 @@ dup_figures (const StkFlamePicture *self, guint32 node)
 char *
 stk_flame_picture_describe (const StkFlamePicture *self, guint32 node)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autofree char *frame = stk_tree_format_node (self->tree, node);
   g_autofree char *name = stk_text_printable (
       node == STK_ROOT ? stk_flame_picture_get_name (self, node) : frame);
@@ -145,6 +158,8 @@ stk_flame_picture_describe (const StkFlamePicture *self, guint32 node)
 char *
 stk_flame_picture_dup_tooltip (const StkFlamePicture *self, guint32 node)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   gulong n_calls = self->tree->nodes[node].calls;
   g_autofree char *place = dup_place (self, node);
   g_autofree char *figures = dup_figures (self, node);
@@ -158,6 +173,8 @@ stk_flame_picture_dup_tooltip (const StkFlamePicture *self, guint32 node)
 char *
 stk_flame_picture_dup_stack (const StkFlamePicture *self, guint32 node)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   guint32 depth = self->tree->nodes[node].depth;
   g_auto (GStrv) lines = g_new0 (char *, depth + 1);
 

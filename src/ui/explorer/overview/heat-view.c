@@ -391,6 +391,8 @@ single_out (StkHeatView *self, const StkAnalysis *analysis)
 GtkWidget *
 stk_heat_view_new (StkExploration *exploration)
 {
+  g_return_val_if_fail (STK_IS_EXPLORATION (exploration), NULL);
+
   StkHeatView *self = g_object_new (STK_TYPE_HEAT_VIEW, NULL);
   const StkReport *report = stk_exploration_get_state (exploration)->report;
 

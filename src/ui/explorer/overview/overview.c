@@ -154,6 +154,8 @@ stk_overview_init (StkOverview *self)
 GtkWidget *
 stk_overview_new (StkExploration *exploration)
 {
+  g_return_val_if_fail (STK_IS_EXPLORATION (exploration), NULL);
+
   StkOverview *self = g_object_new (STK_TYPE_OVERVIEW, NULL);
   GtkWidget *map = stk_scroller_new (stk_heat_view_new (exploration));
 

@@ -220,6 +220,8 @@ stk_findings_panel_init (StkFindingsPanel *self)
 GtkWidget *
 stk_findings_panel_new (const StkReport *report)
 {
+  g_return_val_if_fail (report != NULL, NULL);
+
   StkFindingsPanel *self = g_object_new (STK_TYPE_FINDINGS_PANEL, NULL);
   const GPtrArray *findings = report->analysis->findings;
   StkVerdict verdict = report->verdict;

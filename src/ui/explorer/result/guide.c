@@ -67,6 +67,8 @@ stk_guide_new (const StkReport *report)
 char *
 stk_report_dup_subtitle (const StkReport *report)
 {
+  g_return_val_if_fail (report != NULL, NULL);
+
   static const char *const clocks[] = {
     [STK_MODE_WALL] = N_ ("Wall time"),
     [STK_MODE_CPU] = N_ ("CPU time"),

@@ -38,6 +38,8 @@ stk_notices_list_problems (const StkReport *report)
 {
   GPtrArray *sentences = g_ptr_array_new_with_free_func (g_free);
 
+  g_return_val_if_fail (report != NULL, NULL);
+
   for (guint i = 0; i < report->problems->len; i++)
     g_ptr_array_add (sentences, g_strdup (report->problems->pdata[i]));
   if (stk_meanings_get_error () != NULL)

@@ -235,6 +235,8 @@ stk_thread_list_new (StkExploration *exploration)
 {
   StkThreadList *self = g_object_new (STK_TYPE_THREAD_LIST, NULL);
 
+  g_return_val_if_fail (STK_IS_EXPLORATION (exploration), NULL);
+
   self->exploration = g_object_ref (exploration);
   self->state = stk_exploration_get_state (exploration);
   stk_follow (exploration, "changed", changed_cb, self);

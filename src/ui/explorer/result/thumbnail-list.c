@@ -169,6 +169,8 @@ stk_thumbnail_list_new (StkExploration *exploration)
   GListStore *positions = g_list_store_new (G_TYPE_OBJECT);
   g_autoptr (GtkMultiSelection) selection = gtk_multi_selection_new (G_LIST_MODEL (positions));
 
+  g_return_val_if_fail (STK_IS_EXPLORATION (exploration), NULL);
+
   self->exploration = g_object_ref (exploration);
   self->report = stk_exploration_get_state (exploration)->report;
   self->selection = GTK_SELECTION_MODEL (selection);

@@ -209,6 +209,8 @@ stk_categories_describe (const StkProcessSummary *summary)
 {
   GString *text = g_string_new (NULL);
 
+  g_return_val_if_fail (summary != NULL, NULL);
+
   for (StkCategory i = 0; i < STK_N_CATEGORIES; i++)
     {
       g_autofree char *share = stk_format_share (
@@ -226,6 +228,10 @@ void
 stk_thumbnail_set_process (StkThumbnail *self, const StkViewState *state,
                            const StkRecordedProcess *process)
 {
+  g_return_if_fail (STK_IS_THUMBNAIL (self));
+  g_return_if_fail (state != NULL);
+  g_return_if_fail (process != NULL);
+
   g_autofree char *categories = stk_categories_describe (
       &state->report->analysis->processes[process->index]);
 

@@ -77,6 +77,9 @@ stk_share_gutter_init (StkShareGutter *self)
 void
 stk_share_gutter_set_lines (StkShareGutter *self, StkTable *lines)
 {
+  g_return_if_fail (STK_IS_SHARE_GUTTER (self));
+  g_return_if_fail (lines != NULL);
+
   g_clear_pointer (&self->lines, stk_table_free);
   g_hash_table_remove_all (self->rows);
   self->lines = lines;
@@ -92,6 +95,8 @@ stk_share_gutter_set_lines (StkShareGutter *self, StkTable *lines)
 double
 stk_share_gutter_get_share (StkShareGutter *self, guint32 line)
 {
+  g_return_val_if_fail (STK_IS_SHARE_GUTTER (self), 0);
+
   const StkRow *row = g_hash_table_lookup (self->rows, GUINT_TO_POINTER (line));
 
   return row != NULL ? stk_share (row->total, self->lines->total) : 0;

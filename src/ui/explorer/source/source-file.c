@@ -96,6 +96,8 @@ stk_source_file_load (const StkReport *report, const StkQuery *query, const char
 void
 stk_source_file_free (StkSourceFile *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_free (self->path);
   g_free (self->text);
   g_free (self);

@@ -356,6 +356,8 @@ stk_source_pane_new (StkExploration *exploration)
 {
   StkSourcePane *self = g_object_new (STK_TYPE_SOURCE_PANE, NULL);
 
+  g_return_val_if_fail (STK_IS_EXPLORATION (exploration), NULL);
+
   self->state = stk_exploration_get_state (exploration);
   stk_exploration_attach (exploration, self, update);
   return GTK_WIDGET (self);

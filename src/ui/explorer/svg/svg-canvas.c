@@ -176,6 +176,9 @@ redraw (StkSvgCanvas *self)
 void
 stk_svg_canvas_set_frames (StkSvgCanvas *self, StkSvgFrames *frames)
 {
+  g_return_if_fail (STK_IS_SVG_CANVAS (self));
+  g_return_if_fail (frames != NULL);
+
   g_clear_pointer (&self->frames, stk_svg_frames_unref);
   g_clear_object (&self->texture);
   self->frames = frames;
@@ -186,6 +189,8 @@ stk_svg_canvas_set_frames (StkSvgCanvas *self, StkSvgFrames *frames)
 void
 stk_svg_canvas_set_search (StkSvgCanvas *self, const char *text)
 {
+  g_return_if_fail (STK_IS_SVG_CANVAS (self));
+
   g_free (self->search);
   self->search = g_strdup (text);
   redraw (self);

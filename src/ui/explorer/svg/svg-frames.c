@@ -142,6 +142,8 @@ stk_svg_frames_read (GBytes *svg, GError **error)
 StkSvgFrames *
 stk_svg_frames_ref (StkSvgFrames *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_atomic_rc_box_acquire (self);
 }
 
@@ -154,12 +156,16 @@ frames_clear (gpointer self)
 void
 stk_svg_frames_unref (StkSvgFrames *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_atomic_rc_box_release_full (self, frames_clear);
 }
 
 const StkSvgFrame *
 stk_svg_frames_find (const StkSvgFrames *self, guint row, double x)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   for (guint i = 0; i < self->frames->len; i++)
     {
       const StkSvgFrame *frame = &g_array_index (self->frames, StkSvgFrame, i);
@@ -235,6 +241,9 @@ GdkTexture *
 stk_svg_frames_draw (const StkSvgFrames *self, const StkSvgTile *tile, const char *search,
                      GError **error)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (tile != NULL, NULL);
+
   g_autoptr (GString) svg = g_string_new (NULL);
   g_autofree char *folded = g_utf8_casefold (search, -1);
   int height = tile->n_rows * tile->row_height, font_size = tile->row_height * 0.64;

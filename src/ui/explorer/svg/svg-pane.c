@@ -158,6 +158,8 @@ stk_svg_pane_new (StkExploration *exploration)
 {
   StkSvgPane *self = g_object_new (STK_TYPE_SVG_PANE, NULL);
 
+  g_return_val_if_fail (STK_IS_EXPLORATION (exploration), NULL);
+
   self->state = stk_exploration_get_state (exploration);
   stk_exploration_attach (exploration, self, update);
   return GTK_WIDGET (self);

@@ -247,6 +247,8 @@ stk_call_tree_new (StkExploration *exploration)
 {
   StkCallTree *self = g_object_new (STK_TYPE_CALL_TREE, NULL);
 
+  g_return_val_if_fail (STK_IS_EXPLORATION (exploration), NULL);
+
   self->exploration = exploration;
   self->state = stk_exploration_get_state (exploration);
   stk_exploration_attach (exploration, self, update);

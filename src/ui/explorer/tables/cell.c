@@ -179,6 +179,9 @@ stk_cell_new (int digits, gboolean numeric)
 void
 stk_cell_set_content (StkCell *self, const StkCellContent *content)
 {
+  g_return_if_fail (STK_IS_CELL (self));
+  g_return_if_fail (content != NULL);
+
   GtkAccessible *accessible = GTK_ACCESSIBLE (self);
 
   if (g_strcmp0 (content->text, self->content.text) != 0)
@@ -201,5 +204,7 @@ stk_cell_set_content (StkCell *self, const StkCellContent *content)
 const char *
 stk_cell_get_text (StkCell *self)
 {
+  g_return_val_if_fail (STK_IS_CELL (self), NULL);
+
   return self->content.text;
 }

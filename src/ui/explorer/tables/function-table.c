@@ -210,6 +210,8 @@ stk_function_table_new_compact (const char *label, gboolean by_total)
 void
 stk_function_table_set_table (StkFunctionTable *self, StkProfile *profile, const StkTable *table)
 {
+  g_return_if_fail (STK_IS_FUNCTION_TABLE (self));
+
   StkProfile *old = self->profile;
 
   self->function = follow_selection (self, profile);
@@ -227,6 +229,8 @@ stk_function_table_set_table (StkFunctionTable *self, StkProfile *profile, const
 void
 stk_function_table_set_categories (StkFunctionTable *self, GBytes *categories)
 {
+  g_return_if_fail (STK_IS_FUNCTION_TABLE (self));
+
   g_clear_pointer (&self->categories, g_bytes_unref);
   self->categories = categories ? g_bytes_ref (categories) : NULL;
 }
@@ -234,6 +238,8 @@ stk_function_table_set_categories (StkFunctionTable *self, GBytes *categories)
 void
 stk_function_table_set_search (StkFunctionTable *self, const char *text)
 {
+  g_return_if_fail (STK_IS_FUNCTION_TABLE (self));
+
   g_free (self->search);
   self->search = g_strdup (text);
   show_rows (self);
@@ -242,6 +248,8 @@ stk_function_table_set_search (StkFunctionTable *self, const char *text)
 void
 stk_function_table_select (StkFunctionTable *self, guint32 function)
 {
+  g_return_if_fail (STK_IS_FUNCTION_TABLE (self));
+
   self->function = function;
   if (self->compact)
     stk_sheet_mark (self->sheet, find_selected (self));
@@ -252,6 +260,8 @@ stk_function_table_select (StkFunctionTable *self, guint32 function)
 void
 stk_function_table_set_placeholder (StkFunctionTable *self, const char *text)
 {
+  g_return_if_fail (STK_IS_FUNCTION_TABLE (self));
+
   g_free (self->placeholder);
   self->placeholder = g_strdup (text);
   stk_sheet_set_placeholder (self->sheet, text);

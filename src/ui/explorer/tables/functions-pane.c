@@ -133,6 +133,8 @@ stk_functions_pane_new (StkExploration *exploration)
 {
   StkFunctionsPane *self = g_object_new (STK_TYPE_FUNCTIONS_PANE, NULL);
 
+  g_return_val_if_fail (STK_IS_EXPLORATION (exploration), NULL);
+
   self->state = stk_exploration_get_state (exploration);
   stk_follow (self->functions, "function-selected", stk_exploration_select, exploration);
   stk_follow (self->callers, "function-activated", stk_exploration_select, exploration);

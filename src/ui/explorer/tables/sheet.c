@@ -276,6 +276,8 @@ stk_sheet_new (const StkSheetKind *kind, gpointer owner, const char *label)
 {
   StkSheet *self = g_object_new (STK_TYPE_SHEET, NULL);
 
+  g_return_val_if_fail (kind != NULL, NULL);
+
   self->kind = kind;
   self->owner = owner;
   stk_widget_set_label (self->view, label);
@@ -288,6 +290,9 @@ stk_sheet_new (const StkSheetKind *kind, gpointer owner, const char *label)
 void
 stk_sheet_set_rows (StkSheet *self, GArray *rows, guint32 selected)
 {
+  g_return_if_fail (STK_IS_SHEET (self));
+  g_return_if_fail (rows != NULL);
+
   g_array_unref (self->rows);
   self->rows = rows;
   if (self->sort_direction != 0)
@@ -302,12 +307,16 @@ stk_sheet_set_rows (StkSheet *self, GArray *rows, guint32 selected)
 void
 stk_sheet_mark (StkSheet *self, guint32 row)
 {
+  g_return_if_fail (STK_IS_SHEET (self));
+
   set_selected (self, position_of (self, row));
 }
 
 void
 stk_sheet_select (StkSheet *self, guint32 row)
 {
+  g_return_if_fail (STK_IS_SHEET (self));
+
   guint position = position_of (self, row);
 
   set_selected (self, position);
@@ -317,12 +326,16 @@ stk_sheet_select (StkSheet *self, guint32 row)
 guint32
 stk_sheet_get_selected (StkSheet *self)
 {
+  g_return_val_if_fail (STK_IS_SHEET (self), STK_NONE);
+
   return row_at (self, gtk_single_selection_get_selected (self->selection));
 }
 
 GtkColumnViewColumn *
 stk_sheet_get_column (StkSheet *self, guint column)
 {
+  g_return_val_if_fail (STK_IS_SHEET (self), NULL);
+
   g_autoptr (GtkColumnViewColumn)
       found = g_list_model_get_item (gtk_column_view_get_columns (self->view), column);
 
@@ -332,6 +345,8 @@ stk_sheet_get_column (StkSheet *self, guint column)
 void
 stk_sheet_sort_by (StkSheet *self, guint column)
 {
+  g_return_if_fail (STK_IS_SHEET (self));
+
   gtk_column_view_sort_by_column (self->view, stk_sheet_get_column (self, column),
                                   self->kind->columns[column].numeric ? GTK_SORT_DESCENDING
                                                                       : GTK_SORT_ASCENDING);
@@ -340,5 +355,7 @@ stk_sheet_sort_by (StkSheet *self, guint column)
 void
 stk_sheet_set_placeholder (StkSheet *self, const char *text)
 {
+  g_return_if_fail (STK_IS_SHEET (self));
+
   gtk_label_set_text (GTK_LABEL (self->placeholder), text);
 }

@@ -23,6 +23,9 @@ void
 stk_weights_fill (const StkProfile *profile, const StkRow *row, double whole,
                   StkWeightColumn column, StkCellContent *content)
 {
+  g_return_if_fail (row != NULL);
+  g_return_if_fail (content != NULL);
+
   const StkFunction *function = stk_profile_function (profile, row->function);
   double weight = column == STK_COLUMN_OWN_SHARE || column == STK_COLUMN_OWN_TIME ? row->self
                                                                                   : row->total;
@@ -57,6 +60,8 @@ void
 stk_weights_fit_columns (StkSheet *sheet, const StkProfile *profile, gboolean has_calls)
 {
   gboolean timed = stk_weights_are_timed (profile);
+
+  g_return_if_fail (STK_IS_SHEET (sheet));
 
   gtk_column_view_column_set_title (stk_sheet_get_column (sheet, STK_COLUMN_OWN_TIME),
                                     timed ? _ ("Own Time") : _ ("Own Samples"));

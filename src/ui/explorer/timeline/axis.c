@@ -22,6 +22,8 @@ stk_axis_draw (const StkPainter *painter, graphene_rect_t box, double start, dou
   double step = round_step (MIN_TICK_GAP / scale), first = ceil (start / step);
   int decimals = CLAMP (-floor (log10 (step) + 1e-9), 0, 9);
 
+  g_return_if_fail (painter != NULL);
+
   stk_painter_fill (painter, box, stk_rgba (stk_palette_background (painter->dark), 1));
   stk_painter_fill (painter, stk_rect (0, box.size.height - 1, box.size.width, 1),
                     painter->faint_ink);

@@ -60,6 +60,8 @@ compare_lanes (gconstpointer a, gconstpointer b)
 void
 stk_lanes_measure (StkLanes *self)
 {
+  g_return_if_fail (self != NULL);
+
   const StkProfile *profile = profile_of (self);
   guint all_rows = 0;
 
@@ -95,6 +97,8 @@ stk_lanes_measure (StkLanes *self)
 void
 stk_lanes_free (StkLanes *self)
 {
+  g_return_if_fail (self != NULL);
+
   stk_report_unref (self->report);
   stk_query_free (self->query);
   g_array_unref (self->lanes);
@@ -106,6 +110,8 @@ stk_lanes_free (StkLanes *self)
 gboolean
 stk_lanes_fit (const StkLanes *self, const StkQuery *query)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   const GArray *a = self->query->threads, *b = query->threads;
 
   return query->python_only == self->query->python_only
@@ -116,6 +122,9 @@ stk_lanes_fit (const StkLanes *self, const StkQuery *query)
 void
 stk_lanes_toggle (StkLanes *self, StkLane *lane)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (lane != NULL);
+
   lane->open = !lane->open;
   count_rows (self);
 }
@@ -123,6 +132,8 @@ stk_lanes_toggle (StkLanes *self, StkLane *lane)
 StkLane *
 stk_lanes_find (const StkLanes *self, guint row)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   for (guint i = 0; i < self->lanes->len; i++)
     if (row - lane_at (self, i)->first_row < count_lane_rows (lane_at (self, i)))
       return lane_at (self, i);
@@ -177,6 +188,8 @@ frame_at (const StkLanes *self, const StkLane *lane, guint32 stack, guint level)
 guint32
 stk_lanes_find_node (const StkLanes *self, guint row, double time)
 {
+  g_return_val_if_fail (self != NULL, STK_ROOT);
+
   const StkLane *lane = stk_lanes_find (self, row);
 
   return lane
@@ -205,6 +218,8 @@ continues (const StkLanes *self, const StkLane *lane, guint level, const StkSpan
 void
 stk_lanes_find_extent (const StkLanes *self, guint row, double time, double *start, double *end)
 {
+  g_return_if_fail (self != NULL);
+
   const StkLane *lane = stk_lanes_find (self, row);
   const StkSpan *spans = &g_array_index (lane->thread->spans, StkSpan, 0);
   guint first = find_span (lane->thread->spans, time), last = first, level = row - lane->first_row;
@@ -221,6 +236,9 @@ stk_lanes_find_extent (const StkLanes *self, guint row, double time, double *sta
 char *
 stk_lanes_dup_name (const StkLanes *self, const StkLane *lane)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (lane != NULL, NULL);
+
   const StkCapture *capture = self->report->capture;
   g_autofree char *thread = stk_format_thread (lane->thread);
   const char *process = stk_report_get_label (self->report,
@@ -317,6 +335,9 @@ draw_levels (const StkLanes *self, const StkLane *lane, const StkLanesView *view
 void
 stk_lanes_draw (const StkLanes *self, const StkLanesView *view)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (view != NULL);
+
   const StkLane *lane = stk_lanes_find (self, view->first_row);
 
   for (;

@@ -77,6 +77,8 @@ stk_timeline_pane_new (StkExploration *exploration)
 {
   StkTimelinePane *self = g_object_new (STK_TYPE_TIMELINE_PANE, NULL);
 
+  g_return_val_if_fail (STK_IS_EXPLORATION (exploration), NULL);
+
   self->state = stk_exploration_get_state (exploration);
   self->timeline = stk_timeline_new (exploration);
   gtk_scrolled_window_set_child (self->scroller, GTK_WIDGET (self->timeline));

@@ -394,6 +394,8 @@ stk_timeline_new (StkExploration *exploration)
 {
   StkTimeline *self = g_object_new (STK_TYPE_TIMELINE, NULL);
 
+  g_return_val_if_fail (STK_IS_EXPLORATION (exploration), NULL);
+
   self->exploration = exploration;
   self->state = stk_exploration_get_state (exploration);
   self->fills = stk_fills_new (self->state->profile);
@@ -404,6 +406,8 @@ stk_timeline_new (StkExploration *exploration)
 void
 stk_timeline_zoom_by (StkTimeline *self, double factor)
 {
+  g_return_if_fail (STK_IS_TIMELINE (self));
+
   double middle = gtk_widget_get_width (GTK_WIDGET (self)) / 2.0;
 
   zoom_around (self, self->zoom * factor, time_at (self, middle), middle);
@@ -412,6 +416,8 @@ stk_timeline_zoom_by (StkTimeline *self, double factor)
 void
 stk_timeline_fit (StkTimeline *self)
 {
+  g_return_if_fail (STK_IS_TIMELINE (self));
+
   double zoom = MIN (stk_share (get_duration (self), self->to - self->from), MAX_ZOOM);
 
   zoom_around (self, zoom != self->zoom ? zoom : 1, self->from, 0);
