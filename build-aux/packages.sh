@@ -12,13 +12,13 @@ test_packages='util-linux mount passwd iproute2 procps locales python3-pytest py
   dbus polkitd pkexec sudo libglib2.0-bin openssh-client openssh-server
   xvfb xauth openbox xdotool xclip imagemagick at-spi2-core python3-gi gir1.2-atspi-2.0
   python3-torch python3-venv gunicorn python3-rq python3-distributed redis-server
-  linux-perf python3-yappi python3-h5py libdevel-nytprof-perl time
+  linux-perf python3-yappi python3-h5py python3-pytest-timeout libdevel-nytprof-perl time
   appstream man-db zsh fish'
 
 release_packages='flatpak-xdg-utils ostree python3-mpi4py openmpi-bin
   slurmctld slurmd slurm-client munge clang libclang-rt-dev chromium
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user qemu-system-x86 fonts-noto-cjk
-  gir1.2-gtk-4.0'
+  gir1.2-gtk-4.0 gdb python3-dbg'
 
 flatpak_packages='flatpak flatpak-builder elfutils unzip ca-certificates'
 

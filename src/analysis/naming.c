@@ -33,12 +33,23 @@ stk_name_ranks (const GArray *ranks, StkNamePosition position)
   return g_strdup_printf (ngettext ("rank %s", "ranks %s", n), list);
 }
 
+/* Processes in different containers may have one pid. */
+static guint
+count_distinct (const GArray *pids)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_int_hash, g_int_equal);
+
+  for (guint i = 0; i < pids->len; i++)
+    g_hash_table_add (seen, &g_array_index (pids, int, i));
+  return g_hash_table_size (seen);
+}
+
 static char *
 name_pids (const GArray *pids, guint n, StkNamePosition position)
 {
   g_autofree char *list = stk_text_ranges ((const int *) pids->data, pids->len);
 
-  if (pids->len < n || strlen (list) > LONGEST_LIST)
+  if (count_distinct (pids) < n || strlen (list) > LONGEST_LIST)
     return g_strdup_printf (ngettext ("%u process", "%u processes", n), n);
   if (position == STK_NAME_OPENING)
     /* Translators: opens a sentence; %s is a list of process ids. */

@@ -7,4 +7,5 @@ stk_read_notes_clear (StkReadNotes *self)
 
   g_clear_pointer (&self->warnings, g_strfreev);
   g_clear_pointer (&self->damage, g_free);
+  g_clear_pointer (&self->dumps, g_array_unref);
 }

@@ -1,7 +1,7 @@
 /* What goes into reading a file, and what comes out beside the profile. */
 #pragma once
 
-#include <glib.h>
+#include "model/dump.h"
 
 /* Called on the reading thread, about once a megabyte. `fraction` is -1 if the size is unknown. */
 typedef void (*StkReadProgress) (double fraction, gpointer data);
@@ -22,12 +22,19 @@ typedef struct
   gpointer progress_data;
 } StkReadOptions;
 
-/* What the user has to be told about a file that was read: translated sentences that name it.
+typedef struct
+{
+  StkDump *latest;
+  StkDump *earlier; /* NULL if the process was dumped once */
+} StkProcessDumps;
+
+/* What a file gave beside its profile. The sentences are translated, and name the file.
  * Start with `g_auto (StkReadNotes) notes = { 0 }`, and use one for each file. */
 typedef struct
 {
   GStrv warnings; /* oddities that were mended; NULL when there are none */
   char *damage;   /* set when the profile is only the usable part: where, why, what is missing */
+  GArray *dumps;  /* StkProcessDumps for each process; NULL unless the file held dumps */
 } StkReadNotes;
 
 void stk_read_notes_clear (StkReadNotes *self);

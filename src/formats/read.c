@@ -6,6 +6,7 @@
 #include "formats/readers/readers.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
 
 typedef struct
 {
@@ -32,15 +33,20 @@ static const Format formats[] = {
 };
 
 static const Format *
+find_format (const char *name)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+    if (g_strcmp0 (name, formats[i].name) == 0)
+      return &formats[i];
+  return NULL;
+}
+
+static const Format *
 recognise (StkReader *reader)
 {
   /* The second look is for a very long first line, or a telling member far down in JSON. */
   static const gsize head_sizes[] = { 64 * 1024, 16 * 1024 * 1024 };
   StkHead head = { 0 };
-
-  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
-    if (g_strcmp0 (reader->options.format, formats[i].name) == 0)
-      return &formats[i];
 
   for (guint i = 0; i < G_N_ELEMENTS (head_sizes) && !head.is_whole; i++)
     {
@@ -49,6 +55,36 @@ recognise (StkReader *reader)
         if (formats[j].recognise (head))
           return &formats[j];
     }
+  return NULL;
+}
+
+/* Binary formats have zeros among their first bytes. A log that was rotated starts with a run. */
+static gboolean
+may_be_log (StkHead head)
+{
+  const gsize n_looked_at = MIN (head.length, 1024);
+  gsize start = 0;
+
+  while (start < n_looked_at && head.text[start] == '\0')
+    start++;
+  return head.length > 0 && memchr (head.text + start, '\0', n_looked_at - start) == NULL;
+}
+
+static const Format *
+choose_format (StkReader *reader)
+{
+  const Format *format = find_format (reader->options.format);
+  StkHead head;
+
+  if (format == NULL)
+    format = recognise (reader);
+  if (format != NULL)
+    return format;
+
+  /* A dump may lie anywhere in a text. */
+  head = stk_head_peek (reader, 1);
+  if (may_be_log (head))
+    return find_format ("py-spy-dump");
 
   if (head.length == 0)
     stk_reader_stop (reader, STK_FORMAT_ERROR_EMPTY,
@@ -56,7 +92,7 @@ recognise (StkReader *reader)
   else
     stk_reader_stop (reader, STK_FORMAT_ERROR_NOT_A_PROFILE,
                      _ ("This is not a profile in a format that Stakeout reads: speedscope, flame "
-                        "graph SVG, collapsed stacks, py-spy dump, Chrome trace, Firefox Profiler, "
+                        "graph SVG, collapsed stacks, stack dumps, Chrome trace, Firefox Profiler, "
                         "perf, Austin, pstats, callgrind or scope-profiler."));
   return NULL;
 }
@@ -64,12 +100,13 @@ recognise (StkReader *reader)
 static StkProfile *
 read_profile (StkReader *reader, StkReadNotes *notes, GError **error)
 {
-  const Format *format = recognise (reader);
+  const Format *format = choose_format (reader);
 
   if (format != NULL)
     {
       reader->profile->format = format->name;
       format->read (reader);
+      stk_reader_check_memory (reader);
     }
   if (g_cancellable_set_error_if_cancelled (reader->cancellable, error)
       || !stk_reader_finish (reader, notes, error))

@@ -12,7 +12,7 @@
  *
  * A profile has at least one process, and every stack is in a thread; a format that marks neither
  * gets one of each, with id -1. A valid file without samples gives a profile whose total is 0.
- * A py-spy dump gives one sample for each thread. `name` is for messages. */
+ * A stack dump gives one sample for each thread. `name` is for messages. */
 StkProfile *stk_read_file (GFile *file, const StkReadOptions *options, StkReadNotes *notes,
                            GCancellable *cancellable, GError **error);
 StkProfile *stk_read_stream (GInputStream *stream, const char *name, const StkReadOptions *options,

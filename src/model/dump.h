@@ -27,7 +27,8 @@ typedef struct
   char *name; /* NULL when unknown */
   gboolean active;
   gboolean owns_gil;
-  GArray *frames; /* StkDumpFrame, innermost first */
+  gboolean state_is_unknown; /* the dumper does not say whether it runs */
+  GArray *frames;            /* StkDumpFrame, innermost first */
 } StkDumpThread;
 
 typedef struct

@@ -113,6 +113,7 @@ stk_inputs_combine (StkOpenContext *context, GPtrArray *inputs, GArray *sources)
   g_autoptr (GPtrArray) usable = g_ptr_array_new ();
   StkUnit unit;
   guint n_assumed = 0;
+  gboolean only_dumps = TRUE;
   StkCapture *all;
 
   for (guint i = 0; i < inputs->len; i++)
@@ -145,6 +146,7 @@ stk_inputs_combine (StkOpenContext *context, GPtrArray *inputs, GArray *sources)
       /* Files have clocks of their own, so each starts at zero. */
       how.time_offset = -input->capture->profile->start;
       how.weight_scale = choose_scale (input->capture->profile, unit, &n_assumed);
+      only_dumps &= stk_profile_is_dump (input->capture->profile);
       add_source (sources, input, first_process, how.weight_scale);
       stk_capture_add_processes_of (all, input->capture->profile, &how);
       for (guint32 j = 0; j < input->capture->processes->len; j++)
@@ -152,6 +154,8 @@ stk_inputs_combine (StkOpenContext *context, GPtrArray *inputs, GArray *sources)
                       stk_capture_process (input->capture, j));
       g_clear_pointer (&input->capture, stk_capture_unref);
     }
+  if (only_dumps && all->profile->format == NULL)
+    all->profile->format = STK_ANY_DUMP_FORMAT;
   note_assumed_interval (context, n_assumed);
   stk_capture_align_qualnames (all);
   return all;

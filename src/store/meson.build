@@ -2,6 +2,7 @@ core_sources += files(
   'collect.c',
   'combine.c',
   'destination.c',
+  'dump-names.c',
   'error.c',
   'files.c',
   'folder.c',

@@ -1,7 +1,8 @@
 #include "store/open.h"
 #include "export/analyze-options.h"
-#include "formats/dump.h"
+#include "formats/read.h"
 #include "model/align-qualnames.h"
+#include "store/dump-names.h"
 #include "store/files.h"
 #include "store/folder.h"
 #include "store/inputs.h"
@@ -85,19 +86,18 @@ describe_processes (const StkInput *input, StkProfile *profile)
   stk_mask_profile (profile, FALSE);
 }
 
-/* Rules and views that compare stacks need the dump itself, not only its samples. */
+/* Rules and views that compare stacks need the dumps themselves, not only their samples. */
 static void
-attach_dump (Opening *opening, StkInput *input)
+attach_dumps (StkCapture *capture, GArray *all_dumps)
 {
-  g_autoptr (GBytes) bytes = NULL;
+  for (guint i = 0; all_dumps != NULL && i < all_dumps->len; i++)
+    {
+      StkProcessDumps *dumps = &g_array_index (all_dumps, StkProcessDumps, i);
+      StkRecordedProcess *process = stk_capture_process (capture, i);
 
-  if (!stk_profile_is_dump (input->capture->profile) || input->file == NULL
-      || input->capture->processes->len != 1
-      || g_file_query_file_type (input->file, G_FILE_QUERY_INFO_NONE, NULL) != G_FILE_TYPE_REGULAR)
-    return;
-  bytes = g_file_load_bytes (input->file, opening->context.cancellable, NULL, NULL);
-  if (bytes != NULL)
-    stk_capture_process (input->capture, 0)->dump = stk_dump_read (bytes, input->name, NULL);
+      process->dump = g_steal_pointer (&dumps->latest);
+      process->start_dump = g_steal_pointer (&dumps->earlier);
+    }
 }
 
 static void
@@ -148,7 +148,7 @@ read_profile (Opening *opening, StkInput *input)
   stk_problems_add_notes (&opening->context.problems, &notes);
   describe_processes (input, profile);
   input->capture = stk_capture_new_for_profile (profile);
-  attach_dump (opening, input);
+  attach_dumps (input->capture, notes.dumps);
   stk_capture_align_qualnames (input->capture);
 }
 
@@ -282,6 +282,7 @@ open_inputs (Opening *opening, const char *names, GError **error)
   note_passed_over (opening);
   sources = stk_report_sources_new ();
   capture = stk_inputs_combine (&opening->context, opening->inputs, sources);
+  stk_tell_dumps_apart (&opening->context, capture, sources);
   return stk_open_context_finish (&opening->context, capture, sources->len > 0 ? names : NULL,
                                   sources->len > 0 ? NULL : usable->file, sources);
 }

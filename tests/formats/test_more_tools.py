@@ -7,8 +7,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from support import logs
 from support.figures import analyze, row_of
-from support.programs import PYTHON, SOURCE
+from support.programs import PYTHON, SOURCE, conda_program
 
 RECORD_SESSION = """
 import pyinstrument, runpy, sys
@@ -46,6 +47,26 @@ def test_pyinstrument(folder):
     for name in "main", "fib", "größe":
         ours = sum(row["total"] for row in report["functions"] if row["name"] == name)
         assert ours == pytest.approx(totals[name], abs=1e-4)
+
+
+@pytest.mark.parametrize("options", [[], ["--locals"], ["--native"]])
+def test_pystack(folder, spawn, options):
+    python = conda_program("pystack", "python")
+    pids = [logs.start_stuck(spawn, python).pid for _ in range(2)]
+    commands = [[python, "-m", "pystack", "remote", str(pid), *options] for pid in pids]
+    report = logs.read(folder, b"".join(map(subprocess.check_output, commands)))
+    assert [(p["pid"], len(p["threads"])) for p in report["processes"]] == [(p, 2) for p in pids]
+    rows = analyze(folder / "log", "--python-only")["functions"]
+    assert {row["line"]: row["self"] for row in rows[:2]} == {11: 2, 16: 2}
+
+
+def test_gdb(folder, spawn):
+    pid = logs.start_stuck(spawn).pid
+    command = ["gdb", "-batch", "-iex", "set debuginfod enabled off", "-p", str(pid)]
+    command += ["-ex", "thread apply all bt", "-ex", "thread apply all py-bt"]
+    report = logs.read(folder, subprocess.check_output(command))
+    assert logs.innermost(report) == ["größe", "tick"]
+    assert [process["pid"] for process in report["processes"]] == [pid]
 
 
 def test_torch_profiler(folder):

@@ -20,8 +20,12 @@ PYTHON = "/usr/bin/python3"
 
 def conda_python(version):
     """One of the interpreters that build-aux/check installs."""
+    return conda_program(f"python-{version}", "python")
+
+
+def conda_program(environment, name):
     return Path(
-        os.environ.get("STAKEOUT_PYTHONS", "/var/cache/stakeout-0"), f"python-{version}/bin/python"
+        os.environ.get("STAKEOUT_PYTHONS", "/var/cache/stakeout-0"), environment, "bin", name
     )
 
 

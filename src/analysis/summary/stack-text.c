@@ -10,6 +10,8 @@
 static const char *
 describe_state (const StkDumpThread *thread)
 {
+  if (thread->state_is_unknown)
+    return _ ("state unknown");
   if (thread->owns_gil)
     return thread->active ? _ ("running, holds the GIL") : _ ("waiting, holds the GIL");
   return thread->active ? _ ("running") : _ ("waiting");

@@ -3,6 +3,7 @@
 #include "formats/input/json-pull.h"
 
 #include "formats/input/preamble.h"
+#include "formats/limits.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -149,6 +150,7 @@ stk_pull_copy (StkPull *self, char **text)
 {
   g_free (*text);
   *text = g_strdup (stk_pull_string (self));
+  stk_reader_reserve (self->reader, STK_COST_TEXT + (*text != NULL ? strlen (*text) : 0));
 }
 
 gboolean
@@ -186,7 +188,7 @@ stk_pull_doubles (StkPull *self, GArray *out)
 {
   g_array_set_size (out, 0);
   if (stk_pull_array (self))
-    while (stk_pull_more (self) && stk_reader_check_rows (self->reader, out->len + 1))
+    while (stk_pull_more (self) && stk_reader_reserve (self->reader, STK_COST_NUMBER))
       {
         double value = stk_pull_double (self,
                                         stk_pull_peek (self) == STK_TOKEN_NULL ? NAN : -INFINITY);
@@ -200,7 +202,7 @@ stk_pull_integers (StkPull *self, GArray *out, gint64 fallback)
 {
   g_array_set_size (out, 0);
   if (stk_pull_array (self))
-    while (stk_pull_more (self) && stk_reader_check_rows (self->reader, out->len + 1))
+    while (stk_pull_more (self) && stk_reader_reserve (self->reader, STK_COST_NUMBER))
       {
         gint64 value = stk_pull_integer (self, fallback);
 
@@ -214,8 +216,13 @@ stk_pull_strings (StkPull *self)
   GPtrArray *strings = g_ptr_array_new_with_free_func (g_free);
 
   if (stk_pull_array (self))
-    while (stk_pull_more (self) && stk_reader_check_rows (self->reader, strings->len + 1))
-      g_ptr_array_add (strings, g_strdup (stk_pull_string (self)));
+    while (stk_pull_more (self))
+      {
+        char *text = NULL;
+
+        stk_pull_copy (self, &text);
+        g_ptr_array_add (strings, text);
+      }
   return strings;
 }
 

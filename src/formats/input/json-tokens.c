@@ -171,6 +171,7 @@ stk_tokens_refill (StkTokens *self)
   StkReader *reader = self->reader;
   gsize pending = 0;
 
+  stk_reader_check_memory (reader);
   self->n_tokens = 0;
   g_string_truncate (self->texts, 0);
 

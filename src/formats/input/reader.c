@@ -8,6 +8,15 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
+static void
+clear_dumps (gpointer data)
+{
+  StkProcessDumps *dumps = data;
+
+  g_clear_pointer (&dumps->latest, stk_dump_free);
+  g_clear_pointer (&dumps->earlier, stk_dump_free);
+}
+
 StkReader *
 stk_reader_new (GInputStream *stream, guint64 size, const char *name, const StkReadOptions *options,
                 GCancellable *cancellable)
@@ -20,6 +29,8 @@ stk_reader_new (GInputStream *stream, guint64 size, const char *name, const StkR
   self->cancellable = cancellable;
   self->feed = stk_feed_new (stream, size, self->name, &self->options, cancellable);
   self->profile = stk_profile_new (STK_UNIT_SAMPLES);
+  self->dumps = g_array_new (FALSE, FALSE, sizeof (StkProcessDumps));
+  g_array_set_clear_func (self->dumps, clear_dumps);
   self->warnings = g_strv_builder_new ();
   return self;
 }
@@ -29,6 +40,7 @@ stk_reader_free (StkReader *self)
 {
   stk_feed_free (self->feed);
   stk_profile_unref (self->profile);
+  g_array_unref (self->dumps);
   g_strv_builder_unref (self->warnings);
   g_clear_pointer (&self->lanes, g_hash_table_unref);
   g_clear_error (&self->error);
@@ -53,7 +65,7 @@ stk_reader_line (StkReader *self, gsize *length)
   gsize searched = 0, available;
   char *text, *end;
 
-  if (self->error != NULL)
+  if (self->error != NULL || !stk_reader_check_memory (self))
     return NULL;
   if (self->line_end == '\0')
     self->line_end = find_line_end (self);
@@ -153,6 +165,12 @@ stk_reader_skip (StkReader *self, const char *cause)
     self->first_skipped = place_message (self, cause);
 }
 
+gboolean
+stk_reader_has_skipped (const StkReader *self)
+{
+  return self->n_skipped > 0;
+}
+
 void
 stk_reader_leave_out (StkReader *self, const char *format, ...)
 {
@@ -206,7 +224,7 @@ gboolean
 stk_reader_check_depth (StkReader *self, gsize n_frames)
 {
   if (n_frames <= STK_MAX_STACK_DEPTH)
-    return TRUE;
+    return stk_reader_check_memory (self);
   stk_reader_stop (self, STK_FORMAT_ERROR_TOO_LARGE,
                    _ ("The number of frames in a stack is over the limit of %u."),
                    STK_MAX_STACK_DEPTH);
@@ -223,14 +241,65 @@ stk_reader_check_nesting (StkReader *self, gsize level)
   return FALSE;
 }
 
-gboolean
-stk_reader_check_rows (StkReader *self, guint64 n_rows)
+static guint64
+count_memory (const StkProfile *profile)
 {
-  if (n_rows <= STK_MAX_ROWS)
-    return TRUE;
+  return (guint64) STK_COST_SPAN * profile->n_spans + (guint64) STK_COST_STACK * profile->n_stacks
+         + (guint64) STK_COST_NODE * profile->trie.n_nodes
+         + (guint64) STK_COST_FRAME * profile->frames->len
+         + (guint64) STK_COST_FUNCTION * profile->functions->len
+         + (guint64) STK_COST_THREAD * profile->threads->len
+         + (guint64) STK_COST_PROCESS * profile->processes->len
+         + (guint64) STK_COST_LETTER * profile->text_size;
+}
+
+/* This outweighs earlier damage, after which the usable part would be shown. */
+static void
+forget_damage (StkReader *self)
+{
+  if (self->error != NULL && self->error->code == STK_FORMAT_ERROR_DAMAGED)
+    g_clear_error (&self->error);
+}
+
+void
+stk_reader_stop_too_large (StkReader *self)
+{
+  g_autofree char *limit = g_format_size (STK_MAX_MEMORY);
+
+  forget_damage (self);
   stk_reader_stop (self, STK_FORMAT_ERROR_TOO_LARGE,
-                   _ ("The number of rows in a table is over the limit of %u."), STK_MAX_ROWS);
-  return FALSE;
+                   _ ("It holds more events, stacks or names than fit in the limit of %s of "
+                      "memory. Record a shorter time."),
+                   limit);
+}
+
+gboolean
+stk_reader_check_memory (StkReader *self)
+{
+  if (self->profile->longest_text > STK_MAX_NAME_SIZE)
+    {
+      g_autofree char *limit = g_format_size (STK_MAX_NAME_SIZE);
+
+      forget_damage (self);
+      stk_reader_stop (self, STK_FORMAT_ERROR_TOO_LARGE,
+                       _ ("A name is longer than the limit of %s."), limit);
+    }
+  else if (self->reserved + count_memory (self->profile) > STK_MAX_MEMORY)
+    stk_reader_stop_too_large (self);
+  return self->error == NULL || self->error->code != STK_FORMAT_ERROR_TOO_LARGE;
+}
+
+gboolean
+stk_reader_reserve (StkReader *self, guint64 size)
+{
+  self->reserved += size;
+  return stk_reader_check_memory (self);
+}
+
+void
+stk_reader_release (StkReader *self, guint64 size)
+{
+  self->reserved -= MIN (size, self->reserved);
 }
 
 gboolean
@@ -300,6 +369,7 @@ stk_reader_finish (StkReader *self, StkReadNotes *notes, GError **error)
     {
       stk_read_notes_clear (notes);
       notes->damage = damaged || self->left_out != NULL ? describe_usable_part (self, stop) : NULL;
+      notes->dumps = self->dumps->len > 0 ? g_array_ref (self->dumps) : NULL;
       notes->warnings = g_strv_builder_end (self->warnings);
       if (notes->warnings[0] == NULL)
         g_clear_pointer (&notes->warnings, g_strfreev);

@@ -13,6 +13,7 @@ typedef struct
   StkReadOptions options;
   GCancellable *cancellable;
   StkProfile *profile;
+  GArray *dumps; /* StkProcessDumps */
 
   /* The place that messages name, counted from 1. Both are 0 when there is none. */
   guint64 line;
@@ -25,6 +26,7 @@ typedef struct
   char *left_out;
   char *first_skipped;
   gulong n_skipped;
+  guint64 reserved;
   char line_end;
   gboolean has_title;
   GHashTable *lanes;
@@ -59,7 +61,10 @@ void stk_reader_leave_out (StkReader *self, const char *format, ...) G_GNUC_PRIN
 /* Something was mended. */
 void stk_reader_warn (StkReader *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
+gboolean stk_reader_has_skipped (const StkReader *self);
+
 void stk_reader_stop_cut_off (StkReader *self);
+void stk_reader_stop_too_large (StkReader *self);
 /* A list that the format requires is not there. */
 void stk_reader_stop_missing (StkReader *self, const char *list);
 /* Text above the data is passed over. Only the first call counts. */
@@ -68,8 +73,14 @@ void stk_reader_warn_title (StkReader *self);
 /* These stop the reader and return FALSE past the limit. */
 gboolean stk_reader_check_depth (StkReader *self, gsize n_frames);
 gboolean stk_reader_check_nesting (StkReader *self, gsize level);
-gboolean stk_reader_check_rows (StkReader *self, guint64 n_rows);
 gboolean stk_reader_check_item_size (StkReader *self, guint64 size);
+/* Of the profile and all that is reserved. Reading a line or JSON, and checking a depth, call it.
+ */
+gboolean stk_reader_check_memory (StkReader *self);
+/* Counts memory that a reader is about to take outside the profile, by the costs in limits.h. */
+gboolean stk_reader_reserve (StkReader *self, guint64 size);
+
+void stk_reader_release (StkReader *self, guint64 size);
 
 /* Whether what was read may be used. `notes` is NULL if damage is an error. */
 gboolean stk_reader_finish (StkReader *self, StkReadNotes *notes, GError **error);

@@ -1,5 +1,5 @@
 /* Numbers distinct pieces of text from 0, without needing a NUL after them. Readers look up every
- * label of a file here, which GHashTable does at half the speed. */
+ * label of a file here, and with GHashTable opening collapsed stacks takes a quarter longer. */
 #pragma once
 
 #include <glib.h>

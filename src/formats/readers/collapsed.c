@@ -20,23 +20,60 @@ find_count (const char *line, gsize length, double *count)
   return figure > line && stk_stack_line_parse_count (figure, "", count) ? figure : NULL;
 }
 
+/* A time of day, a colour code, a clause after a semicolon, or figures with their names. */
+#define LOG_SIGNS                                                                                  \
+  "\\d\\d:\\d\\d:\\d\\d|\033|; |^\\[?(?:DEBUG|INFO|WARNING|WARN|ERROR)\\b"                         \
+  "|(?:^|;)\\w+=[^;]*;|(?:^|;)\\w+:? [\\d.]+;\\w+:? [\\d.]+[; ]"
+
+/* `name (file:line)` or `file.py:name:line`, then the count. */
+#define LONE_FRAME "^(?:\\S+ \\([^()]*(?::\\d+|\\.py)\\)|\\S+\\.py:\\S+)\\s+\\S+$"
+
+/* Only so much of a line is judged. */
+#define MAX_JUDGED 2000
+
+static gboolean
+is_stack (const char *line, const GRegex *log_signs)
+{
+  g_autofree char *start = g_strndup (line, MIN (strlen (line), MAX_JUDGED));
+
+  /* py-spy's marks hold a command or a thread's name, which may look like anything. */
+  if (g_regex_match_simple ("^(?:process [\\d?]+:\"|thread \\((?:0x)?[[:xdigit:]?]+\\))", start,
+                            G_REGEX_RAW, 0))
+    return TRUE;
+  return !g_regex_match (log_signs, start, 0, NULL)
+         && (strchr (line, ';') != NULL
+             || g_regex_match_simple (LONE_FRAME, start, G_REGEX_RAW, 0));
+}
+
+/* Many logs and tables have lines that end in a number, so most must also look like stacks. A
+ * profile without calls is a list of distinct words with whole counts. */
 gboolean
 stk_is_collapsed (StkHead head)
 {
   g_auto (GStrv) lines = stk_head_lines (head);
-  guint n_lines = g_strv_length (lines), n_stacks = 0;
-  gboolean has_calls = FALSE;
-  double count;
+  g_autoptr (GRegex) log_signs = g_regex_new (LOG_SIGNS, G_REGEX_RAW, 0, NULL);
+  g_autoptr (GHashTable) words = g_hash_table_new (g_str_hash, g_str_equal);
+  gboolean states_unit = g_str_has_prefix (head.text, UNIT_COMMENT);
+  guint n_lines = g_strv_length (lines), n_stacks = 0, n_frameless = 0;
 
   for (guint i = 0; i < n_lines; i++)
-    if (find_count (lines[i], strlen (lines[i]), &count) != NULL)
-      {
-        n_stacks++;
-        has_calls |= strchr (lines[i], ';') != NULL || strstr (lines[i], ".py:") != NULL;
-      }
+    {
+      double count;
+      const char *figure = find_count (lines[i], strlen (lines[i]), &count);
 
-  /* Many logs and tables have some lines that end in a number. */
-  return has_calls ? 3 * n_stacks >= n_lines : n_stacks > 0 && n_stacks == n_lines;
+      if (figure == NULL)
+        continue;
+      if (states_unit || is_stack (lines[i], log_signs))
+        n_stacks++;
+      else if (figure == lines[i] + 1)
+        n_frameless++;
+      else if (strchr (figure, '.') == NULL && lines[i] + strcspn (lines[i], " \t") + 1 == figure
+               && !g_regex_match (log_signs, lines[i], 0, NULL))
+        g_hash_table_add (words, g_strdelimit (lines[i], " \t", '\0'));
+    }
+  if (n_stacks > 0)
+    return 3 * (n_stacks + g_hash_table_size (words)) >= n_lines;
+  return n_lines > 0 && g_hash_table_size (words) + n_frameless == n_lines;
 }
 
 /* Whether the line breaks off inside py-spy's `process 12:"command"`, at a newline of the command.

@@ -176,7 +176,7 @@ open_dataset (StkHdf5 *self, const char *group, const char *name, guint *count)
   space = H5Dget_space (dataset);
   size = H5Sget_simple_extent_npoints (space);
   if (size < 0
-      || (stk_reader_check_rows (self->reader, size) && size > 0
+      || (stk_reader_reserve (self->reader, MIN (size, G_MAXUINT32) * STK_COST_NUMBER) && size > 0
           && H5Dget_storage_size (dataset) == 0))
     fail (self, group, name);
   if (self->reader->error != NULL)

@@ -4,6 +4,7 @@
 
 #include "formats/input/frames.h"
 #include "formats/input/index-paths.h"
+#include "formats/limits.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -75,7 +76,7 @@ parse_samples (Parser *parser, GArray *samples)
   if (!stk_pull_array (parser->pull))
     return;
 
-  while (stk_pull_more (parser->pull) && stk_reader_check_rows (parser->reader, samples->len + 1))
+  while (stk_pull_more (parser->pull) && stk_reader_reserve (parser->reader, STK_COST_NUMBER))
     {
       guint32 node = stk_index_paths_read (parser->paths, parser->pull);
 

@@ -3,6 +3,7 @@
 #include "model/profile/package.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Maps a pair of ids to a third. */
 typedef struct
@@ -14,6 +15,7 @@ typedef struct
 struct StkProfileIndex
 {
   GStringChunk *strings;
+  GHashTable *known_strings;
   GHashTable *functions; /* StkFunction with interned strings -> id */
   PairMap frames;        /* function, line -> frame */
   PairMap stacks;        /* thread, node -> place in the thread's stacks */
@@ -87,6 +89,7 @@ stk_profile_new (StkUnit unit)
 
   self->index = g_new (struct StkProfileIndex, 1);
   self->index->strings = g_string_chunk_new (4096);
+  self->index->known_strings = g_hash_table_new (g_str_hash, g_str_equal);
   self->index->functions = g_hash_table_new_full (hash_function, functions_equal, g_free, NULL);
   pair_map_init (&self->index->frames);
   pair_map_init (&self->index->stacks);
@@ -105,6 +108,7 @@ clear_profile (gpointer data)
   g_array_unref (self->stated);
   g_array_unref (self->stated_lines);
   stk_trie_clear (&self->trie);
+  g_hash_table_unref (self->index->known_strings);
   g_string_chunk_free (self->index->strings);
   g_hash_table_unref (self->index->functions);
   pair_map_clear (&self->index->frames);
@@ -132,6 +136,8 @@ const char *
 stk_profile_intern (StkProfile *self, const char *text)
 {
   g_autofree char *repaired = NULL;
+  char *copy;
+  gsize length;
 
   g_return_val_if_fail (self != NULL, NULL);
 
@@ -139,7 +145,16 @@ stk_profile_intern (StkProfile *self, const char *text)
     return NULL;
   if (!g_utf8_validate (text, -1, NULL))
     text = repaired = g_utf8_make_valid (text, -1);
-  return g_string_chunk_insert_const (self->index->strings, text);
+  copy = g_hash_table_lookup (self->index->known_strings, text);
+  if (copy != NULL)
+    return copy;
+
+  length = strlen (text);
+  copy = g_string_chunk_insert_len (self->index->strings, text, length);
+  g_hash_table_add (self->index->known_strings, copy);
+  self->text_size += length;
+  self->longest_text = MAX (self->longest_text, length);
+  return copy;
 }
 
 static guint32
@@ -273,7 +288,10 @@ stk_profile_add_weight (StkProfile *self, guint32 thread, guint32 node, double w
   StkStack *stack;
 
   if (place == owner->stacks->len)
-    g_array_append_vals (owner->stacks, &(StkStack){ .node = node }, 1);
+    {
+      g_array_append_vals (owner->stacks, &(StkStack){ .node = node }, 1);
+      self->n_stacks++;
+    }
   weight = sane_weight (weight);
   stack = &g_array_index (owner->stacks, StkStack, place);
   stack->weight += weight;
@@ -306,7 +324,10 @@ stk_profile_place_span (StkProfile *self, guint32 thread, StkSpan span)
       last->weight += span.weight;
     }
   else
-    g_array_append_val (spans, span);
+    {
+      g_array_append_val (spans, span);
+      self->n_spans++;
+    }
 }
 
 void
@@ -363,5 +384,5 @@ stk_profile_is_dump (const StkProfile *profile)
 {
   g_return_val_if_fail (profile != NULL, FALSE);
 
-  return g_strcmp0 (profile->format, "py-spy-dump") == 0;
+  return profile->format != NULL && g_str_has_suffix (profile->format, "-dump");
 }

@@ -12,6 +12,9 @@ typedef enum
   STK_UNIT_SECONDS,
 } StkUnit;
 
+/* The format of dumps that are not all py-spy's. */
+#define STK_ANY_DUMP_FORMAT "stack-dump"
+
 /* What a reader of the figures has to be told. */
 typedef enum
 {
@@ -107,6 +110,10 @@ typedef struct
   GArray *threads;      /* StkThread */
   GArray *stated;       /* StkStatedCall; tables prefer these to the stacks */
   GArray *stated_lines; /* StkStatedLine; likewise */
+
+  /* For those who bound its memory. */
+  gsize n_stacks, n_spans;       /* of all threads */
+  gsize text_size, longest_text; /* of the distinct strings */
 
   /*< private >*/
   struct StkProfileIndex *index;

@@ -1,16 +1,32 @@
-/* `py-spy dump --json`: an array of threads. */
 #include "config.h"
+
+#include "formats/dumps/json.h"
 
 #include "formats/input/frames.h"
 #include "formats/input/json-pull.h"
-#include "formats/readers/dump.h"
+#include "formats/input/preamble.h"
+#include "formats/limits.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
+
+#define BLANKS " \t\r\n"
+
+/* The start of an array of objects among the first lines, or NULL. Lines of logs start with "[". */
+static const char *
+find_document (const char *text)
+{
+  const char *start = stk_preamble_find_end (text, "[");
+  char next = start != NULL ? start[1 + strspn (start + 1, BLANKS)] : '\0';
+
+  return next == '{' || next == ']' ? start : NULL;
+}
 
 gboolean
 stk_is_dump_json (StkHead head)
 {
-  return stk_head_json_opener (head) == '[' && stk_head_has_key (head, "frames")
+  return stk_head_json_opener (head) == '[' && find_document (head.text) != NULL
+         && stk_head_has_key (head, "frames")
          && (stk_head_has_key (head, "thread_id") || stk_head_has_key (head, "owns_gil"));
 }
 
@@ -18,8 +34,9 @@ stk_is_dump_json (StkHead head)
 static void
 replace_text (StkPull *pull, char **text)
 {
-  const char *value = stk_pull_string (pull);
+  g_autofree char *value = NULL;
 
+  stk_pull_copy (pull, &value);
   if (value != NULL)
     {
       g_free (*text);
@@ -50,7 +67,7 @@ read_local (StkPull *pull, StkDumpFrame *frame)
 }
 
 static void
-read_frame (StkPull *pull, StkDumpThread *thread)
+read_frame (StkReader *reader, StkPull *pull, StkDumpThread *thread)
 {
   StkDumpFrame *frame = stk_dump_add_frame (thread, "", "", NULL, 0, FALSE);
   gboolean has_module = FALSE;
@@ -71,7 +88,7 @@ read_frame (StkPull *pull, StkDumpThread *thread)
       else if (!g_str_equal (key, "locals"))
         stk_pull_skip (pull);
       else if (stk_pull_array (pull))
-        while (stk_pull_more (pull))
+        while (stk_pull_more (pull) && stk_reader_reserve (reader, STK_COST_DUMP_ITEM))
           read_local (pull, frame);
     }
   frame->native = has_module;
@@ -106,9 +123,10 @@ read_thread (StkReader *reader, StkPull *pull)
       else if (!g_str_equal (key, "frames"))
         stk_pull_skip (pull);
       else if (stk_pull_array (pull))
-        for (has_frames = TRUE;
-             stk_pull_more (pull) && stk_reader_check_depth (reader, thread->frames->len + 1);)
-          read_frame (pull, thread);
+        for (has_frames = TRUE; stk_pull_more (pull)
+                                && stk_reader_check_depth (reader, thread->frames->len + 1)
+                                && stk_reader_reserve (reader, STK_COST_DUMP_ITEM);)
+          read_frame (reader, pull, thread);
     }
 
   if (reader->error == NULL && !has_frames)
@@ -116,35 +134,42 @@ read_thread (StkReader *reader, StkPull *pull)
   return reader->error == NULL && has_frames ? g_steal_pointer (&dump) : NULL;
 }
 
-/* Moves the one thread of `single` to the end of `dump`. */
 static void
-move_thread (StkDump *dump, StkDump *single)
-{
-  StkDumpThread *from = &g_array_index (single->threads, StkDumpThread, 0);
-  StkDumpThread *to = stk_dump_add_thread (dump, -1, NULL);
-  StkDumpThread empty = *to;
-
-  *to = *from;
-  *from = empty;
-}
-
-void
-stk_read_dump_json (StkReader *reader, GPtrArray *dumps)
+read_document (StkReader *reader, StkDumpSeries *series)
 {
   g_autoptr (StkPull) pull = stk_pull_new (reader);
-  StkDump *last = NULL;
+  gint64 pid = G_MININT64;
 
   if (stk_pull_array (pull))
-    while (stk_pull_more (pull))
+    while (stk_pull_more (pull) && stk_reader_reserve (reader, STK_COST_THREAD))
       {
         g_autoptr (StkDump) single = read_thread (reader, pull);
 
         if (single == NULL)
           continue;
-        if (last != NULL && last->pid == single->pid)
-          move_thread (last, single);
-        else
-          g_ptr_array_add (dumps, last = g_steal_pointer (&single));
+        if (single->pid != pid)
+          stk_dump_series_begin (series, single->pid);
+        pid = single->pid;
+        stk_dump_series_take (series, single, NULL, STK_THREAD_IS_PLAIN | STK_THREAD_BELONGS_HERE);
       }
-  stk_pull_finish (pull);
+}
+
+gboolean
+stk_read_dump_json (StkReader *reader, StkDumpSeries *series)
+{
+  const gsize look_ahead = 4096;
+  gboolean found = FALSE;
+
+  while (reader->error == NULL)
+    {
+      const char *text = stk_head_peek (reader, look_ahead).text;
+      const char *start = find_document (text);
+
+      if (start == NULL)
+        break;
+      stk_feed_consume (reader->feed, start - text);
+      read_document (reader, series);
+      found = TRUE;
+    }
+  return found;
 }

@@ -1,0 +1,222 @@
+#include "config.h"
+
+#include "formats/dumps/job.h"
+
+#include "formats/dumps/prefix.h"
+
+#include <glib/gi18n.h>
+
+typedef struct
+{
+  StkFoundDump *latest;
+  StkFoundDump *earlier; /* NULL if it was dumped once */
+} Process;
+
+static GHashTable *
+new_text_table (void)
+{
+  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* Takes `key` over. */
+static void
+count (GHashTable *counts, char *key)
+{
+  guint before = GPOINTER_TO_UINT (g_hash_table_lookup (counts, key));
+
+  g_hash_table_insert (counts, key, GUINT_TO_POINTER (before + 1));
+}
+
+static char *
+dup_identity (const StkFoundDump *found)
+{
+  if (found->dump->pid < 0)
+    return g_strdup_printf ("thread %s %s", found->first_id ? found->first_id : "", found->writer);
+  return g_strdup_printf ("%d %s", found->dump->pid, found->writer);
+}
+
+static gboolean
+have_same_stacks (const StkDump *a, const StkDump *b, StkProfile *stacks)
+{
+  for (guint i = 0; i < a->threads->len && a->threads->len == b->threads->len; i++)
+    {
+      const StkDumpThread *x = &g_array_index (a->threads, StkDumpThread, i);
+      const StkDumpThread *y = &g_array_index (b->threads, StkDumpThread, i);
+
+      if (x->tid != y->tid
+          || stk_dump_thread_add_to_profile (x, stacks)
+                 != stk_dump_thread_add_to_profile (y, stacks))
+        return FALSE;
+    }
+  return a->threads->len == b->threads->len;
+}
+
+/* A pid that comes again is a later dump of that process, or the same pid in another container.
+ * It is the former if prefixes tell the containers apart, or if several processes repeat their
+ * stacks exactly. When in doubt they stay apart, so that no odd one is hidden. */
+static gboolean
+are_repeats_later_dumps (const GArray *found)
+{
+  g_autoptr (GHashTable) first = new_text_table ();
+  g_autoptr (GHashTable) writers = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (StkProfile) stacks = stk_profile_new (STK_UNIT_SAMPLES);
+  gboolean all_same = TRUE;
+
+  for (guint i = 0; i < found->len; i++)
+    {
+      const StkFoundDump *one = &g_array_index (found, StkFoundDump, i);
+      g_autofree char *identity = dup_identity (one);
+      const StkDump *before = g_hash_table_lookup (first, identity);
+
+      if (one->dump->pid < 0)
+        continue;
+      g_hash_table_add (writers, one->writer);
+      if (before == NULL)
+        g_hash_table_insert (first, g_steal_pointer (&identity), one->dump);
+      else
+        all_same = all_same && have_same_stacks (before, one->dump, stacks);
+    }
+  return g_hash_table_size (writers) > 1 || (all_same && g_hash_table_size (first) > 1);
+}
+
+/* Forked processes share their threads' ids, so a dump without a pid needs more to be a repeat. */
+static gboolean
+repeats_without_pid (const StkFoundDump *found, const StkFoundDump *before, StkProfile *stacks)
+{
+  return stk_prefix_find_rank (found->writer) >= 0
+         && have_same_stacks (found->dump, before->dump, stacks);
+}
+
+static GArray *
+find_processes (GArray *found)
+{
+  g_autoptr (GHashTable) places = new_text_table ();
+  GArray *processes = g_array_new (FALSE, FALSE, sizeof (Process));
+  g_autoptr (StkProfile) stacks = stk_profile_new (STK_UNIT_SAMPLES);
+  gboolean joins = are_repeats_later_dumps (found);
+
+  for (guint i = 0; i < found->len; i++)
+    {
+      StkFoundDump *one = &g_array_index (found, StkFoundDump, i);
+      g_autofree char *identity = dup_identity (one);
+      gpointer place;
+
+      if (g_hash_table_lookup_extended (places, identity, NULL, &place))
+        {
+          Process *process = &g_array_index (processes, Process, GPOINTER_TO_UINT (place));
+
+          if (one->dump->pid >= 0 ? joins : repeats_without_pid (one, process->latest, stacks))
+            {
+              *process = (Process){ one, process->latest };
+              continue;
+            }
+        }
+      g_hash_table_insert (places, g_steal_pointer (&identity), GUINT_TO_POINTER (processes->len));
+      g_array_append_vals (processes, &(Process){ one }, 1);
+    }
+  return processes;
+}
+
+static const char *
+get_writer (const GArray *processes, guint index)
+{
+  return g_array_index (processes, Process, index).latest->writer;
+}
+
+/* One task of srun may dump all processes of its node. Its number is then no rank. */
+static gboolean
+has_ranks (const GArray *processes)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < processes->len; i++)
+    {
+      int rank = stk_prefix_find_rank (get_writer (processes, i));
+
+      if (rank < 0 || !g_hash_table_add (seen, GINT_TO_POINTER (rank)))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* The words of a prefix that not all processes have, or NULL. */
+static char *
+dup_host (GStrv words, GHashTable *counts, guint n_processes)
+{
+  g_autoptr (GString) host = g_string_new (NULL);
+
+  for (guint i = 0; words[i] != NULL; i++)
+    if (GPOINTER_TO_UINT (g_hash_table_lookup (counts, words[i])) < n_processes)
+      g_string_append_printf (host, "%s%s", host->len > 0 ? " " : "", words[i]);
+  if (host->len > 0 && g_ascii_string_to_unsigned (host->str, 10, 0, G_MAXINT, NULL, NULL))
+    g_string_prepend (host, "task ");
+  return host->len > 0 ? g_strdup (host->str) : NULL;
+}
+
+static void
+add_threads (StkProfile *profile, guint32 process, const StkDump *dump)
+{
+  for (guint i = 0; i < dump->threads->len; i++)
+    {
+      const StkDumpThread *thread = &g_array_index (dump->threads, StkDumpThread, i);
+      guint32 id = stk_profile_add_thread (profile, process, thread->tid,
+                                           thread->name != NULL ? thread->name : "");
+
+      stk_profile_add_weight (profile, id, stk_dump_thread_add_to_profile (thread, profile), 1, 0);
+    }
+}
+
+static void
+add_processes (StkReader *reader, const GArray *processes)
+{
+  g_autoptr (GPtrArray) words = g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev);
+  g_autoptr (GHashTable) counts = new_text_table ();
+  gboolean ranked = has_ranks (processes);
+
+  for (guint i = 0; i < processes->len; i++)
+    {
+      GStrv own = stk_prefix_split_names (get_writer (processes, i), !ranked);
+
+      for (guint j = 0; own[j] != NULL; j++)
+        count (counts, g_strdup (own[j]));
+      g_ptr_array_add (words, own);
+    }
+
+  for (guint i = 0; i < processes->len && stk_reader_check_memory (reader); i++)
+    {
+      Process process = g_array_index (processes, Process, i);
+      g_autofree char *host = dup_host (words->pdata[i], counts, processes->len);
+      StkProcessDumps dumps = { g_steal_pointer (&process.latest->dump),
+                                process.earlier ? g_steal_pointer (&process.earlier->dump) : NULL };
+      int pid = dumps.latest->pid;
+
+      stk_profile_add_process (reader->profile, pid >= 0 ? host : NULL, pid,
+                               ranked ? stk_prefix_find_rank (process.latest->writer) : -1,
+                               pid >= 0 ? NULL : host);
+      add_threads (reader->profile, i, dumps.latest);
+      g_array_append_val (reader->dumps, dumps);
+    }
+}
+
+void
+stk_dumps_make_job (StkReader *reader, GArray *found)
+{
+  g_autoptr (GArray) processes = NULL;
+  gboolean all_plain = TRUE;
+
+  for (guint i = 0; i < found->len; i++)
+    {
+      StkFoundDump *one = &g_array_index (found, StkFoundDump, i);
+
+      if (one->dump->pid < 0)
+        one->dump->pid = stk_prefix_find_pid (one->writer);
+      all_plain &= one->is_plain;
+    }
+
+  processes = find_processes (found);
+  if (processes->len < found->len)
+    stk_reader_warn (reader, _ ("Some processes were dumped more than once. The last dump of each "
+                                "is shown."));
+  add_processes (reader, processes);
+  reader->profile->format = all_plain ? "py-spy-dump" : STK_ANY_DUMP_FORMAT;
+}

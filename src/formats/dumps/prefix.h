@@ -1,0 +1,15 @@
+/* What Compose, srun, pdsh, Ray, a logger or a mail program put in front of a line. */
+#pragma once
+
+#include <glib.h>
+
+/* Without what changes from line to line, such as the time, and without blanks at the ends. All
+ * lines of one writer give the same text. */
+char *stk_prefix_dup_writer (const char *prefix);
+
+/* Each takes the result of that, and gives -1 if it says nothing of the kind. */
+int stk_prefix_find_rank (const char *writer);
+int stk_prefix_find_pid (const char *writer);
+
+/* The words that may name a host or a container: "node3" for "> node3:". */
+GStrv stk_prefix_split_names (const char *writer, gboolean with_rank);

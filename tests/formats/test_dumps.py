@@ -1,0 +1,188 @@
+"""Stack dumps in logs, tickets and terminal sessions."""
+
+import gzip
+import json
+import random
+import signal
+import subprocess
+
+import pytest
+from support import logs
+from support.figures import analyze
+from support.logs import dump, innermost, job, read, stacks, text
+from support.programs import PY_SPY, PYTHON, SOURCE, cli, cli_json, wait_until
+
+ONE = dump(500, logs.LOADING)
+ONE_STACK = [(["<module> (train.py:40)", *reversed(logs.LOADING)], 1)]
+
+
+def hang(report):
+    (finding,) = (finding for finding in report["findings"] if finding["kind"] == "hang")
+    assert finding["function"] == "parse"
+    return finding
+
+
+def faulthandler_dump(spawn, path):
+    with open(path, "w") as errors:
+        child = logs.start_stuck(spawn, stderr=errors)
+    child.send_signal(signal.SIGUSR1)
+    wait_until(lambda: "<module>\n" in path.read_text(), "the dump")
+    return child.pid, path.read_text()
+
+
+def test_real_dumps_in_any_disguise(folder, spawn):
+    pids, by_faulthandler = zip(*(faulthandler_dump(spawn, folder / n) for n in "abc"), strict=True)
+    kinds = [by_faulthandler]
+    for options in [], ["--locals"], ["--native"], ["--json"]:
+        commands = [[PY_SPY, "dump", "--pid", str(pid), *options] for pid in pids]
+        kinds.append([subprocess.check_output(command, text=True) for command in commands])
+
+    for number, dumps in enumerate(kinds):
+        clean = read(folder, "".join(dumps))
+        assert (len(clean["processes"]), clean["total"]) == (3, 6)
+        python_only = analyze(folder / "log", "--python-only")["functions"]
+        assert {row["name"]: row["self"] for row in python_only[:2]} == {"größe": 3, "tick": 3}
+        for seed in range(100 * number, 100 * number + 12):
+            log = logs.disguise(random.Random(seed), [one.splitlines() for one in dumps])
+            assert stacks(read(folder, log)) == stacks(clean), (seed, log[-6000:])
+
+
+@pytest.mark.parametrize("seed", range(len(logs.NOISE) + 4))
+def test_a_log_without_a_dump_is_refused(folder, seed):
+    rng = random.Random(seed)
+    forms = logs.NOISE[seed : seed + 1] or logs.NOISE
+    lines = [logs.noise(rng, forms) for _ in range(300)]
+    (folder / "log").write_text(text(lines, logs.EXCEPTION if seed % 2 else []))
+    said = cli("analyze", folder / "log", expect=1).stderr
+    assert "not a profile" in said and "py-spy, faulthandler" in said
+
+
+@pytest.mark.parametrize(
+    ("prefix", "named"),
+    [
+        ("compose", "Process 502 on worker-2"),
+        ("pdsh", "Process 502 on gpu02"),
+        ("ray", "Process 502 on 10.0.0.2"),
+        ("srun", "Rank 2"),
+        ("mpirun", "Rank 2"),
+    ],
+)
+def test_a_prefix_names_the_odd_process(folder, prefix, named):
+    lines = logs.interleave(random.Random(1), job())
+    log = text([logs.PREFIXES[prefix](who, 0) + line for who, line in lines])
+    finding = hang(read(folder, log))
+    assert finding["pids"] == [502]
+    assert f"{named} has not arrived" in finding["summary"]
+
+
+def test_a_task_that_dumps_several_processes_is_no_rank(folder):
+    blocks = [[f"{i // 2}: {line}" for line in block] for i, block in enumerate(job())]
+    assert "Process 502 on task 1" in hang(read(folder, text(*blocks)))["summary"]
+
+
+def in_docker_records(blocks):
+    return [[json.dumps({"log": f"{line}\n", "stream": "stderr"}) for line in b] for b in blocks]
+
+
+JOBS = {
+    "one after another": job(),
+    "without headings": job(heading=False),
+    "without indentation": [[line.strip() for line in block] for block in job()],
+    "logged": [
+        [f"[10:00:00 TP{i}] ERROR {b[0]}", *b[1:], "[10:00:01] up"] for i, b in enumerate(job())
+    ],
+    "titled": [[line.replace("python train.py", "ray::Actor") for line in b] for b in job()],
+    "far apart": [[*block, *["tokens 5"] * 20000] for block in job()],
+    "docker records": in_docker_records(job()),
+    "one record each": [[json.dumps({"pid": 1, "event": text(block)})] for block in job()],
+    "json": [logs.as_json_lines(block) for block in job()],
+    "json with headings": [["== next ==", *logs.as_json_lines(block)] for block in job()],
+    "json on one line": [["".join(json.dumps(logs.as_json(block)) for block in job())]],
+    "json in a log": [[f"[10:00] {json.dumps(logs.as_json(block))}"] for block in job()],
+    "json and text": [*map(logs.as_json_lines, job()[:2]), *job()[2:]],
+    "dumped twice": job() * 2,
+}
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_several_dumps_are_a_job(folder, name):
+    report = read(folder, text(*JOBS[name]))
+    assert [process["pid"] for process in report["processes"]] == [500, 501, 502, 503]
+    assert innermost(report) == ["all_reduce"] * 3 + ["parse"]
+    assert hang(report)["pids"] == [502]
+
+
+@pytest.mark.parametrize("spell", [list, logs.as_json_lines])
+def test_every_container_has_pid_1(folder, spell):
+    blocks = [spell(block) for block in job([1] * 4)]
+    summary = hang(cli_json("analyze", "-", input=text(*blocks)))["summary"]
+    assert "Process 1 on stdin#3 has not arrived" in summary and "3 processes wait" in summary
+
+    for name, block in zip("abcd", blocks, strict=True):
+        (folder / f"{name}.txt").write_text(text(block))
+    assert "Process 1 on c.txt has not arrived" in hang(analyze(folder))["summary"]
+
+
+def test_equal_pids_on_two_hosts_hide_nothing(folder):
+    report = read(folder, text(*job([1, 2, 1, 2])))
+    assert innermost(report) == ["all_reduce"] * 3 + ["parse"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["It froze:", "```", *ONE, "```", "    older (train.py:3)"],
+        [*ONE, "", "Last week it was here:", "", "    older (train.py:3)"],
+        [*ONE, "older (train.py:3)", "Fine since Monday (same data)", "    ..."],
+        [f"Look: ```{ONE[3]}", *ONE[4:-1], f"{ONE[-1]}```"],
+        [" 10%|#  |\r 20%|## |\r" + ONE[0], *ONE[1:]],
+        [line.replace('"MainThread"', "“MainThread”").replace("<", "&lt;") for line in ONE],
+        [f"\ufffd[32m{line}^[[0m" for line in ONE],
+        [*ONE[:5], "        Arguments::", "            shape: (8, 512)", *ONE[5:]],
+        [f"{n}{'-' if n > 7 else ':'}{line}" for n, line in enumerate(ONE[3:], 7)],
+    ],
+)
+def test_text_around_a_dump(folder, lines):
+    found = stacks(read(folder, "\n".join(lines)))
+    assert found == {"stacks": ONE_STACK, "processes": [(500, [(500, "MainThread")])]}
+
+
+OTHERS = {
+    name: (SOURCE / f"tests/formats/inputs/dump/{name}.txt").read_text()
+    for name in ("faulthandler", "pystack", "gdb", "signal-handler")
+}
+
+
+@pytest.mark.parametrize("dumper", OTHERS)
+def test_other_dumpers_however_they_are_saved(folder, dumper):
+    clean = OTHERS[dumper]
+    for data in (
+        clean,
+        gzip.compress(clean.encode()),
+        clean.replace("\n", "\r\n").encode("utf-16"),
+        "\ufeff" + clean.replace("\n", "\r"),
+        "Slow job, Tuesday\n\n" + clean.replace("\n", " \n\n").rstrip(),
+        clean + text(logs.EXCEPTION),
+    ):
+        report = read(folder, data)
+        assert [frames for frames, _ in stacks(report)["stacks"]] == [
+            ["<module> (train.py:40)", "größe (rows.py:7)"],
+            ["tick (beat.py:4)"],
+        ]
+        assert len(report["processes"]) == 1
+    assert len(read(folder, clean * 3)["processes"]) == 3
+
+
+def test_a_dumper_that_gives_no_state_is_not_said_to_wait(folder):
+    (folder / "log").write_text(OTHERS["faulthandler"])
+    assert "thread ticker: state unknown" in cli("analyze", folder / "log").stdout
+
+
+def test_pytest_timeout(folder):
+    command = [PYTHON, "-B", "-m", "pytest", "--noconftest", "-p", "no:cacheprovider", logs.STUCK]
+    command += ["--timeout", "1", "--timeout-method", "thread"]
+    report = read(
+        folder, subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
+    )
+    assert innermost(report) == ["größe", "tick"]
+    assert {t["name"] for t in report["processes"][0]["threads"]} == {"MainThread", "ticker"}
