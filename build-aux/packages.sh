@@ -13,12 +13,13 @@ test_packages='util-linux mount passwd iproute2 procps locales python3-pytest py
   xvfb xauth openbox xdotool xclip imagemagick at-spi2-core python3-gi gir1.2-atspi-2.0
   python3-torch python3-venv gunicorn python3-rq python3-distributed redis-server
   linux-perf python3-yappi python3-h5py python3-pytest-timeout libdevel-nytprof-perl time
+  python3-gevent python3-setproctitle uwsgi-core uwsgi-plugin-python3
   appstream man-db zsh fish'
 
 release_packages='flatpak-xdg-utils ostree python3-mpi4py openmpi-bin
   slurmctld slurmd slurm-client munge clang libclang-rt-dev chromium
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user qemu-system-x86 fonts-noto-cjk
-  gir1.2-gtk-4.0 gdb python3-dbg'
+  gir1.2-gtk-4.0 gdb python3-dbg python3-pandas'
 
 flatpak_packages='flatpak flatpak-builder elfutils unzip ca-certificates'
 

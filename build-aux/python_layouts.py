@@ -171,9 +171,12 @@ for form, number in getattr(dis, "_all_opmap", dis.opmap).items():
     try:
         arguments = range(4) if has_argument else [None] * 4
         effects = [dis.stack_effect(base, each, jump=False) for each in arguments]
+        taken = dis.stack_effect(base, arguments[0], jump=True)
     except ValueError:
         continue
-    opcodes[number] = name, caches[base] if type(caches) is list else caches.get(name, 0), effects
+    size = caches[base] if type(caches) is list else caches.get(name, 0)
+    jump = "AHEAD" if base in dis.hasjrel else "TO" if base in dis.hasjabs else None
+    opcodes[number] = name, size, effects, jump, taken
 print(json.dumps({"minor": sys.version_info[1], "include": sysconfig.get_path("include"),
     "threaded": bool(sysconfig.get_config_var("Py_GIL_DISABLED")), "opcodes": opcodes}))
 """
@@ -188,12 +191,16 @@ def role_of(name: str, minor: int) -> str:
         "CALL": "CALL_PREPARED" if minor == 11 else "CALL_METHOD",
         "PRECALL": "CALL_PLAIN",
         "EXTENDED_ARG": "EXTENDED",
-        "PUSH_NULL NOP": "FILLER",
+        "PUSH_NULL NOP NOT_TAKEN": "FILLER",
+        "POP_TOP": "DROP",
         "LOAD_NAME LOAD_METHOD": "NAME",
         "LOAD_GLOBAL": "NAME" if minor < 11 else "NAME_BY_2",
         "LOAD_ATTR": "NAME" if minor < 12 else "NAME_BY_2",
         "LOAD_SUPER_ATTR": "NAME_BY_4",
         "LOAD_FAST LOAD_FAST_CHECK LOAD_FAST_BORROW": "LOCAL",
+        "STORE_FAST_LOAD_FAST LOAD_FAST_LOAD_FAST": "SECOND_LOCAL",
+        "LOAD_FAST_BORROW_LOAD_FAST_BORROW": "SECOND_LOCAL",
+        "FORMAT_VALUE": "FORMAT",
         "LOAD_DEREF": "LOCAL" if minor >= 11 else "OTHER",
         "SETUP_WITH BEFORE_WITH": "ENTER",
         "LOAD_SPECIAL": "SPECIAL",
@@ -202,12 +209,19 @@ def role_of(name: str, minor: int) -> str:
     return next((role for names, role in roles.items() if name in names.split()), "OTHER")
 
 
+def flow_of(name: str, jump: str | None) -> str:
+    if re.match("JUMP_(FORWARD|BACKWARD|ABSOLUTE)|RETURN_(VALUE|CONST)|RAISE_|RERAISE", name):
+        return "ENDS"
+    return f"BRANCHES_{jump}" if jump and "BACKWARD" not in name else "ON"
+
+
 def format_opcode(number: str, entry: list[Any], minor: int) -> str:
     """Its effect on the stack is given as in src/probe/layout.h, where that fits."""
-    name, caches, effects = entry
+    name, caches, effects, jump, taken = entry
     base, step, odd = effects[0], effects[2] - effects[0], effects[1] - effects[0]
     role = role_of(name, minor) if effects[3] == base + step + odd else "IRREGULAR"
-    return f"[{number}]={{OP_{role},{caches},{base},{step},{odd}}},"
+    flow = "" if flow_of(name, jump) == "ON" else f",FLOW_{flow_of(name, jump)},{taken}"
+    return f"[{number}]={{OP_{role},{caches},{base},{step},{odd}{flow}}},"
 
 
 def evaluate(expressions: dict[str, str], include: str, compiler: str) -> dict[str, int]:

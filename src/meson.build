@@ -40,13 +40,14 @@ foreach name, sources : {'stakeout-agent': agent_sources, 'stakeout-run': run_so
 endforeach
 
 # The job pays for each of the probe's ticks, so every build optimises it.
-programs += executable('stakeout-probe', probe_sources,
+probe = executable('stakeout-probe', probe_sources,
   c_args: ['-fno-sanitize=all'],
   link_args: static_agent ? ['-static', '-fno-sanitize=all'] : ['-fno-sanitize=all'],
   override_options: ['optimization=2'],
   install: true,
   install_dir: get_option('libexecdir'),
 )
+programs += probe
 
 programs += executable('stakeout-cli', cli_sources, dependencies: core_dep, install: true)
 

@@ -68,7 +68,8 @@ link_receive_answer (StkWaitAnswer *answer)
 static bool
 is_readable_by (int fd, int64_t deadline)
 {
-  int64_t left = MAX (deadline - now_ns (), 0);
+  int64_t now = now_ns ();
+  int64_t left = MAX (deadline - now, 0);
   struct timespec timeout = { left / NANOSECONDS, left % NANOSECONDS };
 
   return ppoll (&(struct pollfd){ fd, POLLIN }, 1, &timeout, NULL) > 0;

@@ -249,6 +249,9 @@ follow_frame_objects (Address address, Stack *stack)
   for (; address != 0 && stack->depth < STK_TRACE_MAX_DEPTH && frame_read (address, &frame);
        address = field (address, FRAME_PREVIOUS))
     {
+      /* A frame that is used again while it is read can close a circle. */
+      if (stack->depth > before && stack->frames[(before + stack->depth) / 2].address == address)
+        break;
       push (stack, &frame);
       root = address;
     }

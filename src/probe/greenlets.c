@@ -14,8 +14,9 @@
 #define N_TYPES 1024
 #define CLOCK_EVERY 1024
 /* Enough for greenlet's own members; beyond them lies another allocation. */
-#define MAX_WORDS 20
-/* greenlet 2 keeps them behind a pointer, after the weak references and the dictionary. */
+#define MAX_WORDS 18
+/* From version 2 on, greenlet keeps them behind a pointer, after the weak references and the
+ * dictionary. */
 #define PRIVATE_PART 2
 
 static Stack stack;
@@ -52,7 +53,7 @@ static void
 add_greenlet (Address greenlet)
 {
   Address private_part = object_member (greenlet, PRIVATE_PART);
-  Address frame = peek (private_part + 8) == greenlet ? find_frame_object (private_part) : 0;
+  Address frame = find_frame_object (private_part);
   Address name = object_get_attribute (greenlet, "name");
   char text[MAX_NAME] = "";
 

@@ -102,7 +102,8 @@ typedef enum
   OP_IRREGULAR, /* its effect on the stack is not known */
   OP_OTHER,
   OP_EXTENDED,
-  OP_FILLER,        /* may stand between a callee and its arguments */
+  OP_FILLER, /* may stand between a callee and its arguments */
+  OP_DROP,
   OP_CALL_PLAIN,    /* uses up the arguments and one slot for the callee */
   OP_CALL_METHOD,   /* and one for `self` */
   OP_CALL_PREPARED, /* follows an OP_CALL_PLAIN, which has counted the arguments */
@@ -110,10 +111,20 @@ typedef enum
   OP_NAME_BY_2, /* its argument is twice the name's index, plus flags */
   OP_NAME_BY_4,
   OP_LOCAL,
+  OP_SECOND_LOCAL, /* in the low half of its argument */
+  OP_FORMAT,       /* uses up one more value if its argument has a flag */
   OP_ENTER,
   OP_SPECIAL,
   OP_NEXT,
 } OpcodeRole;
+
+typedef enum
+{
+  FLOW_ON,
+  FLOW_ENDS,           /* the next instruction is reached only by a jump */
+  FLOW_BRANCHES_AHEAD, /* it may jump, by its argument */
+  FLOW_BRANCHES_TO,
+} OpcodeFlow;
 
 /* It adds base + step * (argument / 2) + odd * (argument % 2) values to the stack. */
 typedef struct
@@ -123,6 +134,8 @@ typedef struct
   int8_t base;
   int8_t step;
   int8_t odd;
+  uint8_t flow;
+  int8_t taken; /* what it adds instead, when it branches */
 } Opcode;
 
 typedef struct

@@ -41,15 +41,15 @@ as_lock (Address value)
 static uint32_t
 count_block_values (const Frame *frame)
 {
+  uint32_t count = 0;
   int32_t n_blocks;
 
   if (python.minor >= 11)
-    return code_find_handler_depth (frame->code, frame->unit);
-  n_blocks = field_int (frame->address, FRAME_N_BLOCKS);
-  return n_blocks > 0 ? (uint32_t) field_int (
-             frame->address + (n_blocks - (uint64_t) 1) * python.at[FRAME_BLOCK_SIZE],
-             FRAME_BLOCK_LEVEL)
-                      : 0;
+    count = code_find_handler_depth (frame->code, frame->unit);
+  else if ((n_blocks = field_int (frame->address, FRAME_N_BLOCKS)) > 0)
+    count = field_int (frame->address + (n_blocks - (uint64_t) 1) * python.at[FRAME_BLOCK_SIZE],
+                       FRAME_BLOCK_LEVEL);
+  return MIN (count, MAX_VALUES);
 }
 
 static Address
@@ -65,7 +65,7 @@ list_holds (void)
     {
       thread_read_stack (threads.items[i], &stack);
       for (size_t j = 0; j < stack.depth; j++)
-        for (uint32_t k = MIN (count_block_values (&stack.frames[j]), MAX_VALUES); k-- > 0;)
+        for (uint32_t k = count_block_values (&stack.frames[j]); k-- > 0;)
           {
             Address lock = as_lock (get_value (&stack.frames[j], k));
 

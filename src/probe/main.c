@@ -2,6 +2,7 @@
 
 #include "probe/agent-link.h"
 #include "probe/confine.h"
+#include "probe/cores.h"
 #include "probe/counters.h"
 #include "probe/environment.h"
 #include "probe/greenlets.h"
@@ -24,7 +25,8 @@
 #define MILLISECONDS (NANOSECONDS / 1000)
 /* Counters are written, and the chunk is sent. */
 #define ROUND (500 * MILLISECONDS)
-#define ROUNDS_PER_REVIEW 4
+/* All thread states are read again, more rarely where there are many. */
+#define ROUNDS_PER_REVIEW (4 + threads.count / 50)
 #define LOCKS_INTERVAL (100 * MILLISECONDS)
 #define QUERIES_PER_ROUND 16
 /* A sample stands for the ticks that the probe missed after it, up to this long. */
@@ -92,6 +94,7 @@ take_snapshot (void)
 {
   Id closed;
 
+  cores_begin_tick ();
   look (true, true);
   locks_find_holders ();
   waits_finish (now_ns () + SNAPSHOT_PATIENCE);
@@ -162,6 +165,7 @@ sample_until_stopped (void)
       bool review = round_is_over && ++n_rounds % ROUNDS_PER_REVIEW == 0;
       bool afresh = round_is_over && is_segment_over (now);
 
+      cores_begin_tick ();
       write_samples (sampled, tick);
       sampled = tick;
       if (afresh)
@@ -228,6 +232,7 @@ main (int argc, char **argv)
   memory_open (files[STK_FILE_MEMORY]);
   symbols_open (files[STK_FILE_MAPS]);
   counters_open (files);
+  cores_open ();
   threads.pid = start.pid;
   srand48 (now_ns ());
   ask_for_prompt_wakeups ();
@@ -243,6 +248,7 @@ main (int argc, char **argv)
   take_snapshot ();
   if (start.rate > 0)
     {
+      sample_presume_dormant ();
       sample_until_stopped ();
       take_snapshot ();
     }

@@ -1,8 +1,8 @@
-probe_sources = files(
-  'agent-link.c',
+# These read the target, and are fuzzed.
+walker_sources = files(
   'calls.c',
   'code.c',
-  'confine.c',
+  'cores.c',
   'counters.c',
   'environment.c',
   'frames.c',
@@ -10,7 +10,6 @@ probe_sources = files(
   'layout.c',
   'lines.c',
   'locks.c',
-  'main.c',
   'memory.c',
   'objects.c',
   'qualname.c',
@@ -25,3 +24,4 @@ probe_sources = files(
   'waits.c',
   'writer.c',
 )
+probe_sources = walker_sources + files('agent-link.c', 'confine.c', 'main.c')

@@ -14,8 +14,9 @@ static bool
 type_is_named (Address type, const char *name)
 {
   char found[48];
+  size_t size = MIN (strlen (name) + 1, sizeof found);
 
-  return strcmp (peek_text (field (type, TYPE_NAME), found, sizeof found), name) == 0;
+  return memory_read (field (type, TYPE_NAME), found, size) && memcmp (found, name, size) == 0;
 }
 
 bool
@@ -165,6 +166,22 @@ Address
 dict_get (Address dict, const char *key)
 {
   return dict != 0 ? look_up (field (dict, DICT_KEYS), field (dict, DICT_VALUES), key) : 0;
+}
+
+Address
+dict_get_by_number (Address dict, uint64_t key)
+{
+  Entries entries = find_entries (field (dict, DICT_KEYS));
+
+  /* An integer of this size is its own hash, which precedes the key. */
+  for (uint64_t i = 0; i < MIN (entries.count, MAX_DICT_ENTRIES); i++)
+    {
+      Address entry = entries.first_key + i * entries.size;
+
+      if (peek (entry - 8) == key && peek (entry + 8) != 0)
+        return peek (entry + 8);
+    }
+  return 0;
 }
 
 /* An instance has no dictionary until one is needed, only values for its class's keys. */

@@ -43,3 +43,4 @@ uint8_t *bytes_read (Address bytes, size_t most, size_t *size);
 uint64_t int_read (Address number);
 Address tuple_get (Address tuple, uint64_t index);
 Address dict_get (Address dict, const char *key);
+Address dict_get_by_number (Address dict, uint64_t key);

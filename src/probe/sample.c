@@ -2,6 +2,7 @@
 
 #include "probe/agent-link.h"
 #include "probe/calls.h"
+#include "probe/cores.h"
 #include "probe/environment.h"
 #include "probe/objects.h"
 #include "probe/util.h"
@@ -13,8 +14,11 @@
 /* A woken thread's clocks stand still until it gets a core. So for this many ticks after it last
  * ran, its system call is read as well. */
 #define WARM_TICKS 20
-/* Each costs a system call. */
-#define IDLE_CHECKS_PER_TICK 64
+/* A look at an idle thread costs a system call, so where there are many they take turns. Those that
+ * have run lately will soon run again, and get more turns than the dormant. */
+#define RESTING_CHECKS_PER_TICK 64
+#define DORMANT_CHECKS_PER_TICK 20
+#define DORMANT_TICKS 3000
 /* A name is often set just after the thread has started. */
 #define NAME_TICKS 64
 
@@ -48,40 +52,44 @@ read_syscall (const Thread *thread)
   return call;
 }
 
-/* The threading module starts each thread in a method of its Thread object. */
+/* The threading module also lists threads that it did not start, such as a server's own. */
+static Address
+find_listed_thread (const Thread *thread)
+{
+  static Address interpreter, listed;
+  const Interpreter *own = runtime_get_interpreter (thread->states[0].interpreter);
+
+  if (own == NULL)
+    return 0;
+  if (own->address != interpreter || listed == 0)
+    listed = runtime_find_global (own, "threading", "_active");
+  interpreter = own->address;
+  return dict_get_by_number (listed, thread->states[0].pthread);
+}
+
+/* That module starts each of its threads in a method of the Thread object. */
 static void
-read_name (Thread *thread)
+read_name (Thread *thread, bool force)
 {
   const Frame *root = stack.depth > 0 ? &stack.frames[stack.depth - 1] : NULL;
-  char name[MAX_NAME] = "MainThread";
+  bool is_main = thread->tid == threads.pid;
+  char name[MAX_NAME];
   Address object;
 
-  if (thread->tid != threads.pid)
-    {
-      if (root == NULL || strcmp (root->code->name, "_bootstrap") != 0)
-        return;
-      object = frame_get_local (root, 0);
-      string_read (object_get_attribute (object, "_name"), name);
-      thread->daemon = int_read (object_get_attribute (object, "_daemonic")) != 0;
-    }
+  if (!is_main && root != NULL && strcmp (root->code->name, "_bootstrap") == 0)
+    object = frame_get_local (root, 0);
+  else if (force || (thread->name == NULL && (is_main || root != NULL)))
+    object = find_listed_thread (thread);
+  else
+    return;
+  if (string_read (object_get_attribute (object, "_name"), name)[0] == '\0' && is_main)
+    strcpy (name, "MainThread");
+  thread->daemon = !is_main && int_read (object_get_attribute (object, "_daemonic")) != 0;
   if (thread->name != NULL && strcmp (thread->name, name) == 0)
     return;
   free (thread->name);
   thread->name = strcpy (allocate (strlen (name)), name);
   thread->id = 0;
-}
-
-/* The kernel cannot say whether a runnable thread has a core at this moment; the probe may have
- * just taken it. So its samples are shared out by the time that it recently spent either way. */
-static bool
-count_as_queued (Thread *thread)
-{
-  if (thread->recent_queued > 0)
-    thread->queued_samples += thread->recent_queued / (thread->recent_queued + thread->recent_cpu);
-  if (thread->queued_samples < 1)
-    return false;
-  thread->queued_samples--;
-  return true;
 }
 
 /* The interpreter whose GIL it holds, as of now. A free-threaded one has no holder. */
@@ -109,7 +117,7 @@ find_state (Thread *thread, const Interpreter *interpreter)
   char letter;
 
   if (!thread->syscall.blocked)
-    return count_as_queued (thread) ? STK_STATE_QUEUED
+    return cores_is_queued (thread) ? STK_STATE_QUEUED
            : collecting             ? STK_STATE_GC
                                     : STK_STATE_RUNNING;
   if (thread->blocking.futex != 0 && runtime_is_gil (thread->blocking.futex))
@@ -184,6 +192,7 @@ sample_take (Thread *thread, bool force)
       thread->syscall = read_syscall (thread);
       if (syscall_equal (&before, &thread->syscall))
         break;
+      thread_read_clocks (thread);
     }
   if (thread->ended || thread->n_states == 0)
     {
@@ -192,7 +201,7 @@ sample_take (Thread *thread, bool force)
     }
 
   if (force || thread->name == NULL || ++n_samples % NAME_TICKS == 0)
-    read_name (thread);
+    read_name (thread, force);
   if (force || (thread->tid == threads.pid && n_samples % NAME_TICKS == 0))
     environment_look_at_stack (&stack);
   fill_sample (thread, interpreter, holds_gil);
@@ -211,23 +220,40 @@ took_gil_last (const Thread *thread)
 void
 sample_all (bool force)
 {
-  static size_t turn;
-  size_t n_idle = 0, period;
+  static size_t turn, n_resting, n_dormant;
+  size_t resting_period = n_resting / (RESTING_CHECKS_PER_TICK + 1) + 1;
+  size_t dormant_period = n_dormant / (DORMANT_CHECKS_PER_TICK + 1) + 1;
 
-  for (size_t i = 0; i < threads.count; i++)
-    n_idle += threads.items[i]->n_states > 0 && threads.items[i]->still_ticks >= WARM_TICKS;
-  period = n_idle / (IDLE_CHECKS_PER_TICK + 1) + 1;
   turn++;
-
+  n_resting = n_dormant = 0;
   for (size_t i = 0; i < threads.count; i++)
     {
       Thread *thread = threads.items[i];
+      size_t period = 1;
 
-      if ((thread->n_states > 0 || thread->sample.state != STK_STATE_UNKNOWN)
-          && (force || thread->still_ticks < WARM_TICKS || (i + turn) % period == 0
-              || took_gil_last (thread)))
+      if (thread->n_states == 0 && thread->sample.state == STK_STATE_UNKNOWN)
+        continue;
+      if (thread->still_ticks >= DORMANT_TICKS)
+        {
+          n_dormant++;
+          period = dormant_period;
+        }
+      else if (thread->still_ticks >= WARM_TICKS)
+        {
+          n_resting++;
+          period = resting_period;
+        }
+      if (force || (i + turn) % period == 0 || took_gil_last (thread))
         sample_take (thread, force);
     }
+}
+
+void
+sample_presume_dormant (void)
+{
+  for (size_t i = 0; i < threads.count; i++)
+    if (threads.items[i]->sample.state == STK_STATE_WAITING)
+      threads.items[i]->still_ticks = DORMANT_TICKS;
 }
 
 Id

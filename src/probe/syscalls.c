@@ -17,6 +17,8 @@ typedef enum
   ON_PATH,
   READS, /* the descriptor in its first argument */
   WRITES,
+  RECEIVES, /* the same, of a socket */
+  SENDS,
   FLOCK,
   FCNTL,
   POLL,
@@ -77,11 +79,11 @@ static const struct
   CALL (readv, READS),
   CALL (pread64, READS),
   CALL (preadv, READS),
-  CALL (recvfrom, READS),
-  CALL (recvmsg, READS),
-  CALL (recvmmsg, READS),
-  CALL (accept, READS),
-  CALL (accept4, READS),
+  CALL (recvfrom, RECEIVES),
+  CALL (recvmsg, RECEIVES),
+  CALL (recvmmsg, RECEIVES),
+  CALL (accept, RECEIVES),
+  CALL (accept4, RECEIVES),
   CALL (getdents64, READS),
   CALL (ioctl, READS),
   CALL (fstat, READS),
@@ -89,11 +91,11 @@ static const struct
   CALL (writev, WRITES),
   CALL (pwrite64, WRITES),
   CALL (pwritev, WRITES),
-  CALL (sendto, WRITES),
-  CALL (sendmsg, WRITES),
-  CALL (sendmmsg, WRITES),
+  CALL (sendto, SENDS),
+  CALL (sendmsg, SENDS),
+  CALL (sendmmsg, SENDS),
   CALL (sendfile, WRITES),
-  CALL (connect, WRITES),
+  CALL (connect, SENDS),
   CALL (fsync, WRITES),
   CALL (fdatasync, WRITES),
   CALL (ftruncate, WRITES),
@@ -195,6 +197,10 @@ explain_arguments (Blocking *self, Shape shape, const uint64_t *arguments)
     case WRITES:
       ask_about (self, shape == READS ? STK_QUERY_READ : STK_QUERY_WRITE, first);
       return STK_WAIT_UNKNOWN;
+    case RECEIVES:
+    case SENDS:
+      ask_about (self, shape == RECEIVES ? STK_QUERY_READ : STK_QUERY_WRITE, first);
+      return STK_WAIT_SOCKET;
     case FCNTL:
     case FLOCK:
       if (shape == FCNTL && arguments[1] != F_SETLKW && arguments[1] != F_OFD_SETLKW)

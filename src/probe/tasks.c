@@ -117,10 +117,10 @@ add_weak_set (Address weak_set, int64_t deadline)
 {
   Address set = object_get_attribute (weak_set, "data");
   Address table = field (set, SET_TABLE);
+  uint64_t last = field (set, SET_MASK);
 
   /* An entry is a key and its hash. */
-  for (uint64_t i = 0;
-       set != 0 && i <= MIN (field (set, SET_MASK), 8 * MAX_TASKS) && now_ns () < deadline; i++)
+  for (uint64_t i = 0; set != 0 && i <= MIN (last, 8 * MAX_TASKS) && now_ns () < deadline; i++)
     if (object_is (peek (table + 16 * i), python.minor >= 10 ? "weakref.ReferenceType" : "weakref"))
       add_task (field (peek (table + 16 * i), WEAKREF_OBJECT));
 }

@@ -26,6 +26,12 @@ typedef struct
 
 typedef struct
 {
+  uint64_t last_ran;   /* nanoseconds, by a clock of the core that it was on */
+  uint64_t departures; /* times that it left a core */
+} Schedule;
+
+typedef struct
+{
   Id stack;
   StkState state; /* UNKNOWN while it has no sample */
   StkSampleFlags flags;
@@ -37,30 +43,34 @@ typedef struct
 
 typedef struct
 {
+  /* Each tick reads these of every thread, so they share a line of the cache. */
+  bool changed;         /* its sample, since that was written */
+  Id id;                /* its THREAD in the trace, or 0 */
+  Id written;           /* its SAMPLE there */
+  uint32_t still_ticks; /* for which it has not run */
+  size_t n_states;      /* 0 for a thread that runs no Python */
+  ThreadState states[MAX_THREAD_STATES];
+
   int32_t tid;
   int32_t own_tid;
   int files[STK_N_THREAD_FILES];
   bool ended;
-  ThreadState states[MAX_THREAD_STATES];
-  size_t n_states; /* 0 for a thread that runs no Python */
-  char *name;      /* NULL while it is not known */
+  char *name; /* NULL while it is not known */
   bool daemon;
 
   Clocks clocks;
-  Clocks reported; /* as of the last CLOCKS record */
+  Clocks reported;   /* as of the last CLOCKS record */
+  Schedule schedule; /* when it was last seen runnable */
+  uint64_t missed_runs;
   double recent_cpu;
   double recent_queued;
   double queued_samples; /* the part of a sample that is owed to QUEUED */
-  uint32_t still_ticks;  /* for which it has not run */
 
   Syscall syscall;
   Blocking blocking;
   bool answered; /* the agent has said what it waits on */
   bool sought_holder;
   Sample sample;
-  bool changed; /* since it was written */
-  Id id;        /* its THREAD in the trace, or 0 */
-  Id written;   /* its SAMPLE there */
 } Thread;
 
 typedef struct

@@ -1,25 +1,16 @@
 import json
 import subprocess
-from pathlib import Path
 
 import pytest
+from support.probed import WORKLOADS, is_asleep
 from support.programs import PYTHON, conda_python, wait_until
 
-WORKLOADS = Path(__file__).with_name("workloads")
 VERSIONS = ["3.9", "3.10", "debian", "3.12", "3.13", "3.13t", "3.14", "3.14t", "3.15"]
 
 
 @pytest.fixture(params=VERSIONS)
 def python(request):
     return PYTHON if request.param == "debian" else conda_python(request.param)
-
-
-def is_asleep(pid):
-    threads = Path(f"/proc/{pid}/task").glob("*/stat")
-    try:
-        return all(each.read_text().rpartition(") ")[2][0] == "S" for each in threads)
-    except OSError:
-        return False
 
 
 @pytest.fixture

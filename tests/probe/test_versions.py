@@ -1,22 +1,33 @@
 """What the probe reads from each version of Python, against what the program itself says."""
 
+from support.probed import assert_stacks_are_true
 from support.trace import names_of, snapshot
 
 
 def test_stacks_are_those_of_current_frames(workload, python):
     target = workload("parked.py", python=python)
-    threads = snapshot(target.pid).by_name
-    threads.pop("report", None)
+    threads = assert_stacks_are_true(target.pid, target.truth)
 
-    stacks = {
-        name: [[f.name, f.file, f.line] for f in each.stack] for name, each in threads.items()
-    }
-    assert stacks == target.truth
     assert {(each.state, each.call, each.syscall) for each in threads.values()} == {
         ("waiting", "acquire", "futex")
     }
     methods = [frame.qualname for frame in threads["methods"].stack if frame.name == "forward"]
     assert methods == ["Encoder.forward", "Decoder.forward"]
+
+
+def test_every_interpreter_is_read(workload, python):
+    threads = snapshot(workload("interpreters.py", python=python).pid).by_name
+    assert {name: names_of(each.stack)[-3:] for name, each in threads.items()} == {
+        "MainThread": ["<module>", "nap"],
+        "first": ["host", "<module>", "first"],
+        "second": ["host", "<module>", "second"],
+    }
+
+
+def test_calls_are_named_whatever_their_arguments(workload, python):
+    target = workload("calls.py", python=python)
+    threads = snapshot(target.pid).by_name
+    assert {name: threads[name].call for name in target.truth} == target.truth
 
 
 def test_each_kind_of_wait_has_its_other_end(workload, python, folder):

@@ -86,9 +86,9 @@ class Reply:
 
 
 class Agent:
-    def __init__(self, *args, user=None, env=None):
+    def __init__(self, *args, user=None, env=None, program=AGENT):
         self.process = subprocess.Popen(
-            [AGENT, *args], stdin=subprocess.PIPE, stdout=subprocess.PIPE, **as_user(user, env)
+            [program, *args], stdin=subprocess.PIPE, stdout=subprocess.PIPE, **as_user(user, env)
         )
         self.last_id = 0
         assert self.process.stdout.read(len(STK.GREETING)) == STK.GREETING

@@ -157,6 +157,7 @@ def finish(agent):
     trace = Trace(data)
     code = os.waitstatus_to_exitcode(done.number(STK.TAG_WAIT_STATUS))
     trace.done, trace.exit = done, EXITS[code] if code >= 0 else -code
+    trace.errors = (done.get(STK.TAG_STDERR) or b"").decode()
     return trace
 
 
@@ -178,5 +179,5 @@ def dump(pid, user=None, **kwargs):
 
 def snapshot(pid, **kwargs):
     trace = dump(pid, **kwargs)
-    assert trace.exit == "done", trace.done.get(STK.TAG_STDERR)
+    assert trace.exit == "done", trace.errors
     return trace.snapshots[0]

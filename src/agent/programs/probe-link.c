@@ -102,6 +102,7 @@ send_thread (const ProbeLink *self, int tasks, const char *name, pid_t tid)
   int files[STK_N_THREAD_FILES] = {
     [STK_FILE_THREAD_SYSCALL] = open_file (task, "syscall"),
     [STK_FILE_THREAD_SCHEDSTAT] = open_file (task, "schedstat"),
+    [STK_FILE_THREAD_SCHED] = open_file (task, "sched"),
     [STK_FILE_THREAD_STAT] = open_file (task, "stat"),
   };
 
@@ -109,8 +110,8 @@ send_thread (const ProbeLink *self, int tasks, const char *name, pid_t tid)
   if (files[STK_FILE_THREAD_STAT] >= 0)
     return send_files (self->quick, &thread, sizeof thread, files, COUNT (files));
   /* It has ended since it was listed. */
-  close (files[STK_FILE_THREAD_SYSCALL]);
-  close (files[STK_FILE_THREAD_SCHEDSTAT]);
+  for (size_t i = 0; i < COUNT (files); i++)
+    close (files[i]);
   return true;
 }
 

@@ -1,0 +1,83 @@
+"""What the probe finds beside stacks: greenlets, ranks, counters, and changing threads."""
+
+import subprocess
+
+from support.agent import STK, Agent
+from support.programs import cpu_seconds
+from support.targets import start_python
+from support.trace import dump, finish, names_of, record, snapshot, start_probe
+
+
+def test_greenlets(workload):
+    groups = snapshot(workload("greenlets.py").pid).tasks
+    found = {" ".join(names_of(group.stack)): group for group in groups}
+
+    assert {stack: group.count for stack, group in found.items()} == {
+        "handle query": 50,
+        "tick sleep": 1,
+        "<module>": 1,
+    }
+    assert {group.kind for group in groups} == {"greenlet"}
+    assert found["tick sleep"].names == ["ticker"]
+
+
+def test_ranks_that_proc_does_not_show(spawn):
+    code = """import os, setproctitle, time
+setproctitle.setproctitle("worker" * 2000)
+os.environ.update(LOCAL_RANK="1", TOKEN_RANK="secret", PIN="1234")
+print(flush=True); time.sleep(600)"""
+    target = start_python(spawn, code, env={"RANK": "5"})
+    with open(f"/proc/{target.pid}/environ", "rb") as environ:
+        assert b"RANK" not in environ.read()
+    assert dump(target.pid).variables == {"RANK": 5, "LOCAL_RANK": 1}
+
+
+def record_step(spawn, code):
+    """The trace of what the code does, and the target."""
+    code = f"import time\nprint(flush=True); input()\n{code}\nprint(flush=True); time.sleep(600)"
+    target = start_python(spawn, code, stdin=subprocess.PIPE, bufsize=0)
+    with Agent() as agent:
+        start_probe(agent, target.pid)
+        assert agent.read().kind == STK.REPLY_STARTED
+        target.stdin.write(b"\n")
+        target.stdout.readline()
+        agent.stop()
+        return finish(agent), target
+
+
+def test_counters(spawn):
+    code = """kept = open("/dev/zero", "rb").read(30 << 20)
+open("/dev/null", "wb").write(kept[:5000000])
+while time.process_time() < 0.3: pass"""
+    trace, target = record_step(spawn, code)
+    first, last = trace.counters[0], trace.counters[-1]
+    growth = {name: last[name] - first[name] for name in first}
+
+    assert 30 << 20 <= growth["read"] < 31 << 20 and 30 << 20 <= growth["resident"] < 37 << 20
+    assert 5000000 <= growth["written"] < 5001000
+    assert abs(last["cpu"] / 1e6 - cpu_seconds(target.pid)) < 0.025
+    assert abs(trace.clocks[target.pid]["cpu"] - growth["cpu"]) < 30_000
+    assert abs(trace.clocks[target.pid]["queued"] - growth["queued"]) < 10
+
+
+def test_threads_that_come_and_go(spawn):
+    code = """import threading
+def nap(): time.sleep(0.15)
+for i in range(4):
+    thread = threading.Thread(target=nap, name=f"job-{i}"); thread.start(); thread.join()"""
+    trace, target = record_step(spawn, code)
+
+    assert {each.name for each in trace.threads.values()} >= {f"job-{i}" for i in range(4)}
+    assert list(trace.snapshots[-1].by_tid) == [target.pid]
+    others = sum(weight for (tid, _), weight in trace.weights.items() if tid != target.pid)
+    assert 30 <= others <= trace.ticks
+
+
+def test_a_forked_child(spawn):
+    code = """import os, threading, time
+def child(): print(os.getpid(), flush=True); time.sleep(600)
+print(flush=True)
+threading.Thread(target=lambda: os.fork() or child()).start(); time.sleep(600)"""
+    trace = record(int(start_python(spawn, code, bufsize=0).stdout.readline()), 0.2)
+    assert trace.shares(lambda sample: sample.stack[-1].name) == {"child": 1}
+    assert trace.starts[0]["flags"] == 2
