@@ -41,6 +41,7 @@ core_sources += files(
   'summary/report.c',
   'summary/stack-groups.c',
   'summary/stack-text.c',
+  'summary/task-groups.c',
   'summary/verdict.c',
   'tally.c',
 )

@@ -48,13 +48,24 @@ clear_thread (gpointer data)
   g_array_unref (thread->frames);
 }
 
+static void
+clear_tasks (gpointer data)
+{
+  StkDumpTasks *tasks = data;
+
+  g_ptr_array_unref (tasks->names);
+  g_array_unref (tasks->frames);
+}
+
 StkDump *
 stk_dump_new (int pid)
 {
-  StkDump *self = g_new (StkDump, 1);
+  StkDump *self = g_new0 (StkDump, 1);
 
   self->pid = pid;
   self->threads = new_owning_array (sizeof (StkDumpThread), clear_thread);
+  self->tasks = new_owning_array (sizeof (StkDumpTasks), clear_tasks);
+  self->strings = g_string_chunk_new (256);
   return self;
 }
 
@@ -64,6 +75,8 @@ stk_dump_free (StkDump *self)
   g_return_if_fail (self != NULL);
 
   g_array_unref (self->threads);
+  g_array_unref (self->tasks);
+  g_string_chunk_free (self->strings);
   g_free (self);
 }
 
@@ -171,4 +184,56 @@ stk_dump_thread_add_to_profile (const StkDumpThread *thread, StkProfile *profile
                                    stk_profile_add_frame (profile, function, frame->line));
     }
   return node;
+}
+
+void
+stk_dump_frames_add_stack (GArray *frames, const StkProfile *profile, guint32 node)
+{
+  g_return_if_fail (frames != NULL && profile != NULL);
+
+  for (; node != STK_ROOT; node = stk_profile_parent (profile, node))
+    {
+      StkFrame leaf = stk_profile_leaf (profile, node);
+      const StkFunction *function = stk_profile_function (profile, leaf.function);
+      StkDumpFrame frame = {
+        .name = g_strdup (function->name),
+        .qualname = g_strdup (function->qualname),
+        .file = g_strdup (function->file),
+        .line = leaf.line,
+        .native = function->native,
+      };
+
+      g_array_append_val (frames, frame);
+    }
+}
+
+StkDumpTasks *
+stk_dump_add_tasks (StkDump *self, StkTaskKind kind, guint count)
+{
+  StkDumpTasks tasks = {
+    .kind = kind,
+    .count = count,
+    .names = g_ptr_array_new_with_free_func (g_free),
+    .frames = new_owning_array (sizeof (StkDumpFrame), clear_frame),
+  };
+
+  g_array_append_val (self->tasks, tasks);
+  return &g_array_index (self->tasks, StkDumpTasks, self->tasks->len - 1);
+}
+
+StkStatus
+stk_dump_intern_status (StkDump *self, const StkStatus *status)
+{
+  return stk_status_intern (status, self->strings);
+}
+
+StkState
+stk_dump_thread_get_state (const StkDumpThread *thread)
+{
+  /* Whether it had a core is known only for a stretch of time. */
+  if (thread->status.state == STK_STATE_QUEUED)
+    return STK_STATE_RUNNING;
+  if (thread->status.state != STK_STATE_UNKNOWN)
+    return thread->status.state;
+  return thread->active ? STK_STATE_RUNNING : STK_STATE_WAITING;
 }

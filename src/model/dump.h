@@ -29,12 +29,29 @@ typedef struct
   gboolean owns_gil;
   gboolean state_is_unknown; /* the dumper does not say whether it runs */
   GArray *frames;            /* StkDumpFrame, innermost first */
+  StkStatus status;          /* only the probe knows these two */
+  guint flags;               /* as in StkThread */
 } StkDumpThread;
+
+/* Suspended asyncio tasks, or greenlets, that have the same stack. */
+typedef struct
+{
+  StkTaskKind kind;
+  gboolean ready; /* they could run, and wait only for their turn */
+  guint count;
+  GPtrArray *names; /* of the first few */
+  GArray *frames;   /* StkDumpFrame, innermost first */
+} StkDumpTasks;
 
 typedef struct
 {
   int pid;         /* -1 when unknown */
   GArray *threads; /* StkDumpThread */
+  GArray *tasks;   /* StkDumpTasks */
+  StkWait closed;  /* a connection whose other end has closed it, if the probe saw one */
+
+  /*< private >*/
+  GStringChunk *strings;
 } StkDump;
 
 StkDump *stk_dump_new (int pid);
@@ -49,6 +66,14 @@ StkDumpFrame *stk_dump_add_frame (StkDumpThread *thread, const char *label, cons
 void stk_dump_add_local (StkDumpFrame *frame, const char *name, const char *value,
                          gboolean is_argument);
 
+StkDumpTasks *stk_dump_add_tasks (StkDump *self, StkTaskKind kind, guint count);
+
+/* A copy whose strings live as long as the dump. */
+StkStatus stk_dump_intern_status (StkDump *self, const StkStatus *status);
+
+/* What the probe measured; else running or waiting, as other samplers tell. */
+StkState stk_dump_thread_get_state (const StkDumpThread *thread);
+
 /* Sets both names from one that may be qualified. `file` and `native` must be set before. */
 void stk_dump_frame_set_label (StkDumpFrame *frame, const char *label);
 const char *stk_dump_frame_get_label (const StkDumpFrame *frame);
@@ -60,3 +85,6 @@ char *stk_dump_frame_describe (const StkDumpFrame *frame);
 
 /* Returns the node of the thread's stack; STK_ROOT when it has no frames. */
 guint32 stk_dump_thread_add_to_profile (const StkDumpThread *thread, StkProfile *profile);
+
+/* Appends the stack `node` to `frames`, which are those of a thread or of tasks. */
+void stk_dump_frames_add_stack (GArray *frames, const StkProfile *profile, guint32 node);

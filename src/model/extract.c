@@ -69,6 +69,7 @@ copy_thread (Copy *copy, const StkThread *thread, gboolean with_order)
       StkSpan span = g_array_index (thread->spans, StkSpan, i);
 
       span.node = copy_node (copy, span.node);
+      span.status = 0;
       stk_profile_place_span (copy->to, id, span);
     }
 }

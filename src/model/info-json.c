@@ -116,6 +116,10 @@ stk_recorded_process_add_members (JsonBuilder *builder, const StkRecordedProcess
   stk_json_add_count (builder, "samples", self->samples);
   stk_json_add_count (builder, "errors", self->errors);
   stk_json_add_boolean (builder, "exited", self->exited);
+  if (self->joined)
+    stk_json_add_boolean (builder, "joined", TRUE);
+  if (self->other_outcome != STK_OUTCOME_OK)
+    stk_json_add_string (builder, "other_outcome", stk_outcome_to_string (self->other_outcome));
 }
 
 char *
@@ -175,7 +179,9 @@ stk_recorded_process_from_json (JsonObject *object, int pid)
   self->samples = stk_json_get_int (object, "samples", -1);
   self->errors = stk_json_get_int (object, "errors", -1);
   self->exited = stk_json_get_boolean (object, "exited", FALSE);
+  self->joined = stk_json_get_boolean (object, "joined", FALSE);
   self->outcome = stk_outcome_from_string (stk_json_get_string (object, "outcome"));
+  self->other_outcome = stk_outcome_from_string (stk_json_get_string (object, "other_outcome"));
   self->detail = dup_string (object, "detail");
   for (guint i = 0; threads != NULL && i < json_array_get_length (threads); i++)
     if (JSON_NODE_HOLDS_OBJECT (json_array_get_element (threads, i)))

@@ -31,6 +31,8 @@ typedef enum
   STK_OUTCOME_SAMPLER_HUNG,
   STK_OUTCOME_UNREADABLE, /* what py-spy wrote could not be read */
   STK_OUTCOME_HOST_LOST,
+  STK_OUTCOME_PROBE_UNSUPPORTED,
+  STK_OUTCOME_PROBE_FAILED,
   STK_OUTCOME_FAILED, /* anything else; the detail says what */
 } StkOutcome;
 

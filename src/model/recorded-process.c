@@ -52,6 +52,8 @@ stk_recorded_process_copy_facts (const StkRecordedProcess *self)
   copy->samples = self->samples;
   copy->errors = self->errors;
   copy->exited = self->exited;
+  copy->joined = self->joined;
+  copy->other_outcome = self->other_outcome;
   stk_recorded_process_set_outcome (copy, self->outcome, self->detail);
   for (guint i = 0; i < self->clocks->len; i++)
     {
@@ -75,6 +77,7 @@ stk_recorded_process_free (StkRecordedProcess *self)
   g_array_unref (self->clocks);
   g_array_unref (self->artefacts);
   g_array_unref (self->threads);
+  g_clear_pointer (&self->counters, stk_counters_free);
   g_clear_pointer (&self->dump, stk_dump_free);
   g_clear_pointer (&self->start_dump, stk_dump_free);
   g_free (self->source);
@@ -147,6 +150,8 @@ stk_recorded_process_get_cpu_seconds (const StkRecordedProcess *self)
 
   g_return_val_if_fail (self != NULL, -1);
 
+  if (self->counters != NULL && self->counters->points->len > 1)
+    return stk_counters_get_growth (self->counters, STK_COUNTER_CPU) / G_USEC_PER_SEC;
   for (guint i = 0; i < self->clocks->len; i++)
     {
       double seconds = g_array_index (self->clocks, StkThreadClock, i).cpu_seconds;

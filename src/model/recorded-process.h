@@ -2,6 +2,7 @@
  * unknown number is -1 and an unknown string NULL. */
 #pragma once
 
+#include "model/counters.h"
 #include "model/dump.h"
 #include "model/outcome.h"
 #include "model/recording-info.h"
@@ -28,6 +29,7 @@ typedef enum
   STK_ARTEFACT_SVG,
   STK_ARTEFACT_START_DUMP,
   STK_ARTEFACT_DUMP,
+  STK_ARTEFACT_TRACE, /* the probe's chunks */
 } StkArtefactKind;
 
 /* Something that a sampler handed over, in its own format. */
@@ -52,21 +54,24 @@ typedef struct
   gint64 samples; /* as the sampler counted them */
   gint64 errors;
   gboolean exited; /* it ended while it was recorded */
+  gboolean joined; /* it began while the others were recorded */
   StkOutcome outcome;
-  char *detail;   /* what the sampler or the host said, for the outcome's message */
-  GArray *clocks; /* StkThreadClock */
+  StkOutcome other_outcome; /* of the other sampler; OK also if that was not asked for */
+  char *detail;             /* what the sampler or the host said, for the outcome's message */
+  GArray *clocks;           /* StkThreadClock */
 
   /* What is still to be saved. A capture that was read from the disk has none. */
   GArray *artefacts; /* StkArtefact */
 
   /* What has been read. */
-  GArray *threads;     /* guint32 ids of its threads in the profile; fits StkQuery */
-  double total;        /* their weight; 0 when it was not sampled */
-  double interval;     /* in a set that is summed as time, the seconds of one sample; may be 0 */
-  StkDump *dump;       /* may be NULL; for a recording, from its end */
-  StkDump *start_dump; /* may be NULL */
-  char *source;        /* the file that it came from, for an imported profile; else NULL */
-  char *svg;           /* its flame graph, relative to the report folder; may be NULL */
+  GArray *threads;       /* guint32 ids of its threads in the profile; fits StkQuery */
+  double total;          /* their weight; 0 when it was not sampled */
+  double interval;       /* in a set that is summed as time, the seconds of one sample; may be 0 */
+  StkCounters *counters; /* NULL unless its samples are from a trace */
+  StkDump *dump;         /* may be NULL; for a recording, from its end */
+  StkDump *start_dump;   /* may be NULL */
+  char *source;          /* the file that it came from, for an imported profile; else NULL */
+  char *svg;             /* its flame graph, relative to the report folder; may be NULL */
 } StkRecordedProcess;
 
 /* Takes `info` over. */

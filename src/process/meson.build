@@ -2,6 +2,7 @@ core_sources += files(
   'command.c',
   'family.c',
   'grouping.c',
+  'hidden-ranks.c',
   'job.c',
   'kin.c',
   'numbering.c',

@@ -68,14 +68,17 @@ stk_describe_host (StkRecordingInfo *recording, StkHost *host)
 {
   const StkHostInfo *info = stk_host_get_info (host);
   const GError *error = stk_host_get_error (host);
-  StkRecordedHost *recorded;
+  StkRecordedHost *recorded = NULL;
 
-  for (guint i = recording->hosts->len; i > 0; i--)
+  for (guint i = recording->hosts->len; i > 0 && recorded == NULL; i--)
     if (g_str_equal (g_array_index (recording->hosts, StkRecordedHost, i - 1).name,
                      stk_host_get_name (host)))
-      return;
+      recorded = &g_array_index (recording->hosts, StkRecordedHost, i - 1);
+  if (recorded == NULL)
+    recorded = stk_recording_info_add_host (recording, stk_host_get_name (host));
 
-  recorded = stk_recording_info_add_host (recording, stk_host_get_name (host));
+  g_free (recorded->sampler_version);
+  g_free (recorded->error);
   recorded->sampler_version = g_strdup (info->programs[STK_PROGRAM_EXTERNAL].version);
   recorded->clock_offset = info->clock_offset;
   recorded->error = error != NULL ? g_strdup (stk_host_error_get_english (error)) : NULL;
@@ -95,13 +98,12 @@ describe_unreached (StkRecordingInfo *recording, StkSource *source)
       stk_describe_host (recording, hosts->pdata[i]);
 }
 
-void
-stk_describe_end (StkRecordingInfo *recording, StkFleet *fleet, const StkTargets *targets)
+gboolean
+stk_describe_hosts (StkRecordingInfo *recording, StkFleet *fleet, const StkTargets *targets)
 {
-  GListModel *sources = stk_fleet_get_sources (fleet);
   gboolean remote = FALSE;
 
-  recording->ended = g_date_time_new_now_local ();
+  g_free (recording->job_kind);
   recording->job_kind = g_strdup (targets->job_kind);
   for (guint i = 0; i < targets->processes->len; i++)
     {
@@ -115,6 +117,16 @@ stk_describe_end (StkRecordingInfo *recording, StkFleet *fleet, const StkTargets
       recording->elevated |= stk_host_is_unlocked (host);
     }
 
+  return remote;
+}
+
+void
+stk_describe_end (StkRecordingInfo *recording, StkFleet *fleet, const StkTargets *targets)
+{
+  GListModel *sources = stk_fleet_get_sources (fleet);
+  gboolean remote = stk_describe_hosts (recording, fleet, targets);
+
+  recording->ended = g_date_time_new_now_local ();
   for (guint i = 0; remote && i < g_list_model_get_n_items (sources); i++)
     {
       g_autoptr (StkSource) source = g_list_model_get_item (sources, i);
@@ -168,9 +180,9 @@ stk_describe_run (StkRecordedProcess *process, const StkSamplerRun *run)
 {
   g_return_if_fail (process != NULL && run != NULL);
 
-  stk_recorded_process_set_outcome (process, run->outcome, run->detail);
   process->exited |= run->result->target_exited;
-  process->seconds = run->result->seconds > 0 ? run->result->seconds : -1;
+  if (run->result->seconds > 0)
+    process->seconds = run->result->seconds;
   process->samples = run->samples;
   process->errors = run->errors;
   describe_threads (process, run->result);
@@ -183,4 +195,38 @@ stk_describe_output (StkRecordedProcess *process, StkArtefactKind kind, const St
 
   if (stk_outcome_is_success (run->outcome))
     stk_recorded_process_add_artefact (process, kind, run->sampler, run->result->data);
+}
+
+void
+stk_describe_late_outcome (StkRecordedProcess *process)
+{
+  StkOutcome outcome = process->outcome;
+
+  process->exited |= outcome == STK_OUTCOME_GONE;
+  if (outcome == STK_OUTCOME_EXITED)
+    stk_recorded_process_set_outcome (process, STK_OUTCOME_OK, NULL);
+  else if (outcome == STK_OUTCOME_STOPPED_TOO_SOON
+           || (process->exited && !stk_outcome_was_read (outcome) && process->seconds <= 0))
+    stk_recorded_process_set_outcome (process, STK_OUTCOME_NO_SAMPLES, NULL);
+}
+
+StkSamplerRun *
+stk_describe_better_run (StkRecordedProcess *process, StkSamplerRun *preferred,
+                         StkSamplerRun *spare)
+{
+  StkSamplerRun *better, *other;
+
+  g_return_val_if_fail (process != NULL && preferred != NULL, NULL);
+
+  better = spare != NULL && stk_samplers_spare_says_more (preferred->outcome, spare->outcome)
+               ? spare
+               : preferred;
+  other = better == spare ? preferred : spare;
+  process->sampler = better->sampler;
+  process->other_outcome = other != NULL && !stk_outcome_was_read (other->outcome)
+                                   && other->outcome != STK_OUTCOME_STOPPED_TOO_SOON
+                               ? other->outcome
+                               : STK_OUTCOME_OK;
+  stk_recorded_process_set_outcome (process, better->outcome, better->detail);
+  return better;
 }

@@ -1,6 +1,8 @@
 #include "record/dump.h"
 
+#include "process/hidden-ranks.h"
 #include "record/describe.h"
+#include "samplers/probe/trace.h"
 #include "samplers/samplers.h"
 
 typedef struct
@@ -8,13 +10,17 @@ typedef struct
   StkFleet *fleet;
   StkTargets *targets;
   StkCapture *capture;
+  StkSamplerPair samplers;
+  GPtrArray *variables; /* for each process a GStrv, or NULL */
   guint n_pending;
 } Dumping;
 
 typedef struct
 {
   GTask *task;
+  StkProcess *target;
   StkRecordedProcess *process;
+  StkSamplerRun *failure; /* of the preferred sampler, while the spare tries */
 } Pending;
 
 static void
@@ -25,7 +31,19 @@ dumping_free (gpointer data)
   g_object_unref (self->fleet);
   stk_targets_unref (self->targets);
   stk_capture_unref (self->capture);
+  g_ptr_array_unref (self->variables);
   g_free (self);
+}
+
+static void
+reveal_ranks (const Dumping *self)
+{
+  g_autoptr (GPtrArray) infos = g_ptr_array_new ();
+
+  for (guint i = 0; i < self->capture->processes->len; i++)
+    g_ptr_array_add (infos, stk_capture_process (self->capture, i)->info);
+  if (stk_ranks_may_be_hidden (infos))
+    stk_ranks_reveal (infos, self->variables);
 }
 
 static void
@@ -33,9 +51,9 @@ finish (GTask *task)
 {
   Dumping *dumping = g_task_get_task_data (task);
   StkCapture *capture = dumping->capture;
-
   GError *error = NULL;
 
+  reveal_ranks (dumping);
   stk_describe_end (capture->recording, dumping->fleet, dumping->targets);
   if (stk_record_check_any_read (capture, &error))
     g_task_return_pointer (task, stk_capture_ref (capture), (GDestroyNotify) stk_capture_unref);
@@ -44,16 +62,53 @@ finish (GTask *task)
 }
 
 static void
+take_result (Dumping *self, StkRecordedProcess *process, StkSamplerRun *preferred,
+             StkSamplerRun *spare)
+{
+  StkSamplerRun *run = stk_describe_better_run (process, preferred, spare);
+  StkHost *host = stk_fleet_get_host (self->fleet, process->info->host);
+  gboolean is_trace = stk_samplers_get (run->program)->streams;
+
+  stk_describe_output (process, is_trace ? STK_ARTEFACT_TRACE : STK_ARTEFACT_DUMP, run);
+  process->dump = g_steal_pointer (&run->dump);
+  if (process->dump == NULL || !is_trace)
+    return;
+  process->dump->pid = process->info->pid;
+  self->variables->pdata[process->index] = stk_trace_read_variables (run->result->data);
+  if (self->samplers.spare != NULL && host != NULL
+      && stk_host_get_info (host)->programs[self->samplers.spare->program].path == NULL)
+    process->other_outcome = STK_OUTCOME_SAMPLER_MISSING;
+}
+
+/* One moment is asked for, so the spare runs only if it is needed. */
+static gboolean
+needs_spare (const Dumping *self, StkOutcome outcome)
+{
+  return self->samplers.spare != NULL && !stk_outcome_is_success (outcome)
+         && outcome != STK_OUTCOME_GONE && outcome != STK_OUTCOME_HOST_LOST;
+}
+
+static void
 dumped_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autofree Pending *pending = data;
   g_autoptr (GTask) task = pending->task;
   g_autoptr (StkSamplerRun) run = stk_sampler_run_finish (result);
+  g_autoptr (StkSamplerRun) failure = g_steal_pointer (&pending->failure);
   Dumping *dumping = g_task_get_task_data (task);
 
-  stk_recorded_process_set_outcome (pending->process, run->outcome, run->detail);
-  stk_describe_output (pending->process, STK_ARTEFACT_DUMP, run);
-  pending->process->dump = g_steal_pointer (&run->dump);
+  if (failure == NULL && needs_spare (dumping, run->outcome))
+    {
+      Pending again = { g_object_ref (task), pending->target, pending->process,
+                        g_steal_pointer (&run) };
+
+      stk_sampler_dump_async (dumping->samplers.spare, dumping->fleet, again.target, 0,
+                              g_task_get_cancellable (task), dumped_cb,
+                              g_memdup2 (&again, sizeof again));
+      return;
+    }
+  take_result (dumping, pending->process, failure != NULL ? failure : run,
+               failure != NULL ? run : NULL);
   if (--dumping->n_pending == 0)
     finish (task);
 }
@@ -64,7 +119,9 @@ stk_dump_take_async (StkFleet *fleet, StkTargets *targets, StkDumpFlags flags,
 {
   StkRunFlags run_flags = (flags & STK_DUMP_NATIVE ? STK_RUN_NATIVE : 0)
                           | (flags & STK_DUMP_LOCALS ? STK_RUN_LOCALS : 0);
-  const StkSampler *sampler = stk_samplers_get (STK_PROGRAM_EXTERNAL);
+  StkSamplerPair samplers = stk_samplers_choose (
+      flags & STK_DUMP_ONLY_PROBE ? STK_SAMPLERS_PROBE : STK_SAMPLERS_AUTO,
+      run_flags != 0 || (flags & STK_DUMP_ONLY_EXTERNAL));
   g_autoptr (GTask) task = NULL;
   GError *error = NULL;
   StkRecordingInfo *recording;
@@ -73,7 +130,7 @@ stk_dump_take_async (StkFleet *fleet, StkTargets *targets, StkDumpFlags flags,
   g_return_if_fail (targets->processes->len > 0);
 
   task = g_task_new (NULL, cancellable, callback, user_data);
-  if (!stk_sampler_check_hosts (sampler, fleet, targets->processes, &error))
+  if (!stk_samplers_check_hosts (samplers, fleet, targets->processes, &error))
     {
       g_task_return_error (task, error);
       return;
@@ -82,6 +139,9 @@ stk_dump_take_async (StkFleet *fleet, StkTargets *targets, StkDumpFlags flags,
   dumping = g_new0 (Dumping, 1);
   dumping->fleet = g_object_ref (fleet);
   dumping->targets = stk_targets_ref (targets);
+  dumping->samplers = samplers;
+  dumping->variables = g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev);
+  g_ptr_array_set_size (dumping->variables, (int) targets->processes->len);
 
   dumping->n_pending = targets->processes->len;
   g_task_set_task_data (task, dumping, dumping_free);
@@ -94,11 +154,13 @@ stk_dump_take_async (StkFleet *fleet, StkTargets *targets, StkDumpFlags flags,
     {
       StkProcess *process = targets->processes->pdata[i];
 
-      Pending *pending = g_new (Pending, 1);
+      Pending *pending = g_new0 (Pending, 1);
 
       pending->task = g_object_ref (task);
+      pending->target = process;
       pending->process = stk_describe_process (dumping->capture, process);
-      stk_sampler_dump_async (sampler, fleet, process, run_flags, cancellable, dumped_cb, pending);
+      stk_sampler_dump_async (samplers.preferred, fleet, process, run_flags, cancellable, dumped_cb,
+                              pending);
     }
 }
 

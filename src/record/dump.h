@@ -9,6 +9,8 @@ typedef enum
 {
   STK_DUMP_NATIVE = 1 << 0, /* pauses each process for a moment */
   STK_DUMP_LOCALS = 1 << 1, /* values of local variables, secrets included */
+  STK_DUMP_ONLY_EXTERNAL = 1 << 2,
+  STK_DUMP_ONLY_PROBE = 1 << 3,
 } StkDumpFlags;
 
 void stk_dump_take_async (StkFleet *fleet, StkTargets *targets, StkDumpFlags flags,

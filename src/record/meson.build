@@ -9,6 +9,7 @@ core_sources += files(
   'live/live.c',
   'live/rolling-buffer-async.c',
   'live/rolling-buffer.c',
+  'newcomers.c',
   'recording.c',
   'session.c',
   'targets.c',

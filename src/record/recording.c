@@ -9,6 +9,7 @@
 #include "record/session.h"
 #include "store/writer-async.h"
 
+#include "record/newcomers.h"
 #include <sys/wait.h>
 
 /* Changes of many processes make one signal. */
@@ -38,8 +39,10 @@ struct _StkRecording
   gboolean capture_output;
   StkLaunch *launch;
 
+  StkSpool *spool; /* while it samples */
   StkCapture *unsaved;
   char *failures;
+  char *remark;
 };
 
 G_DEFINE_FINAL_TYPE (StkRecording, stk_recording, G_TYPE_OBJECT)
@@ -57,6 +60,7 @@ finalize (GObject *object)
   g_free (self->progress);
   g_clear_pointer (&self->targets, stk_targets_unref);
   g_clear_pointer (&self->unsaved, stk_capture_unref);
+  g_clear_pointer (&self->spool, stk_spool_free);
   g_clear_object (&self->launch);
   g_object_unref (self->fleet);
   g_object_unref (self->stop);
@@ -65,6 +69,7 @@ finalize (GObject *object)
   g_free (self->parent);
   g_free (self->folder);
   g_free (self->failures);
+  g_free (self->remark);
 
   G_OBJECT_CLASS (stk_recording_parent_class)->finalize (object);
 }
@@ -176,16 +181,22 @@ sampled_cb (GObject *source, GAsyncResult *result, gpointer data)
     stk_describe_end (capture->recording, self->fleet, self->targets);
 
   if (capture != NULL)
-    self->failures = stk_failures_describe (capture);
+    {
+      self->failures = stk_failures_describe (capture);
+      self->remark = stk_failures_describe_missing_samplers (capture);
+    }
 
-  if (capture == NULL || !stk_record_check_any_read (capture, &error))
+  /* What a lost host had sent is worth a report. */
+  if (capture == NULL
+      || (stk_spool_is_empty (self->spool) && !stk_record_check_any_read (capture, &error)))
     {
       fail (task, error);
       return;
     }
   self->unsaved = g_steal_pointer (&capture);
   set_stage (self, STK_STAGE_FINISHING);
-  stk_capture_write_async (self->unsaved, self->parent, FALSE, saved_cb, g_steal_pointer (&task));
+  stk_capture_write_spooled_async (self->unsaved, g_steal_pointer (&self->spool), self->parent,
+                                   saved_cb, g_steal_pointer (&task));
 }
 
 static void
@@ -229,8 +240,8 @@ listed_cb (GObject *source, GAsyncResult *result, gpointer data)
   GError *error = NULL;
 
   if (stk_fleet_refresh_finish (self->fleet, result, &error))
-    self->launch = stk_command_start (self->fleet, argv, self->folder, self->capture_output,
-                                      &error);
+    self->launch = stk_command_start (self->fleet, &self->options, argv, self->folder,
+                                      self->capture_output, &error);
   if (self->launch == NULL)
     {
       fail (task, error);
@@ -238,8 +249,8 @@ listed_cb (GObject *source, GAsyncResult *result, gpointer data)
     }
   g_signal_connect_object (self->launch, "output", G_CALLBACK (output_cb), self, 0);
   g_signal_connect_object (self->launch, "changed", G_CALLBACK (launch_changed_cb), self, 0);
-  stk_command_follow_async (self->fleet, self->launch, &self->options, argv, self->stop, sampled_cb,
-                            g_steal_pointer (&task));
+  stk_command_follow_async (self->fleet, self->launch, &self->options, self->spool, argv,
+                            self->stop, sampled_cb, g_steal_pointer (&task));
   set_stage (self, STK_STAGE_SAMPLING);
 }
 
@@ -249,12 +260,40 @@ sample_targets (StkRecording *self, GTask *task)
 {
   g_autoptr (StkCapture) capture = stk_capture_new_for_recording (
       stk_describe_recording ("record", self->name, &self->options));
-  StkSession *session = stk_session_new (self->fleet, capture, &self->options, FALSE, self->stop,
-                                         stage_cb, task);
+  StkSession *session = stk_session_new (self->fleet, capture, self->spool, &self->options, FALSE,
+                                         self->stop, stage_cb, task);
 
   for (guint i = 0; i < self->targets->processes->len; i++)
     stk_session_add (session, self->progress[i].process, &self->progress[i]);
-  stk_session_close_async (session, sampled_cb, task);
+  stk_describe_hosts (capture->recording, self->fleet, self->targets);
+  stk_newcomers_follow (session, self->fleet, self->targets, sampled_cb, task);
+}
+
+static gboolean
+delay_over_cb (gpointer data)
+{
+  g_autoptr (GTask) task = data;
+  StkRecording *self = g_task_get_source_object (task);
+  GError *error = NULL;
+
+  if (g_cancellable_set_error_if_cancelled (self->stop, &error))
+    fail (task, error);
+  else
+    sample_targets (self, g_steal_pointer (&task));
+  return G_SOURCE_REMOVE;
+}
+
+/* Takes `task` over. Stopping ends the wait too. */
+static void
+wait_for_delay (StkRecording *self, GTask *task)
+{
+  g_autoptr (GSource) timer = g_timeout_source_new ((guint) (self->options.delay * 1000));
+  g_autoptr (GSource) stopped = g_cancellable_source_new (self->stop);
+
+  g_source_set_dummy_callback (stopped);
+  g_source_add_child_source (timer, stopped);
+  g_source_set_callback (timer, delay_over_cb, task, NULL);
+  g_source_attach (timer, NULL);
 }
 
 static void
@@ -267,11 +306,11 @@ checked_cb (GObject *source, GAsyncResult *result, gpointer data)
   if (!stk_destination_check_finish (result, &error)
       || g_cancellable_set_error_if_cancelled (self->stop, &error)
       || (self->targets != NULL
-          && !stk_sampler_check_hosts (stk_samplers_get (STK_PROGRAM_EXTERNAL), self->fleet,
-                                       self->targets->processes, &error)))
+          && !stk_samplers_check_hosts (stk_samplers_choose_for_options (&self->options),
+                                        self->fleet, self->targets->processes, &error)))
     fail (task, error);
   else if (self->targets != NULL)
-    sample_targets (self, g_steal_pointer (&task));
+    wait_for_delay (self, g_steal_pointer (&task));
   else
     stk_fleet_refresh_async (self->fleet, self->stop, listed_cb, g_steal_pointer (&task));
 }
@@ -283,6 +322,7 @@ stk_recording_run_async (StkRecording *self, const char *parent, GAsyncReadyCall
   g_return_if_fail (self->parent == NULL);
 
   self->parent = g_strdup (parent);
+  self->spool = stk_spool_new (parent);
   stk_destination_check_async (parent, MAX (stk_recording_get_n_processes (self), 1), checked_cb,
                                g_task_new (self, NULL, callback, user_data));
 }
@@ -373,6 +413,12 @@ char *
 stk_recording_dup_failures (StkRecording *self)
 {
   return g_strdup (self->failures);
+}
+
+const char *
+stk_recording_get_remark (StkRecording *self)
+{
+  return self->remark;
 }
 
 char *

@@ -60,6 +60,9 @@ const StkProgress *stk_recording_get_progress (StkRecording *self, guint index);
  * and why. NULL when nothing is. */
 char *stk_recording_dup_failures (StkRecording *self);
 
+/* Likewise, what the report lacks because one of the two samplers gave nothing. */
+const char *stk_recording_get_remark (StkRecording *self);
+
 /* A sentence on how the command ended, or that it runs on. NULL without one. It may end long after
  * the recording, and "changed" tells. */
 char *stk_recording_dup_command_end (StkRecording *self);

@@ -5,6 +5,8 @@
 
 /* How long the others wait for a slow process or host, so that all can start together. */
 #define GRACE_SECONDS 3
+/* A process that begins later than this before the end is not worth attaching to. */
+#define SHORTEST_SECONDS 0.3
 
 typedef struct
 {
@@ -14,6 +16,8 @@ typedef struct
   StkRecordedProcess *recorded;
   StkStage stage;
   StkDump *first_dump;
+  StkSamplerRun *runs[STK_N_PROGRAMS]; /* those that have ended */
+  guint n_running;
   gboolean ready; /* its first dump is in, and it waits for the others */
   gboolean late;  /* it came after sampling began, and gets its first dump once it is sampled */
 } Target;
@@ -21,9 +25,12 @@ typedef struct
 struct StkSession
 {
   GTask *task; /* NULL until it is closed */
-  const StkSampler *sampler;
+  StkSamplerPair samplers;
+  const StkSampler *dumper; /* the one of them whose dumps are runs of their own; may be NULL */
   StkFleet *fleet;
+  StkSpool *spool;
   StkRecordOptions options;
+  int rates[STK_N_PROGRAMS];
   gboolean clocks_only;
   GCancellable *stop;
   StkStageFunc changed;
@@ -44,6 +51,8 @@ target_free (gpointer data)
 
   stk_process_unref (self->process);
   g_clear_pointer (&self->first_dump, stk_dump_free);
+  for (guint i = 0; i < STK_N_PROGRAMS; i++)
+    g_clear_pointer (&self->runs[i], stk_sampler_run_free);
   g_free (self);
 }
 
@@ -85,21 +94,20 @@ set_stage (Target *target, StkStage stage)
     self->changed (get_stage (self), self->user_data);
 }
 
-static void advance (StkSession *self);
-
 static void
 end_target (Target *target)
 {
-
   StkProgress *progress = target->progress;
 
+  if (target->late)
+    stk_describe_late_outcome (target->recorded);
   if (progress != NULL)
     {
       progress->outcome = target->recorded->outcome;
       progress->message = stk_recorded_process_dup_message (target->recorded);
     }
   set_stage (target, STK_STAGE_DONE);
-  advance (target->session);
+  stk_session_advance (target->session);
 }
 
 static void
@@ -107,7 +115,7 @@ take_dump (Target *target, GCancellable *stop, GAsyncReadyCallback callback)
 {
   const StkSession *self = target->session;
 
-  stk_sampler_dump_async (self->sampler, self->fleet, target->process,
+  stk_sampler_dump_async (self->dumper, self->fleet, target->process,
                           self->options.native ? STK_RUN_NATIVE : 0, stop, callback, target);
 }
 
@@ -121,18 +129,43 @@ last_dump_cb (GObject *source, GAsyncResult *result, gpointer data)
   end_target (target);
 }
 
+/* The facts keep py-spy's figures. The probe's are in its trace. */
+static void
+describe_runs (Target *target)
+{
+  const StkSession *self = target->session;
+  StkSamplerRun *preferred = target->runs[self->samplers.preferred->program];
+  StkSamplerRun *spare = self->samplers.spare != NULL ? target->runs[self->samplers.spare->program]
+                                                      : NULL;
+
+  stk_describe_better_run (target->recorded, preferred, spare);
+  stk_describe_run (target->recorded, preferred);
+  if (spare != NULL)
+    stk_describe_run (target->recorded, spare);
+  if (self->dumper != NULL)
+    stk_describe_output (target->recorded,
+                         self->options.svg_record ? STK_ARTEFACT_SVG : STK_ARTEFACT_RECORD,
+                         target->runs[self->dumper->program]);
+}
+
 static void
 recorded_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   Target *target = data;
-  g_autoptr (StkSamplerRun) run = stk_sampler_run_finish (result);
+  const StkSession *self = target->session;
+  StkSamplerRun *run = stk_sampler_run_finish (result);
+  gboolean needs_dump;
 
-  stk_describe_run (target->recorded, run);
-  stk_describe_output (target->recorded,
-                       target->session->options.svg_record ? STK_ARTEFACT_SVG : STK_ARTEFACT_RECORD,
-                       run);
+  target->runs[run->program] = run;
+  if (--target->n_running > 0)
+    return;
+  describe_runs (target);
+  needs_dump = self->dumper != NULL && !target->recorded->exited
+               && stk_outcome_was_read (target->runs[self->dumper->program]->outcome);
+  for (guint i = 0; i < STK_N_PROGRAMS; i++)
+    g_clear_pointer (&target->runs[i], stk_sampler_run_free);
 
-  if (target->recorded->exited || !stk_outcome_was_read (run->outcome))
+  if (!needs_dump)
     end_target (target);
   else
     {
@@ -149,7 +182,7 @@ late_dump_cb (GObject *source, GAsyncResult *result, gpointer data)
 
   stk_describe_output (target->recorded, STK_ARTEFACT_START_DUMP, run);
   target->session->n_late_dumps--;
-  advance (target->session);
+  stk_session_advance (target->session);
 }
 
 static double
@@ -163,12 +196,39 @@ started_cb (gpointer data)
 {
   Target *target = data;
 
+  if (target->stage == STK_STAGE_SAMPLING)
+    return;
   target->recorded->offset = get_elapsed (target->session);
   set_stage (target, STK_STAGE_SAMPLING);
-  if (!target->late)
+  if (!target->late || target->session->dumper == NULL)
     return;
   target->session->n_late_dumps++;
   take_dump (target, NULL, late_dump_cb);
+}
+
+static void
+take_chunks (GBytes *chunks, gpointer data)
+{
+  Target *target = data;
+
+  stk_spool_append (target->session->spool, target->session->capture, target->recorded, chunks);
+}
+
+static void
+start_sampler (Target *target, const StkSampler *sampler)
+{
+  static const StkRunListener listener = { started_cb, take_chunks };
+  StkSession *self = target->session;
+  StkRecordOptions options = self->options;
+
+  /* One that joins a recording ends with the others. */
+  if (target->late && options.duration > 0)
+    options.duration = MAX (options.duration - get_elapsed (self), SHORTEST_SECONDS);
+  target->recorded->rate = options.rate = self->rates[sampler->program];
+  target->n_running++;
+  stk_sampler_record_async (sampler, self->fleet, target->process, &options,
+                            self->clocks_only && sampler == self->dumper ? STK_RUN_CLOCKS_ONLY : 0,
+                            &listener, self->stop, recorded_cb, target);
 }
 
 static void
@@ -178,12 +238,20 @@ record (Target *target)
 
   self->n_ready -= target->ready;
   target->ready = FALSE;
-  target->recorded->sampler = self->sampler->name;
+  target->recorded->sampler = self->samplers.preferred->name;
   target->recorded->mode = self->options.mode;
-  target->recorded->rate = self->options.rate;
-  stk_sampler_record_async (self->sampler, self->fleet, target->process, &self->options,
-                            self->clocks_only ? STK_RUN_CLOCKS_ONLY : 0, started_cb, self->stop,
-                            recorded_cb, target);
+  start_sampler (target, self->samplers.preferred);
+  if (self->samplers.spare != NULL)
+    start_sampler (target, self->samplers.spare);
+}
+
+static void
+choose_rate (StkSession *self, const StkSampler *sampler, const StkLoad *loads)
+{
+  StkRecordOptions options = self->options;
+
+  options.as_spare = sampler == self->samplers.spare;
+  self->rates[sampler->program] = sampler->choose_rate (&options, loads, self->targets->len);
 }
 
 void
@@ -195,7 +263,9 @@ stk_session_begin (StkSession *self)
 
   for (guint i = 0; i < self->targets->len; i++)
     loads[i] = (StkLoad){ targets[i]->process->host, targets[i]->first_dump };
-  self->options.rate = self->sampler->choose_rate (&self->options, loads, self->targets->len);
+  choose_rate (self, self->samplers.preferred, loads);
+  if (self->samplers.spare != NULL)
+    choose_rate (self, self->samplers.spare, loads);
   if (!g_cancellable_is_cancelled (self->stop))
     self->start_time = g_get_monotonic_time ();
   g_date_time_unref (recording->started);
@@ -215,8 +285,8 @@ grace_over_cb (gpointer data)
   stk_session_begin (self);
 }
 
-static void
-advance (StkSession *self)
+void
+stk_session_advance (StkSession *self)
 {
   g_clear_handle_id (&self->grace_timer, g_source_remove);
   if (self->task != NULL && self->n_at[STK_STAGE_DONE] == self->targets->len
@@ -230,11 +300,12 @@ advance (StkSession *self)
 
 /* `record` tries for longer than `dump` does, so most failures deserve that second chance. */
 static gboolean
-is_final (StkOutcome outcome)
+is_final (const StkSession *self, StkOutcome outcome)
 {
+  if (outcome == STK_OUTCOME_SAMPLER_MISSING || outcome == STK_OUTCOME_SAMPLER_HUNG)
+    return self->dumper == self->samplers.preferred;
   return outcome == STK_OUTCOME_GONE || outcome == STK_OUTCOME_PERMISSION_DENIED
-         || outcome == STK_OUTCOME_DENIED_AS_ROOT || outcome == STK_OUTCOME_SAMPLER_MISSING
-         || outcome == STK_OUTCOME_SAMPLER_HUNG || outcome == STK_OUTCOME_HOST_LOST;
+         || outcome == STK_OUTCOME_DENIED_AS_ROOT || outcome == STK_OUTCOME_HOST_LOST;
 }
 
 static void
@@ -244,7 +315,7 @@ first_dump_cb (GObject *source, GAsyncResult *result, gpointer data)
   StkSession *self = target->session;
   g_autoptr (StkSamplerRun) run = stk_sampler_run_finish (result);
 
-  if (is_final (run->outcome))
+  if (is_final (self, run->outcome))
     {
       stk_recorded_process_set_outcome (target->recorded, run->outcome, run->detail);
       end_target (target);
@@ -257,16 +328,20 @@ first_dump_cb (GObject *source, GAsyncResult *result, gpointer data)
   if (self->start_time != 0)
     record (target);
   else
-    advance (self);
+    stk_session_advance (self);
 }
 
 StkSession *
-stk_session_new (StkFleet *fleet, StkCapture *capture, const StkRecordOptions *options,
-                 gboolean clocks_only, GCancellable *stop, StkStageFunc changed, gpointer user_data)
+stk_session_new (StkFleet *fleet, StkCapture *capture, StkSpool *spool,
+                 const StkRecordOptions *options, gboolean clocks_only, GCancellable *stop,
+                 StkStageFunc changed, gpointer user_data)
 {
   StkSession *self = g_new0 (StkSession, 1);
 
-  self->sampler = stk_samplers_get (STK_PROGRAM_EXTERNAL);
+  self->samplers = stk_samplers_choose_for_options (options);
+  self->dumper = self->samplers.preferred->streams ? self->samplers.spare
+                                                   : self->samplers.preferred;
+  self->spool = spool;
   self->fleet = g_object_ref (fleet);
   self->capture = stk_capture_ref (capture);
   self->options = *options;
@@ -292,11 +367,37 @@ stk_session_add (StkSession *self, StkProcess *process, StkProgress *progress)
   };
   g_ptr_array_add (self->targets, target);
   self->n_at[STK_STAGE_PREPARING]++;
+  target->recorded->joined = target->late;
   if (target->late)
     record (target);
-  else
+  else if (self->dumper != NULL)
     take_dump (target, self->stop, first_dump_cb);
+  else
+    {
+      target->ready = TRUE;
+      self->n_ready++;
+    }
   return target->recorded;
+}
+
+gboolean
+stk_session_has_begun (const StkSession *self)
+{
+  return self->start_time != 0;
+}
+
+gboolean
+stk_session_is_over (const StkSession *self)
+{
+  return g_cancellable_is_cancelled (self->stop)
+         || (stk_session_has_begun (self) && self->options.duration > 0
+             && get_elapsed (self) > self->options.duration - SHORTEST_SECONDS);
+}
+
+gboolean
+stk_session_is_idle (const StkSession *self)
+{
+  return get_stage (self) == STK_STAGE_FINISHING;
 }
 
 void
@@ -304,7 +405,7 @@ stk_session_close_async (StkSession *self, GAsyncReadyCallback callback, gpointe
 {
   self->task = g_task_new (NULL, self->stop, callback, user_data);
   g_task_set_check_cancellable (self->task, FALSE);
-  advance (self);
+  stk_session_advance (self);
 }
 
 StkCapture *

@@ -1,26 +1,37 @@
-/* Records a set of processes that may grow meanwhile: a dump of each, one py-spy on each, and a
- * dump again. */
+/* Records a set of processes that may grow meanwhile: the probe on each, and beside it py-spy,
+ * with a dump before and after. */
 #pragma once
 
 #include "host/fleet/fleet.h"
 #include "model/capture.h"
 #include "record/progress.h"
 #include "samplers/options.h"
+#include "store/spool.h"
 
 typedef struct StkSession StkSession;
 typedef void (*StkStageFunc) (StkStage stage, gpointer user_data);
 
-/* Fills `capture`, and calls `changed` (which may be NULL) with the stage of the whole whenever
- * that of a process changes. With `clocks_only` it starts no py-spy to record, only to dump. */
-StkSession *stk_session_new (StkFleet *fleet, StkCapture *capture, const StkRecordOptions *options,
-                             gboolean clocks_only, GCancellable *stop, StkStageFunc changed,
-                             gpointer user_data);
+/* Fills `capture` and `spool`, and calls `changed` (which may be NULL) with the stage of the whole
+ * whenever that of a process changes. With `clocks_only` it starts no py-spy to record, only to
+ * dump. */
+StkSession *stk_session_new (StkFleet *fleet, StkCapture *capture, StkSpool *spool,
+                             const StkRecordOptions *options, gboolean clocks_only,
+                             GCancellable *stop, StkStageFunc changed, gpointer user_data);
 
 /* Processes that are added before this, or without it, wait for each other and start together.
  * Those that come later start at once. */
 void stk_session_begin (StkSession *self);
 /* `progress` may be NULL; otherwise it is kept up to date, and must outlive the work. */
 StkRecordedProcess *stk_session_add (StkSession *self, StkProcess *process, StkProgress *progress);
+
+/* Call it when the first processes have all been added. */
+void stk_session_advance (StkSession *self);
+
+/* Whether it has been stopped or its time is up, so that no process can join. */
+gboolean stk_session_is_over (const StkSession *self);
+/* Whether no process is being sampled, or about to be. */
+gboolean stk_session_is_idle (const StkSession *self);
+gboolean stk_session_has_begun (const StkSession *self);
 
 /* No more processes will come. When all are done, it frees `self`. */
 void stk_session_close_async (StkSession *self, GAsyncReadyCallback callback, gpointer user_data);

@@ -5,6 +5,13 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
+static GHashTable *
+new_process_set (void)
+{
+  return g_hash_table_new_full (stk_process_hash, stk_process_equal,
+                                (GDestroyNotify) stk_process_unref, NULL);
+}
+
 StkTargets *
 stk_targets_new (void)
 {
@@ -12,6 +19,8 @@ stk_targets_new (void)
 
   self->processes = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_process_unref);
   self->added = g_hash_table_new (stk_process_hash, stk_process_equal);
+  self->whole_jobs = new_process_set ();
+  self->parents = new_process_set ();
   return self;
 }
 
@@ -27,6 +36,8 @@ clear_targets (gpointer data)
   StkTargets *self = data;
 
   g_hash_table_unref (self->added);
+  g_hash_table_unref (self->whole_jobs);
+  g_hash_table_unref (self->parents);
   g_ptr_array_unref (self->processes);
   g_free (self->name);
   g_free (self->job_id);
@@ -63,6 +74,47 @@ stk_targets_add (StkTargets *self, const StkJob *job, const StkProcess *process)
 
   for (guint i = 0; i < processes->len; i++)
     add_one (self, job, processes->pdata[i]);
+  for (guint i = 0; i < job->processes->len; i++)
+    if (process == NULL || stk_process_equal (process, job->processes->pdata[i]))
+      g_hash_table_add (process == NULL ? self->whole_jobs : self->parents,
+                        stk_process_ref (job->processes->pdata[i]));
+}
+
+GPtrArray *
+stk_targets_list_newcomers (const StkTargets *self, GPtrArray *jobs)
+{
+  GPtrArray *found;
+
+  g_return_val_if_fail (self != NULL && jobs != NULL, NULL);
+
+  found = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_process_unref);
+  for (guint i = 0; i < jobs->len; i++)
+    {
+      const StkJob *job = jobs->pdata[i];
+      gboolean is_whole = FALSE;
+
+      for (guint j = 0; j < job->processes->len && !is_whole; j++)
+        {
+          const StkProcess *process = job->processes->pdata[j];
+
+          is_whole = g_hash_table_contains (self->whole_jobs, process);
+          if (is_whole || g_hash_table_contains (self->parents, process))
+            g_ptr_array_extend_and_steal (found,
+                                          stk_job_list_targets (job, is_whole ? NULL : process));
+        }
+    }
+  /* A launcher that was left out looks like any other program once its ranks have ended. */
+  for (guint i = found->len; i-- > 0;)
+    if (g_hash_table_contains (self->added, found->pdata[i])
+        || g_hash_table_contains (self->whole_jobs, found->pdata[i]))
+      g_ptr_array_remove_index (found, i);
+  return found;
+}
+
+gboolean
+stk_targets_may_grow (const StkTargets *self)
+{
+  return g_hash_table_size (self->whole_jobs) + g_hash_table_size (self->parents) > 0;
 }
 
 typedef struct

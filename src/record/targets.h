@@ -12,6 +12,8 @@ typedef struct
 
   /*< private >*/
   GHashTable *added;
+  GHashTable *whole_jobs; /* every StkProcess of the jobs that were picked whole */
+  GHashTable *parents;    /* those that were picked with their workers */
   char *job_id;
 } StkTargets;
 
@@ -24,6 +26,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkTargets, stk_targets_unref)
 /* A row of the list: `process` with its workers, or the whole job for NULL. Launchers and helpers
  * are left out unless there is nothing else. */
 void stk_targets_add (StkTargets *self, const StkJob *job, const StkProcess *process);
+
+/* The StkProcess among `jobs` (StkJob) that are new, and that the same picks would give now, such
+ * as a worker that has replaced another. */
+GPtrArray *stk_targets_list_newcomers (const StkTargets *self, GPtrArray *jobs);
+
+/* Whether that can ever give another process. */
+gboolean stk_targets_may_grow (const StkTargets *self);
 
 /* Whether it has the form "1234", or "node1/1234" for a pid that several hosts have. */
 gboolean stk_targets_is_pid (const char *text);

@@ -5,6 +5,13 @@
 
 #define STK_DEFAULT_RATE 100
 
+typedef enum
+{
+  STK_SAMPLERS_AUTO,
+  STK_SAMPLERS_EXTERNAL, /* only py-spy */
+  STK_SAMPLERS_PROBE,
+} StkSamplerChoice;
+
 typedef struct
 {
   double duration; /* wall seconds; 0 for "until stopped" */
@@ -14,6 +21,10 @@ typedef struct
   gboolean native;         /* native frames; these pause it too */
   gboolean svg_record;     /* keep py-spy's own SVG as the record */
   gboolean save_arguments; /* keep the values in command lines that are not plainly harmless */
+  StkSamplerChoice samplers;
+  double delay;         /* seconds before sampling begins */
+  gboolean as_spare;    /* this sampler's record is used only if the other's fails */
+  gboolean in_segments; /* the trace starts afresh every few seconds, so that old parts can go */
 } StkRecordOptions;
 
 #define STK_RECORD_OPTIONS_INIT                                                                    \

@@ -44,7 +44,7 @@ stk_sampler_run_free (StkSamplerRun *self)
 static StkSamplerRun *
 new_failure (StkOutcome outcome, const char *detail)
 {
-  StkSamplerRun run = { NULL, outcome, -1, -1, g_strdup (detail), stk_run_result_new () };
+  StkSamplerRun run = { NULL, 0, outcome, -1, -1, g_strdup (detail), stk_run_result_new () };
 
   return g_memdup2 (&run, sizeof run);
 }
@@ -102,6 +102,7 @@ return_run (GTask *task, StkSamplerRun *run)
   const Request *request = g_task_get_task_data (task);
 
   run->sampler = request->sampler->name;
+  run->program = request->sampler->program;
   g_task_return_pointer (task, run, (GDestroyNotify) stk_sampler_run_free);
 }
 
@@ -229,17 +230,21 @@ stk_sampler_dump_async (const StkSampler *self, StkFleet *fleet, StkProcess *pro
 void
 stk_sampler_record_async (const StkSampler *self, StkFleet *fleet, StkProcess *process,
                           const StkRecordOptions *options, StkRunFlags flags,
-                          StkRunStartedFunc started, GCancellable *stop,
+                          const StkRunListener *listener, GCancellable *stop,
                           GAsyncReadyCallback callback, gpointer user_data)
 {
+  StkRunListener given = listener != NULL ? *listener : (StkRunListener){ 0 };
+
   g_return_if_fail (self != NULL && STK_IS_FLEET (fleet) && process != NULL);
   g_return_if_fail (options != NULL && options->rate > 0);
 
   run_async (self, fleet, process,
              (StkRunOptions){ .rate = options->rate,
                               .duration = options->duration,
-                              .flags = flags | self->plan (options) },
-             started, stop, callback, user_data);
+                              .flags = flags | self->plan (options),
+                              .take_data = self->streams ? given.take_data : NULL,
+                              .take_data_user = user_data },
+             given.started, stop, callback, user_data);
 }
 
 StkSamplerRun *
@@ -250,13 +255,10 @@ stk_sampler_run_finish (GAsyncResult *result)
   return g_task_propagate_pointer (G_TASK (result), NULL);
 }
 
-gboolean
-stk_sampler_check_hosts (const StkSampler *self, StkFleet *fleet, GPtrArray *processes,
-                         GError **error)
+static gboolean
+check_hosts (const StkSampler *self, StkFleet *fleet, GPtrArray *processes, GError **error)
 {
   StkHost *host = NULL;
-
-  g_return_val_if_fail (self != NULL && STK_IS_FLEET (fleet) && processes != NULL, FALSE);
 
   for (guint i = 0; i < processes->len; i++)
     {
@@ -266,4 +268,17 @@ stk_sampler_check_hosts (const StkSampler *self, StkFleet *fleet, GPtrArray *pro
         return TRUE;
     }
   return host == NULL || stk_host_check_program (host, self->program, error);
+}
+
+gboolean
+stk_samplers_check_hosts (StkSamplerPair samplers, StkFleet *fleet, GPtrArray *processes,
+                          GError **error)
+{
+  g_return_val_if_fail (samplers.preferred != NULL && STK_IS_FLEET (fleet) && processes != NULL,
+                        FALSE);
+
+  if (samplers.spare == NULL)
+    return check_hosts (samplers.preferred, fleet, processes, error);
+  return check_hosts (samplers.preferred, fleet, processes, NULL)
+         || check_hosts (samplers.spare, fleet, processes, error);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/fleet/fleet.h"
-#include "samplers/sampler.h"
+#include "samplers/samplers.h"
 
 /* `flags` may hold STK_RUN_NATIVE and STK_RUN_LOCALS. A dump that fails by chance is taken again.
  */
@@ -10,11 +10,18 @@ void stk_sampler_dump_async (const StkSampler *self, StkFleet *fleet, StkProcess
                              StkRunFlags flags, GCancellable *stop, GAsyncReadyCallback callback,
                              gpointer user_data);
 
-/* `options` must have a rate, and `flags` add to them. For `started` and `stop`, see
+/* Each may be NULL, and is called with the `user_data` of the run. */
+typedef struct
+{
+  StkRunStartedFunc started;
+  StkRunDataFunc take_data; /* only for a sampler that streams */
+} StkRunListener;
+
+/* `options` must have a rate, and `flags` add to them. `listener` may be NULL. For `stop`, see
  * stk_host_run_async(). */
 void stk_sampler_record_async (const StkSampler *self, StkFleet *fleet, StkProcess *process,
                                const StkRecordOptions *options, StkRunFlags flags,
-                               StkRunStartedFunc started, GCancellable *stop,
+                               const StkRunListener *listener, GCancellable *stop,
                                GAsyncReadyCallback callback, gpointer user_data);
 
 /* Never NULL: a failure is an outcome. */
@@ -23,6 +30,6 @@ void stk_sampler_run_free (StkSamplerRun *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkSamplerRun, stk_sampler_run_free)
 
-/* FALSE with STK_HOST_ERROR unless it can run on the host of at least one StkProcess. */
-gboolean stk_sampler_check_hosts (const StkSampler *self, StkFleet *fleet, GPtrArray *processes,
-                                  GError **error);
+/* FALSE with STK_HOST_ERROR unless one of them can run on the host of at least one StkProcess. */
+gboolean stk_samplers_check_hosts (StkSamplerPair samplers, StkFleet *fleet, GPtrArray *processes,
+                                   GError **error);

@@ -11,6 +11,7 @@
 typedef struct
 {
   const char *sampler; /* its name */
+  StkProgram program;
   StkOutcome outcome;
   gint64 samples; /* as the sampler counted them; -1 when it did not */
   gint64 errors;
@@ -32,6 +33,7 @@ typedef struct
 {
   const char *name; /* as in `--sampler` and in JSON */
   StkProgram program;
+  gboolean streams; /* it hands over chunks as it goes, and they hold its dumps too */
 
   /* One rate for all the processes, so that their samples weigh the same. */
   int (*choose_rate) (const StkRecordOptions *options, const StkLoad *loads, guint n_loads);

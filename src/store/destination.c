@@ -63,9 +63,9 @@ stk_destination_has_failed (StkDestination *self)
 }
 
 static int
-write_file (const char *path, const char *data, gsize size)
+write_file (const char *path, int flags, const char *data, gsize size)
 {
-  int fd = open (path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  int fd = open (path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0600);
   int error_number = fd < 0 ? errno : 0;
 
   while (error_number == 0 && size > 0)
@@ -106,10 +106,22 @@ stk_destination_put (StkDestination *self, const char *path, gconstpointer data,
   whole = g_build_filename (self->path, path, NULL);
   hidden = g_strdup_printf ("%s/.writing-%d", self->path, gettid ());
   make_subfolders (self->path, path);
-  error_number = write_file (hidden, data, size);
+  error_number = write_file (hidden, O_TRUNC, data, size);
   if (error_number == 0 && rename (hidden, whole) != 0)
     error_number = errno;
   stk_destination_fail (self, error_number);
+}
+
+void
+stk_destination_append (StkDestination *self, const char *path, gconstpointer data, gsize size)
+{
+  g_autofree char *whole = NULL;
+
+  if (stk_destination_has_failed (self))
+    return;
+  whole = g_build_filename (self->path, path, NULL);
+  make_subfolders (self->path, path);
+  stk_destination_fail (self, write_file (whole, O_APPEND, data, size));
 }
 
 void
@@ -150,12 +162,13 @@ remove_entry (const char *path, const struct stat *info, int type, struct FTW *p
   return 0;
 }
 
-static void
-discard (StkDestination *self)
+void
+stk_destination_discard (StkDestination *self)
 {
   if (self->path != NULL)
     nftw (self->path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
   g_clear_pointer (&self->path, g_free);
+  g_clear_error (&self->refusal);
 }
 
 char *
@@ -170,11 +183,11 @@ stk_destination_commit (StkDestination *self, const char *parent, GError **error
         return g_steal_pointer (&self->path);
       self->error_number = errno;
     }
-  discard (self);
   if (self->refusal != NULL)
     g_propagate_error (error, g_steal_pointer (&self->refusal));
   else
     set_error (error, parent, self->error_number);
+  stk_destination_discard (self);
   return NULL;
 }
 

@@ -20,6 +20,13 @@ void stk_destination_begin (StkDestination *self, const char *parent, const char
  */
 void stk_destination_put (StkDestination *self, const char *path, gconstpointer data, gsize size);
 
+/* Adds to the end of a file, which it makes if need be. After a failure it does nothing. */
+void stk_destination_append (StkDestination *self, const char *path, gconstpointer data,
+                             gsize size);
+
+/* Removes the folder, if there is one. */
+void stk_destination_discard (StkDestination *self);
+
 void stk_destination_fail (StkDestination *self, int error_number);
 gboolean stk_destination_has_failed (StkDestination *self);
 

@@ -11,6 +11,12 @@
 #include "store/open-context.h"
 #include "store/scan.h"
 
+#include "analysis/summary/failures.h"
+#include "process/hidden-ranks.h"
+#include "samplers/probe/adopt.h"
+#include "samplers/probe/probe.h"
+#include "samplers/samplers.h"
+#include "store/traces.h"
 #include <glib/gi18n.h>
 
 /* So many profiles are in memory at once, on their way into the merged one. */
@@ -25,6 +31,8 @@ typedef struct
   StkProblems problems;
   StkRecordedProcess *process; /* the capture takes it over */
   StkProfile *profile;
+  StkTrace *trace;
+  gboolean tried_trace;
   gboolean unreadable;
 } Entry;
 
@@ -36,6 +44,9 @@ typedef struct
   GPtrArray *entries;
   GHashTable *by_id; /* StkRecordedProcess */
   StkPart part;      /* which file the samples come from in this round */
+  gboolean last_round;
+  int trace_rate; /* of the first trace; 0 before */
+  guint n_untraced;
   guint n_read;
 } Folder;
 
@@ -122,6 +133,22 @@ add_process (Folder *folder, StkRecordedProcess *process)
 }
 
 static void
+reveal_ranks (Folder *folder, GPtrArray *infos)
+{
+  g_autoptr (GPtrArray) variables = g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev);
+
+  for (guint i = 0; i < folder->entries->len; i++)
+    {
+      const char *path = ((Entry *) folder->entries->pdata[i])->files->paths[STK_PART_TRACE];
+
+      g_ptr_array_add (variables, path != NULL ? stk_traces_read_variables (
+                                      folder->root, path, folder->context->cancellable)
+                                               : NULL);
+    }
+  stk_ranks_reveal (infos, variables);
+}
+
+static void
 add_processes (Folder *folder)
 {
   StkRecordingInfo *recording = folder->capture->recording;
@@ -141,6 +168,8 @@ add_processes (Folder *folder)
       g_ptr_array_add (infos, info);
     }
   stk_mask_recording (recording, processes);
+  if (stk_ranks_may_be_hidden (infos))
+    reveal_ranks (folder, infos);
 
   order = stk_processes_order (infos);
   for (guint i = 0; i < order->len; i++)
@@ -193,6 +222,20 @@ read_samples (gpointer item, gpointer data)
       stk_problems_take_error (&entry->problems, &error);
       entry->unreadable = TRUE;
     }
+}
+
+static void
+read_trace (gpointer item, gpointer data)
+{
+  Entry *entry = item;
+  Folder *folder = data;
+  char *const *paths = entry->files->paths;
+
+  entry->tried_trace = TRUE;
+  entry->trace = stk_traces_read (folder->root, paths[STK_PART_TRACE], entry->process,
+                                  !folder->last_round && paths[STK_PART_RECORD] != NULL,
+                                  &entry->problems, folder->context->cancellable);
+  entry->unreadable |= entry->trace == NULL;
 }
 
 /* A record made with --subprocesses also holds the children of the process that it is named for. */
@@ -255,14 +298,68 @@ share_out_samples (Folder *folder, const Entry *entry)
         continue;
 
       owner = find_owner (folder, entry, stk_profile_process (profile, i));
+      /* It has its own trace. */
+      if (owner->counters != NULL)
+        continue;
       if (owner != entry->process)
         describe_child (owner, entry->process, stk_profile_process (profile, i)->label);
       if (owner->svg == NULL && folder->part == STK_PART_SVG)
         owner->svg = g_strdup (entry->process->svg);
       how = plan_merge (profile, owner);
       how.threads = threads;
+      if (g_strcmp0 (owner->sampler, stk_probe_sampler.name) == 0)
+        owner->sampler = stk_samplers_get (STK_PROGRAM_EXTERNAL)->name;
+      /* A sample has to stand for the same time in every process. */
+      if (folder->trace_rate > 0 && owner->rate > 0)
+        {
+          how.weight_scale *= (double) folder->trace_rate / owner->rate;
+          owner->rate = folder->trace_rate;
+        }
       stk_capture_add_profile (folder->capture, owner, profile, &how);
     }
+}
+
+static void
+take_in (Folder *folder, Entry *entry)
+{
+  g_autoptr (StkTrace) trace = g_steal_pointer (&entry->trace);
+
+  if (entry->profile != NULL)
+    share_out_samples (folder, entry);
+  g_clear_pointer (&entry->profile, stk_profile_unref);
+  if (trace == NULL)
+    return;
+  stk_capture_adopt_trace (folder->capture, entry->process, trace);
+  if (folder->trace_rate == 0)
+    folder->trace_rate = trace->rate;
+}
+
+static gboolean
+is_due (const Folder *folder, const Entry *entry)
+{
+  const StkRecordedProcess *process = entry->process;
+
+  if (entry->files->paths[folder->part] == NULL)
+    return FALSE;
+  /* Under Yama one record holds a command's processes, and some may have no trace. */
+  if (folder->part == STK_PART_RECORD && process->counters != NULL)
+    return folder->n_untraced > 0 && folder->capture->recording->command != NULL;
+  if (process->threads->len > 0 || process->counters != NULL)
+    return FALSE;
+  return folder->part != STK_PART_TRACE
+         || (!entry->tried_trace
+             && (folder->last_round || process->sampler == NULL
+                 || g_str_equal (process->sampler, stk_probe_sampler.name)));
+}
+
+static guint
+count_untraced (const StkCapture *capture)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < capture->processes->len; i++)
+    count += stk_capture_process (capture, i)->counters == NULL;
+  return count;
 }
 
 /* Reads `part` of each process that has such a file and no samples yet. */
@@ -273,11 +370,12 @@ read_round (Folder *folder, StkPart part)
   g_autoptr (GPtrArray) due = g_ptr_array_new ();
 
   folder->part = part;
+  folder->n_untraced = count_untraced (folder->capture);
   for (guint i = 0; i < folder->entries->len; i++)
     {
       Entry *entry = g_ptr_array_index (folder->entries, i);
 
-      if (entry->files->paths[part] != NULL && entry->process->threads->len == 0)
+      if (is_due (folder, entry))
         g_ptr_array_add (due, entry);
     }
   for (guint first = 0; first < due->len && !g_cancellable_is_cancelled (context->cancellable);
@@ -285,15 +383,10 @@ read_round (Folder *folder, StkPart part)
     {
       guint n_entries = MIN (BATCH_SIZE, due->len - first);
 
-      stk_run_parallel (due->pdata + first, n_entries, read_samples, folder);
+      stk_run_parallel (due->pdata + first, n_entries,
+                        part == STK_PART_TRACE ? read_trace : read_samples, folder);
       for (guint i = first; i < first + n_entries; i++)
-        {
-          Entry *entry = g_ptr_array_index (due, i);
-
-          if (entry->profile != NULL)
-            share_out_samples (folder, entry);
-          g_clear_pointer (&entry->profile, stk_profile_unref);
-        }
+        take_in (folder, g_ptr_array_index (due, i));
       folder->n_read = MIN (folder->n_read + n_entries, folder->entries->len);
       if (context->progress != NULL)
         context->progress ((double) folder->n_read / folder->entries->len, context->progress_data);
@@ -325,6 +418,7 @@ stk_read_folder (StkOpenContext *context, GFile *root)
   g_autoptr (GPtrArray) entries = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GHashTable) by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GPtrArray) found = NULL;
+  g_autofree char *missing = NULL;
   Folder folder = { context, root, stk_capture_new (STK_UNIT_SAMPLES), entries, by_id };
 
   read_recording (&folder);
@@ -338,10 +432,15 @@ stk_read_folder (StkOpenContext *context, GFile *root)
 
   stk_run_parallel (entries->pdata, entries->len, read_info_and_dumps, &folder);
   add_processes (&folder);
+  read_round (&folder, STK_PART_TRACE);
   read_round (&folder, STK_PART_RECORD);
   read_round (&folder, STK_PART_SVG);
+  folder.last_round = TRUE;
+  read_round (&folder, STK_PART_TRACE);
   for (guint i = 0; i < entries->len; i++)
     settle_outcome (&folder, g_ptr_array_index (entries, i));
   stk_capture_align_qualnames (folder.capture);
+  if ((missing = stk_failures_describe_missing_samplers (folder.capture)) != NULL)
+    stk_problems_warn (&context->problems, "%s", missing);
   return folder.capture;
 }

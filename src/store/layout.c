@@ -13,10 +13,15 @@ static const struct
   const char *folder;
   const char *suffix;
 } parts[] = {
-  { STK_PART_FACTS, "facts", ".json" }, { STK_PART_RECORD, "raw", ".speedscope.json.gz" },
-  { STK_PART_SVG, "raw", ".svg" },      { STK_PART_START_DUMP, "dump", ".start.json" },
-  { STK_PART_DUMP, "dump", ".json" },   { STK_PART_RECORD, "raw", ".speedscope.json" },
-  { STK_PART_RECORD, "raw", ".json" },  { STK_PART_RECORD, "raw", ".txt" },
+  { STK_PART_FACTS, "facts", ".json" },
+  { STK_PART_RECORD, "raw", ".speedscope.json.gz" },
+  { STK_PART_SVG, "raw", ".svg" },
+  { STK_PART_START_DUMP, "dump", ".start.json" },
+  { STK_PART_DUMP, "dump", ".json" },
+  { STK_PART_TRACE, "probe", ".trace" },
+  { STK_PART_RECORD, "raw", ".speedscope.json" },
+  { STK_PART_RECORD, "raw", ".json" },
+  { STK_PART_RECORD, "raw", ".txt" },
   { STK_PART_DUMP, "dump", ".txt" },
 };
 

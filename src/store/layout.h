@@ -15,13 +15,14 @@ typedef enum
   STK_PART_SVG,
   STK_PART_START_DUMP,
   STK_PART_DUMP,
+  STK_PART_TRACE,
   STK_N_PARTS,
 } StkPart;
 
 /* "raw/pid-1234.svg", or "raw/node1/pid-1234.svg" unless `host` is NULL. */
 char *stk_layout_path (StkPart part, const char *host, int pid);
 
-/* What the file `name` in the folder "raw", "dump" or "facts" is. */
+/* What the file `name` in the folder "raw", "dump", "probe" or "facts" is. */
 gboolean stk_layout_parse (const char *folder, const char *name, StkPart *part, int *pid);
 
 /* The host that a subfolder is named after. */

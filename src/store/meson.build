@@ -4,6 +4,7 @@ core_sources += files(
   'destination.c',
   'dump-names.c',
   'error.c',
+  'facts.c',
   'files.c',
   'folder.c',
   'layout.c',
@@ -13,7 +14,9 @@ core_sources += files(
   'open.c',
   'problems.c',
   'scan.c',
+  'spool.c',
   'svg.c',
+  'traces.c',
   'writer-async.c',
   'writer.c',
 )

@@ -90,7 +90,7 @@ scan_files (Scan *scan, const char *top, const char *subfolder)
 GPtrArray *
 stk_scan_folder (GFile *folder, StkProblems *problems, GCancellable *cancellable)
 {
-  static const char *const tops[] = { "facts", "raw", "dump" };
+  static const char *const tops[] = { "facts", "raw", "dump", "probe" };
   g_autoptr (GHashTable) by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   Scan scan = { folder, g_ptr_array_new_with_free_func (free_files), by_id, problems, cancellable };
 

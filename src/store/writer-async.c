@@ -7,6 +7,7 @@ typedef struct
   char *parent;
   guint n_processes;
   StkCapture *capture;
+  StkSpool *spool;
   gboolean keep_locals;
 } Order;
 
@@ -16,6 +17,7 @@ order_free (gpointer data)
   Order *self = data;
 
   g_free (self->parent);
+  g_clear_pointer (&self->spool, stk_spool_free);
   g_clear_pointer (&self->capture, stk_capture_unref);
   g_free (self);
 }
@@ -60,7 +62,8 @@ write_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *canc
 {
   const Order *order = data;
   GError *error = NULL;
-  char *folder = stk_capture_write (order->capture, order->parent, order->keep_locals, &error);
+  char *folder = stk_capture_write_spooled (order->capture, order->spool, order->parent,
+                                            order->keep_locals, &error);
 
   if (folder != NULL)
     g_task_return_pointer (task, folder, g_free);
@@ -76,6 +79,15 @@ stk_capture_write_async (StkCapture *self, const char *parent, gboolean keep_loc
                           .capture = stk_capture_ref (self),
                           .keep_locals = keep_locals },
                  write_in_thread, callback, user_data);
+}
+
+void
+stk_capture_write_spooled_async (StkCapture *self, StkSpool *spool, const char *parent,
+                                 GAsyncReadyCallback callback, gpointer user_data)
+{
+  run_in_thread (
+      (Order){ .parent = g_strdup (parent), .capture = stk_capture_ref (self), .spool = spool },
+      write_in_thread, callback, user_data);
 }
 
 char *

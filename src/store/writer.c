@@ -11,7 +11,6 @@
 #include "formats/dump.h"
 #include "formats/write.h"
 #include "model/extract.h"
-#include "model/info-json.h"
 #include "store/destination.h"
 #include "store/folder.h"
 #include "store/layout.h"
@@ -19,6 +18,7 @@
 #include "store/open-context.h"
 #include "store/svg.h"
 
+#include "store/facts.h"
 #include <errno.h>
 #include <string.h>
 
@@ -60,10 +60,8 @@ static void
 put_facts (Writer *writer, const StkRecordedProcess *process)
 {
   g_autofree char *path = locate (writer, STK_PART_FACTS, process->info);
-  g_autoptr (StkRecordedProcess) masked = stk_recorded_process_copy_facts (process);
 
-  stk_mask_process (masked, writer->keep_arguments);
-  put_text (writer, path, stk_recorded_process_to_json (masked));
+  put_text (writer, path, stk_facts_dup_process (writer->capture, process));
 }
 
 static GBytes *
@@ -120,9 +118,21 @@ put_raw_dump (Writer *writer, StkPart part, const StkProcess *info, GBytes *byte
 }
 
 static void
+put_trace (Writer *writer, const StkProcess *info, GBytes *chunks)
+{
+  g_autofree char *path = locate (writer, STK_PART_TRACE, info);
+  g_autoptr (GString) file = g_string_new (STK_TRACE_MAGIC);
+
+  g_string_append_len (file, g_bytes_get_data (chunks, NULL), (gssize) g_bytes_get_size (chunks));
+  stk_destination_put (&writer->destination, path, file->str, file->len);
+}
+
+static void
 put_artefact (Writer *writer, const StkProcess *info, const StkArtefact *artefact)
 {
-  if (artefact->kind == STK_ARTEFACT_DUMP)
+  if (artefact->kind == STK_ARTEFACT_TRACE)
+    put_trace (writer, info, artefact->bytes);
+  else if (artefact->kind == STK_ARTEFACT_DUMP)
     put_raw_dump (writer, STK_PART_DUMP, info, artefact->bytes);
   else if (artefact->kind == STK_ARTEFACT_START_DUMP)
     put_raw_dump (writer, STK_PART_START_DUMP, info, artefact->bytes);
@@ -155,6 +165,10 @@ put_process (gpointer item, gpointer writer)
     put_artefact (writer, process->info, &g_array_index (process->artefacts, StkArtefact, i));
   if (process->artefacts->len == 0 && process->total > 0)
     put_samples (writer, process);
+  /* Programs that know only py-spy's format find the probe's dump in that too. */
+  if (process->artefacts->len == 1
+      && g_array_index (process->artefacts, StkArtefact, 0).kind == STK_ARTEFACT_TRACE)
+    put_dump (writer, STK_PART_DUMP, process->info, process->dump);
   put_facts (writer, process);
 }
 
@@ -194,46 +208,33 @@ put_derived_files (Writer *writer)
   put_text (writer, "report.json", stk_report_to_json (report, NULL));
 }
 
-static gboolean
-spans_hosts (const StkCapture *capture)
-{
-  for (guint i = 1; i < capture->processes->len; i++)
-    if (g_strcmp0 (stk_capture_process (capture, i)->info->host,
-                   stk_capture_process (capture, 0)->info->host)
-        != 0)
-      return TRUE;
-  return capture->recording->hosts->len > 1;
-}
-
 char *
-stk_capture_write (const StkCapture *self, const char *parent, gboolean keep_locals, GError **error)
+stk_capture_write_spooled (const StkCapture *self, StkSpool *spool, const char *parent,
+                           gboolean keep_locals, GError **error)
 {
-  StkRecordingInfo recording;
+  g_autofree char *name = NULL;
+  char *recording;
   Writer writer;
 
   g_return_val_if_fail (self != NULL && parent != NULL, NULL);
 
   writer = (Writer){ .capture = self,
-                     .several_hosts = spans_hosts (self),
+                     .several_hosts = stk_capture_spans_hosts (self),
                      .keep_arguments = self->recording->save_arguments,
                      .keep_locals = keep_locals };
-
-  /* The capture stays as it is, so what gets masked is copied. */
-  recording = *self->recording;
-  recording.stakeout_version = STK_VERSION;
-  recording.name = g_strdup (recording.name);
-  recording.command = g_strdupv (recording.command);
-  stk_mask_recording (&recording, self->processes);
-
-  stk_destination_begin (&writer.destination, parent, recording.name,
-                         recording.started != NULL ? g_date_time_to_unix (recording.started)
-                                                   : g_get_real_time () / G_USEC_PER_SEC);
-  put_text (&writer, STK_RECORDING_FILE, stk_recording_info_to_json (&recording));
-  g_free (recording.name);
-  g_strfreev (recording.command);
+  recording = stk_facts_dup_recording (self, &name);
+  if (spool == NULL || !stk_spool_close (spool, self, &writer.destination))
+    stk_destination_begin (&writer.destination, parent, name, stk_facts_get_timestamp (self));
+  put_text (&writer, STK_RECORDING_FILE, recording);
 
   stk_run_parallel (self->processes->pdata, self->processes->len, put_process, &writer);
   if (!stk_destination_has_failed (&writer.destination))
     put_derived_files (&writer);
   return stk_destination_commit (&writer.destination, parent, error);
+}
+
+char *
+stk_capture_write (const StkCapture *self, const char *parent, gboolean keep_locals, GError **error)
+{
+  return stk_capture_write_spooled (self, NULL, parent, keep_locals, error);
 }

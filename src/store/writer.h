@@ -3,6 +3,7 @@
 
 #include "model/capture.h"
 #include "store/error.h"
+#include "store/spool.h"
 
 #include <gio/gio.h>
 
@@ -17,3 +18,8 @@
  * by pid, and a pid that the capture lacks becomes a process too. */
 char *stk_capture_write (const StkCapture *self, const char *parent, gboolean keep_locals,
                          GError **error);
+
+/* The same, but it completes the folder that `spool` has begun in `parent`. Whatever happens, the
+ * traces are among the capture's artefacts afterwards. `spool` may be NULL. */
+char *stk_capture_write_spooled (const StkCapture *self, StkSpool *spool, const char *parent,
+                                 gboolean keep_locals, GError **error);

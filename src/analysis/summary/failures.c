@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "model/outcome.h"
 
+#include "samplers/probe/probe.h"
 #include <glib/gi18n.h>
 
 typedef struct
@@ -154,4 +155,47 @@ stk_failures_list (const StkReport *report)
   for (guint i = 0; i < causes->len; i++)
     g_ptr_array_add (sentences, describe_cause (report, g_ptr_array_index (causes, i)));
   return sentences;
+}
+
+char *
+stk_failures_describe_missing_samplers (const StkCapture *capture)
+{
+  guint counts[2] = { 0 }; /* by whether the probe's stacks are used */
+  StkOutcome outcomes[2] = { STK_OUTCOME_OK };
+  GString *text;
+
+  g_return_val_if_fail (capture != NULL, NULL);
+
+  for (guint i = 0; i < capture->processes->len; i++)
+    {
+      const StkRecordedProcess *process = stk_capture_process (capture, i);
+      gboolean by_probe = g_strcmp0 (process->sampler, stk_probe_sampler.name) == 0;
+
+      if (stk_outcome_was_read (process->other_outcome)
+          || !stk_outcome_is_success (process->outcome) || process->exited)
+        continue;
+      counts[by_probe]++;
+      outcomes[by_probe] = process->other_outcome;
+    }
+
+  text = g_string_new (NULL);
+  if (counts[FALSE] > 0)
+    g_string_append_printf (
+        text,
+        /* Translators: %s is a short reason, such as "Python not supported". */
+        ngettext (
+            "The probe could not read %u process (%s), so its stacks are py-spy’s, without thread states, waits or tasks.",
+            "The probe could not read %u processes (%s), so their stacks are py-spy’s, without thread states, waits or tasks.",
+            counts[FALSE]),
+        counts[FALSE], stk_outcome_get_label (outcomes[FALSE]));
+  if (counts[TRUE] > 0)
+    g_string_append_printf (
+        g_string_append (text, text->len > 0 ? " " : ""),
+        /* Translators: %s is a short reason, such as "py-spy is missing". */
+        ngettext (
+            "Only the probe could read %u process (%s). Its stacks are complete, but py-spy’s own record, native frames and local variables cannot be had.",
+            "Only the probe could read %u processes (%s). Their stacks are complete, but py-spy’s own record, native frames and local variables cannot be had.",
+            counts[TRUE]),
+        counts[TRUE], stk_outcome_get_label (outcomes[TRUE]));
+  return g_string_free (text, text->len == 0);
 }

@@ -10,3 +10,7 @@ char *stk_failures_describe (const StkCapture *capture);
 /* For a report: one translated sentence for each cause, on the processes that were not recorded in
  * full. For its hosts, see stk_report_dup_lost_hosts(). */
 GPtrArray *stk_failures_list (const StkReport *report);
+
+/* Translated sentences on what a result lacks because only one of the two samplers could read its
+ * processes. NULL when nothing does. */
+char *stk_failures_describe_missing_samplers (const StkCapture *capture);

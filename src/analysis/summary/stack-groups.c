@@ -7,7 +7,6 @@
 #include "analysis/classify/stack-class.h"
 #include "analysis/naming.h"
 #include "base/text.h"
-#include "model/profile/package.h"
 
 #define MOST_CLAUSES 4
 
@@ -53,23 +52,6 @@ get_title_frame (const Group *group)
   return g_array_index (group->public.frames, StkDumpFrame, group->public.title_frame).name;
 }
 
-/* Hosts may install the same code in different places. */
-static char *
-make_key (const StkDumpThread *thread)
-{
-  GString *key = g_string_new (NULL);
-
-  for (guint i = 0; i < thread->frames->len; i++)
-    {
-      const StkDumpFrame *frame = &g_array_index (thread->frames, StkDumpFrame, i);
-
-      if (!frame->native)
-        g_string_append_printf (key, "%s\n%s\n%u\n", frame->name, stk_file_shorten (frame->file),
-                                frame->line);
-    }
-  return g_string_free (key, FALSE);
-}
-
 static void
 add_threads (GPtrArray *groups, GHashTable *by_key, StkProfile *stacks,
              const StkRecordedProcess *process, gboolean needs_host)
@@ -78,7 +60,7 @@ add_threads (GPtrArray *groups, GHashTable *by_key, StkProfile *stacks,
     {
       const StkDumpThread *thread = &g_array_index (process->dump->threads, StkDumpThread, i);
       StkStackMember member = { process, thread, needs_host };
-      g_autofree char *key = make_key (thread);
+      g_autofree char *key = stk_dump_frames_dup_key (thread->frames);
       Group *group = g_hash_table_lookup (by_key, key);
 
       if (group == NULL)
@@ -340,6 +322,7 @@ stk_stack_groups_new (StkCapture *capture)
   mark_odd (self->groups);
   g_ptr_array_sort (self->groups, compare_groups);
   self->summary = summarise (self);
+  self->tasks = stk_task_groups_new (capture);
   return self;
 }
 
@@ -349,6 +332,7 @@ clear_stack_groups (gpointer data)
   StkStackGroups *self = data;
 
   g_ptr_array_unref (self->groups);
+  g_ptr_array_unref (self->tasks);
   stk_capture_unref (self->capture);
   g_free (self->summary);
 }

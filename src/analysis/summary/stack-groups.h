@@ -2,7 +2,7 @@
  * thread's locale, with control characters spelled out. */
 #pragma once
 
-#include "model/capture.h"
+#include "analysis/summary/task-groups.h"
 
 typedef struct
 {
@@ -27,6 +27,7 @@ typedef struct
 {
   StkCapture *capture; /* owns the dumps that the groups point into */
   GPtrArray *groups;   /* StkStackGroup: odd ones first, parked ones last */
+  GPtrArray *tasks;    /* StkTaskGroup */
 
   /* "Ranks 0-2, 4-7 are in `all_reduce`; rank 3 is in `read_shard`." NULL without dumps. */
   char *summary;

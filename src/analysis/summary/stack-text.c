@@ -7,14 +7,26 @@
 
 #include "base/text.h"
 
-static const char *
+static char *
 describe_state (const StkDumpThread *thread)
 {
+  g_autofree char *state = stk_status_describe (&thread->status);
+  g_autofree char *call = stk_text_printable (thread->status.call);
+
   if (thread->state_is_unknown)
-    return _ ("state unknown");
-  if (thread->owns_gil)
-    return thread->active ? _ ("running, holds the GIL") : _ ("waiting, holds the GIL");
-  return thread->active ? _ ("running") : _ ("waiting");
+    return g_strdup (_ ("state unknown"));
+  if (state == NULL)
+    state = g_strdup (thread->active ? _ ("running") : _ ("waiting"));
+  if (*call != '\0')
+    {
+      g_autofree char *plain = state;
+
+      /* Translators: a state such as "running", and the name of a function. */
+      state = g_strdup_printf (C_ ("thread state", "%s, in %s()"), plain, call);
+    }
+  /* Translators: %s is a state such as "running". */
+  return thread->owns_gil ? g_strdup_printf (_ ("%s, holds the GIL"), state)
+                          : g_steal_pointer (&state);
 }
 
 static char *
@@ -35,7 +47,7 @@ stk_stack_member_describe (const StkStackMember *member)
   g_autofree char *id = info->pid >= 0 ? stk_process_dup_id (&named) : g_strdup ("?");
   g_autofree char *process = stk_text_printable (id);
   g_autofree char *thread = name_thread (member->thread);
-  const char *state = describe_state (member->thread);
+  g_autofree char *state = describe_state (member->thread);
 
   if (info->rank >= 0)
     /* Translators: the last %s is a state such as "running". */
@@ -124,6 +136,13 @@ stk_stack_groups_to_text (const StkStackGroups *self)
       g_autofree char *text = stk_stack_group_to_text (g_ptr_array_index (self->groups, i));
 
       g_string_append_printf (out, "\n%s", text);
+    }
+  for (guint i = 0; i < self->tasks->len; i++)
+    {
+      const StkTaskGroup *group = self->tasks->pdata[i];
+
+      append_line (g_string_append_c (out, '\n'), 0, group->title);
+      append_frames (out, group->frames);
     }
   return g_string_free (out, FALSE);
 }

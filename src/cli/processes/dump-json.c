@@ -37,6 +37,26 @@ add_locals (JsonBuilder *json, const StkDumpThread *thread)
 }
 
 static void
+add_wait (JsonBuilder *json, const StkWait *wait)
+{
+  if (wait->kind == STK_WAIT_UNKNOWN)
+    {
+      stk_json_add_string (json, "waits_for", NULL);
+      return;
+    }
+  stk_json_begin_object (json, "waits_for");
+  stk_json_add_string (json, "kind", stk_wait_kind_to_string (wait->kind));
+  stk_json_add_string (json, "target", wait->target);
+  stk_json_begin_array (json, "pids");
+  for (guint i = 0; i < stk_wait_count_pids (wait); i++)
+    json_builder_add_int_value (json, wait->pids[i]);
+  json_builder_end_array (json);
+  stk_json_add_string (json, "peer", wait->peer);
+  stk_json_add_count (json, "tid", wait->holder != 0 ? wait->holder : -1);
+  json_builder_end_object (json);
+}
+
+static void
 add_member (JsonBuilder *json, const StkStackMember *member)
 {
   json_builder_begin_object (json);
@@ -45,6 +65,10 @@ add_member (JsonBuilder *json, const StkStackMember *member)
   stk_json_add_string (json, "name", member->thread->name);
   stk_json_add_boolean (json, "active", member->thread->active);
   stk_json_add_boolean (json, "owns_gil", member->thread->owns_gil);
+  stk_json_add_string (json, "state",
+                       stk_state_to_string (stk_dump_thread_get_state (member->thread)));
+  stk_json_add_string (json, "call", member->thread->status.call);
+  add_wait (json, &member->thread->status.wait);
   add_locals (json, member->thread);
   json_builder_end_object (json);
 }
@@ -59,6 +83,15 @@ add_frame (JsonBuilder *json, const StkDumpFrame *frame)
   stk_json_add_count (json, "line", frame->line);
   stk_json_add_boolean (json, "native", frame->native);
   json_builder_end_object (json);
+}
+
+static void
+add_frames (JsonBuilder *json, const GArray *frames)
+{
+  stk_json_begin_array (json, "frames");
+  for (guint i = 0; i < frames->len; i++)
+    add_frame (json, &g_array_index (frames, StkDumpFrame, i));
+  json_builder_end_array (json);
 }
 
 /* Members are ordered by process, so equal numbers are neighbours. */
@@ -98,10 +131,27 @@ add_group (JsonBuilder *json, const StkStackGroup *group)
   for (guint i = 0; i < group->members->len; i++)
     add_member (json, &g_array_index (group->members, StkStackMember, i));
   json_builder_end_array (json);
-  stk_json_begin_array (json, "frames");
-  for (guint i = 0; i < frames->len; i++)
-    add_frame (json, &g_array_index (frames, StkDumpFrame, i));
+  add_frames (json, frames);
+  json_builder_end_object (json);
+}
+
+static void
+add_tasks (JsonBuilder *json, const StkCapture *capture, const StkTaskGroup *group)
+{
+  json_builder_begin_object (json);
+  stk_json_add_string (json, "kind", group->kind == STK_TASK_GREENLET ? "greenlet" : "task");
+  stk_json_add_count (json, "count", group->count);
+  stk_json_begin_array (json, "pids");
+  for (guint i = 0; i < group->processes->len; i++)
+    json_builder_add_int_value (
+        json,
+        stk_capture_process (capture, g_array_index (group->processes, guint32, i))->info->pid);
   json_builder_end_array (json);
+  stk_json_begin_array (json, "names");
+  for (guint i = 0; i < group->names->len; i++)
+    json_builder_add_string_value (json, group->names->pdata[i]);
+  json_builder_end_array (json);
+  add_frames (json, group->frames);
   json_builder_end_object (json);
 }
 
@@ -114,6 +164,7 @@ add_process (JsonBuilder *json, const StkRecordedProcess *process)
   json_builder_begin_object (json);
   add_identity (json, info);
   stk_json_add_string (json, "host", info->host);
+  stk_json_add_string (json, "sampler", process->sampler);
   stk_json_add_string (json, "status", stk_outcome_to_string (process->outcome));
   stk_json_add_string (json, "error", message);
   json_builder_end_object (json);
@@ -133,6 +184,10 @@ stk_dump_json (StkCapture *capture, const char *folder)
   stk_json_begin_array (json, "groups");
   for (guint i = 0; i < groups->groups->len; i++)
     add_group (json, groups->groups->pdata[i]);
+  json_builder_end_array (json);
+  stk_json_begin_array (json, "tasks");
+  for (guint i = 0; i < groups->tasks->len; i++)
+    add_tasks (json, capture, groups->tasks->pdata[i]);
   json_builder_end_array (json);
   stk_json_begin_array (json, "processes");
   for (guint i = 0; i < capture->processes->len; i++)

@@ -6,6 +6,7 @@
 #include "record/dump.h"
 #include "store/writer-async.h"
 
+#include "samplers/samplers.h"
 #include <glib/gi18n.h>
 #include <stdio.h>
 
@@ -17,6 +18,8 @@ typedef struct
   gboolean save_locals;
   gboolean save_arguments;
   char *output;
+  char *sampler;
+  StkSamplerChoice samplers;
 } Arguments;
 
 static void
@@ -28,6 +31,8 @@ add_options (Arguments *self, GOptionContext *context)
       N_ ("Include native frames; this pauses the processes"), NULL },
     { "locals", 0, 0, G_OPTION_ARG_NONE, &self->locals,
       N_ ("Show local variables, which may hold secrets"), NULL },
+    { "sampler", 0, 0, G_OPTION_ARG_STRING, &self->sampler,
+      N_ ("Ask the probe and, if that fails, py-spy (default); or only one"), "auto|py-spy|probe" },
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output,
       N_ ("Also make a report folder in DIR"), N_ ("DIR") },
     { "save-locals", 0, 0, G_OPTION_ARG_NONE, &self->save_locals,
@@ -66,11 +71,14 @@ static StkExit
 dump (StkCliHosts *cli, const Arguments *given)
 {
   StkDumpFlags flags = (given->native ? STK_DUMP_NATIVE : 0)
-                       | (given->locals || given->save_locals ? STK_DUMP_LOCALS : 0);
+                       | (given->locals || given->save_locals ? STK_DUMP_LOCALS : 0)
+                       | (given->samplers == STK_SAMPLERS_EXTERNAL ? STK_DUMP_ONLY_EXTERNAL : 0)
+                       | (given->samplers == STK_SAMPLERS_PROBE ? STK_DUMP_ONLY_PROBE : 0);
   g_autoptr (GAsyncResult) result = NULL;
   g_autoptr (StkCapture) capture = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree char *failures = NULL;
+  g_autofree char *remark = NULL;
   g_autofree char *folder = NULL;
   g_autofree char *text = NULL;
 
@@ -89,12 +97,27 @@ dump (StkCliHosts *cli, const Arguments *given)
   text = given->json ? stk_dump_json (capture, folder) : dup_text (capture, folder);
   fputs (text, stdout);
 
+  remark = stk_failures_describe_missing_samplers (capture);
+  if (remark != NULL)
+    stk_cli_say ("%s", remark);
   failures = stk_failures_describe (capture);
   if (failures != NULL)
     stk_cli_say ("%s", failures);
   if (error != NULL)
     return stk_cli_fail (error);
   return failures != NULL || cli->partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
+}
+
+static StkExit
+read_sampler (Arguments *given)
+{
+  if (given->sampler != NULL && !stk_sampler_choice_from_string (given->sampler, &given->samplers))
+    return stk_cli_usage_error ("%s", _ ("--sampler must be auto, py-spy or probe."));
+  if (given->samplers == STK_SAMPLERS_PROBE
+      && (given->native || given->locals || given->save_locals))
+    return stk_cli_usage_error (
+        "%s", _ ("--native and --locals need py-spy, so they do not go with --sampler probe."));
+  return STK_EXIT_DONE;
 }
 
 StkExit
@@ -111,9 +134,12 @@ stk_cli_dump (int argc, char **argv)
   if (status == STK_EXIT_DONE && !stk_cli_hosts_names_target (&cli))
     status = stk_cli_usage_error ("%s", _ ("Say what to dump: --pid, --job or --match."));
   if (status == STK_EXIT_DONE)
+    status = read_sampler (&given);
+  if (status == STK_EXIT_DONE)
     status = stk_cli_hosts_open (&cli);
   if (status == STK_EXIT_DONE)
     status = dump (&cli, &given);
   g_free (given.output);
+  g_free (given.sampler);
   return status;
 }

@@ -6,6 +6,7 @@
 #include "record/recording.h"
 #include "store/open.h"
 
+#include "samplers/samplers.h"
 #include <glib/gi18n.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -16,7 +17,9 @@
 typedef struct
 {
   double duration;
+  double delay;
   int rate;
+  char *sampler;
   char *output;
   char *mode;
   char *format;
@@ -31,6 +34,7 @@ arguments_clear (Arguments *self)
 {
   g_free (self->output);
   g_free (self->mode);
+  g_free (self->sampler);
   g_free (self->format);
 }
 
@@ -42,8 +46,12 @@ add_options (Arguments *self, GOptionContext *context)
   const GOptionEntry entries[] = {
     { "duration", 'd', 0, G_OPTION_ARG_DOUBLE, &self->duration,
       N_ ("Seconds to record, or 0 until Ctrl-C (default: 30, or until COMMAND ends)"), "S" },
+    { "delay", 0, 0, G_OPTION_ARG_DOUBLE, &self->delay,
+      N_ ("Seconds to wait before sampling begins"), "S" },
+    { "sampler", 0, 0, G_OPTION_ARG_STRING, &self->sampler,
+      N_ ("Run both samplers (default), or only one"), "auto|py-spy|probe" },
     { "rate", 'r', 0, G_OPTION_ARG_INT, &self->rate,
-      N_ ("Samples a second (default: up to 100, as py-spy can keep)"), "HZ" },
+      N_ ("Samples a second (default: 100, and less for py-spy where it cannot keep that)"), "HZ" },
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output,
       N_ ("Make the report folder in DIR (default: the current folder)"), N_ ("DIR") },
     { "mode", 0, 0, G_OPTION_ARG_STRING, &self->mode,
@@ -81,12 +89,24 @@ read_options (const Arguments *given, gboolean of_command, StkRecordOptions *opt
   options->blocking = given->blocking;
   options->native = given->native;
   options->save_arguments = given->save_arguments;
+  options->delay = given->delay;
 
   if (!(options->duration >= 0 && options->duration * 1000 <= STK_MAX_DURATION_MS))
     return stk_cli_usage_error (_ ("--duration must be from 0 to %d seconds."),
                                 STK_MAX_DURATION_MS / 1000);
   if (given->rate != NOT_GIVEN && (given->rate < 1 || given->rate > STK_MAX_RATE))
     return stk_cli_usage_error (_ ("--rate must be from 1 to %d."), STK_MAX_RATE);
+  if (!(options->delay >= 0 && options->delay * 1000 <= STK_MAX_DURATION_MS))
+    return stk_cli_usage_error (_ ("--delay must be from 0 to %d seconds."),
+                                STK_MAX_DURATION_MS / 1000);
+  if (given->sampler != NULL
+      && !stk_sampler_choice_from_string (given->sampler, &options->samplers))
+    return stk_cli_usage_error ("%s", _ ("--sampler must be auto, py-spy or probe."));
+  if (options->samplers == STK_SAMPLERS_PROBE
+      && (given->blocking || given->native || options->svg_record))
+    return stk_cli_usage_error (
+        "%s",
+        _ ("--blocking, --native and --format svg need py-spy, so they do not go with --sampler probe."));
   if (options->mode == STK_MODE_UNKNOWN)
     return stk_cli_usage_error ("%s", _ ("--mode must be wall, cpu or gil."));
   if (given->format != NULL && !options->svg_record && !g_str_equal (given->format, "speedscope"))
@@ -203,6 +223,8 @@ say_remarks (StkRecording *recording)
       if (progress->message != NULL && stk_outcome_was_read (progress->outcome))
         stk_cli_say (_ ("Process %d: %s"), progress->process->pid, progress->message);
     }
+  if (stk_recording_get_remark (recording) != NULL)
+    stk_cli_say ("%s", stk_recording_get_remark (recording));
   if (command_end != NULL)
     stk_cli_say ("%s", command_end);
 }

@@ -36,6 +36,23 @@ stk_json_add_ids (StkJsonWriter *self, const char *name, const GArray *processes
 }
 
 static void
+add_states (StkJsonWriter *self, const StkRow *row, double scale)
+{
+  if (!stk_profile_has_states (self->profile) || row->states[STK_STATE_UNKNOWN] > 0)
+    {
+      stk_json_add_string (self->builder, "states", NULL);
+      return;
+    }
+  stk_json_begin_object (self->builder, "states");
+  for (StkState state = STK_STATE_RUNNING; state <= STK_STATE_WAITING; state++)
+    stk_json_add_amount (
+        self->builder, stk_state_to_string (state),
+        (row->states[state] + (state == STK_STATE_WAITING ? row->states[STK_STATE_STOPPED] : 0))
+            * scale);
+  json_builder_end_object (self->builder);
+}
+
+static void
 add_row_members (StkJsonWriter *self, const StkRow *row, double scale)
 {
   const StkFunction *function = stk_profile_function (self->profile, row->function);
@@ -46,6 +63,7 @@ add_row_members (StkJsonWriter *self, const StkRow *row, double scale)
   stk_json_add_count (self->builder, "line", row->line > 0 ? (gint64) row->line : -1);
   stk_json_add_amount (self->builder, "self", row->self * scale);
   stk_json_add_amount (self->builder, "total", row->total * scale);
+  add_states (self, row, scale);
   if (row->calls > 0)
     stk_json_add_amount (self->builder, "calls", row->calls);
 }

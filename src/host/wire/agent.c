@@ -175,6 +175,8 @@ typedef struct
   char *log_name; /* NULL if the run starts no program */
   StkRunStartedFunc started;
   gpointer started_data;
+  StkRunDataFunc take_data;
+  gpointer take_data_user;
   GSource *stop_source;
   StkRunResult *result;
   GByteArray *data;
@@ -245,7 +247,14 @@ on_run_reply (const StkMessage *reply, GTask *task)
     case STK_REPLY_DATA:
       if (!stk_message_find (reply, STK_TAG_DATA, &field) || run->data->len > MAX_DATA)
         return STK_REPLY_INVALID;
-      g_byte_array_append (run->data, field.bytes, field.size);
+      if (run->take_data != NULL)
+        {
+          g_autoptr (GBytes) data = g_bytes_new (field.bytes, field.size);
+
+          run->take_data (data, run->take_data_user);
+        }
+      else
+        g_byte_array_append (run->data, field.bytes, field.size);
       return STK_REPLY_EXPECT_MORE;
     case STK_REPLY_DONE:
       stk_run_result_set_end (run->result, reply);
@@ -324,6 +333,8 @@ stk_agent_run_async (StkAgent *self, const StkProcess *process, const StkRunOpti
     .pid = process->pid,
     .started = started,
     .started_data = started_data,
+    .take_data = options->take_data,
+    .take_data_user = options->take_data_user,
     .stop_source = g_cancellable_source_new (stop),
     .result = stk_run_result_new (),
     .data = g_byte_array_new (),

@@ -3,6 +3,8 @@
 
 #include "host/wire/message.h"
 
+typedef void (*StkRunDataFunc) (GBytes *data, gpointer user_data);
+
 typedef struct
 {
   StkProgram program;
@@ -12,6 +14,8 @@ typedef struct
   double duration; /* record: wall seconds from the first sample; 0 for "until stopped" */
   double
       patience; /* seconds before a program that makes no progress is killed; 0 for the default */
+  StkRunDataFunc take_data; /* gets the output as it comes, so the result has none; may be NULL */
+  gpointer take_data_user;
 } StkRunOptions;
 
 /* Totals since the thread started. An unknown number is -1 and an unknown string NULL. */

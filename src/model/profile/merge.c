@@ -38,6 +38,16 @@ map_nodes (StkProfile *self, const StkProfile *other, const guint32 *functions)
   return nodes;
 }
 
+static guint32 *
+map_statuses (StkProfile *self, const StkProfile *other)
+{
+  guint32 *statuses = g_new (guint32, other->statuses->len);
+
+  for (guint32 i = 0; i < other->statuses->len; i++)
+    statuses[i] = stk_profile_add_status (self, stk_profile_status (other, i));
+  return statuses;
+}
+
 static guint32
 find_or_add_thread (StkProfile *self, guint32 process, const StkThread *like, gboolean join)
 {
@@ -54,14 +64,17 @@ find_or_add_thread (StkProfile *self, guint32 process, const StkThread *like, gb
 
 static void
 merge_thread (StkProfile *self, guint32 thread, const StkThread *source, const guint32 *nodes,
-              const StkMerge *how)
+              const guint32 *statuses, const StkMerge *how)
 {
+  stk_profile_thread (self, thread)->flags = source->flags;
   for (guint i = 0; i < source->stacks->len; i++)
     {
       StkStack stack = g_array_index (source->stacks, StkStack, i);
 
-      stk_profile_add_weight (self, thread, nodes[stack.node], stack.weight * how->weight_scale,
-                              stack.calls);
+      stack.node = nodes[stack.node];
+      stack.status = statuses[stack.status];
+      stack.weight *= how->weight_scale;
+      stk_profile_add_stack (self, thread, stack);
     }
   for (guint i = 0; !how->drop_order && i < source->spans->len; i++)
     {
@@ -71,6 +84,7 @@ merge_thread (StkProfile *self, guint32 thread, const StkThread *source, const g
       span.end = span.end * how->time_scale + how->time_offset;
       span.weight *= how->weight_scale;
       span.node = nodes[span.node];
+      span.status = statuses[span.status];
       stk_profile_place_span (self, thread, span);
     }
 }
@@ -122,6 +136,7 @@ stk_profile_merge (StkProfile *self, const StkProfile *other, const StkMerge *ho
   static const StkMerge plain = STK_MERGE_INIT;
   g_autofree guint32 *functions = map_functions (self, other, how != NULL ? how->unqualify : NULL);
   g_autofree guint32 *nodes = map_nodes (self, other, functions);
+  g_autofree guint32 *statuses = map_statuses (self, other);
   g_autofree guint32 *threads = g_new (guint32, other->threads->len);
   guint32 first_process = self->processes->len;
 
@@ -145,7 +160,7 @@ stk_profile_merge (StkProfile *self, const StkProfile *other, const StkMerge *ho
       guint32 process = how->process != STK_NONE ? how->process : first_process + source->process;
 
       threads[i] = find_or_add_thread (self, process, source, how->join_threads);
-      merge_thread (self, threads[i], source, nodes, how);
+      merge_thread (self, threads[i], source, nodes, statuses, how);
     }
   merge_stated (self, other, functions, threads, how);
 }

@@ -17,8 +17,10 @@ struct StkProfileIndex
   GStringChunk *strings;
   GHashTable *known_strings;
   GHashTable *functions; /* StkFunction with interned strings -> id */
+  GHashTable *statuses;  /* StkStatus with interned strings -> id */
   PairMap frames;        /* function, line -> frame */
-  PairMap stacks;        /* thread, node -> place in the thread's stacks */
+  PairMap stacks;        /* thread and status, node -> place in the thread's stacks */
+  StkTrie threads_in_status;
 };
 
 static void
@@ -93,6 +95,10 @@ stk_profile_new (StkUnit unit)
   self->index->functions = g_hash_table_new_full (hash_function, functions_equal, g_free, NULL);
   pair_map_init (&self->index->frames);
   pair_map_init (&self->index->stacks);
+  stk_trie_init (&self->index->threads_in_status);
+  self->statuses = g_array_new (FALSE, FALSE, sizeof (StkStatus));
+  self->index->statuses = g_hash_table_new_full (stk_status_hash, stk_status_equal, g_free, NULL);
+  stk_profile_add_status (self, &(StkStatus){ 0 });
   return self;
 }
 
@@ -113,6 +119,9 @@ clear_profile (gpointer data)
   g_hash_table_unref (self->index->functions);
   pair_map_clear (&self->index->frames);
   pair_map_clear (&self->index->stacks);
+  stk_trie_clear (&self->index->threads_in_status);
+  g_array_unref (self->statuses);
+  g_hash_table_unref (self->index->statuses);
   g_free (self->index);
 }
 
@@ -238,6 +247,23 @@ stk_profile_add_node (StkProfile *self, guint32 parent, guint32 frame)
 }
 
 guint32
+stk_profile_add_status (StkProfile *self, const StkStatus *status)
+{
+  StkStatus own;
+  gpointer id;
+
+  g_return_val_if_fail (status != NULL && status->state < STK_N_STATES, 0);
+
+  own = stk_status_intern (status, self->index->strings);
+  if (g_hash_table_lookup_extended (self->index->statuses, &own, NULL, &id))
+    return GPOINTER_TO_UINT (id);
+  g_hash_table_insert (self->index->statuses, g_memdup2 (&own, sizeof own),
+                       GUINT_TO_POINTER (self->statuses->len));
+  g_array_append_val (self->statuses, own);
+  return self->statuses->len - 1;
+}
+
+guint32
 stk_profile_add_process (StkProfile *self, const char *host, int pid, int rank, const char *label)
 {
   g_return_val_if_fail (self != NULL, STK_NONE);
@@ -277,27 +303,44 @@ sane_weight (double weight)
   return weight > 1e-100 && weight < 1e100 ? weight : 0;
 }
 
+/* One number for the two. Most profiles have no statuses, and are spared the lookup. */
+static guint32
+join_ids (StkProfile *self, guint32 thread, guint32 status)
+{
+  StkTrie *pairs = &self->index->threads_in_status;
+
+  return status == 0
+             ? 2 * thread
+             : 2 * stk_trie_child (pairs, stk_trie_child (pairs, STK_ROOT, thread), status) + 1;
+}
+
+void
+stk_profile_add_stack (StkProfile *self, guint32 thread, StkStack stack)
+{
+  StkThread *owner = stk_profile_thread (self, thread);
+  guint32 place = pair_map_intern (&self->index->stacks, join_ids (self, thread, stack.status),
+                                   stack.node, owner->stacks->len);
+  double weight = sane_weight (stack.weight);
+  StkStack *sum;
+
+  if (place == owner->stacks->len)
+    {
+      g_array_append_vals (owner->stacks, &(StkStack){ .node = stack.node, .status = stack.status },
+                           1);
+      self->n_stacks++;
+    }
+  sum = &g_array_index (owner->stacks, StkStack, place);
+  sum->weight += weight;
+  sum->calls += MIN (stack.calls, G_MAXUINT32 - sum->calls);
+  owner->total += weight;
+  self->total += weight;
+}
+
 void
 stk_profile_add_weight (StkProfile *self, guint32 thread, guint32 node, double weight,
                         guint32 calls)
 {
-  g_return_if_fail (self != NULL);
-
-  StkThread *owner = stk_profile_thread (self, thread);
-  guint32 place = pair_map_intern (&self->index->stacks, thread, node, owner->stacks->len);
-  StkStack *stack;
-
-  if (place == owner->stacks->len)
-    {
-      g_array_append_vals (owner->stacks, &(StkStack){ .node = node }, 1);
-      self->n_stacks++;
-    }
-  weight = sane_weight (weight);
-  stack = &g_array_index (owner->stacks, StkStack, place);
-  stack->weight += weight;
-  stack->calls += MIN (calls, G_MAXUINT32 - stack->calls);
-  owner->total += weight;
-  self->total += weight;
+  stk_profile_add_stack (self, thread, (StkStack){ node, calls, weight });
 }
 
 void
@@ -318,7 +361,8 @@ stk_profile_place_span (StkProfile *self, guint32 thread, StkSpan span)
   self->end = is_first ? span.end : MAX (self->end, span.end);
 
   /* A waiting thread has one stack for thousands of samples. */
-  if (last != NULL && last->node == span.node && span.start - last->end < 1e-10)
+  if (last != NULL && last->node == span.node && last->status == span.status
+      && span.start - last->end < 1e-10)
     {
       last->end = span.end;
       last->weight += span.weight;
@@ -346,6 +390,12 @@ stk_profile_has_order (const StkProfile *self)
   g_return_val_if_fail (self != NULL, FALSE);
 
   return self->end > self->start;
+}
+
+gboolean
+stk_profile_has_states (const StkProfile *self)
+{
+  return self->statuses->len > 1;
 }
 
 gboolean

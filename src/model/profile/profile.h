@@ -4,6 +4,7 @@
  * Fields are public for reading; all ids are indices. All strings are valid UTF-8. */
 #pragma once
 
+#include "model/profile/status.h"
 #include "model/profile/trie.h"
 
 typedef enum
@@ -38,21 +39,24 @@ typedef struct
   guint32 line; /* 0 when unknown */
 } StkFrame;
 
-/* The weight of one distinct stack in one thread. STK_ROOT is the stack without frames. */
+/* The weight of one stack with one status in one thread. STK_ROOT is the stack without frames. */
 typedef struct
 {
   guint32 node;
   guint32 calls; /* times that the leaf was entered; 0 when the format does not say */
   double weight;
+  guint32 status; /* 0 when unknown */
 } StkStack;
 
-/* A stretch of time in which a thread had one stack. Times are seconds on the profile's axis. */
+/* A stretch of time in which a thread had one stack and status. Times are seconds on the profile's
+ * axis. */
 typedef struct
 {
   double start;
   double end;
   double weight;
   guint32 node;
+  guint32 status;
 } StkSpan;
 
 typedef struct
@@ -68,8 +72,9 @@ typedef struct
   guint32 process;
   gint64 tid;       /* -1 when unknown */
   const char *name; /* "" when unknown */
+  guint flags;      /* STK_THREAD_IS_MAIN and the like; 0 without a trace */
   double total;
-  GArray *stacks; /* StkStack, one per node */
+  GArray *stacks; /* StkStack, one per node and status */
   GArray *spans;  /* StkSpan in time order, without overlap; empty when there is no order */
 } StkThread;
 
@@ -106,6 +111,7 @@ typedef struct
   GArray *functions;    /* StkFunction */
   GArray *frames;       /* StkFrame */
   StkTrie trie;         /* keys are frames, from the outermost call */
+  GArray *statuses;     /* StkStatus; the first is the unknown one */
   GArray *processes;    /* StkProfileProcess */
   GArray *threads;      /* StkThread */
   GArray *stated;       /* StkStatedCall; tables prefer these to the stacks */
@@ -136,6 +142,7 @@ guint32 stk_profile_add_python_function (StkProfile *self, const char *name, con
 guint32 stk_profile_copy_function (StkProfile *self, const StkFunction *function);
 guint32 stk_profile_add_frame (StkProfile *self, guint32 function, guint32 line);
 guint32 stk_profile_add_node (StkProfile *self, guint32 parent, guint32 frame);
+guint32 stk_profile_add_status (StkProfile *self, const StkStatus *status);
 
 /* These always add. */
 guint32 stk_profile_add_process (StkProfile *self, const char *host, int pid, int rank,
@@ -145,6 +152,9 @@ guint32 stk_profile_add_thread (StkProfile *self, guint32 process, gint64 tid, c
 /* Adds to a stack's weight. Weights that are negative or not finite count as 0. */
 void stk_profile_add_weight (StkProfile *self, guint32 thread, guint32 node, double weight,
                              guint32 calls);
+
+/* The same with a status. */
+void stk_profile_add_stack (StkProfile *self, guint32 thread, StkStack stack);
 
 /* Adds the weight as well as its place in time. Call it in time order for each thread. Spans
  * that touch and have one stack are joined. */
@@ -180,6 +190,9 @@ typedef struct
 void stk_profile_merge (StkProfile *self, const StkProfile *other, const StkMerge *how);
 
 gboolean stk_profile_has_order (const StkProfile *self);
+
+/* Whether any of its samples has a status. */
+gboolean stk_profile_has_states (const StkProfile *self);
 
 /* Whether it holds measured times, not samples. */
 gboolean stk_profile_is_trace (const StkProfile *self);
@@ -223,6 +236,12 @@ static inline guint32
 stk_profile_parent (const StkProfile *self, guint32 node)
 {
   return self->trie.nodes[node].parent;
+}
+
+static inline const StkStatus *
+stk_profile_status (const StkProfile *self, guint32 status)
+{
+  return &g_array_index (self->statuses, StkStatus, status);
 }
 
 static inline StkThread *

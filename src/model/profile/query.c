@@ -51,7 +51,7 @@ append_range (GArray *stacks, const GArray *spans, double from, double to)
     {
       const StkSpan *span = &g_array_index (spans, StkSpan, i);
       double inside = MIN (span->end, to) - MAX (span->start, from);
-      StkStack stack = { .node = span->node };
+      StkStack stack = { .node = span->node, .status = span->status };
 
       if (span->start >= to)
         break;

@@ -60,6 +60,7 @@ count (Tally *tally, guint32 key, guint32 function, const StkStack *stack, gbool
   if (is_leaf)
     {
       row->self += stack->weight;
+      row->states[stk_profile_status (tally->profile, stack->status)->state] += stack->weight;
       row->calls += stack->calls;
     }
   if (*mark != tally->mark)

@@ -9,7 +9,8 @@ typedef struct
   guint32 line; /* the line asked for by stk_table_lines(); else the one with most weight, or 0 */
   double self;
   double total;
-  guint64 calls; /* 0 when the format does not say */
+  guint64 calls;               /* 0 when the format does not say */
+  double states[STK_N_STATES]; /* `self`, split up */
 } StkRow;
 
 typedef struct

@@ -85,6 +85,10 @@ share_out_runs (const StkAncestor *self)
           process->errors = latest->errors;
           stk_describe_output (process, kind, latest);
         }
+      if (g_strcmp0 (process->sampler, self->sampler->name) != 0
+          && stk_outcome_is_success (process->outcome))
+        continue;
+      process->sampler = self->sampler->name;
       if (has_samples (self, process->info->pid))
         stk_recorded_process_set_outcome (process, STK_OUTCOME_OK, NULL);
       else if (latest != NULL && !stk_outcome_is_success (latest->outcome))
@@ -144,7 +148,8 @@ stk_ancestor_new (StkFleet *fleet, int command, const StkRecordOptions *options,
   self->command = command;
   self->options = *options;
   self->sampler = stk_samplers_get (STK_PROGRAM_EXTERNAL);
-  self->options.rate = self->sampler->choose_rate (options, NULL, 0);
+  self->options.as_spare = stk_samplers_choose_for_options (options).spare != NULL;
+  self->options.rate = self->sampler->choose_rate (&self->options, NULL, 0);
   self->stop = g_object_ref (stop);
   self->processes = g_ptr_array_new ();
   self->runs = g_array_new (FALSE, FALSE, sizeof (Run));

@@ -78,9 +78,10 @@ check_yama (const StkHostInfo *info, GError **error)
 }
 
 StkLaunch *
-stk_command_start (StkFleet *fleet, const char *const *argv, const char *folder,
-                   gboolean capture_output, GError **error)
+stk_command_start (StkFleet *fleet, const StkRecordOptions *options, const char *const *argv,
+                   const char *folder, gboolean capture_output, GError **error)
 {
+  StkSamplerPair samplers = stk_samplers_choose_for_options (options);
   StkHost *host = stk_fleet_get_local (fleet);
   g_autoptr (GError) cause = NULL;
   StkLaunch *launch;
@@ -90,7 +91,9 @@ stk_command_start (StkFleet *fleet, const char *const *argv, const char *folder,
       g_propagate_error (error, g_error_copy (stk_host_get_error (host)));
       return NULL;
     }
-  if (!stk_host_check_program (host, STK_PROGRAM_EXTERNAL, error)
+  if (samplers.spare != NULL && !stk_host_check_program (host, samplers.preferred->program, NULL))
+    samplers.preferred = samplers.spare;
+  if (!stk_host_check_program (host, samplers.preferred->program, error)
       || !check_yama (stk_host_get_info (host), error))
     return NULL;
   launch = stk_launch_new (stk_host_get_info (host), argv, folder, capture_output, &cause);
@@ -153,20 +156,6 @@ list_cb (gpointer task)
   stk_fleet_refresh_async (self->fleet, self->stop, listed_cb, g_object_ref (task));
 }
 
-/* A command's processes are meant to end, and a brief one may do so before py-spy has attached. */
-static void
-refine_outcome (StkRecordedProcess *process)
-{
-  StkOutcome outcome = process->outcome;
-
-  process->exited |= outcome == STK_OUTCOME_GONE;
-  if (outcome == STK_OUTCOME_EXITED)
-    stk_recorded_process_set_outcome (process, STK_OUTCOME_OK, NULL);
-  else if (outcome == STK_OUTCOME_STOPPED_TOO_SOON
-           || (process->exited && !stk_outcome_was_read (outcome) && process->seconds <= 0))
-    stk_recorded_process_set_outcome (process, STK_OUTCOME_NO_SAMPLES, NULL);
-}
-
 /* Stands for a command in which no Python process was seen. */
 static void
 add_command_itself (Follower *self, int pid)
@@ -201,7 +190,7 @@ finish (GTask *owned)
     }
 
   for (guint i = 0; i < self->capture->processes->len; i++)
-    refine_outcome (stk_capture_process (self->capture, i));
+    stk_describe_late_outcome (stk_capture_process (self->capture, i));
   if (self->capture->processes->len == 0)
     add_command_itself (self, state->pid);
   stk_describe_host (recording, stk_fleet_get_local (self->fleet));
@@ -281,10 +270,17 @@ launch_changed_cb (StkLaunch *launch, GTask *task)
     stop_sampling (task);
 }
 
+static void
+begin_cb (gpointer task)
+{
+  stk_session_begin (((Follower *) g_task_get_task_data (task))->session);
+  list_cb (task);
+}
+
 void
 stk_command_follow_async (StkFleet *fleet, StkLaunch *launch, const StkRecordOptions *options,
-                          const char *const *argv, GCancellable *stop, GAsyncReadyCallback callback,
-                          gpointer user_data)
+                          StkSpool *spool, const char *const *argv, GCancellable *stop,
+                          GAsyncReadyCallback callback, gpointer user_data)
 {
   GTask *task = g_task_new (NULL, NULL, callback, user_data);
   const StkHostInfo *info = stk_host_get_info (stk_fleet_get_local (fleet));
@@ -297,12 +293,13 @@ stk_command_follow_async (StkFleet *fleet, StkLaunch *launch, const StkRecordOpt
   self->options.duration = 0;
   self->capture = stk_capture_new_for_recording (stk_describe_recording ("command", name, options));
   self->capture->recording->command = g_strdupv ((char **) argv);
-  self->needs_ancestor = info->yama_scope == 1 && !info->capable;
+  self->needs_ancestor = info->yama_scope == 1 && !info->capable
+                         && options->samplers != STK_SAMPLERS_PROBE;
   self->members = g_hash_table_new_full (stk_process_hash, stk_process_equal,
                                          (GDestroyNotify) stk_process_unref, NULL);
   self->stop = g_cancellable_new ();
-  self->session = stk_session_new (self->fleet, self->capture, &self->options, self->needs_ancestor,
-                                   self->stop, NULL, NULL);
+  self->session = stk_session_new (self->fleet, self->capture, spool, &self->options,
+                                   self->needs_ancestor, self->stop, NULL, NULL);
   g_task_set_task_data (task, self, follower_free);
 
   g_signal_connect (launch, "changed", G_CALLBACK (launch_changed_cb), task);
@@ -310,10 +307,9 @@ stk_command_follow_async (StkFleet *fleet, StkLaunch *launch, const StkRecordOpt
   g_source_set_callback (self->stop_source, G_SOURCE_FUNC (stop_cb), task, NULL);
   g_source_attach (self->stop_source, NULL);
   if (options->duration > 0)
-    self->duration_timer = g_timeout_add_once ((guint) (options->duration * 1000), duration_over_cb,
-                                               task);
-  stk_session_begin (self->session);
-  list_cb (task);
+    self->duration_timer = g_timeout_add_once (
+        (guint) ((options->delay + options->duration) * 1000), duration_over_cb, task);
+  self->listing_timer = g_timeout_add_once ((guint) (options->delay * 1000), begin_cb, task);
 }
 
 StkCapture *

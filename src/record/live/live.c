@@ -261,7 +261,7 @@ stk_live_new (StkFleet *fleet, StkTargets *targets, const StkRecordOptions *opti
   self->states = g_new0 (Target, targets->processes->len);
   self->buffer = stk_rolling_buffer_new (targets->processes->len, STK_LIVE_MAX_WINDOW);
   self->started = g_date_time_new_now_local ();
-  stk_dump_take_async (fleet, targets, 0, self->released, dumped_cb, self);
+  stk_dump_take_async (fleet, targets, STK_DUMP_ONLY_EXTERNAL, self->released, dumped_cb, self);
   return self;
 }
 

@@ -1,0 +1,133 @@
+#include "record/newcomers.h"
+
+#define TICK_MS 50
+/* Listing takes at most a twentieth of the time. */
+#define SHORTEST_PAUSE_MS 250
+#define LONGEST_PAUSE_MS 5000
+#define PAUSE_PER_LISTING 20
+/* When all processes have ended, their supervisor gets this long to start others. */
+#define RESTART_MS 500
+/* A job that forks for each request would otherwise fill the report with processes. */
+#define MAX_NEWCOMERS 512
+
+typedef struct
+{
+  StkSession *session;
+  StkFleet *fleet;
+  StkTargets *targets;
+  GHashTable *known; /* StkProcess */
+  GCancellable *closed;
+  GAsyncReadyCallback callback;
+  gpointer user_data;
+  gint64 listing_began; /* 0 between listings */
+  gint64 next_listing;
+  gint64 last_busy;
+} Follower;
+
+static void
+follower_clear (gpointer data)
+{
+  Follower *self = data;
+
+  g_object_unref (self->fleet);
+  g_object_unref (self->closed);
+  stk_targets_unref (self->targets);
+  g_hash_table_unref (self->known);
+}
+
+static void
+follower_unref (gpointer self)
+{
+  g_rc_box_release_full (self, follower_clear);
+}
+
+static gint64
+get_milliseconds (void)
+{
+  return g_get_monotonic_time () / 1000;
+}
+
+static void
+take_in (Follower *self)
+{
+  g_autoptr (GPtrArray)
+      now = stk_targets_list_newcomers (self->targets, stk_fleet_get_jobs (self->fleet));
+
+  for (guint i = 0; i < now->len && g_hash_table_size (self->known) < MAX_NEWCOMERS; i++)
+    {
+      StkProcess *process = now->pdata[i];
+
+      if (g_hash_table_contains (self->known, process))
+        continue;
+      g_hash_table_add (self->known, stk_process_ref (process));
+      stk_session_add (self->session, process, NULL);
+    }
+}
+
+static void
+listed_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  Follower *self = data;
+  gint64 now = get_milliseconds ();
+
+  if (stk_fleet_refresh_finish (self->fleet, result, NULL)
+      && !g_cancellable_is_cancelled (self->closed) && !stk_session_is_over (self->session))
+    take_in (self);
+  self->next_listing = now
+                       + CLAMP ((now - self->listing_began) * PAUSE_PER_LISTING, SHORTEST_PAUSE_MS,
+                                LONGEST_PAUSE_MS);
+  self->listing_began = 0;
+  follower_unref (self);
+}
+
+static gboolean
+tick_cb (gpointer data)
+{
+  Follower *self = data;
+  gint64 now = get_milliseconds ();
+  gboolean has_begun = stk_session_has_begun (self->session);
+
+  if (!stk_session_is_idle (self->session))
+    self->last_busy = now;
+  if (stk_session_is_over (self->session) || now - self->last_busy > (has_begun ? RESTART_MS : 0))
+    {
+      g_cancellable_cancel (self->closed);
+      stk_session_close_async (self->session, self->callback, self->user_data);
+      return G_SOURCE_REMOVE;
+    }
+  if (has_begun && self->listing_began == 0 && now >= self->next_listing)
+    {
+      self->listing_began = now;
+      stk_fleet_refresh_async (self->fleet, self->closed, listed_cb, g_rc_box_acquire (self));
+    }
+  return G_SOURCE_CONTINUE;
+}
+
+void
+stk_newcomers_follow (StkSession *session, StkFleet *fleet, StkTargets *targets,
+                      GAsyncReadyCallback callback, gpointer user_data)
+{
+  Follower *self;
+
+  g_return_if_fail (session != NULL && STK_IS_FLEET (fleet) && targets != NULL);
+
+  if (!stk_targets_may_grow (targets))
+    {
+      stk_session_close_async (session, callback, user_data);
+      return;
+    }
+  self = g_rc_box_new (Follower);
+  *self = (Follower){
+    .session = session,
+    .fleet = g_object_ref (fleet),
+    .targets = stk_targets_ref (targets),
+    .known = g_hash_table_new_full (stk_process_hash, stk_process_equal,
+                                    (GDestroyNotify) stk_process_unref, NULL),
+    .closed = g_cancellable_new (),
+    .callback = callback,
+    .user_data = user_data,
+    .last_busy = get_milliseconds (),
+  };
+  g_timeout_add_full (G_PRIORITY_DEFAULT, TICK_MS, tick_cb, self, follower_unref);
+  stk_session_advance (session);
+}

@@ -1,0 +1,53 @@
+#include "store/traces.h"
+
+#include "store/files.h"
+
+#include <glib/gi18n.h>
+
+static GBytes *
+load_chunks (GFile *root, const char *path, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GBytes) file = stk_files_load (root, path, cancellable, error);
+
+  return file != NULL ? stk_trace_dup_chunks (file, path, error) : NULL;
+}
+
+StkTrace *
+stk_traces_read (GFile *root, const char *path, const StkRecordedProcess *process,
+                 gboolean has_spare, StkProblems *problems, GCancellable *cancellable)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GBytes) chunks = load_chunks (root, path, cancellable, &error);
+  g_autoptr (StkTrace)
+      trace = chunks != NULL ? stk_trace_read (chunks, process->info->pid, process->mode) : NULL;
+  gboolean is_whole = trace != NULL && !trace->damaged && !trace->cut_off;
+
+  if (!is_whole && has_spare)
+    {
+      stk_problems_warn (
+          problems,
+          _ ("“%s” is damaged, so py-spy’s record of that process is shown. It has no thread states."),
+          path);
+      return NULL;
+    }
+  if (trace == NULL)
+    {
+      stk_problems_take_error (problems, &error);
+      return NULL;
+    }
+  if (!is_whole)
+    stk_problems_leave_out (problems,
+                            _ ("“%s” is cut off or damaged. Only its first %.1f s could be read."),
+                            path, trace->profile->end - trace->profile->start);
+  if (trace->profile->total == 0 && (trace->rate > 0 ? has_spare : trace->dump == NULL))
+    return NULL;
+  return g_steal_pointer (&trace);
+}
+
+GStrv
+stk_traces_read_variables (GFile *root, const char *path, GCancellable *cancellable)
+{
+  g_autoptr (GBytes) chunks = load_chunks (root, path, cancellable, NULL);
+
+  return chunks != NULL ? stk_trace_read_variables (chunks) : NULL;
+}
