@@ -79,6 +79,7 @@ CODE_NAME              9 99 PyCodeObject.co_name code_object.name
 CODE_QUALNAME         11 99 PyCodeObject.co_qualname code_object.qualname
 CODE_FILE              9 99 PyCodeObject.co_filename code_object.filename
 CODE_FIRST_LINE        9 99 PyCodeObject.co_firstlineno code_object.firstlineno
+CODE_FLAGS             9 99 PyCodeObject.co_flags
 CODE_LINES             9  9 PyCodeObject.co_lnotab
 CODE_LINES            10 99 PyCodeObject.co_linetable code_object.linetable
 CODE_BYTECODE          9 10 PyCodeObject.co_code

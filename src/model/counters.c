@@ -5,6 +5,7 @@ stk_counters_new (void)
 {
   StkCounters *self = g_new0 (StkCounters, 1);
 
+  self->threads = g_array_new (FALSE, FALSE, sizeof (StkThreadCounters));
   self->points = g_array_new (FALSE, FALSE, sizeof (StkCounterPoint));
   return self;
 }
@@ -15,6 +16,7 @@ stk_counters_free (StkCounters *self)
   g_return_if_fail (self != NULL);
 
   g_array_unref (self->points);
+  g_array_unref (self->threads);
   g_free (self);
 }
 

@@ -13,11 +13,22 @@ typedef struct
 
 typedef struct
 {
+  int tid;
+  double cpu_seconds;
+  double runqueue_seconds;
+  double runs;     /* times that it was given a core */
+  double last_ran; /* on the same axis, and up to half a second late; -INFINITY if it never did */
+} StkThreadCounters;
+
+typedef struct
+{
+  GArray *threads;        /* StkThreadCounters */
   GArray *points;         /* StkCounterPoint, in time order */
   guint cores;            /* that it may run on; 0 when unknown */
   double cpu_quota;       /* of its control group, in cores; 0 without one */
   guint64 memory_limit;   /* likewise, in bytes */
   gboolean free_threaded; /* its Python has no GIL */
+  gboolean forked;        /* it is a copy of its parent, and has not called exec */
 } StkCounters;
 
 StkCounters *stk_counters_new (void);

@@ -168,18 +168,25 @@ stk_dump_frame_describe (const StkDumpFrame *frame)
 guint32
 stk_dump_thread_add_to_profile (const StkDumpThread *thread, StkProfile *profile)
 {
+  return stk_dump_frames_add_to_profile (thread->frames, profile);
+}
+
+guint32
+stk_dump_frames_add_to_profile (const GArray *frames, StkProfile *profile)
+{
   guint32 node = STK_ROOT;
 
-  g_return_val_if_fail (thread != NULL, STK_NONE);
+  g_return_val_if_fail (frames != NULL, STK_NONE);
 
-  for (guint i = thread->frames->len; i-- > 0;)
+  for (guint i = frames->len; i-- > 0;)
     {
-      const StkDumpFrame *frame = &g_array_index (thread->frames, StkDumpFrame, i);
+      const StkDumpFrame *frame = &g_array_index (frames, StkDumpFrame, i);
       guint32 function = frame->native
                              ? stk_profile_add_function (profile, frame->name, frame->file, TRUE)
                              : stk_profile_add_python_function (profile, frame->name,
                                                                 frame->qualname, frame->file);
 
+      stk_profile_function (profile, function)->coroutine |= frame->coroutine;
       node = stk_profile_add_node (profile, node,
                                    stk_profile_add_frame (profile, function, frame->line));
     }
@@ -201,6 +208,7 @@ stk_dump_frames_add_stack (GArray *frames, const StkProfile *profile, guint32 no
         .file = g_strdup (function->file),
         .line = leaf.line,
         .native = function->native,
+        .coroutine = function->coroutine,
       };
 
       g_array_append_val (frames, frame);

@@ -18,6 +18,7 @@ typedef struct
   char *short_file; /* NULL when unknown */
   guint32 line;
   gboolean native;
+  gboolean coroutine;
   GArray *locals; /* StkDumpLocal; NULL unless they were asked for */
 } StkDumpFrame;
 
@@ -85,6 +86,9 @@ char *stk_dump_frame_describe (const StkDumpFrame *frame);
 
 /* Returns the node of the thread's stack; STK_ROOT when it has no frames. */
 guint32 stk_dump_thread_add_to_profile (const StkDumpThread *thread, StkProfile *profile);
+
+/* The same for the frames of tasks. */
+guint32 stk_dump_frames_add_to_profile (const GArray *frames, StkProfile *profile);
 
 /* Appends the stack `node` to `frames`, which are those of a thread or of tasks. */
 void stk_dump_frames_add_stack (GArray *frames, const StkProfile *profile, guint32 node);

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define CO_COROUTINE 0x80
+#define CO_ASYNC_GENERATOR 0x200
 #define N_BUCKETS 8192
 #define MAX_UNITS (1 << 20)
 #define MAX_SLOTS (1 << 16)
@@ -124,6 +126,7 @@ load (Address address)
     .qualname = python.minor >= 11 ? copy_string (field (address, CODE_QUALNAME)) : NULL,
     .file = copy_string (field (address, CODE_FILE)),
     .first_line = (uint32_t) field_int (address, CODE_FIRST_LINE),
+    .is_coroutine = field_int (address, CODE_FLAGS) & (CO_COROUTINE | CO_ASYNC_GENERATOR),
     .n_units = (uint32_t) n_units,
     .n_locals = n_locals,
     .stack_size = stack_size,
@@ -181,7 +184,8 @@ code_define (Code *self)
       self->segment = writer_segment ();
       self->function = DEFINE (STK_TRACE_FUNCTION, writer_text (self->name),
                                writer_text (self->qualname != NULL ? self->qualname : ""),
-                               writer_text (self->file), self->first_line);
+                               writer_text (self->file), self->first_line,
+                               self->is_coroutine ? STK_FUNCTION_IS_COROUTINE : 0);
       free (self->calls);
       self->calls = NULL;
     }

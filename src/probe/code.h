@@ -14,6 +14,7 @@ struct Code
   char *qualname; /* NULL while it is not known */
   char *file;
   uint32_t first_line;
+  bool is_coroutine;
   uint32_t n_units;  /* of two bytes each */
   uint32_t n_locals; /* from 3.11 on */
   uint32_t stack_size;

@@ -56,6 +56,11 @@ enum
   STK_START_FORKED = 1 << 1, /* and it has not called exec since */
 };
 
+enum
+{
+  STK_FUNCTION_IS_COROUTINE = 1 << 0,
+};
+
 typedef enum
 {
   STK_STATE_UNKNOWN,

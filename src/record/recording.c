@@ -1,15 +1,14 @@
 #include "record/recording.h"
 
-#include "samplers/samplers.h"
-
 #include "analysis/summary/failures.h"
 #include "process/command.h"
 #include "record/command/command.h"
 #include "record/describe.h"
+#include "record/newcomers.h"
 #include "record/session.h"
+#include "samplers/samplers.h"
 #include "store/writer-async.h"
 
-#include "record/newcomers.h"
 #include <sys/wait.h>
 
 /* Changes of many processes make one signal. */

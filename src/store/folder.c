@@ -1,22 +1,23 @@
 #include "store/folder.h"
+
+#include "analysis/summary/failures.h"
 #include "base/parallel.h"
 #include "formats/dump.h"
 #include "model/align-qualnames.h"
 #include "model/info-json.h"
 #include "model/outcome.h"
 #include "model/process-order.h"
+#include "process/hidden-ranks.h"
+#include "samplers/probe/adopt.h"
+#include "samplers/probe/probe.h"
+#include "samplers/samplers.h"
 #include "store/error.h"
 #include "store/files.h"
 #include "store/masking.h"
 #include "store/open-context.h"
 #include "store/scan.h"
-
-#include "analysis/summary/failures.h"
-#include "process/hidden-ranks.h"
-#include "samplers/probe/adopt.h"
-#include "samplers/probe/probe.h"
-#include "samplers/samplers.h"
 #include "store/traces.h"
+
 #include <glib/gi18n.h>
 
 /* So many profiles are in memory at once, on their way into the merged one. */

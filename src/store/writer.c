@@ -12,13 +12,13 @@
 #include "formats/write.h"
 #include "model/extract.h"
 #include "store/destination.h"
+#include "store/facts.h"
 #include "store/folder.h"
 #include "store/layout.h"
 #include "store/masking.h"
 #include "store/open-context.h"
 #include "store/svg.h"
 
-#include "store/facts.h"
 #include <errno.h>
 #include <string.h>
 

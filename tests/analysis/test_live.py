@@ -36,9 +36,9 @@ def test_a_fault_in_one_process(spawn, folder, name, kind, functions):
     assert all(f"`{function}` (service.py:" in findings[0]["summary"] for function in functions)
 
 
-def test_a_deadlock_beside_a_running_thread_could_be_two_queues(spawn, folder):
+def test_a_deadlock_beside_a_running_thread(spawn, folder):
     finding = record_findings(folder, start(spawn, "service.py", "deadlock"), seconds=1)[0]
-    assert (finding["kind"], finding["severity"]) == ("deadlock", "info")
+    assert (finding["kind"], finding["severity"]) == ("deadlock", "problem")
     assert finding["function"] in ["restock", "ship"]
 
 

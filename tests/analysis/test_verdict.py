@@ -4,18 +4,22 @@ import pytest
 from support.folders import add_process, analyze, dump, make_job, put
 
 WORK = {"main;work": 300}
-NEED_SAMPLES = {"loader-stall", "straggler", "gil", "stuck", "idle", "blocking", "hot"}
+NEED_TRACE = {"saturated", "cpu-starved", "gc", "memory-growth"}
+NEED_SAMPLES = {"loader-stall", "straggler", "gil", "compiling", "idle", "blocking", "hot"}
 NEED_WAITS = {"hang", "deadlock", "stuck", "blocking"}
 
 
 def not_checked(report):
-    return {each["kind"]: each["reason"] for each in report["not_checked"]}
+    """These folders have no trace, so the rules that need one never run."""
+    reasons = {each["kind"]: each["reason"] for each in report["not_checked"]}
+    assert all(reasons.pop(kind) for kind in NEED_TRACE)
+    return reasons
 
 
-def test_a_whole_recording_is_checked_for_everything(folder):
+def test_a_recording_by_py_spy_is_checked_for_all_that_needs_no_trace(folder):
     report = analyze(make_job(folder))
     assert report["verdict"] == {"state": "problem", "summary": report["findings"][0]["summary"]}
-    assert report["not_checked"] == []
+    assert not_checked(report) == {}
 
 
 @pytest.mark.parametrize(

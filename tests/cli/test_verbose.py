@@ -17,8 +17,8 @@ def test_the_agent_and_the_sampler_of_a_dump(spawn):
 
     log = "\n".join(log_of(verbose))
     assert re.match(r"stakeout-agent #1 started: /\S+/stakeout-agent ", log)
-    assert re.search(rf"^py-spy for \S+/{pid} started: /usr/local/bin/py-spy", log, re.M)
-    assert re.search(rf"^py-spy for \S+/{pid} exited with 0$", log, re.M)
+    assert re.search(rf"^stakeout-probe for \S+/{pid} started: /\S+/stakeout-probe", log, re.M)
+    assert re.search(rf"^stakeout-probe for \S+/{pid} exited with 0$", log, re.M)
     assert "stakeout-agent #1 exited with 0" in log
 
 

@@ -158,7 +158,9 @@ def test_sysctl_is_offered_only_where_it_helps(spawn, target, folder, yama):
     own = start_python(spawn, user="bob").pid
     for scope, pid, words in (2, own, "is 2"), (3, own, "is 3"), (1, target, "another user"):
         yama(scope)
-        errors = cli("dump", "--pid", pid, "--py-spy", refusing, user="bob", expect=1).stderr
+        errors = cli(
+            "dump", "--pid", pid, "--sampler", "py-spy", "--py-spy", refusing, user="bob", expect=1
+        ).stderr
         assert words in errors and ("sysctl" in errors) == (scope == 2)
 
 

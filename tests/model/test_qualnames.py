@@ -108,7 +108,7 @@ def test_a_live_dump(spawn, folder):
     )
     child = spawn(PYTHON, "-c", program, stdout=subprocess.PIPE)
     child.stdout.readline()
-    result = cli_json("dump", "--pid", child.pid, "--output", folder)
+    result = cli_json("dump", "--pid", child.pid, "--output", folder, "--sampler", "py-spy")
     (group,) = result["groups"]
     frame = group["frames"][0]
     assert (group["function"], frame["name"], frame["qualname"]) == ("read", "read", "Loader.read")

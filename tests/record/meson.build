@@ -1,6 +1,6 @@
 unit_tests += ['record/test-rolling-buffer']
 python_tests += ['record/test_command.py', 'record/test_dump.py', 'record/test_faults.py',
-                 'record/test_list.py', 'record/test_record.py']
+                 'record/test_list.py', 'record/test_probe.py', 'record/test_record.py']
 release_tests += 'record/test_deadlines.py'
 benchmarks += 'record/bench_capture.py'
 

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support.programs import CLI, PYTHON, SOURCE, cli, record, wait_until
+from support.programs import CLI, PYTHON, SOURCE, cli, only_py_spy, record, wait_until
 from support.reports import (
     OpenRecording,
     function_names,
@@ -168,7 +168,19 @@ def test_python_that_py_spy_cannot_read(spawn, stand_in, folder):
     py_spy = stand_in("sleep 1.5; echo 'Error: Unsupported version of Python: 3.99' >&2; exit 1")
     with open(folder / "err", "w") as err:
         stakeout = spawn(
-            *(CLI, "record", "--py-spy", py_spy, "-d", 3, "-o", folder, "--", PYTHON, "-c", WAITER),
+            *(
+                CLI,
+                "record",
+                *only_py_spy(py_spy),
+                "-d",
+                3,
+                "-o",
+                folder,
+                "--",
+                PYTHON,
+                "-c",
+                WAITER,
+            ),
             stdin=subprocess.PIPE,
             stderr=err,
         )

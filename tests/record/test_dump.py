@@ -3,7 +3,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support.programs import cli, cli_json
+from support.programs import cli, cli_json, only_py_spy
 
 PARENT = """
 import subprocess, sys, time
@@ -81,7 +81,7 @@ def test_failures_are_listed_beside_successes(start):
 
 def test_refusal_as_root_asks_for_no_password(start, stand_in):
     py_spy = stand_in("echo 'Error: Permission denied (os error 13)' >&2; exit 1", command="dump")
-    result = cli("dump", "--pid", start("spin.py").pid, "--py-spy", py_spy, expect=1)
+    result = cli("dump", "--pid", start("spin.py").pid, *only_py_spy(py_spy), expect=1)
     assert "even root" in result.stderr and "--elevate" not in result.stderr
 
 

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support.programs import cli, conda_python, record, wait_until
+from support.programs import cli, conda_python, only_py_spy, record, wait_until
 from support.reports import (
     OpenRecording,
     function_names,
@@ -113,7 +113,7 @@ def test_refusal_of_all_leaves_no_folder(start, folder):
 def test_py_spy_fails_for_one(start, stand_in, folder, code, status, words):
     good, bad = start("spin.py"), start("spin.py")
     py_spy = stand_in(code, pid=bad.pid)
-    result = cli("record", "-m", "spin.py", "-d", 0.3, "-o", folder, "--py-spy", py_spy, expect=3)
+    result = cli("record", "-m", "spin.py", "-d", 0.3, "-o", folder, *only_py_spy(py_spy), expect=3)
     assert statuses(Path(result.stdout.strip())) == {good.pid: "ok", bad.pid: status}
     assert f"Process {bad.pid}: " in result.stderr and words in result.stderr
     assert bad.poll() is None
@@ -122,13 +122,13 @@ def test_py_spy_fails_for_one(start, stand_in, folder, code, status, words):
 def test_errors_are_reported_with_the_samples(start, stand_in, folder):
     child = start("spin.py")
     py_spy = stand_in('"$real" "$@" -d 1 | sed "s/Errors: [0-9]*/Errors: 26000/"; exit')
-    report = record("--pid", child.pid, "--duration", 0, "--py-spy", py_spy, output=folder)
+    report = record("--pid", child.pid, "--duration", 0, *only_py_spy(py_spy), output=folder)
     assert read_facts(report, child.pid)["errors"] == 26000
     assert "poor-coverage" in {finding["kind"] for finding in read_report(report)["findings"]}
 
 
 def test_py_spy_is_missing(start, folder):
-    result = cli("record", "--pid", start("spin.py").pid, "--py-spy", folder / "none", expect=1)
+    result = cli("record", "--pid", start("spin.py").pid, *only_py_spy(folder / "none"), expect=1)
     assert "py-spy" in result.stderr and "install" in result.stderr.lower()
 
 
@@ -148,7 +148,7 @@ def test_bad_destination_is_found_first(start, stand_in, folder):
     child = start("spin.py", user="alice")
     py_spy = stand_in(f"touch {folder}/recorded")
     result = cli(
-        "record", "--pid", child.pid, "-o", "/usr", "--py-spy", py_spy, user="alice", expect=1
+        "record", "--pid", child.pid, "-o", "/usr", *only_py_spy(py_spy), user="alice", expect=1
     )
     assert "/usr" in result.stderr
     assert not (folder / "recorded").exists()
@@ -163,7 +163,7 @@ def test_disk_fills_meanwhile(start, spawn, folder):
         recording = OpenRecording(
             spawn, "--pid", child.pid, output=disk, env={"XDG_STATE_HOME": str(folder)}
         )
-        subprocess.run(["fallocate", "-l", "64m", disk / "filler"], check=True)
+        subprocess.run(["dd", "if=/dev/zero", f"of={disk}/filler", "bs=4k"], check=False)
         recording.process.send_signal(signal.SIGINT)
         report = recording.finish(expect=1)
         assert [path.name for path in disk.iterdir()] == ["filler"]
@@ -194,5 +194,6 @@ def test_a_python_that_was_replaced_on_disk_has_not_ended(start, folder):
         "spin.py", python=conda_python("3.9"), env={"LD_PRELOAD": str(folder / library.name)}
     )
     (folder / library.name).unlink()
-    result = cli("dump", "--pid", target.pid, expect=1)
+    result = cli("dump", "--pid", target.pid, "--sampler", "py-spy", expect=1)
     assert "has been deleted or upgraded" in result.stderr and "ended" not in result.stderr
+    assert "spin.py" in cli("dump", "--pid", target.pid).stdout

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support.programs import PYTHON, SOURCE, cli, record, wait_until
+from support.programs import PYTHON, SOURCE, cli, only_py_spy, record, wait_until
 from support.reports import (
     OpenRecording,
     find_job,
@@ -37,7 +37,7 @@ def test_counts_are_those_of_py_spy(start, stand_in, folder, record_format):
         exit"""
     )
     report = record(
-        *("--pid", child.pid, "--duration", 0, "--format", record_format, "--py-spy", py_spy),
+        *("--pid", child.pid, "--duration", 0, "--format", record_format, *only_py_spy(py_spy)),
         output=folder,
     )
 
@@ -137,14 +137,16 @@ def test_parent_that_is_not_python_stands_for_its_child(spawn, folder):
 def test_many_threads_lower_the_rate_and_are_never_paused(start, stand_in, folder):
     child = start("threads.py", 160, stdin=subprocess.PIPE)
     py_spy = stand_in(f'echo "$@" > {folder}/arguments')
-    report = record("--pid", child.pid, "--duration", 2, "--py-spy", py_spy, output=folder)
+    report = record("--pid", child.pid, "--duration", 2, *only_py_spy(py_spy), output=folder)
     assert read_facts(report, child.pid)["rate"] <= 5
     assert "--nonblocking" in (folder / "arguments").read_text().split()
 
 
 def test_duration_is_wall_time_when_py_spy_lags(start, folder):
     child = start("threads.py", 40, stdin=subprocess.PIPE)
-    report = record("--pid", child.pid, "--duration", 1, "--rate", 5000, output=folder)
+    report = record(
+        "--pid", child.pid, "--duration", 1, "--rate", 5000, "--sampler", "py-spy", output=folder
+    )
     # All 5,000 ticks would take minutes.
     assert 0 < read_report(report)["total"] < 41 * 5000 / 10
 

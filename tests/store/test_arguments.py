@@ -29,7 +29,7 @@ def saved(report):
     contents = (
         gzip.decompress(p.read_bytes()) if p.suffix == ".gz" else p.read_bytes() for p in files
     )
-    return report.name + b"".join(contents).decode()
+    return report.name + b"".join(contents).decode(errors="replace")
 
 
 @pytest.mark.parametrize("record_format", ["speedscope", "svg"])

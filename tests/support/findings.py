@@ -16,7 +16,9 @@ def start(spawn, script, *args, launcher=(), python=PYTHON):
 
 
 def analyze(*paths, **kwargs):
-    return cli_json("analyze", *paths, **kwargs)["findings"]
+    """The findings, without those about other tests on the same cores."""
+    findings = cli_json("analyze", *paths, **kwargs)["findings"]
+    return [each for each in findings if each["evidence"].get("cause") != "neighbour"]
 
 
 def record_findings(folder, pids, *options, seconds=2):

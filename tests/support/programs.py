@@ -82,3 +82,8 @@ def wait_until(condition, what, timeout=60):
         assert time.monotonic() < deadline, f"timed out waiting for {what}"
         time.sleep(0.05)
     return result
+
+
+def only_py_spy(path):
+    """The options that have a stand-in for py-spy do all the sampling."""
+    return "--sampler", "py-spy", "--py-spy", path

@@ -1,4 +1,10 @@
+#include "config.h"
+
 #include "analysis/activity/activity-naming.h"
+
+#include "base/text.h"
+
+#include <glib/gi18n.h>
 
 char *
 stk_name_activities (const StkActivity *activity, const GPtrArray *processes,
@@ -40,4 +46,39 @@ stk_top_function (const StkActivity *activity, const StkTally *frames)
         && frames->items[i].weight > line.weight)
       line = frames->items[i];
   return (StkTallyItem){ line.key, function.weight };
+}
+
+char *
+stk_name_activity (const StkActivity *activity, const StkProcessActivity *process,
+                   StkNamePosition position)
+{
+  g_autoptr (GArray) indices = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+  return stk_name_processes (activity->capture,
+                             g_array_append_val (indices, process->recorded->index), position);
+}
+
+char *
+stk_name_thread (const StkActivity *activity, const StkThreadActivity *thread,
+                 StkNamePosition position)
+{
+  const StkThread *sampled = stk_profile_thread (activity->profile, thread->id);
+  g_autofree char *process = stk_name_activity (activity, thread->process,
+                                                thread->main ? position : STK_NAME_WITHIN);
+  g_autofree char *name = *sampled->name != '\0'
+                              ? stk_text_printable (sampled->name)
+                              : g_strdup_printf ("%" G_GINT64_FORMAT, sampled->tid);
+
+  if (thread->main)
+    return g_steal_pointer (&process);
+  /* Translators: a thread's name, and a process as in "rank 2". */
+  return g_strdup_printf (position == STK_NAME_OPENING ? _ ("Thread “%s” of %s")
+                                                       : _ ("thread “%s” of %s"),
+                          name, process);
+}
+
+char *
+stk_name_own_place (const StkActivity *activity, guint32 node)
+{
+  return stk_name_frame_id (activity, stk_activity_own_place (activity, node));
 }

@@ -1,6 +1,7 @@
 #include "analysis/activity/activity.h"
 
 #include "analysis/activity/dump-samples.h"
+#include "base/parallel.h"
 
 #define FEWEST_SAMPLES 20
 /* A trace has no sampling noise, but no two runs are the same either. */
@@ -55,9 +56,11 @@ weigh_thread (const StkActivity *self, StkThreadActivity *thread)
   for (guint i = 0; i < thread->stacks->len; i++)
     {
       StkStack stack = stk_activity_stack (thread, i);
-      StkStackClass stack_class = self->classes[stack.node];
+      StkStackClass stack_class = stk_activity_classify (self, thread, stack);
 
       thread->total += stack.weight;
+      thread->states[stk_activity_status (self, stack)->state] += stack.weight;
+      thread->traced |= stack.status != 0;
       if (!stk_stack_class_looks_busy (stack_class))
         thread->waiting += stack.weight;
       if (stk_stack_class_meets_peers (stack_class) || stack_class.wait == STK_MEANING_LOADER)
@@ -68,6 +71,7 @@ weigh_thread (const StkActivity *self, StkThreadActivity *thread)
         {
           heaviest = stack.weight;
           thread->usual = stack.node;
+          thread->usual_status = stack.status;
         }
     }
   if (thread->usual == STK_NONE)
@@ -98,7 +102,9 @@ add_threads (StkActivity *self, StkProcessActivity *process, const GArray *ids)
       thread->id = id;
       thread->process = process;
       thread->stacks = select_stacks (self, sampled);
-      thread->main = is_main_thread (process->recorded, sampled->tid, sampled->name);
+      thread->main = (sampled->flags & STK_THREAD_IS_MAIN)
+                     || is_main_thread (process->recorded, sampled->tid, sampled->name);
+      thread->stall.stack.node = STK_NONE;
       if (sampled->tid >= 0)
         thread->clock = stk_recorded_process_find_clock (process->recorded, sampled->tid);
       /* Before Python 3.11, py-spy learns the kernel's thread ids only by pausing the process. */
@@ -109,6 +115,7 @@ add_threads (StkActivity *self, StkProcessActivity *process, const GArray *ids)
       if (thread->total > 0)
         g_ptr_array_add (process->threads, thread);
       process->ticks = MAX (process->ticks, thread->total);
+      process->traced |= thread->traced;
     }
 }
 
@@ -174,14 +181,47 @@ judge_samples (StkActivity *self, StkProcessActivity *process, double most_ticks
       && process->ticks <= 1)
     return;
   process->samples = count_samples (self->profile, process);
-  process->poor_coverage = !self->of_dumps && recorded->errors > 0
+  process->poor_coverage = !self->of_dumps && !process->traced && recorded->errors > 0
                            && (double) recorded->errors > good;
   process->usable = self->of_dumps ? process->ticks > 0
                                    : process->samples >= FEWEST_SAMPLES && !process->poor_coverage;
 }
 
+static StkStatusClass *
+classify_statuses (const StkCapture *capture, const StkProfile *profile)
+{
+  g_autoptr (GHashTable) pids = g_hash_table_new (NULL, NULL);
+  StkStatusClass *classes = g_new0 (StkStatusClass, profile->statuses->len);
+
+  for (guint32 i = 0; i < capture->processes->len; i++)
+    g_hash_table_add (pids, GINT_TO_POINTER (stk_capture_process (capture, i)->info->pid));
+  for (guint32 i = 1; i < profile->statuses->len; i++)
+    classes[i] = stk_status_classify (stk_profile_status (profile, i), pids);
+  return classes;
+}
+
+static void
+find_loop (gpointer item, gpointer data)
+{
+  StkProcessActivity *process = item;
+
+  process->loop = stk_loop_find (((const StkActivity *) data)->profile, process->lead->id);
+}
+
+static void
+find_loops (StkActivity *self)
+{
+  g_autoptr (GPtrArray) traced = g_ptr_array_new ();
+
+  for (guint32 i = 0; !self->of_dumps && i < self->n_processes; i++)
+    if (self->processes[i].traced && self->processes[i].sees_waits
+        && self->processes[i].lead != NULL)
+      g_ptr_array_add (traced, &self->processes[i]);
+  stk_run_parallel (traced->pdata, traced->len, find_loop, self);
+}
+
 static StkActivity *
-activity (const StkCapture *capture, StkCapture *snapshots)
+new_activity (const StkCapture *capture, StkCapture *snapshots)
 {
   const StkCapture *stacks = snapshots != NULL ? snapshots : capture;
   StkActivity *self = g_new0 (StkActivity, 1);
@@ -193,6 +233,7 @@ activity (const StkCapture *capture, StkCapture *snapshots)
   self->of_dumps = snapshots != NULL;
   self->profile = stacks->profile;
   self->classes = stk_stack_classes_new (self->profile);
+  self->status_classes = classify_statuses (capture, self->profile);
   self->threads = g_new0 (StkThreadActivity, self->profile->threads->len);
   self->n_processes = capture->processes->len;
   self->processes = g_new0 (StkProcessActivity, self->n_processes);
@@ -213,8 +254,10 @@ activity (const StkCapture *capture, StkCapture *snapshots)
       process->sees_waits = mode == STK_MODE_WALL || (mode == STK_MODE_UNKNOWN && wall_time);
       judge_samples (self, process, most_ticks);
       stk_activity_find_blocked (self, process);
+      stk_activity_find_stalls (self, process);
       stk_activity_find_working (self, process);
     }
+  find_loops (self);
   self->peers = stk_activity_find_peers (self);
   return self;
 }
@@ -222,13 +265,13 @@ activity (const StkCapture *capture, StkCapture *snapshots)
 StkActivity *
 stk_activity_new (const StkCapture *capture)
 {
-  return activity (capture, NULL);
+  return new_activity (capture, NULL);
 }
 
 StkActivity *
 stk_activity_new_for_dumps (const StkCapture *capture)
 {
-  return activity (capture, stk_snapshots_new (capture));
+  return new_activity (capture, stk_snapshots_new (capture));
 }
 
 void
@@ -237,11 +280,15 @@ stk_activity_free (StkActivity *self)
   for (guint32 i = 0; i < self->profile->threads->len; i++)
     g_clear_pointer (&self->threads[i].stacks, g_array_unref);
   for (guint32 i = 0; i < self->n_processes; i++)
-    g_ptr_array_unref (self->processes[i].threads);
+    {
+      g_ptr_array_unref (self->processes[i].threads);
+      g_clear_pointer (&self->processes[i].loop, stk_loop_free);
+    }
   g_ptr_array_unref (self->peers);
   g_free (self->processes);
   g_free (self->threads);
   g_free (self->classes);
+  g_free (self->status_classes);
   g_clear_pointer (&self->snapshots, stk_capture_unref);
   g_free (self);
 }

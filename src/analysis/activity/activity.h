@@ -2,15 +2,27 @@
  * their threads, and processes sorted into peers. */
 #pragma once
 
-#include "analysis/classify/stack-class.h"
+#include "analysis/classify/status-class.h"
 #include "analysis/tally.h"
 #include "model/capture.h"
+#include "model/profile/steps.h"
 
 #define STK_MOST_BLOCKED 6
 /* Timers and heartbeats use less than this of a core, and any real work uses more. */
 #define STK_QUIET_CORES 0.05
 
 typedef struct StkProcessActivity StkProcessActivity;
+
+/* The wait in which a thread stood at the end of its trace. */
+typedef struct
+{
+  StkStack stack; /* its node is STK_NONE if the thread was not waiting, or had ended */
+  double seconds; /* 0 in a dump */
+  double since;
+  double longest_before; /* of its earlier waits in that place */
+  gboolean whole;        /* it stood there from its first sample */
+  gboolean asleep;       /* it was not woken meanwhile, so this is one call and not a series */
+} StkStall;
 
 typedef struct
 {
@@ -23,12 +35,21 @@ typedef struct
   double meeting; /* the weight in collectives and loaders */
   double resting; /* the weight of waits for work */
   guint32 usual;  /* its heaviest stack; STK_NONE without stacks */
-  double steady;  /* the weight at the spot of `usual` */
+  guint32 usual_status;
+  double steady; /* the weight at the spot of `usual` */
 
   double cores;  /* the share of its time that it ran; -1 when unknown */
   double queued; /* the share in which it waited for a core; 0 when unknown */
 
-  /* Stacks that wait in a call without a frame: all that may, or those listed. */
+  /* From a trace. */
+  gboolean traced;
+  gboolean ended;                    /* before its process did */
+  double states[STK_N_STATES];       /* weights */
+  const StkThreadCounters *counters; /* may be NULL */
+  StkStall stall;
+
+  /* Without a trace: stacks that have more time than the thread had on a core, so that they must
+   * wait in a call without a frame. All that may, or those listed. */
   gboolean all_blocked;
   guint32 blocked[STK_MOST_BLOCKED];
   guint n_blocked;
@@ -36,7 +57,7 @@ typedef struct
 
   gboolean main;
   gboolean working;
-  gboolean contends; /* for the GIL */
+  gboolean contends; /* for the GIL; without a trace, by its clocks */
 } StkThreadActivity;
 
 struct StkProcessActivity
@@ -47,6 +68,8 @@ struct StkProcessActivity
   double ticks;            /* the weight of a thread that was sampled all the time */
   double samples;          /* how many samples that is */
   gboolean sees_waits;     /* waiting threads were sampled too */
+  gboolean traced;
+  StkLoop *loop; /* of `lead`; NULL without a trace */
   gboolean poor_coverage;
   gboolean usable;    /* it has enough good samples for conclusions */
   gboolean explained; /* an earlier rule has said where its time goes */
@@ -54,7 +77,7 @@ struct StkProcessActivity
 
 typedef struct
 {
-  StkRole role;
+  StkRole role;       /* STK_ROLE_RANK also for others that meet in collectives */
   GPtrArray *members; /* StkProcessActivity, by rank, then host and pid */
 } StkPeers;
 
@@ -63,9 +86,10 @@ typedef struct
   const StkCapture *capture;
   const StkProfile *profile; /* the evidence's, or one made from its dumps */
   gboolean of_dumps;
-  StkStackClass *classes;
-  StkThreadActivity *threads;    /* one for each thread of the profile */
-  StkProcessActivity *processes; /* one for each process */
+  StkStackClass *classes;         /* by node */
+  StkStatusClass *status_classes; /* by status */
+  StkThreadActivity *threads;     /* one for each thread of the profile */
+  StkProcessActivity *processes;  /* one for each process */
   guint32 n_processes;
   GPtrArray *peers; /* StkPeers, ranks first */
 
@@ -80,9 +104,14 @@ void stk_activity_free (StkActivity *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkActivity, stk_activity_free)
 
-/* The reading of one of the thread's stacks, with waits that have no frame filled in. */
+/* The class of one of the thread's stacks, with all that is known about its state. */
 StkStackClass stk_activity_classify (const StkActivity *self, const StkThreadActivity *thread,
-                                     guint32 node);
+                                     StkStack stack);
+StkStackClass stk_activity_classify_usual (const StkActivity *self,
+                                           const StkThreadActivity *thread);
+
+/* Whether it has stood for the whole recording, or for far longer than it ever did before. */
+gboolean stk_stall_is_long (const StkStall *self);
 
 /* The share of the recording in which it was off the CPU, and no frame says why. */
 double stk_activity_unexplained (const StkThreadActivity *thread);
@@ -113,6 +142,46 @@ stk_activity_function (const StkActivity *self, guint32 node)
   return stk_profile_leaf (self->profile, node).function;
 }
 
+static inline const StkStatus *
+stk_activity_status (const StkActivity *self, StkStack stack)
+{
+  return stk_profile_status (self->profile, stack.status);
+}
+
+/* The id of the frame that stk_activity_own_frame() finds. */
+static inline guint32
+stk_activity_own_place (const StkActivity *self, guint32 node)
+{
+  return stk_activity_frame (self, stk_activity_own_frame (self, node));
+}
+
+static inline const GArray *
+stk_activity_spans (const StkActivity *self, const StkThreadActivity *thread)
+{
+  return stk_profile_thread (self->profile, thread->id)->spans;
+}
+
+static inline StkStack
+stk_span_get_stack (const StkSpan *span)
+{
+  return (StkStack){ span->node, 0, span->weight, span->status };
+}
+
+/* Whether it has states over time, for all its threads. */
+static inline gboolean
+stk_activity_has_trace (const StkActivity *self, const StkProcessActivity *process)
+{
+  return !self->of_dumps && process->traced && process->sees_waits
+         && process->recorded->counters != NULL;
+}
+
+/* The share of the recording that it spent in the state. */
+static inline double
+stk_thread_share_in (const StkThreadActivity *thread, StkState state)
+{
+  return thread->states[state] / thread->process->ticks;
+}
+
 static inline StkStack
 stk_activity_stack (const StkThreadActivity *thread, guint index)
 {
@@ -121,6 +190,7 @@ stk_activity_stack (const StkThreadActivity *thread, guint index)
 
 /* The steps of stk_activity_new(), each in a file of its own. */
 void stk_activity_find_blocked (const StkActivity *self, StkProcessActivity *process);
+void stk_activity_find_stalls (const StkActivity *self, StkProcessActivity *process);
 void stk_activity_find_contenders (StkProcessActivity *process);
 void stk_activity_find_working (const StkActivity *self, StkProcessActivity *process);
 GPtrArray *stk_activity_find_peers (const StkActivity *self);

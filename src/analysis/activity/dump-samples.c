@@ -13,8 +13,10 @@ add_dump (StkProfile *profile, guint32 process, const StkDump *dump, GHashTable 
         id = GUINT_TO_POINTER (
             stk_profile_add_thread (profile, process, thread->tid, thread->name));
       g_hash_table_insert (earlier, (gpointer) &thread->tid, id);
-      stk_profile_add_weight (profile, GPOINTER_TO_UINT (id),
-                              stk_dump_thread_add_to_profile (thread, profile), 1, 0);
+      stk_profile_thread (profile, GPOINTER_TO_UINT (id))->flags = thread->flags;
+      stk_profile_add_stack (profile, GPOINTER_TO_UINT (id),
+                             (StkStack){ stk_dump_thread_add_to_profile (thread, profile), 0, 1,
+                                         stk_profile_add_status (profile, &thread->status) });
     }
 }
 

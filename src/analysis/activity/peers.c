@@ -34,7 +34,7 @@ find_entry (const StkActivity *activity, guint32 node)
 static gboolean
 waits_for_children (const StkActivity *activity, const StkThreadActivity *lead)
 {
-  StkMeaning wait = stk_activity_classify (activity, lead, lead->usual).wait;
+  StkMeaning wait = stk_activity_classify_usual (activity, lead).wait;
 
   return lead->steady >= 0.98 * lead->total
          && lead->process->recorded->info->role != STK_ROLE_WORKER
@@ -42,8 +42,60 @@ waits_for_children (const StkActivity *activity, const StkThreadActivity *lead)
              || wait == STK_MEANING_SUBPROCESS);
 }
 
+static gboolean
+meets_in_collectives (const StkActivity *activity, const StkProcessActivity *process)
+{
+  const StkThreadActivity *lead = process->lead;
+
+  for (guint i = 0; lead != NULL && i < lead->stacks->len; i++)
+    {
+      StkStackClass stack_class = stk_activity_classify (activity, lead,
+                                                         stk_activity_stack (lead, i));
+
+      /* A threading.Barrier is for the threads of one process, or for workers whose parent looks
+       * on. */
+      if (stack_class.context == STK_MEANING_COLLECTIVE && stack_class.wait == STK_MEANING_NONE)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Some launchers make the first process rank 0, and have it start the others. These are the ids of
+ * the parents of processes that have no rank but meet in collectives. */
+static GHashTable *
+find_first_ranks (const StkActivity *activity)
+{
+  GHashTable *ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    {
+      const StkProcess *info = activity->processes[i].recorded->info;
+
+      if (info->role == STK_ROLE_WORKER && info->ppid > 0
+          && meets_in_collectives (activity, &activity->processes[i]))
+        g_hash_table_add (
+            ids, stk_process_dup_id (&(StkProcess){ .host = info->host, .pid = info->ppid }));
+    }
+  return ids;
+}
+
+static gboolean
+is_unnumbered_rank (const StkActivity *activity, const StkProcessActivity *process,
+                    GHashTable *first_ranks)
+{
+  const StkProcess *info = process->recorded->info;
+  g_autofree char *id = stk_process_dup_id (&(StkProcess){
+      .host = info->host, .pid = info->role == STK_ROLE_WORKER ? info->ppid : info->pid });
+
+  return (info->role == STK_ROLE_WORKER || info->role == STK_ROLE_MAIN) && process->lead != NULL
+         && g_hash_table_contains (first_ranks, id)
+         && !activity->classes[process->lead->usual].in_worker
+         && !waits_for_children (activity, process->lead);
+}
+
 static char *
-make_key (const StkActivity *activity, const StkProcessActivity *process, GHashTable *parents)
+make_key (const StkActivity *activity, const StkProcessActivity *process, GHashTable *parents,
+          gboolean is_rank)
 {
   const StkProcess *info = process->recorded->info;
   g_autofree char *id = stk_process_dup_id (info);
@@ -56,9 +108,11 @@ make_key (const StkActivity *activity, const StkProcessActivity *process, GHashT
     return g_strdup_printf ("%d", info->role);
 
   entry = find_entry (activity, process->lead->usual);
-  supervises = g_hash_table_contains (parents, id) || waits_for_children (activity, process->lead);
-  return g_strdup_printf ("%d %d %s\n%s", info->role, supervises, entry->name,
-                          stk_file_shorten (entry->file));
+  supervises = !is_rank
+               && (g_hash_table_contains (parents, id)
+                   || waits_for_children (activity, process->lead));
+  return g_strdup_printf ("%d %d %s\n%s", is_rank ? STK_ROLE_RANK : info->role, supervises,
+                          entry->name, stk_file_shorten (entry->file));
 }
 
 /* The ids of the processes that have a child among the processes, other than a loader's worker. */
@@ -93,6 +147,7 @@ stk_activity_find_peers (const StkActivity *self)
   GPtrArray *all = g_ptr_array_new_with_free_func (free_peers);
   g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) parents = find_parents (self);
+  g_autoptr (GHashTable) first_ranks = find_first_ranks (self);
   g_autoptr (GPtrArray) sorted = g_ptr_array_new ();
 
   for (guint32 i = 0; i < self->n_processes; i++)
@@ -102,13 +157,14 @@ stk_activity_find_peers (const StkActivity *self)
   for (guint i = 0; i < sorted->len; i++)
     {
       StkProcessActivity *process = g_ptr_array_index (sorted, i);
-      g_autofree char *key = make_key (self, process, parents);
+      gboolean is_rank = is_unnumbered_rank (self, process, first_ranks);
+      g_autofree char *key = make_key (self, process, parents, is_rank);
       StkPeers *peers = g_hash_table_lookup (by_key, key);
 
       if (peers == NULL)
         {
           peers = g_new0 (StkPeers, 1);
-          peers->role = process->recorded->info->role;
+          peers->role = is_rank ? STK_ROLE_RANK : process->recorded->info->role;
           peers->members = g_ptr_array_new ();
           g_ptr_array_add (all, peers);
           g_hash_table_insert (by_key, g_steal_pointer (&key), peers);

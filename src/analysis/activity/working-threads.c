@@ -18,7 +18,7 @@ waits_for_service (StkMeaning wait)
 static gboolean
 polls_for_library (const StkActivity *activity, const StkThreadActivity *thread)
 {
-  StkStackClass usual = stk_activity_classify (activity, thread, thread->usual);
+  StkStackClass usual = stk_activity_classify_usual (activity, thread);
 
   for (guint i = 0; i < thread->stacks->len; i++)
     if (activity->classes[stk_activity_stack (thread, i).node].own_frame != STK_NONE)
@@ -31,7 +31,7 @@ static Liveliness
 find_liveliness (const StkActivity *activity, const StkThreadActivity *thread)
 {
   const StkProcessActivity *process = thread->process;
-  StkStackClass usual = stk_activity_classify (activity, thread, thread->usual);
+  StkStackClass usual = stk_activity_classify_usual (activity, thread);
 
   if (!process->sees_waits)
     return thread->total - thread->resting >= 0.02 * process->ticks ? ACTIVE : RESTING;

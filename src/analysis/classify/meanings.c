@@ -57,6 +57,12 @@ stk_wchan_meaning (const char *wchan)
   return meaning >= STK_MEANING_IDLE ? meaning : STK_MEANING_NONE;
 }
 
+StkMeaning
+stk_call_meaning (const char *call)
+{
+  return call != NULL ? stk_meaning_table_lookup (get_table (), call, "[call]") : STK_MEANING_NONE;
+}
+
 const GError *
 stk_meanings_get_error (void)
 {

@@ -24,6 +24,8 @@ find_wait (StkStackClass caller, StkMeaning meaning, gboolean own)
     return meaning == STK_MEANING_PUT ? meaning : caller.wait;
   if (meaning < STK_MEANING_IDLE)
     return STK_MEANING_NONE;
+  if (caller.in_acquire && !own && (meaning == STK_MEANING_QUEUE || meaning == STK_MEANING_SLEEP))
+    return STK_MEANING_LOCK;
   if (caller.leaf == STK_MEANING_LOADER
       || (caller.leaf == STK_MEANING_ITERATOR && is_handover (meaning) && !caller.in_worker))
     return STK_MEANING_LOADER;
@@ -38,12 +40,18 @@ find_context (StkStackClass caller, StkMeaning meaning, gboolean own)
 {
   switch (meaning)
     {
-    case STK_MEANING_COLLECTIVE:
     case STK_MEANING_SYNC:
+    case STK_MEANING_DEVICE:
+      return caller.context == STK_MEANING_COLLECTIVE || caller.context == STK_MEANING_COMPILE
+                 ? caller.context
+                 : meaning;
+    case STK_MEANING_COLLECTIVE:
+    case STK_MEANING_COMPILE:
     case STK_MEANING_LOADER:
     case STK_MEANING_FETCH:
-    case STK_MEANING_IMPORT:
       return meaning;
+    case STK_MEANING_IMPORT:
+      return caller.context == STK_MEANING_COMPILE ? caller.context : meaning;
     case STK_MEANING_WORKER:
       return STK_MEANING_LOADER;
     default:
@@ -70,7 +78,10 @@ step (StkStackClass caller, guint32 node, const StkFunction *function, StkMeanin
   stack_class.context = find_context (caller, meaning, own);
   stack_class.wait = find_wait (caller, meaning, own);
   stack_class.own = own;
-  stack_class.in_task |= meaning == STK_MEANING_LOOP;
+  stack_class.in_task |= meaning == STK_MEANING_LOOP || function->coroutine;
+  stack_class.in_pipeline |= meaning == STK_MEANING_PIPELINE;
+  stack_class.in_request = meaning == STK_MEANING_REQUEST || (caller.in_request && !own);
+  stack_class.in_acquire = meaning == STK_MEANING_ACQUIRE || (caller.in_acquire && !own);
   stack_class.in_worker |= meaning == STK_MEANING_WORKER;
   stack_class.in_pool = meaning == STK_MEANING_POOL || meaning == STK_MEANING_BACKGROUND
                         || meaning == STK_MEANING_WORKER || (caller.in_pool && !own);
@@ -166,7 +177,14 @@ stk_stack_classes_find_wait_frame (const StkStackClass *classes, const StkProfil
   while (wait_frame != STK_ROOT
          && !(classes[wait_frame].own && classes[wait_frame].own_frame == wait_frame)
          && (classes[wait_frame].wait != STK_MEANING_NONE || is_native (profile, wait_frame)))
-    wait_frame = stk_profile_parent (profile, wait_frame);
+    {
+      guint32 caller = stk_profile_parent (profile, wait_frame);
+
+      /* Where a thread begins says less than the library's loop that it runs. */
+      if (classes[caller].leaf == STK_MEANING_THREAD)
+        break;
+      wait_frame = caller;
+    }
   return wait_frame != STK_ROOT ? wait_frame : node;
 }
 

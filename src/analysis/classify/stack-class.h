@@ -7,7 +7,8 @@ typedef struct
 {
   guint32 own_frame; /* the node of the innermost frame of the user's own; STK_NONE without one */
   guint8 leaf;       /* the StkMeaning of the innermost frame */
-  guint8 context; /* what the callers are about: COLLECTIVE, SYNC, LOADER, FETCH, IMPORT or NONE */
+  guint8 context; /* what the callers are about: COLLECTIVE, SYNC, DEVICE, COMPILE, LOADER, FETCH,
+                     IMPORT or NONE */
   guint8 wait;    /* what it waits for: LOADER, a meaning from IDLE on, or NONE */
   guint8 own : 1; /* the innermost Python frame is the user's own */
   guint8 in_thread : 1;     /* not the process's first thread */
@@ -15,6 +16,14 @@ typedef struct
   guint8 in_background : 1; /* library code under a BACKGROUND or LISTEN frame */
   guint8 in_pool : 1;       /* any work that it waits for comes from the job itself */
   guint8 in_worker : 1;     /* run by a loader's worker */
+  guint8 in_pipeline : 1;
+  guint8 in_request : 1; /* library code under a REQUEST frame */
+  guint8 in_acquire : 1; /* likewise under an ACQUIRE frame */
+
+  /* Only a trace tells these. */
+  guint8 computes : 1; /* it runs Python code, so it waits for nothing */
+  guint8 native : 1;   /* it runs without the GIL: it computes, or spins while it waits */
+  guint8 foreign : 1;  /* what it waits for is known to be no process of the job */
 } StkStackClass;
 
 #define STK_STACK_CLASS_INIT ((StkStackClass){ .own_frame = STK_NONE })
@@ -27,7 +36,8 @@ StkCategory stk_stack_class_category (StkStackClass stack_class);
 static inline gboolean
 stk_stack_class_meets_peers (StkStackClass stack_class)
 {
-  return stack_class.context == STK_MEANING_COLLECTIVE || stack_class.context == STK_MEANING_SYNC;
+  return stack_class.context == STK_MEANING_COLLECTIVE || stack_class.context == STK_MEANING_SYNC
+         || stack_class.context == STK_MEANING_DEVICE;
 }
 
 /* Whether no frame says that it waits. */

@@ -58,7 +58,8 @@ check_count (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
     {
       StkProcessActivity *process = g_ptr_array_index (peers->members, i);
 
-      if (process->samples <= 0 || process->poor_coverage)
+      if (process->samples <= 0 || process->poor_coverage
+          || (process->recorded->total == 0 && process->usable))
         continue;
       most = MAX (most, process->samples);
       g_ptr_array_add (short_ones, process);

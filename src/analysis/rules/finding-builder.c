@@ -12,12 +12,25 @@ clear_figure (gpointer data)
   g_free (((StkFigure *) data)->text);
 }
 
+static void
+clear_link (gpointer data)
+{
+  StkChainLink *link = data;
+
+  g_free (link->who);
+  g_free (link->where);
+  g_free (link->sentence);
+}
+
 StkFinding *
 stk_finding_add (GPtrArray *findings, const StkRule *rule, StkSeverity severity)
 {
   StkFinding *self = g_new0 (StkFinding, 1);
 
   self->rule = rule;
+  self->importance = rule->importance;
+  self->chain = g_array_new (FALSE, FALSE, sizeof (StkChainLink));
+  g_array_set_clear_func (self->chain, clear_link);
   self->severity = severity;
   self->processes = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->ranks = g_array_new (FALSE, FALSE, sizeof (int));
@@ -38,6 +51,7 @@ stk_finding_free (gpointer finding)
   g_array_unref (self->ranks);
   g_array_unref (self->threads);
   g_array_unref (self->figures);
+  g_array_unref (self->chain);
   g_free (self->function);
   g_free (self->file);
   g_free (self->summary);
@@ -57,6 +71,23 @@ stk_finding_blame (StkFinding *self, const GPtrArray *processes)
       if (process->info->rank >= 0)
         g_array_append_val (self->ranks, process->info->rank);
     }
+}
+
+void
+stk_finding_blame_threads (StkFinding *self, const StkActivity *activity, const GPtrArray *threads)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) processes = g_ptr_array_new ();
+
+  for (guint i = 0; i < threads->len; i++)
+    {
+      const StkThreadActivity *thread = g_ptr_array_index (threads, i);
+
+      stk_finding_show (self, activity, thread);
+      if (g_hash_table_add (seen, thread->process))
+        g_ptr_array_add (processes, thread->process);
+    }
+  stk_finding_blame (self, processes);
 }
 
 void

@@ -10,6 +10,9 @@ void stk_finding_free (gpointer finding);
 
 /* `processes` holds StkProcessActivity. */
 void stk_finding_blame (StkFinding *self, const GPtrArray *processes);
+/* Shows these StkThreadActivity, and blames their processes. */
+void stk_finding_blame_threads (StkFinding *self, const StkActivity *activity,
+                                const GPtrArray *threads);
 void stk_finding_show (StkFinding *self, const StkActivity *activity,
                        const StkThreadActivity *thread);
 void stk_finding_show_leads (StkFinding *self, const StkActivity *activity,

@@ -29,9 +29,18 @@ typedef struct
   char *text; /* for STK_FIGURE_TEXT, else NULL */
 } StkFigure;
 
+/* One thread in a chain of waits. */
+typedef struct
+{
+  char *who;
+  char *where;    /* a function with its file and line */
+  char *sentence; /* what it waits for; the summary holds it too */
+} StkChainLink;
+
 typedef struct
 {
   const StkRule *rule;
+  int importance; /* the rule's, unless the case is a lesser or greater one */
   StkSeverity severity;
   gboolean inconclusive; /* something may be wrong, but the evidence cannot tell */
   GArray *processes;     /* guint32 indices of those at fault; their facts give pid and id */
@@ -48,6 +57,8 @@ typedef struct
   char *summary;
   char *advice;
   GArray *figures; /* StkFigure */
+  GArray *chain;   /* StkChainLink, each waiting for the next; may be empty */
+  gboolean chain_is_cycle;
 } StkFinding;
 
 /* The name used in JSON: "problem". */

@@ -11,6 +11,7 @@ typedef enum
   STK_EVIDENCE_SAMPLES = 1 << 0, /* enough good samples over time; a dump does not count */
   STK_EVIDENCE_WAITS = 1 << 1,   /* the stacks of waiting threads, from samples or a dump */
   STK_EVIDENCE_CLOCKS = 1 << 2,  /* the CPU time of each thread */
+  STK_EVIDENCE_TRACE = 1 << 3,   /* each thread's state over time, and the counters */
 } StkEvidence;
 
 typedef struct
@@ -29,16 +30,23 @@ typedef struct
 
   /* Looks at one set of peers, and adds a StkFinding for each thing that it finds. */
   void (*run) (StkActivity *activity, const StkPeers *peers, GPtrArray *findings);
+  /* Or this: looks at the whole job, once. */
+  void (*run_on_job) (StkActivity *activity, GPtrArray *findings);
 } StkRule;
 
 extern const StkRule stk_rule_blocking;
+extern const StkRule stk_rule_compiling;
+extern const StkRule stk_rule_cpu_starved;
 extern const StkRule stk_rule_deadlock;
 extern const StkRule stk_rule_few_samples;
+extern const StkRule stk_rule_gc;
 extern const StkRule stk_rule_gil;
 extern const StkRule stk_rule_hang;
 extern const StkRule stk_rule_hot;
 extern const StkRule stk_rule_idle;
 extern const StkRule stk_rule_loader_stall;
+extern const StkRule stk_rule_memory_growth;
 extern const StkRule stk_rule_poor_coverage;
+extern const StkRule stk_rule_saturated;
 extern const StkRule stk_rule_straggler;
 extern const StkRule stk_rule_stuck;

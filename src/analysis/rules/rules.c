@@ -15,12 +15,17 @@ static const StkRule *const rules[] = {
   /* clang-format off */
   &stk_rule_hang,
   &stk_rule_deadlock,
+  &stk_rule_stuck,
+  &stk_rule_compiling,
+  &stk_rule_cpu_starved,
   &stk_rule_loader_stall,
   &stk_rule_straggler,
+  &stk_rule_saturated,
+  &stk_rule_gc,
   &stk_rule_gil,
+  &stk_rule_memory_growth,
   &stk_rule_poor_coverage,
   &stk_rule_few_samples,
-  &stk_rule_stuck,
   &stk_rule_idle,
   &stk_rule_blocking,
   &stk_rule_hot,
@@ -36,6 +41,7 @@ static const struct
   { STK_EVIDENCE_SAMPLES, N_ ("There are too few good samples.") },
   { STK_EVIDENCE_WAITS, N_ ("There are too few good stacks of waiting threads.") },
   { STK_EVIDENCE_CLOCKS, N_ ("The CPU times of the threads are not known.") },
+  { STK_EVIDENCE_TRACE, N_ ("It needs a wall-clock recording by the probe.") },
 };
 
 static StkEvidence
@@ -49,6 +55,8 @@ find_evidence (const StkActivity *activity, const StkProcessActivity *process)
     evidence |= STK_EVIDENCE_SAMPLES;
   if (process->sees_waits)
     evidence |= STK_EVIDENCE_WAITS;
+  if (stk_activity_has_trace (activity, process))
+    evidence |= STK_EVIDENCE_TRACE;
   for (guint i = 0; i < process->threads->len; i++)
     if (((const StkThreadActivity *) process->threads->pdata[i])->cores >= 0)
       evidence |= STK_EVIDENCE_CLOCKS;
@@ -86,7 +94,9 @@ run_rules (StkActivity *activity, GPtrArray *findings, gboolean *ran)
     {
       if (!has_evidence (activity, rules[i]->needs))
         continue;
-      for (guint j = 0; j < activity->peers->len; j++)
+      if (rules[i]->run_on_job != NULL)
+        rules[i]->run_on_job (activity, findings);
+      for (guint j = 0; rules[i]->run != NULL && j < activity->peers->len; j++)
         rules[i]->run (activity, g_ptr_array_index (activity->peers, j), findings);
       ran[i] = TRUE;
     }
@@ -131,8 +141,8 @@ compare_findings (gconstpointer left, gconstpointer right)
 
   if (a->severity != b->severity)
     return a->severity == STK_SEVERITY_PROBLEM ? -1 : 1;
-  if (a->rule->importance != b->rule->importance)
-    return b->rule->importance - a->rule->importance;
+  if (a->importance != b->importance)
+    return b->importance - a->importance;
   return stk_compare_numbers (b->weight, a->weight);
 }
 

@@ -10,7 +10,10 @@ stk_rate_peer_wait (StkStackClass stack_class)
     return STK_PEER_WAIT_COLLECTIVE;
   if (stack_class.context != STK_MEANING_NONE && stack_class.context != STK_MEANING_IMPORT)
     return STK_PEER_WAIT_NO;
-  if (stack_class.leaf == STK_MEANING_EXCHANGE && stack_class.own)
+  if (stack_class.computes || stack_class.foreign)
+    return STK_PEER_WAIT_NO;
+  if (stack_class.leaf == STK_MEANING_EXCHANGE
+      && (stack_class.own || stack_class.native || stack_class.wait == STK_MEANING_BLOCKED))
     return STK_PEER_WAIT_HANDOVER;
 
   switch (stack_class.wait)
@@ -28,7 +31,7 @@ stk_rate_peer_wait (StkStackClass stack_class)
     case STK_MEANING_SLEEP:
       return STK_PEER_WAIT_SLEEP;
     case STK_MEANING_NONE:
-      return stack_class.own ? STK_PEER_WAIT_POSSIBLE : STK_PEER_WAIT_NO;
+      return stack_class.own || stack_class.native ? STK_PEER_WAIT_POSSIBLE : STK_PEER_WAIT_NO;
     default:
       return STK_PEER_WAIT_NO;
     }
@@ -39,6 +42,8 @@ stk_was_woken (const StkActivity *activity, const StkThreadActivity *thread)
 {
   const StkRecordingInfo *recording = activity->capture->recording;
 
+  if (thread->counters != NULL)
+    return !thread->stall.asleep;
   /* Pausing a thread for a sample wakes it too. */
   return thread->clock != NULL && thread->clock->voluntary_switches > 2 && !recording->blocking
          && !recording->native;
@@ -72,7 +77,7 @@ stk_only_waited (const StkActivity *activity, const StkProcessActivity *process)
 
       if (!process->sees_waits
           || (thread->working
-              && stk_activity_classify (activity, thread, thread->usual).wait != STK_MEANING_IDLE)
+              && stk_activity_classify_usual (activity, thread).wait != STK_MEANING_IDLE)
           || thread->resting > 0)
         busy += thread->total - thread->resting - weigh_housekeeping (activity, thread);
     }

@@ -34,3 +34,14 @@ stk_analysis_working_threads (const StkAnalysis *self, const StkRecordedProcess 
     }
   return threads;
 }
+
+double
+stk_analysis_get_step_seconds (const StkAnalysis *self, const StkRecordedProcess *process)
+{
+  const StkLoop *loop;
+
+  g_return_val_if_fail (self != NULL && process != NULL, -1);
+
+  loop = self->activity->processes[process->index].loop;
+  return loop != NULL && stk_loop_get_steps (loop) != NULL ? stk_loop_get_steps (loop)->usual : -1;
+}

@@ -62,3 +62,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkAnalysis, stk_analysis_free)
 /* The ids (guint32) of the working threads of `process`, or of all processes for NULL. The array
  * can be used as the `threads` of a StkQuery. */
 GArray *stk_analysis_working_threads (const StkAnalysis *self, const StkRecordedProcess *process);
+
+/* The usual time of one pass through its main loop, or -1. */
+double stk_analysis_get_step_seconds (const StkAnalysis *self, const StkRecordedProcess *process);

@@ -16,7 +16,7 @@ typedef struct
 } Walk;
 
 StkCategory
-stk_categories_of_stack (const StkAnalysis *analysis, guint32 thread, guint32 node)
+stk_categories_of_stack (const StkAnalysis *analysis, guint32 thread, StkStack stack)
 {
   const StkActivity *activity;
 
@@ -25,7 +25,7 @@ stk_categories_of_stack (const StkAnalysis *analysis, guint32 thread, guint32 no
 
   activity = analysis->activity;
   return stk_stack_class_category (
-      stk_activity_classify (activity, &activity->threads[thread], node));
+      stk_activity_classify (activity, &activity->threads[thread], stack));
 }
 
 StkCategory
@@ -73,7 +73,7 @@ static void
 add_stack (Walk *walk, guint32 thread, StkStack stack)
 {
   gboolean inverted = walk->query->inverted;
-  StkCategory of_stack = stk_categories_of_stack (walk->analysis, thread, stack.node);
+  StkCategory of_stack = stk_categories_of_stack (walk->analysis, thread, stack);
   StkCategory category = of_stack;
   guint32 node = STK_ROOT;
   guint depth;

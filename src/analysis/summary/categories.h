@@ -6,7 +6,7 @@
 
 /* Of the time that a thread spent with `node` as its whole stack. It depends on the thread, since
  * only the thread's CPU time tells that a line such as time.sleep() waits. */
-StkCategory stk_categories_of_stack (const StkAnalysis *analysis, guint32 thread, guint32 node);
+StkCategory stk_categories_of_stack (const StkAnalysis *analysis, guint32 thread, StkStack stack);
 
 /* Of `node` as a caller of other frames. */
 StkCategory stk_categories_of_caller (const StkAnalysis *analysis, guint32 node);

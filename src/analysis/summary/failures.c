@@ -3,8 +3,8 @@
 #include "analysis/naming.h"
 #include "base/text.h"
 #include "model/outcome.h"
-
 #include "samplers/probe/probe.h"
+
 #include <glib/gi18n.h>
 
 typedef struct

@@ -53,8 +53,7 @@ summarise_process (StkAnalysis *self, const StkActivity *activity,
           summary->working += stack.weight;
           if (stk_stack_class_rests (activity->classes[stack.node]))
             summary->resting += stack.weight;
-          summary->categories[stk_categories_of_stack (self, thread->id, stack.node)] +=
-              stack.weight;
+          summary->categories[stk_categories_of_stack (self, thread->id, stack)] += stack.weight;
           stk_tally_add (
               functions,
               stk_activity_function (activity, stk_activity_title_frame (activity, stack.node)),

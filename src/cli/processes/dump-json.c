@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/locale.h"
+#include "export/json/json.h"
 #include "model/outcome.h"
 
 static void
@@ -177,10 +178,13 @@ stk_dump_json (StkCapture *capture, const char *folder)
 
   G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   g_autoptr (StkStackGroups) groups = stk_stack_groups_new (capture);
+  g_autoptr (StkReport) report = stk_report_new_bare (capture, "");
   g_autoptr (JsonBuilder) json = json_builder_new ();
 
+  stk_report_analyse (report);
   json_builder_begin_object (json);
   stk_json_add_string (json, "summary", groups->summary);
+  stk_report_add_conclusions (report, json);
   stk_json_begin_array (json, "groups");
   for (guint i = 0; i < groups->groups->len; i++)
     add_group (json, groups->groups->pdata[i]);

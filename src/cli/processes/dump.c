@@ -1,12 +1,13 @@
 #include "config.h"
 
+#include "analysis/summary/analyse.h"
 #include "analysis/summary/failures.h"
 #include "cli/processes/dump-json.h"
 #include "cli/processes/hosts.h"
 #include "record/dump.h"
+#include "samplers/samplers.h"
 #include "store/writer-async.h"
 
-#include "samplers/samplers.h"
 #include <glib/gi18n.h>
 #include <stdio.h>
 
@@ -67,6 +68,18 @@ dup_text (StkCapture *capture, const char *folder)
   return folder != NULL ? g_strconcat (text, "\n", folder, "\n", NULL) : g_steal_pointer (&text);
 }
 
+static void
+say_answer (StkCapture *capture)
+{
+  g_autoptr (StkAnalysis) analysis = stk_analyse (capture);
+  const StkFinding *first = analysis->findings->len > 0 ? analysis->findings->pdata[0] : NULL;
+
+  if (first == NULL)
+    return;
+  stk_cli_say ("%s", first->summary);
+  stk_cli_say (_ ("What to try: %s"), first->advice);
+}
+
 static StkExit
 dump (StkCliHosts *cli, const Arguments *given)
 {
@@ -96,6 +109,9 @@ dump (StkCliHosts *cli, const Arguments *given)
     folder = save (capture, given, &error);
   text = given->json ? stk_dump_json (capture, folder) : dup_text (capture, folder);
   fputs (text, stdout);
+  fflush (stdout);
+  if (!given->json)
+    say_answer (capture);
 
   remark = stk_failures_describe_missing_samplers (capture);
   if (remark != NULL)

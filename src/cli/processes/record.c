@@ -4,9 +4,9 @@
 #include "analysis/summary/verdict.h"
 #include "cli/processes/hosts.h"
 #include "record/recording.h"
+#include "samplers/samplers.h"
 #include "store/open.h"
 
-#include "samplers/samplers.h"
 #include <glib/gi18n.h>
 #include <stdio.h>
 #include <unistd.h>

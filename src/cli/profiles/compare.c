@@ -140,7 +140,7 @@ stk_compare_begin_json (const StkComparison *comparison, const char *format)
   g_return_val_if_fail (comparison != NULL, NULL);
 
   G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
-  g_autofree char *summary = stk_speed_dup_summary (&comparison->speed);
+  g_autofree char *summary = stk_speed_dup_summary (&comparison->speed, comparison->diff);
   const StkDiff *diff = comparison->diff;
   JsonBuilder *builder = json_builder_new ();
 
@@ -197,7 +197,7 @@ stk_compare_print_heading (const StkComparison *comparison)
   g_return_if_fail (comparison != NULL);
 
   const StkDiff *diff = comparison->diff;
-  g_autofree char *summary = stk_speed_dup_summary (&comparison->speed);
+  g_autofree char *summary = stk_speed_dup_summary (&comparison->speed, comparison->diff);
   g_autofree char *before = format_total (diff->before, diff->before_total);
   g_autofree char *after = format_total (diff->after, diff->after_total);
 

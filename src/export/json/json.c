@@ -281,3 +281,11 @@ stk_report_to_json (const StkReport *self, const StkAnalyzeOptions *options)
     }
   return text;
 }
+
+void
+stk_report_add_conclusions (const StkReport *report, JsonBuilder *builder)
+{
+  g_return_if_fail (report != NULL && report->analysis != NULL && JSON_IS_BUILDER (builder));
+
+  add_conclusions (&(StkJsonWriter){ .report = report, .builder = builder });
+}

@@ -87,6 +87,8 @@ add_details (StkJsonWriter *self, const StkRecordedProcess *process)
     stk_recorded_process_add_members (self->builder, process);
   stk_json_add_amount (self->builder, "cpu_seconds",
                        stk_recorded_process_get_cpu_seconds (process));
+  stk_json_add_amount (self->builder, "step_seconds",
+                       stk_analysis_get_step_seconds (self->report->analysis, process));
   add_threads (self, process);
   stk_json_add_amount (self->builder, "working_total", table->total);
   add_categories (self, summary->categories, summary->working);

@@ -1,5 +1,9 @@
 #include "model/compare/speed.h"
 
+#include "base/text.h"
+#include "model/compare/pace.h"
+#include "model/profile/package.h"
+
 #include <glib/gi18n.h>
 #include <math.h>
 
@@ -21,6 +25,9 @@
 
 /* Sums of the same weights in another order differ in their last digits. */
 #define ROUNDING 1e-6
+
+/* A function is named if it holds this much of the largest change of any. */
+#define MOST_OF_THE_CHANGE 0.6
 
 /* One side as a run. */
 typedef struct
@@ -181,13 +188,11 @@ compare_traces (StkSpeed *self, const StkProfile *before, const StkProfile *afte
   self->noise = ROUNDING * self->before;
 }
 
-StkSpeed
-stk_speed_compare (const StkCapture *before, const StkCapture *after, gboolean whole_runs)
+static StkSpeed
+compare_runs (const StkCapture *before, const StkCapture *after, gboolean whole_runs)
 {
   Run first, second;
   StkSpeed speed;
-
-  g_return_val_if_fail (before != NULL && after != NULL, (StkSpeed){ STK_SPEED_NOT_RUNS });
 
   first = time_run (before, whole_runs);
   second = time_run (after, whole_runs);
@@ -214,6 +219,28 @@ stk_speed_compare (const StkCapture *before, const StkCapture *after, gboolean w
            && speed.after > speed.before + speed.noise)
     speed.state = STK_SPEED_AT_BEST;
   return speed;
+}
+
+StkSpeed
+stk_speed_compare (const StkCapture *before, const StkCapture *after, gboolean whole_runs)
+{
+  StkSpeed speed;
+  StkPace pace;
+
+  g_return_val_if_fail (before != NULL && after != NULL, (StkSpeed){ STK_SPEED_NOT_RUNS });
+
+  speed = compare_runs (before, after, whole_runs);
+  if (speed.state <= STK_SPEED_AT_BEST || !stk_pace_compare (before, after, &pace))
+    return speed;
+  return (StkSpeed){
+    STK_SPEED_MEASURED,
+    pace.before,
+    pace.after,
+    pace.noise,
+    .clock = { before->profile->interval / pace.steps_before,
+               after->profile->interval / pace.steps_after, pace.noise / pace.before },
+    .work = pace.of_requests ? STK_WORK_REQUEST : STK_WORK_STEP,
+  };
 }
 
 double
@@ -267,12 +294,90 @@ describe_times (const StkSpeed *self)
       after, before);
 }
 
-char *
-stk_speed_dup_summary (const StkSpeed *self)
+static char *
+describe_pace (const StkSpeed *self)
 {
+  gboolean step = self->work == STK_WORK_STEP;
+  double slowdown = stk_speed_get_slowdown (self);
+
+  if (slowdown > 0)
+    /* Translators: a percentage, the time now and the time before. */
+    return g_strdup_printf (step ? _ ("%.0f%% slower: a step takes %.0f ms, up from %.0f ms.")
+                                 : _ ("%.0f%% slower: a request takes %.0f ms, up from %.0f ms."),
+                            slowdown, 1000 * self->after, 1000 * self->before);
+  if (slowdown < 0)
+    /* Translators: a factor, the time now and the time before. */
+    return g_strdup_printf (step ? _ ("%.1fx faster: a step takes %.0f ms, down from %.0f ms.")
+                                 : _ ("%.1fx faster: a request takes %.0f ms, down from %.0f ms."),
+                            stk_speed_get_speedup (self), 1000 * self->after, 1000 * self->before);
+  return g_strdup_printf (
+      step ? _ (
+          "No change in speed stands out from the noise: a step takes %.0f ms, and took %.0f ms before.")
+           : _ (
+               "No change in speed stands out from the noise: a request takes %.0f ms, and took %.0f ms before."),
+      1000 * self->after, 1000 * self->before);
+}
+
+static gboolean
+is_own (const StkDiffRow *row)
+{
+  return row->name[0] != '<' && !stk_file_is_library (row->file);
+}
+
+/* Callers change by as much as the function that made the difference, but by a smaller factor. */
+static const StkDiffRow *
+find_cause (const StkDiff *diff, double sign)
+{
+  const StkDiffRow *best = NULL;
+  double most = 0, best_factor = 0;
+
+  for (guint i = 0; i < diff->rows->len; i++)
+    {
+      const StkDiffRow *row = &g_array_index (diff->rows, StkDiffRow, i);
+
+      most = MAX (most, is_own (row) ? sign * (row->total.after - row->total.before) : 0);
+    }
+  for (guint i = 0; i < diff->rows->len; i++)
+    {
+      const StkDiffRow *row = &g_array_index (diff->rows, StkDiffRow, i);
+      double change = sign * (row->total.after - row->total.before);
+      double factor = change / MAX (row->total.after, row->total.before);
+
+      if (is_own (row) && !row->total.noise && change >= MOST_OF_THE_CHANGE * most
+          && factor > best_factor)
+        {
+          best = row;
+          best_factor = factor;
+        }
+    }
+  return best;
+}
+
+static char *
+describe_cause (const StkSpeed *self, const StkDiff *diff)
+{
+  double slowdown = stk_speed_get_slowdown (self);
+  const StkDiffRow *row = diff != NULL && slowdown != 0 ? find_cause (diff, slowdown > 0 ? 1 : -1)
+                                                        : NULL;
+  g_autofree char *name = row != NULL ? stk_text_printable (row->name) : NULL;
+
+  if (row == NULL)
+    return NULL;
+  if (row->total.after == 0 || row->total.before == 0)
+    /* Translators: %s is a function. */
+    return g_strdup_printf (row->total.after == 0 ? _ ("`%s` is gone.") : _ ("`%s` is new."), name);
+  /* Translators: %s is a function. */
+  return g_strdup_printf (_ ("Most of the difference is in `%s`."), name);
+}
+
+char *
+stk_speed_dup_summary (const StkSpeed *self, const StkDiff *diff)
+{
+  g_autofree char *pace = NULL;
+  g_autofree char *cause = NULL;
   static const char *const reasons[] = {
     [STK_SPEED_NOT_RUNS] = N_ (
-        "Speed was not compared, because these are not two recorded commands or two traces of whole runs."),
+        "Speed was not compared, because these are not two whole runs, and no loop could be timed in both."),
     [STK_SPEED_UNFINISHED] = N_ (
         "Speed was not compared, because a command was still running when its recording ended."),
     [STK_SPEED_FAILED] = N_ (
@@ -283,6 +388,11 @@ stk_speed_dup_summary (const StkSpeed *self)
 
   g_return_val_if_fail (self != NULL, NULL);
 
-  return self->state > STK_SPEED_AT_BEST ? g_strdup (_ (reasons[self->state]))
-                                         : describe_times (self);
+  if (self->state > STK_SPEED_AT_BEST)
+    return g_strdup (_ (reasons[self->state]));
+  if (self->work == STK_WORK_RUN)
+    return describe_times (self);
+  pace = describe_pace (self);
+  cause = describe_cause (self, diff);
+  return g_strjoin (" ", pace, cause, NULL);
 }

@@ -214,6 +214,7 @@ stk_profile_copy_function (StkProfile *self, const StkFunction *function)
 
   id = add_function (self, function->name, function->qualname, function->file, function->native);
   stk_profile_function (self, id)->library = function->library;
+  stk_profile_function (self, id)->coroutine |= function->coroutine;
   return id;
 }
 

@@ -31,6 +31,7 @@ typedef struct
   gboolean native;
   gboolean library;     /* not the user's own code; native functions never are */
   const char *qualname; /* "Model.forward"; NULL when unknown, or the same as `name` */
+  gboolean coroutine;   /* it is known to be an `async def` */
 } StkFunction;
 
 typedef struct

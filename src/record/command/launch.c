@@ -155,11 +155,10 @@ build_argv (const StkHostInfo *host, const char *const *command, gboolean captur
 {
   g_autoptr (GStrvBuilder) argv = g_strv_builder_new ();
   g_autofree char *helper = dup_program_on_host ("stakeout-run");
+  const char *external = host->programs[STK_PROGRAM_EXTERNAL].path;
 
-  g_strv_builder_add_many (argv, helper, capture_output ? "captured" : "shared", host->agent, NULL);
-  if (host->programs[STK_PROGRAM_EXTERNAL].path != NULL)
-    g_strv_builder_add_many (argv, "--py-spy", host->programs[STK_PROGRAM_EXTERNAL].path, NULL);
-  g_strv_builder_add_many (argv, "--command", "--", NULL);
+  g_strv_builder_add_many (argv, helper, capture_output ? "captured" : "shared", host->agent,
+                           "--py-spy", external != NULL ? external : "", "--command", "--", NULL);
   g_strv_builder_addv (argv, (const char **) command);
   return g_strv_builder_end (argv);
 }

@@ -34,7 +34,7 @@ adopt_clocks (StkRecordedProcess *process, const GArray *clocks)
 {
   for (guint i = 0; i < clocks->len; i++)
     {
-      const StkTraceClock *measured = &g_array_index (clocks, StkTraceClock, i);
+      const StkThreadCounters *measured = &g_array_index (clocks, StkThreadCounters, i);
       StkThreadClock *clock = stk_recorded_process_add_clock (process, measured->tid);
 
       clock->cpu_seconds = measured->cpu_seconds;
@@ -67,14 +67,20 @@ adopt_samples (StkCapture *capture, StkRecordedProcess *process, StkTrace *trace
   for (guint i = 0; i < points->len; i++)
     stk_counters_point (trace->counters, i)->time += how.time_offset;
 
+  for (guint i = 0; i < trace->counters->threads->len; i++)
+    g_array_index (trace->counters->threads, StkThreadCounters, i).last_ran += how.time_offset;
+
   process->rate = trace->rate;
   process->offset = MAX (start + how.time_offset, 0);
   process->seconds = end - start;
   process->samples = (gint64) trace->profile->total;
   process->errors = (gint64) trace->torn;
+  if (trace->profile->total == 0 && process->mode != STK_MODE_WALL
+      && process->outcome == STK_OUTCOME_OK)
+    stk_recorded_process_set_outcome (process, STK_OUTCOME_ONLY_WAITED, NULL);
   process->counters = g_steal_pointer (&trace->counters);
   if (process->clocks->len == 0)
-    adopt_clocks (process, trace->clocks);
+    adopt_clocks (process, process->counters->threads);
 }
 
 void

@@ -103,6 +103,9 @@ add_function (StkDefinitions *self, StkCursor body)
   guint32 function = stk_profile_add_python_function (self->profile, name != NULL ? name : "",
                                                       qualname, file);
 
+  stk_cursor_read (&body); /* its first line */
+  stk_profile_function (self->profile, function)->coroutine =
+      (stk_cursor_read (&body) & STK_FUNCTION_IS_COROUTINE) != 0;
   g_array_append_val (self->tables[STK_TRACE_FUNCTION], function);
 }
 

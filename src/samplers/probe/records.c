@@ -1,6 +1,6 @@
 #include "samplers/probe/records.h"
 
-#include "agent/protocol.h"
+#include "host/wire/message.h"
 
 gboolean
 stk_cursor_next_chunk (StkCursor *self, StkCursor *chunk)

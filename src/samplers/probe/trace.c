@@ -1,10 +1,11 @@
 #include "samplers/probe/trace.h"
 
-#include "agent/protocol.h"
 #include "formats/error.h"
+#include "host/wire/message.h"
 #include "samplers/probe/definitions.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 #include <string.h>
 
 /* A little over the longest recording at the highest rate. */
@@ -23,7 +24,7 @@ typedef struct
   StkTraceSample sample; /* its status is 0 while the thread has none */
   double since;          /* when that sample began */
   guint32 thread;        /* in the profile; STK_NONE until it has a span */
-  guint32 clock;         /* likewise in the trace's clocks */
+  guint32 clock;         /* likewise in the counters' threads */
   gboolean was_there;    /* before the first counters, so its clocks began before the trace */
 } Track;
 
@@ -146,6 +147,7 @@ read_start (Reader *self, StkCursor body)
 
   counters->cores = (guint) MIN (values[STK_START_CORES], G_MAXINT);
   counters->cpu_quota = (double) values[STK_START_CPU_QUOTA] / 1000;
+  counters->forked = (values[STK_START_FLAGS] & STK_START_FORKED) != 0;
   counters->memory_limit = values[STK_START_MEMORY_LIMIT];
   counters->free_threaded = (values[STK_START_FLAGS] & STK_START_FREE_THREADED) != 0;
 }
@@ -188,25 +190,30 @@ read_counters (Reader *self, StkCursor body)
 static void
 read_clocks (Reader *self, StkCursor body)
 {
-  GArray *clocks = self->trace->clocks;
+  GArray *threads = self->trace->counters->threads;
 
   while (stk_cursor_has_more (&body))
     {
       Track *track = read_track (self, &body);
       double cpu = (double) stk_cursor_read (&body) / G_USEC_PER_SEC;
       double queued = (double) stk_cursor_read (&body) / G_USEC_PER_SEC;
+      double runs = (double) stk_cursor_read (&body);
       gboolean is_first = track->clock == STK_NONE;
+      StkThreadCounters *thread;
 
-      stk_cursor_read (&body);
       if (is_first)
         {
-          track->clock = clocks->len;
-          g_array_append_vals (clocks, &(StkTraceClock){ track->about.tid }, 1);
+          track->clock = threads->len;
+          g_array_append_vals (threads,
+                               &(StkThreadCounters){ track->about.tid, .last_ran = -INFINITY }, 1);
         }
       if (is_first && track->was_there)
         continue;
-      g_array_index (clocks, StkTraceClock, track->clock).cpu_seconds += cpu;
-      g_array_index (clocks, StkTraceClock, track->clock).runqueue_seconds += queued;
+      thread = &g_array_index (threads, StkThreadCounters, track->clock);
+      thread->cpu_seconds += cpu;
+      thread->runqueue_seconds += queued;
+      thread->runs += runs;
+      thread->last_ran = get_time (self);
     }
 }
 
@@ -360,7 +367,6 @@ stk_trace_read (GBytes *chunks, int pid, StkMode mode)
   self->profile = stk_profile_new (STK_UNIT_SAMPLES);
   self->profile->format = "trace";
   self->counters = stk_counters_new ();
-  self->clocks = g_array_new (FALSE, FALSE, sizeof (StkTraceClock));
   stk_profile_add_process (self->profile, NULL, pid, -1, NULL);
 
   stk_definitions_init (&reader.definitions, self->profile);
@@ -381,7 +387,6 @@ stk_trace_free (StkTrace *self)
   g_clear_pointer (&self->counters, stk_counters_free);
   g_clear_pointer (&self->start_dump, stk_dump_free);
   g_clear_pointer (&self->dump, stk_dump_free);
-  g_array_unref (self->clocks);
   g_free (self);
 }
 

@@ -7,7 +7,6 @@ typedef struct
 {
   StkProfile *profile; /* counts samples; its time is seconds since the probe's run began */
   StkCounters *counters;
-  GArray *clocks;      /* StkTraceClock */
   StkDump *start_dump; /* NULL unless the trace has its beginning and more */
   StkDump *dump;       /* from its end; NULL if it has no thread */
   gboolean finished;   /* `dump` is the probe's last look, with tasks; else it is the last sample */
@@ -17,13 +16,6 @@ typedef struct
   gboolean damaged; /* reading ended at something that makes no sense */
   gboolean cut_off; /* or in the middle of a chunk */
 } StkTrace;
-
-typedef struct
-{
-  int tid;
-  double cpu_seconds;
-  double runqueue_seconds;
-} StkTraceClock;
 
 /* `chunks` are what follows STK_TRACE_MAGIC. `mode` says which samples count. Never NULL: it holds
  * all that comes before any damage. */

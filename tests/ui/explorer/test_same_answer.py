@@ -49,7 +49,7 @@ def shown_categories(texts):
     "make, state, failure",
     [
         (straggler, "problem", None),
-        (partly_read, "inconclusive", "Processes 12-13: py-spy found no Python interpreter"),
+        (partly_read, "inconclusive", "Processes 12-13: No Python interpreter was found"),
         (healthy_file, "no-problem", None),
         (dump_file, "inconclusive", None),
     ],

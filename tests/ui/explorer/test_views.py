@@ -170,7 +170,7 @@ def test_only_a_dump_and_a_failure(desktop, folder):
     window = desktop.open(folder / "stuck")
     window.wait_for("read_shard")
     texts = "|".join(window.texts("label"))
-    assert "Process 8: py-spy found no Python interpreter" in texts
+    assert "Process 8: No Python interpreter was found" in texts
     assert "Hottest Functions" not in texts
 
 
@@ -190,7 +190,7 @@ def test_a_calm_verdict_admits_what_is_missing(desktop, folder):
     window = desktop.open(job)
     result = Result(window)
     window.wait_for("Nothing looks wrong in what could be read.")
-    window.wait_for("Processes 12-13: py-spy found no Python interpreter")
+    window.wait_for("Processes 12-13: No Python interpreter was found")
     result.show(4, "Source")
     result.expect("The program ran in a container")
     window.press("More")

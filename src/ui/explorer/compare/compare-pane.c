@@ -129,7 +129,8 @@ job_finish (gpointer data, gpointer owner)
   Job *job = data;
   StkComparePane *self = owner;
   g_autofree char *heading = dup_heading (self);
-  g_autofree char *summary = self->baseline ? stk_speed_dup_summary (&self->speed) : NULL;
+  g_autofree char *summary = self->baseline ? stk_speed_dup_summary (&self->speed, job->diff)
+                                            : NULL;
 
   gtk_label_set_text (self->summary, summary ? summary : "");
   gtk_widget_set_visible (GTK_WIDGET (self->summary), summary != NULL);

@@ -159,15 +159,15 @@ find_span (const GArray *spans, double time)
 }
 
 /* With the frames that the query drops. */
-static guint32
+static StkStack
 stack_at (const StkLanes *self, const StkLane *lane, double time)
 {
   const GArray *spans = lane->thread->spans;
   guint index = find_span (spans, time);
 
   if (index == spans->len || g_array_index (spans, StkSpan, index).start > time)
-    return STK_ROOT;
-  return g_array_index (spans, StkSpan, index).node;
+    return (StkStack){ STK_ROOT };
+  return stk_span_get_stack (&g_array_index (spans, StkSpan, index));
 }
 
 static guint32
@@ -192,9 +192,9 @@ stk_lanes_find_node (const StkLanes *self, guint row, double time)
 
   const StkLane *lane = stk_lanes_find (self, row);
 
-  return lane
-             ? frame_at (self, lane, self->kept[stack_at (self, lane, time)], row - lane->first_row)
-             : STK_ROOT;
+  return lane ? frame_at (self, lane, self->kept[stack_at (self, lane, time).node],
+                          row - lane->first_row)
+              : STK_ROOT;
 }
 
 static guint32
@@ -258,14 +258,14 @@ typedef struct
 } Content;
 
 static Content
-find_content (const StkLanes *self, const StkLane *lane, const StkLanesView *view, guint32 stack,
+find_content (const StkLanes *self, const StkLane *lane, const StkLanesView *view, StkStack stack,
               guint32 node)
 {
   const StkAnalysis *analysis = self->report->analysis;
   Content content = { function_of (self, node) };
 
   if (view->fills == NULL && node != STK_ROOT)
-    content.category = node == self->kept[stack]
+    content.category = node == self->kept[stack.node]
                            ? stk_categories_of_stack (analysis, lane->id, stack)
                            : stk_categories_of_caller (analysis, node);
   return content;
@@ -301,14 +301,14 @@ static void
 draw_levels (const StkLanes *self, const StkLane *lane, const StkLanesView *view)
 {
   int n_columns = view->width / STEP + 1;
-  g_autofree guint32 *stacks = g_new (guint32, n_columns);
+  g_autofree StkStack *stacks = g_new (StkStack, n_columns);
   g_autofree guint32 *frames = g_new (guint32, n_columns);
   guint last = MIN (lane->first_row + count_lane_rows (lane) - 1, view->last_row);
 
   for (int i = 0; i < n_columns; i++)
     {
       stacks[i] = stack_at (self, lane, view->start + (i + 0.5) * STEP / view->scale);
-      frames[i] = self->kept[stacks[i]];
+      frames[i] = self->kept[stacks[i].node];
     }
   for (guint row = last; row > lane->first_row && row >= view->first_row; row--)
     {

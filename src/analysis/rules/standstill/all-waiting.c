@@ -1,6 +1,6 @@
-/* A job in which nothing runs, while a thread waits for others to finish or to take what it hands
- * over. That is not waiting for work. */
 #include "config.h"
+
+#include "analysis/rules/standstill/all-waiting.h"
 
 #include "analysis/rules/finding-builder.h"
 #include "analysis/rules/waits.h"
@@ -34,7 +34,7 @@ find_dependent_threads (const StkActivity *activity, GPtrArray *dependent)
       for (guint j = 0; j < process->threads->len; j++)
         {
           StkThreadActivity *thread = g_ptr_array_index (process->threads, j);
-          StkStackClass stack_class = stk_activity_classify (activity, thread, thread->usual);
+          StkStackClass stack_class = stk_activity_classify_usual (activity, thread);
 
           has_listener |= listens (stack_class);
           if (!stk_stack_class_depends_on_others (stack_class) || thread->steady < thread->total)
@@ -90,17 +90,15 @@ choose_thread (const StkActivity *activity, const GPtrArray *dependent)
   return first;
 }
 
-static void
-run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+void
+stk_find_all_waiting (StkActivity *activity, GPtrArray *findings)
 {
   g_autoptr (GPtrArray) dependent = g_ptr_array_new ();
   g_autoptr (GPtrArray) blamed = g_ptr_array_new ();
   const StkThreadActivity *chosen;
   StkFinding *finding;
 
-  /* It looks at the whole job, so once is enough. */
-  if (peers != g_ptr_array_index (activity->peers, 0)
-      || !find_dependent_threads (activity, dependent))
+  if (activity->of_dumps || !find_dependent_threads (activity, dependent))
     return;
 
   chosen = choose_thread (activity, dependent);
@@ -122,12 +120,3 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   for (guint32 i = 0; i < activity->n_processes; i++)
     activity->processes[i].explained = TRUE;
 }
-
-const StkRule stk_rule_stuck = {
-  .name = "stuck",
-  .label = N_ ("No Progress"),
-  .needs = STK_EVIDENCE_SAMPLES | STK_EVIDENCE_WAITS,
-  .importance = 80,
-  .means_standstill = TRUE,
-  .run = run,
-};

@@ -1,7 +1,7 @@
 /* The function in which some processes spend more time than their peers. */
 #pragma once
 
-#include "analysis/rules/peer-waits.h"
+#include "analysis/rules/peers/peer-waits.h"
 
 /* Inclusive shares of time, as a mean over processes, without their waits for each other. */
 typedef struct

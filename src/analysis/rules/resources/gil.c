@@ -1,9 +1,15 @@
-/* Threads that want to run, and take turns on one core. The activity tells which they are. */
+/* Threads that want to run, and take turns on one core. A trace shows it; without one, the clocks
+ * do. */
 #include "config.h"
 
 #include "analysis/rules/finding-builder.h"
 
 #include <glib/gi18n.h>
+
+/* On average, this many threads wait for the GIL while the process has this much of a core. */
+#define LEAST_WAITING_THREADS 0.4
+#define LEAST_RUNNING 0.6
+#define SLEEPER_SHARE 0.25
 
 typedef struct
 {
@@ -13,10 +19,68 @@ typedef struct
   double wanted; /* the cores that they would use without the GIL */
 } Contest;
 
+/* A heartbeat also waits for the GIL each time that it wakes, and is none the worse for it. */
+static gboolean
+loses_work (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  for (guint i = 0; i < thread->stacks->len; i++)
+    {
+      StkStack stack = stk_activity_stack (thread, i);
+      const StkStatus *status = stk_activity_status (activity, stack);
+
+      if (status->state == STK_STATE_WAITING
+          && (status->wait.kind == STK_WAIT_SLEEP
+              || (status->wait.kind == STK_WAIT_LOCK && (status->flags & STK_SAMPLE_TIMED)))
+          && stack.weight >= SLEEPER_SHARE * thread->total)
+        return thread->cores >= STK_QUIET_CORES;
+    }
+  return TRUE;
+}
+
+static gboolean
+add_measured_contenders (const StkActivity *activity, const StkProcessActivity *process,
+                         Contest *contest)
+{
+  double waiting = 0, running = 0;
+
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      const StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
+
+      waiting += loses_work (activity, thread) ? stk_thread_share_in (thread, STK_STATE_GIL) : 0;
+      running += thread->cores + thread->queued;
+    }
+  if (waiting < LEAST_WAITING_THREADS || running < LEAST_RUNNING)
+    return FALSE;
+
+  contest->wanted += waiting + running;
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
+
+      contest->cores += thread->cores;
+      if (thread->states[STK_STATE_GIL] + thread->states[STK_STATE_RUNNING]
+          >= STK_QUIET_CORES * thread->total)
+        g_ptr_array_add (contest->threads, thread);
+      for (guint j = 0; j < thread->stacks->len; j++)
+        {
+          StkStack stack = stk_activity_stack (thread, j);
+
+          if (stk_activity_status (activity, stack)->flags & STK_SAMPLE_HOLDS_GIL)
+            stk_tally_add (contest->sites, stk_activity_own_place (activity, stack.node),
+                           stack.weight);
+        }
+    }
+  return contest->sites->total > 0;
+}
+
 static gboolean
 add_contenders (const StkActivity *activity, const StkProcessActivity *process, Contest *contest)
 {
   guint before = contest->threads->len;
+
+  if (stk_activity_has_trace (activity, process))
+    return add_measured_contenders (activity, process, contest);
 
   for (guint i = 0; i < process->threads->len; i++)
     {

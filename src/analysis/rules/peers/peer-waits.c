@@ -1,8 +1,8 @@
-#include "analysis/rules/peer-waits.h"
-#include "analysis/rules/waits.h"
-#include "base/statistics.h"
+#include "analysis/rules/peers/peer-waits.h"
 
+#include "analysis/rules/waits.h"
 #include "base/order.h"
+#include "base/statistics.h"
 
 /* Less than this of a process's time says nothing about a place. */
 #define LEAST_SHARE 0.05
@@ -30,16 +30,18 @@ get_place (const StkActivity *activity, guint32 node)
 }
 
 gboolean
-stk_peer_waits_contain (const StkPeerWaits *self, guint32 node)
+stk_peer_waits_contain (const StkPeerWaits *self, const StkThreadActivity *thread, StkStack stack)
 {
-  StkStackClass stack_class = self->activity->classes[node];
+  StkStackClass stack_class = stk_activity_classify (self->activity, thread, stack);
 
   if (stk_stack_class_meets_peers (stack_class))
     return TRUE;
   /* A barrier also waits for its own lock, in frames that any other wait could have. */
-  if (self->kind == STK_PEER_WAIT_COLLECTIVE && stack_class.wait == STK_MEANING_NONE)
+  if (stack_class.computes
+      || (self->kind == STK_PEER_WAIT_COLLECTIVE
+          && self->activity->classes[stack.node].wait == STK_MEANING_NONE))
     return FALSE;
-  return stk_tally_get (self->places, get_place (self->activity, node)) > 0;
+  return stk_tally_get (self->places, get_place (self->activity, stack.node)) > 0;
 }
 
 gboolean
@@ -60,7 +62,7 @@ measure_member (const StkPeerWaits *self, const StkProcessActivity *process)
   double waiting = 0;
 
   for (guint i = 0; lead != NULL && i < lead->stacks->len; i++)
-    if (stk_peer_waits_contain (self, stk_activity_stack (lead, i).node))
+    if (stk_peer_waits_contain (self, lead, stk_activity_stack (lead, i)))
       waiting += stk_activity_stack (lead, i).weight;
 
   /* Where only running threads were sampled, what is missing was waiting. */
@@ -69,7 +71,8 @@ measure_member (const StkPeerWaits *self, const StkProcessActivity *process)
   return waiting / lead->total;
 }
 
-/* The hub of a star never comes to the others' line. It waits as they do, on lines of its own. */
+/* A coordinator that all others talk to waits for them on other lines than they wait for it. That
+ * it is never on their line does not make it slow. */
 static gboolean
 is_hub (const StkPeerWaits *self, guint index, double usual)
 {
@@ -84,8 +87,7 @@ is_hub (const StkPeerWaits *self, guint index, double usual)
     {
       StkStack stack = stk_activity_stack (lead, i);
 
-      if (stk_rate_peer_wait (stk_activity_classify (self->activity, lead, stack.node))
-          >= like_peers)
+      if (stk_rate_peer_wait (stk_activity_classify (self->activity, lead, stack)) >= like_peers)
         waiting += stack.weight;
     }
   return waiting >= 0.5 * usual * lead->total;
@@ -111,9 +113,9 @@ measure_members (StkPeerWaits *self)
       }
 }
 
-/* Returns the usual share of time in collectives. */
+/* Returns the usual share of time in collectives, and how far the shares lie apart. */
 static double
-weigh_collectives (StkPeerWaits *self)
+weigh_collectives (StkPeerWaits *self, double *spread)
 {
   g_autofree double *shares = g_new0 (double, self->members->len);
   double all = 0, hidden = 0;
@@ -125,18 +127,21 @@ weigh_collectives (StkPeerWaits *self)
       for (guint j = 0; lead != NULL && j < lead->stacks->len; j++)
         {
           StkStack stack = stk_activity_stack (lead, j);
-          StkStackClass stack_class = self->activity->classes[stack.node];
+          StkStackClass stack_class = stk_activity_classify (self->activity, lead, stack);
 
           if (stk_stack_class_meets_peers (stack_class))
             shares[i] += stack.weight / lead->total;
           if (stack_class.context == STK_MEANING_COLLECTIVE)
             stk_tally_add (self->places, get_place (self->activity, stack.node), 1);
-          if (stack_class.context == STK_MEANING_SYNC)
+          self->of_stages |= stack_class.in_pipeline;
+          if (stack_class.context == STK_MEANING_SYNC && !lead->traced)
             hidden += stack.weight / lead->total;
         }
       all += shares[i];
     }
   self->hidden = all > 0 ? hidden / all : 0;
+  *spread = stk_quantile (shares, self->members->len, 1)
+            - stk_quantile (shares, self->members->len, 0);
   return stk_quantile (shares, self->members->len, 0.5);
 }
 
@@ -152,7 +157,7 @@ weigh_places (const StkActivity *activity, const StkThreadActivity *lead, StkTal
       guint32 place = get_place (activity, stack.node);
 
       stk_tally_add (shares, place, stack.weight / lead->total);
-      stk_tally_add (kinds[stk_rate_peer_wait (stk_activity_classify (activity, lead, stack.node))],
+      stk_tally_add (kinds[stk_rate_peer_wait (stk_activity_classify (activity, lead, stack))],
                      place, stack.weight / lead->total);
     }
   return shares;
@@ -276,7 +281,7 @@ stk_peer_waits_new (const StkActivity *activity, GPtrArray *members, StkRole rol
 {
   g_autoptr (StkPeerWaits) self = g_new0 (StkPeerWaits, 1);
   gboolean sees_waits = TRUE;
-  double in_collectives;
+  double in_collectives, spread;
 
   self->activity = activity;
   self->members = g_ptr_array_ref (members);
@@ -285,8 +290,14 @@ stk_peer_waits_new (const StkActivity *activity, GPtrArray *members, StkRole rol
   for (guint i = 0; i < members->len; i++)
     sees_waits &= get_member (self, i)->sees_waits;
 
-  in_collectives = weigh_collectives (self);
-  if (sees_waits ? in_collectives >= LEAST_SHARE : in_collectives > 0 || role == STK_ROLE_RANK)
+  in_collectives = weigh_collectives (self, &spread);
+  /* With a GPU, the backward pass takes all ranks alike, and they wait where they next need a
+   * value. */
+  if (sees_waits && self->hidden > 0.5 && spread < LEAST_SHARE && choose_places (self))
+    self->hidden = 1;
+  else if (sees_waits ? in_collectives >= LEAST_SHARE
+                            || (role == STK_ROLE_RANK && spread >= 2 * LEAST_SHARE)
+                      : in_collectives > 0 || role == STK_ROLE_RANK)
     self->kind = STK_PEER_WAIT_COLLECTIVE;
   else if (!sees_waits || !choose_places (self))
     return NULL;

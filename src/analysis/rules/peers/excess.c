@@ -1,4 +1,4 @@
-#include "analysis/rules/excess.h"
+#include "analysis/rules/peers/excess.h"
 
 /* A function must hold this much of the largest excess to stand for it. */
 #define MOST_OF_IT 0.6
@@ -47,7 +47,7 @@ stk_shares_new (const StkPeerWaits *waits, const GPtrArray *processes)
           StkStack stack = stk_activity_stack (lead, j);
           double all = process->sees_waits ? lead->total : process->ticks;
 
-          if (!stk_peer_waits_contain (waits, stack.node))
+          if (!stk_peer_waits_contain (waits, lead, stack))
             stk_tally_add (stacks, stack.node, stack.weight / all / processes->len);
         }
     }

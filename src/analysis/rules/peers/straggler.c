@@ -2,7 +2,9 @@
  * least; one function's excess over their peers then tells a fault from noise. */
 #include "config.h"
 
-#include "analysis/rules/excess.h"
+#include "analysis/rules/peers/excess.h"
+#include "analysis/rules/peers/moving-straggler.h"
+#include "analysis/rules/step-text.h"
 #include "analysis/rules/waits.h"
 #include "base/statistics.h"
 
@@ -16,6 +18,9 @@
 #define LEAST_UNCERTAIN_GAP 0.2
 #define LEAST_CROWDED_GAP 0.4
 #define UNKNOWN_CROWDING 0.06
+/* The stages of a pipeline differ by design. One is too slow if it works this many times as long.
+ */
+#define STAGE_IMBALANCE 1.6
 
 typedef struct
 {
@@ -81,7 +86,7 @@ waits_for_work (const StkActivity *activity, const StkThreadActivity *lead, doub
   double idle = 0;
 
   for (guint i = 0; i < lead->stacks->len; i++)
-    if (stk_activity_classify (activity, lead, stk_activity_stack (lead, i).node).wait
+    if (stk_activity_classify (activity, lead, stk_activity_stack (lead, i)).wait
         == STK_MEANING_IDLE)
       idle += stk_activity_stack (lead, i).weight;
   return idle >= 0.5 * gap * lead->total;
@@ -152,6 +157,10 @@ is_straggler (const Field *field, StkProcessActivity *process, double gap)
   /* Workers that take tasks from a queue differ too, but even the busiest of them waits a lot. */
   if (!field->ranks && field->waits->kind != STK_PEER_WAIT_COLLECTIVE
       && gap < field->usual_wait / 2)
+    return FALSE;
+
+  if (field->waits->of_stages
+      && 1 - field->usual_wait + gap < STAGE_IMBALANCE * (1 - field->usual_wait))
     return FALSE;
 
   g_ptr_array_add (alone, process);
@@ -226,7 +235,13 @@ report (const Field *field, const GPtrArray *slow, double slow_wait, GPtrArray *
       stk_finding_measure (finding, "peer_cores", _ ("CPU cores on the others"), STK_FIGURE_NUMBER,
                            field->clocks.cores);
     }
-  advise (finding, clocks, field->clocks, gap);
+  if (field->waits->of_stages)
+    stk_finding_advise (
+        finding,
+        _ ("These are the stages of a pipeline, and the slowest sets the pace. Move layers from it to the others."));
+  else
+    advise (finding, clocks, field->clocks, gap);
+  stk_finding_tell_steps (finding, activity, ((StkProcessActivity *) slow->pdata[0]));
   stk_finding_check_host (finding, activity);
 }
 
@@ -262,21 +277,24 @@ list_comparable (const StkPeers *peers)
   return comparable;
 }
 
-static void
-find_stragglers (Field *field, GPtrArray *findings)
+/* Those that wait as much as the share `quantile` of all, or more, are taken for the norm. */
+static gboolean
+find_stragglers (Field *field, double quantile, GPtrArray *findings)
 {
   const StkPeerWaits *waits = field->waits;
   const GPtrArray *members = waits->members;
   const double *shares = (const double *) waits->shares->data;
   g_autoptr (GPtrArray) slow = g_ptr_array_new ();
   g_autoptr (StkShares) of_others = NULL;
-  double usual = stk_quantile (shares, members->len, 0.5);
+  double usual = stk_quantile (shares, members->len, quantile);
   double widest = usual - stk_quantile (shares, members->len, 0);
   double suspect_below = usual - MAX (SUSPICIOUS_GAP, widest / 2);
   double slow_wait = 0;
 
-  if (widest < SUSPICIOUS_GAP)
-    return;
+  g_ptr_array_set_size (field->others, 0);
+  field->usual_wait = 0;
+  if (widest < (quantile < 1 ? SUSPICIOUS_GAP : LEAST_UNCERTAIN_GAP))
+    return FALSE;
   for (guint i = 0; i < members->len; i++)
     if (shares[i] > suspect_below)
       {
@@ -294,11 +312,10 @@ find_stragglers (Field *field, GPtrArray *findings)
         slow_wait += (shares[i] - slow_wait) / slow->len;
       }
   if (slow->len == 0)
-    return;
+    return FALSE;
 
   report (field, slow, slow_wait, findings);
-  for (guint i = 0; i < members->len; i++)
-    ((StkProcessActivity *) members->pdata[i])->explained = TRUE;
+  return TRUE;
 }
 
 static void
@@ -318,7 +335,13 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   /* Only ranks are known to depend on each other when a busy line is all there is to see. */
   if (waits->kind <= STK_PEER_WAIT_POSSIBLE && !field.ranks && read_clocks (members).cores >= 0)
     return;
-  find_stragglers (&field, findings);
+  /* Where ranks surely wait for each other, most of them may be the slow ones. */
+  if (find_stragglers (&field, 0.5, findings)
+      || (waits->kind == STK_PEER_WAIT_COLLECTIVE && waits->hidden < 0.5 && !waits->of_stages
+          && (stk_find_moving_straggler (activity, waits, findings)
+              || (field.ranks && find_stragglers (&field, 1, findings)))))
+    for (guint i = 0; i < members->len; i++)
+      ((StkProcessActivity *) members->pdata[i])->explained = TRUE;
 }
 
 const StkRule stk_rule_straggler = {

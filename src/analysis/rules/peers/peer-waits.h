@@ -9,9 +9,10 @@ typedef struct
   const StkActivity *activity;
   GPtrArray *members; /* StkProcessActivity: those that can be compared */
   StkPeerWait kind;
-  StkTally *places; /* the frames from which they wait */
-  GArray *shares;   /* double, one for each member */
-  double hidden;    /* the part of the waiting that may be computing, as in a backward pass */
+  StkTally *places;   /* the frames from which they wait */
+  GArray *shares;     /* double, one for each member */
+  double hidden;      /* the part of the waiting that may be computing, as in a backward pass */
+  gboolean of_stages; /* the members are the stages of a pipeline */
 } StkPeerWaits;
 
 /* NULL if there is no sign that they wait for each other. Takes a reference to `members`, and may
@@ -21,7 +22,8 @@ void stk_peer_waits_free (StkPeerWaits *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkPeerWaits, stk_peer_waits_free)
 
-gboolean stk_peer_waits_contain (const StkPeerWaits *self, guint32 node);
+gboolean stk_peer_waits_contain (const StkPeerWaits *self, const StkThreadActivity *thread,
+                                 StkStack stack);
 
 /* Whether they wait on some line of this frame's function. */
 gboolean stk_peer_waits_are_in (const StkPeerWaits *self, guint32 frame);

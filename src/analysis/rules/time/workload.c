@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "analysis/rules/workload.h"
+#include "analysis/rules/time/workload.h"
 
 #include <glib/gi18n.h>
 
@@ -14,7 +14,7 @@ add_thread (StkWorkload *self, const StkActivity *activity, StkThreadActivity *t
     {
       StkStack stack = stk_activity_stack (thread, i);
 
-      if (stk_activity_classify (activity, thread, stack.node).wait == STK_MEANING_IDLE)
+      if (stk_activity_classify (activity, thread, stack).wait == STK_MEANING_IDLE)
         continue;
       self->total += stack.weight;
       self->samples += stack.weight / process->ticks * process->samples;
@@ -35,6 +35,7 @@ stk_workload_new (const StkActivity *activity, const StkPeers *peers)
     {
       const StkProcessActivity *process = g_ptr_array_index (self->processes, i);
 
+      self->ticks += process->ticks;
       for (guint j = 0; j < process->threads->len; j++)
         if (((StkThreadActivity *) process->threads->pdata[j])->working)
           add_thread (self, activity, g_ptr_array_index (process->threads, j));

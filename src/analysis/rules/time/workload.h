@@ -9,6 +9,7 @@ typedef struct
   GPtrArray *threads;
   double total;   /* their weight, without waits for work */
   double samples; /* the same, in samples */
+  double ticks;   /* the weight of one thread in each process */
 } StkWorkload;
 
 /* Of the members that no rule has explained. Launchers and helpers have none. */

@@ -1,5 +1,6 @@
-/* Threads that wait for locks in the user's own code all through the recording. */
 #include "config.h"
+
+#include "analysis/rules/standstill/unseen-locks.h"
 
 #include "analysis/rules/finding-builder.h"
 #include "analysis/rules/waits.h"
@@ -18,7 +19,7 @@ typedef enum
 static Verdict
 judge_thread (const StkActivity *activity, const StkThreadActivity *thread)
 {
-  StkStackClass stack_class = stk_activity_classify (activity, thread, thread->usual);
+  StkStackClass stack_class = stk_activity_classify_usual (activity, thread);
 
   if (thread->steady < thread->total || thread->total < 0.9 * thread->process->ticks
       || stack_class.own_frame == STK_NONE || stk_stack_class_meets_peers (stack_class)
@@ -183,8 +184,8 @@ report (const StkActivity *activity, Verdict verdict, const GPtrArray *processes
       _ ("See which lock each thread already holds when it asks for the next. Take locks in one order everywhere, and use an RLock where a thread takes the same lock twice."));
 }
 
-static void
-run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+void
+stk_find_unseen_deadlocks (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
 
@@ -198,7 +199,8 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
           StkProcessActivity *process = g_ptr_array_index (open, i);
           g_autoptr (GPtrArray) threads = g_ptr_array_new ();
 
-          if (!process->sees_waits || judge_process (activity, process, threads) != wanted)
+          if (!process->sees_waits || process->traced
+              || judge_process (activity, process, threads) != wanted)
             continue;
           g_ptr_array_add (processes, process);
           g_ptr_array_extend (stuck, threads, NULL, NULL);
@@ -208,12 +210,3 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
         report (activity, wanted, processes, stuck, findings);
     }
 }
-
-const StkRule stk_rule_deadlock = {
-  .name = "deadlock",
-  .label = N_ ("Deadlock"),
-  .needs = STK_EVIDENCE_WAITS,
-  .importance = 90,
-  .means_standstill = TRUE,
-  .run = run,
-};

@@ -1,4 +1,5 @@
-#include "analysis/rules/standstill.h"
+#include "analysis/rules/standstill/standstill.h"
+
 #include "analysis/rules/waits.h"
 
 /* A stop counts if it fills this part of the recording, lasts this long, and is this many
@@ -62,10 +63,35 @@ stk_standstill_find_stack (const StkActivity *activity, const StkProcessActivity
 {
   const StkThreadActivity *lead = process->lead;
 
+  if (stk_stall_is_long (&lead->stall) && lead->stall.asleep)
+    return lead->stall.stack.node;
   /* A loop that polls is seen on its other lines now and then. */
   if (lead->steady >= (lead->waiting == 0 ? 0.995 : 0.9999) * lead->total)
     return was_woken (activity, lead) ? STK_NONE : lead->usual;
   return find_last_stop (activity, lead);
+}
+
+gboolean
+stk_standstill_is_stopped (const StkActivity *activity, const StkProcessActivity *process)
+{
+  const StkThreadActivity *lead = process->lead;
+
+  if (lead->traced)
+    return lead->stall.stack.node != STK_NONE
+           && stk_activity_status (activity, lead->stall.stack)->state == STK_STATE_STOPPED;
+  return lead->clock != NULL && g_strcmp0 (lead->clock->state, "T") == 0;
+}
+
+/* The stack with the status that it had last. */
+static StkStackClass
+classify_stop (const StkActivity *activity, const StkThreadActivity *lead, guint32 node)
+{
+  const GArray *spans = stk_activity_spans (activity, lead);
+  guint32 status = node == lead->usual || spans->len == 0
+                       ? lead->usual_status
+                       : g_array_index (spans, StkSpan, spans->len - 1).status;
+
+  return stk_activity_classify (activity, lead, (StkStack){ node, .status = status });
 }
 
 static void
@@ -73,14 +99,14 @@ add_to_place (StkStandstill *self, StkProcessActivity *process, guint32 node, GH
 {
   guint32 frame = stk_activity_frame (self->activity,
                                       stk_activity_wait_frame (self->activity, node));
-  StkPeerWait kind = stk_rate_peer_wait (
-      stk_activity_classify (self->activity, process->lead, node));
+  StkStackClass stack_class = classify_stop (self->activity, process->lead, node);
   StkPlace *place = g_hash_table_lookup (by_frame, GUINT_TO_POINTER (frame));
 
   if (place == NULL)
     {
       place = g_new (StkPlace, 1);
-      *place = (StkPlace){ frame, node, kind, g_ptr_array_new () };
+      *place = (StkPlace){ frame, node, stack_class, stk_rate_peer_wait (stack_class),
+                           g_ptr_array_new () };
       g_ptr_array_add (self->places, place);
       g_hash_table_insert (by_frame, GUINT_TO_POINTER (frame), place);
     }
@@ -99,8 +125,15 @@ sort_processes (StkStandstill *self)
     {
       StkProcessActivity *process = g_ptr_array_index (self->peers->members, i);
 
+      /* Workers that come and go are no peers that went missing. */
+      if (process->recorded->exited && process->recorded->joined
+          && self->peers->role != STK_ROLE_RANK)
+        continue;
       if (process->recorded->exited)
         g_ptr_array_add (self->exited, process);
+      else if (process->usable && process->sees_waits
+               && stk_standstill_is_stopped (self->activity, process))
+        g_ptr_array_add (self->stopped, process);
       else if (process->usable && process->sees_waits)
         {
           guint32 node = stk_standstill_find_stack (self->activity, process);
@@ -113,19 +146,35 @@ sort_processes (StkStandstill *self)
     }
 }
 
-/* Collectives first. Of two equal ones, the backward pass is the loop that the other has left. */
+/* CUDA and MPI spin while they wait. Several ranks that never leave one line are all in such a
+ * call, whatever its name. */
+static gboolean
+spins_for_peers (const StkStandstill *self, const StkPlace *place)
+{
+  return self->peers->role == STK_ROLE_RANK && place->kind == STK_PEER_WAIT_POSSIBLE
+         && place->stack_class.native && place->members->len > 1;
+}
+
+static gboolean
+surely_waits (const StkStandstill *self, const StkPlace *place)
+{
+  return place->kind == STK_PEER_WAIT_COLLECTIVE || spins_for_peers (self, place);
+}
+
+/* Sure waits first, then the larger group. Of two equal ones, the backward pass or the wait for a
+ * device is in the loop that the other has left. */
 static double
 score_place (const StkStandstill *self, const StkPlace *place)
 {
-  gboolean in_loop = self->activity->classes[place->node].context == STK_MEANING_SYNC;
+  gboolean in_loop = place->stack_class.context == STK_MEANING_SYNC
+                     || place->stack_class.context == STK_MEANING_DEVICE;
 
   /* A line that spins may be an MPI call just as a blocked one may be a socket. */
   StkPeerWait kind = place->kind == STK_PEER_WAIT_POSSIBLE ? STK_PEER_WAIT_BLOCKED : place->kind;
 
   if (kind == STK_PEER_WAIT_NO)
     return 0;
-  return (place->kind == STK_PEER_WAIT_COLLECTIVE ? 1e9 : 0) + 100.0 * place->members->len
-         + 2 * kind + in_loop;
+  return (surely_waits (self, place) ? 1e9 : 0) + 100.0 * place->members->len + 2 * kind + in_loop;
 }
 
 static const StkPlace *
@@ -148,12 +197,11 @@ choose_waiting (const StkStandstill *self)
   return best;
 }
 
-/* A hub waits for the stuck one too, on a line of its own. */
+/* The first process may be a coordinator, which waits for the stuck one too but on another line. */
 static gboolean
 is_hub (const StkStandstill *self, const StkPlace *place, gboolean another_is_absent)
 {
   const StkProcessActivity *process = g_ptr_array_index (place->members, 0);
-  const StkProcessActivity *spoke = g_ptr_array_index (self->waiting->members, 0);
 
   if (self->waiting->kind == STK_PEER_WAIT_COLLECTIVE || place->members->len > 1
       || process != g_ptr_array_index (self->peers->members, 0))
@@ -161,27 +209,65 @@ is_hub (const StkStandstill *self, const StkPlace *place, gboolean another_is_ab
   if (another_is_absent)
     return place->kind >= MIN (self->waiting->kind, STK_PEER_WAIT_SOCKET);
   return place->kind >= STK_PEER_WAIT_SOCKET && place->kind == self->waiting->kind
-         && stk_activity_classify (self->activity, process->lead, place->node).wait
-                == stk_activity_classify (self->activity, spoke->lead, self->waiting->node).wait;
+         && place->stack_class.wait == self->waiting->stack_class.wait;
+}
+
+/* A rank whose main thread waits in the backward pass does its work on another. */
+static guint32
+find_helper_place (const StkActivity *activity, const StkProcessActivity *process)
+{
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      const StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
+
+      if (thread != process->lead && thread->steady == thread->total
+          && thread->cores + thread->queued > 0.5)
+        return stk_activity_frame (activity, stk_activity_wait_frame (activity, thread->usual));
+    }
+  return STK_NONE;
+}
+
+/* Where all stand at one place, those few whose other thread is elsewhere have gone astray. */
+static void
+split_by_helper_threads (StkStandstill *self)
+{
+  GPtrArray *members = self->waiting->members;
+  g_autoptr (StkTally) places = stk_tally_new ();
+  StkTallyItem usual;
+
+  for (guint i = 0; i < members->len; i++)
+    stk_tally_add (places, find_helper_place (self->activity, members->pdata[i]), 1);
+  usual = stk_tally_top (places);
+  for (guint i = members->len;
+       usual.key != STK_NONE && 2 * usual.weight > places->total && i-- > 0;)
+    if (find_helper_place (self->activity, members->pdata[i]) != usual.key)
+      g_ptr_array_insert (self->absent, 0, g_ptr_array_steal_index (members, i));
 }
 
 static void
 find_absent (StkStandstill *self)
 {
-  gboolean several = self->places->len + self->moving->len + self->exited->len > 2;
+  guint n_elsewhere = self->moving->len + self->exited->len + self->stopped->len;
+  gboolean several = self->places->len + n_elsewhere > 2;
 
-  g_ptr_array_extend (self->absent, self->moving, NULL, NULL);
   for (guint i = 0; i < self->places->len; i++)
+    n_elsewhere += self->places->pdata[i] != self->waiting
+                   && !surely_waits (self, self->places->pdata[i]);
+  g_ptr_array_extend (self->absent, self->stopped->len > 0 ? self->stopped : self->moving, NULL,
+                      NULL);
+  for (guint i = 0; i < self->places->len && self->stopped->len == 0; i++)
     {
       const StkPlace *place = g_ptr_array_index (self->places, i);
 
       /* With someone else to wait for, a collective on another line waits as well. */
-      gboolean also_waits = place->kind == STK_PEER_WAIT_COLLECTIVE && several
-                            && self->moving->len + self->exited->len > 0;
+      gboolean also_waits = surely_waits (self, place) && n_elsewhere > 0;
 
       if (place != self->waiting && !also_waits && !is_hub (self, place, several))
         g_ptr_array_extend (self->absent, place->members, NULL, NULL);
     }
+  if (self->absent->len == 0 && self->exited->len == 0
+      && self->waiting->kind == STK_PEER_WAIT_COLLECTIVE)
+    split_by_helper_threads (self);
 }
 
 static GArray *
@@ -218,6 +304,7 @@ stk_standstill_new (const StkActivity *activity, const StkPeers *peers)
     .places = g_ptr_array_new_with_free_func (free_place),
     .moving = g_ptr_array_new (),
     .absent = g_ptr_array_new (),
+    .stopped = g_ptr_array_new (),
     .exited = g_ptr_array_new (),
     .missing = find_missing_ranks (peers),
   };
@@ -234,6 +321,7 @@ stk_standstill_free (StkStandstill *self)
   g_ptr_array_unref (self->places);
   g_ptr_array_unref (self->moving);
   g_ptr_array_unref (self->absent);
+  g_ptr_array_unref (self->stopped);
   g_ptr_array_unref (self->exited);
   g_array_unref (self->missing);
   g_free (self);

@@ -1,7 +1,7 @@
 /* Peers that wait without end for one of their number. */
 #include "config.h"
 
-#include "analysis/rules/standstill.h"
+#include "analysis/rules/standstill/standstill.h"
 #include "analysis/rules/waits.h"
 
 #include <glib/gi18n.h>
@@ -26,12 +26,22 @@ has_excuse (const StkStandstill *scene, const StkProcessActivity *process)
 {
   const StkThreadActivity *lead = process->lead;
 
-  if (stk_activity_classify (scene->activity, lead, lead->usual).wait == STK_MEANING_IDLE)
+  if (stk_standstill_is_stopped (scene->activity, process))
+    return FALSE;
+  if (stk_activity_classify_usual (scene->activity, lead).wait == STK_MEANING_IDLE)
     return TRUE;
   if (scene->activity->of_dumps || scene->exited->len > 0
       || stk_standstill_find_stack (scene->activity, process) != STK_NONE)
     return FALSE;
   return scene->late || has_visited (scene, lead, scene->waiting->frame);
+}
+
+static gboolean
+all_spin (const StkStandstill *scene)
+{
+  return scene->peers->role == STK_ROLE_RANK && scene->waiting->kind == STK_PEER_WAIT_POSSIBLE
+         && scene->waiting->stack_class.native && scene->waiting->members->len > 1
+         && scene->waiting->members->len == scene->peers->members->len;
 }
 
 static gboolean
@@ -47,12 +57,17 @@ is_hang (const StkStandstill *scene)
       return FALSE;
   if (scene->moving->len > waiting->members->len)
     return FALSE;
+  if (scene->stopped->len > 0)
+    return ranks || waiting->kind == STK_PEER_WAIT_COLLECTIVE;
+  /* They may all wait for their devices, or all be in one long call. */
+  if (all_spin (scene))
+    return TRUE;
 
   /* One long backward pass is work; all in a collective at one moment is normal. */
   if (waiting->kind == STK_PEER_WAIT_COLLECTIVE)
     return n_others > 0
            || ((!scene->activity->of_dumps || first->cores >= 0)
-               && (scene->activity->classes[waiting->node].context == STK_MEANING_COLLECTIVE
+               && (waiting->stack_class.context != STK_MEANING_SYNC
                    || (first->cores >= 0 && first->cores < 0.05)));
 
   /* Workers that wait for tasks look the same, so anything else needs more. */
@@ -170,6 +185,7 @@ say_absent (const StkStandstill *scene, StkFinding *finding)
   guint32 frame = find_absent_frame (scene);
   g_autofree char *who = stk_name_activities (activity, scene->absent, STK_NAME_OPENING);
   g_autofree char *where = stk_name_frame_id (activity, frame);
+  g_autofree char *what = NULL;
   guint n = scene->absent->len;
   gboolean left = TRUE;
 
@@ -181,6 +197,18 @@ say_absent (const StkStandstill *scene, StkFinding *finding)
     }
   stk_finding_locate (finding, activity, frame);
 
+  if (scene->stopped->len > 0)
+    {
+      /* Translators: processes, then a function with its file and line. */
+      stk_finding_say (finding,
+                       ngettext ("%s was stopped by a signal or a debugger, in %s.",
+                                 "%s were stopped by a signal or a debugger, in %s.", n),
+                       who, where);
+      stk_finding_advise (
+          finding,
+          _ ("Continue it with kill -CONT, and find out what stopped it: a debugger, Ctrl-Z, or reading from the terminal in the background."));
+      return;
+    }
   if (left)
     {
       /* Translators: processes, then a function with its file and line. */
@@ -198,6 +226,13 @@ say_absent (const StkStandstill *scene, StkFinding *finding)
       finding,
       ngettext ("%s has not arrived: it is in %s.", "%s have not arrived: they are in %s.", n), who,
       where);
+  what = stk_wait_describe (
+      &stk_activity_status (activity,
+                            ((StkProcessActivity *) scene->absent->pdata[0])->lead->stall.stack)
+           ->wait);
+  if (what != NULL)
+    /* Translators: an address, a path or a process. */
+    stk_finding_say (finding, _ ("There it waits on %s."), what);
   stk_finding_advise (
       finding, _ ("Find out what that line waits for; a dump with locals shows its variables."));
 }
@@ -249,11 +284,13 @@ absent_ones_work (const StkStandstill *scene)
       const StkThreadActivity *lead = process->lead;
       guint32 node = stk_standstill_find_stack (scene->activity, process);
 
+      if (scene->stopped->len > 0 || lead->meeting > 0.5 * lead->total)
+        return FALSE;
       if (node == STK_NONE)
         continue;
       /* CPU times cover the whole recording, so they say nothing about a stop late in it. */
       if (has_left (scene->activity->classes[node]) || scene->late
-          || lead->cores < 2 * STK_QUIET_CORES)
+          || lead->cores + lead->queued < 2 * STK_QUIET_CORES)
         return FALSE;
     }
   return scene->absent->len > 0 && scene->exited->len == 0;
@@ -287,17 +324,20 @@ report_long_step (const StkStandstill *scene, GPtrArray *findings)
 static void
 report (const StkStandstill *scene, GPtrArray *findings)
 {
-  gboolean proven = is_proven (scene);
+  gboolean proven = (is_proven (scene) && !all_spin (scene)) || scene->stopped->len > 0;
   StkFinding *finding = stk_finding_add (findings, &stk_rule_hang,
                                          proven ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
   const StkRecordedProcess *recorded =
       ((StkProcessActivity *) scene->waiting->members->pdata[0])->recorded;
 
-  stk_finding_say (finding, "%s",
-                   proven ? _ ("The job made no progress while it was recorded.")
-                          : _ ("The job may hang, but a dump shows only one moment."));
+  stk_finding_say (
+      finding, "%s",
+      proven             ? _ ("The job made no progress while it was recorded.")
+      : all_spin (scene) ? _ (
+            "The job may hang: every rank stayed in one call, which either spins while it waits for a GPU or for peers, or computes for that long.")
+                         : _ ("The job may hang, but a dump shows only one moment."));
   finding->inconclusive = !proven;
-  if (!proven)
+  if (!proven && !all_spin (scene))
     stk_finding_advise (finding, _ ("Record it for a few seconds to be sure."));
 
   if (scene->exited->len > 0 || scene->absent->len == 0)
@@ -316,15 +356,59 @@ report (const StkStandstill *scene, GPtrArray *findings)
   stk_finding_check_host (finding, scene->activity);
 }
 
+/* Workers that share a model take every request together. One that still waits for its GPU while
+ * the others are done has a kernel that does not end. */
+static gboolean
+report_lone_device_wait (const StkStandstill *scene, GPtrArray *findings)
+{
+  const StkActivity *activity = scene->activity;
+  const StkPlace *place = scene->waiting;
+  g_autofree char *who = NULL;
+  g_autofree char *where = NULL;
+  StkFinding *finding;
+
+  if (activity->of_dumps || place->stack_class.context != STK_MEANING_DEVICE
+      || scene->absent->len <= place->members->len)
+    return FALSE;
+  for (guint i = 0; i < scene->absent->len; i++)
+    if (stk_activity_classify_usual (activity,
+                                     ((StkProcessActivity *) scene->absent->pdata[i])->lead)
+            .wait
+        != STK_MEANING_IDLE)
+      return FALSE;
+
+  finding = stk_finding_add (findings, &stk_rule_hang, STK_SEVERITY_PROBLEM);
+  who = stk_name_activities (activity, place->members, STK_NAME_OPENING);
+  where = stk_name_frame_id (activity, place->frame);
+  stk_finding_blame (finding, place->members);
+  stk_finding_show_leads (finding, activity, place->members);
+  stk_finding_locate (finding, activity, place->frame);
+  /* Translators: processes, then a function with its file and line. */
+  stk_finding_say (
+      finding,
+      ngettext (
+          "%s has not come back from waiting for its GPU in %s, while its peers are idle.",
+          "%s have not come back from waiting for their GPUs in %s, while their peers are idle.",
+          place->members->len),
+      who, where);
+  stk_finding_advise (
+      finding,
+      _ ("Look at that GPU with nvidia-smi and for Xid errors in dmesg. CUDA_LAUNCH_BLOCKING=1 shows which kernel does not end."));
+  return TRUE;
+}
+
 static void
 run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (StkStandstill) scene = stk_standstill_new (activity, peers);
 
-  if (scene->waiting == NULL || !is_hang (scene))
+  if (scene->waiting == NULL)
     return;
-
-  if (absent_ones_work (scene))
+  if (report_lone_device_wait (scene, findings))
+    g_ptr_array_set_size (scene->absent, 0);
+  else if (!is_hang (scene))
+    return;
+  else if (absent_ones_work (scene))
     report_long_step (scene, findings);
   else
     report (scene, findings);
@@ -333,7 +417,7 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   for (guint i = 0; i < scene->absent->len; i++)
     {
       StkProcessActivity *process = g_ptr_array_index (scene->absent, i);
-      StkMeaning wait = stk_activity_classify (activity, process->lead, process->lead->usual).wait;
+      StkMeaning wait = stk_activity_classify_usual (activity, process->lead).wait;
 
       /* Other rules can tell more about these. */
       if (wait == STK_MEANING_LOADER || wait == STK_MEANING_LOCK || wait == STK_MEANING_JOIN

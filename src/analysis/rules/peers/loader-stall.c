@@ -6,9 +6,12 @@
 
 #include <glib/gi18n.h>
 
+/* Shares of a process's time: waiting for workers, making batches without any, and either of these
+ * beyond what its peers spend. */
 #define LONG_WAIT 0.2
 #define LONG_FETCH 0.5
 #define ABOVE_PEERS 0.1
+#define FEWEST_NEW_WORKERS 2
 
 typedef struct
 {
@@ -16,23 +19,55 @@ typedef struct
   double fetching; /* making batches itself, without workers */
 } Shares;
 
+static gboolean
+is_child (const StkRecordedProcess *child, const StkRecordedProcess *parent)
+{
+  return child->info->ppid == parent->info->pid
+         && g_strcmp0 (child->info->host, parent->info->host) == 0;
+}
+
+/* Its children that had ended when a later one began. */
+static guint
+count_replaced_workers (const StkActivity *activity, const StkProcessActivity *process)
+{
+  double last_start = 0;
+  guint count = 0;
+
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    if (activity->processes[i].recorded->joined
+        && is_child (activity->processes[i].recorded, process->recorded))
+      last_start = MAX (last_start, activity->processes[i].recorded->offset);
+  for (guint32 i = 0; i < activity->n_processes && last_start > 0; i++)
+    {
+      const StkRecordedProcess *child = activity->processes[i].recorded;
+
+      count += child->exited && child->offset + child->seconds < last_start
+               && is_child (child, process->recorded);
+    }
+  return count;
+}
+
 static Shares
 find_shares (const StkActivity *activity, const StkProcessActivity *process)
 {
   const StkThreadActivity *lead = process->lead;
+  gboolean has_workers = count_replaced_workers (activity, process) > 0;
   Shares shares = { 0 };
 
   for (guint i = 0; lead != NULL && i < lead->stacks->len; i++)
     {
       StkStack stack = stk_activity_stack (lead, i);
-      StkStackClass stack_class = activity->classes[stack.node];
+      StkStackClass stack_class = stk_activity_classify (activity, lead, stack);
 
       /* A service whose iterator never yields anything is idle. */
       if (stack_class.in_worker
           || (stack_class.context == STK_MEANING_NONE && lead->steady == lead->total
               && process->recorded->info->role != STK_ROLE_RANK))
         continue;
-      if (stack_class.wait == STK_MEANING_LOADER)
+      /* Starting and ending its workers keeps it from its work too. */
+      if (stack_class.wait == STK_MEANING_LOADER
+          || (lead->traced && stack_class.context == STK_MEANING_LOADER && !stack_class.own
+              && has_workers))
         shares.waiting += stack.weight / process->ticks;
       else if (stack_class.context == STK_MEANING_FETCH)
         shares.fetching += stack.weight / process->ticks;
@@ -90,7 +125,7 @@ add_maker (const StkActivity *activity, Makers *makers, StkThreadActivity *threa
   for (guint i = 0; i < thread->stacks->len; i++)
     {
       StkStack stack = stk_activity_stack (thread, i);
-      StkStackClass stack_class = stk_activity_classify (activity, thread, stack.node);
+      StkStackClass stack_class = stk_activity_classify (activity, thread, stack);
 
       makers->total += stack.weight / thread->process->ticks;
       if (only_fetch ? stack_class.context != STK_MEANING_FETCH
@@ -199,6 +234,7 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   Makers makers = { .sites = sites, .threads = threads };
   Shares mean = { 0 };
   StkFinding *finding;
+  guint n_new;
 
   if (open->len == 0)
     return;
@@ -227,6 +263,17 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   if (finding->threads->len == 0)
     stk_finding_show_leads (finding, activity, starved);
 
+  n_new = count_replaced_workers (activity, starved->pdata[0]);
+  if (n_new >= FEWEST_NEW_WORKERS && mean.waiting > mean.fetching)
+    {
+      stk_finding_say (
+          finding,
+          _ ("%u workers ended during the recording and were replaced, so each epoch starts new ones."),
+          n_new);
+      stk_finding_advise (
+          finding,
+          _ ("Pass persistent_workers=True to the DataLoader, so that its workers and what they have loaded stay."));
+    }
   stk_finding_advise (
       finding,
       mean.fetching > mean.waiting

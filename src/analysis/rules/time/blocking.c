@@ -1,14 +1,23 @@
 /* Where working threads wait, and for what. */
 #include "config.h"
 
+#include "analysis/rules/step-text.h"
+#include "analysis/rules/time/long-turns.h"
+#include "analysis/rules/time/round-trips.h"
+#include "analysis/rules/time/workload.h"
 #include "analysis/rules/waits.h"
-#include "analysis/rules/workload.h"
 
 #include <glib/gi18n.h>
 
 #define LEAST_SHARE 0.15
 #define FEWEST_SAMPLES 15
 #define MOST_FINDINGS 3
+/* A lock is a problem when this many threads of a process wait for it, for this much of their time.
+ */
+#define CONVOY_THREADS 1.5
+#define CONVOY_SHARE 0.5
+/* A call that holds an event loop up for this share of the time delays every request. */
+#define LOOP_SHARE 0.25
 
 /* Translators: in these sentences the first %s names processes, as in "ranks 0-2", and the second
  * a function with its file and line. */
@@ -17,6 +26,8 @@ static const struct
   const char *summary;
   const char *advice;
 } texts[STK_N_MEANINGS] = {
+  [STK_MEANING_DEVICE] = { N_ ("%.0f%% of the working time of %s goes to waiting for the GPU in %s."),
+                           N_ ("The GPU sets the pace, which is how it should be. Which kernels take the time is for torch.profiler or Nsight Systems to show. If the GPU is not busy, read values back less often.") },
   [STK_MEANING_NETWORK] = { N_ ("%.0f%% of the working time of %s goes to waiting for the network in %s."),
                             N_ ("Reuse connections, make fewer and larger requests, or make them at the same time.") },
   [STK_MEANING_DATABASE] = { N_ ("%.0f%% of the working time of %s goes to waiting for the database in %s."),
@@ -43,10 +54,13 @@ typedef struct
 } Waits;
 
 static StkMeaning
-find_cause (const StkActivity *activity, const StkThreadActivity *thread, guint32 node)
+find_cause (const StkActivity *activity, const StkThreadActivity *thread, StkStack stack)
 {
-  StkStackClass stack_class = stk_activity_classify (activity, thread, node);
+  StkStackClass stack_class = stk_activity_classify (activity, thread, stack);
+  guint32 node = stack.node;
 
+  if (stack_class.context == STK_MEANING_DEVICE)
+    return STK_MEANING_DEVICE;
   if (stk_stack_class_meets_peers (stack_class) || stack_class.context == STK_MEANING_LOADER)
     return STK_MEANING_NONE;
   /* Elsewhere, what counts is the work that such a thread waits for. */
@@ -68,7 +82,7 @@ add_waits (const StkActivity *activity, const StkThreadActivity *thread, Waits *
   for (guint i = 0; thread->process->sees_waits && i < thread->stacks->len; i++)
     {
       StkStack stack = stk_activity_stack (thread, i);
-      StkMeaning cause = find_cause (activity, thread, stack.node);
+      StkMeaning cause = find_cause (activity, thread, stack);
       guint32 own_frame;
 
       if (cause == STK_MEANING_NONE)
@@ -77,7 +91,7 @@ add_waits (const StkActivity *activity, const StkThreadActivity *thread, Waits *
       stk_tally_add (waits->frames, stk_activity_frame (activity, own_frame), stack.weight);
       stk_tally_add (waits->kinds[cause], stk_activity_function (activity, own_frame),
                      stack.weight);
-      if (activity->classes[stack.node].in_task)
+      if (activity->classes[stack.node].in_task && cause != STK_MEANING_DEVICE)
         stk_tally_add (waits->in_tasks, stk_activity_function (activity, own_frame),
                        stack.weight / thread->total);
     }
@@ -90,7 +104,7 @@ choose_cause (const Waits *waits, guint32 function, double weight)
   StkMeaning best = STK_MEANING_BLOCKED;
   double most = 0.1 * weight;
 
-  for (StkMeaning cause = STK_MEANING_NETWORK; cause < STK_MEANING_BLOCKED; cause++)
+  for (StkMeaning cause = STK_MEANING_DEVICE; cause < STK_MEANING_BLOCKED; cause++)
     if (stk_tally_get (waits->kinds[cause], function) > most)
       {
         best = cause;
@@ -115,6 +129,45 @@ is_one_wait (const StkActivity *activity, const StkFinding *finding)
   return TRUE;
 }
 
+/* The status in which the finding's function waited most, of those that name what they wait on. */
+static const StkStatus *
+find_usual_wait (const StkActivity *activity, const StkFinding *finding)
+{
+  g_autoptr (StkTally) statuses = stk_tally_new ();
+
+  for (guint i = 0; i < finding->threads->len; i++)
+    {
+      const StkThreadActivity *thread =
+          &activity->threads[g_array_index (finding->threads, guint32, i)];
+
+      for (guint j = 0; j < thread->stacks->len; j++)
+        {
+          StkStack stack = stk_activity_stack (thread, j);
+          const StkWait *wait = &stk_activity_status (activity, stack)->wait;
+
+          if ((wait->target != NULL || wait->pids[0] != 0) && wait->kind != STK_WAIT_LOCK
+              && stk_activity_function (activity, stk_activity_own_frame (activity, stack.node))
+                     == finding->function_id)
+            stk_tally_add (statuses, stack.status, stack.weight);
+        }
+    }
+  return statuses->total > 0 ? stk_profile_status (activity->profile, stk_tally_top (statuses).key)
+                             : NULL;
+}
+
+static void
+say_target (const StkActivity *activity, StkFinding *finding)
+{
+  const StkStatus *status = find_usual_wait (activity, finding);
+  g_autofree char *what = status != NULL ? stk_wait_describe (&status->wait) : NULL;
+
+  if (what == NULL)
+    return;
+  /* Translators: an address, a path or a process. */
+  stk_finding_say (finding, _ ("There it waits on %s."), what);
+  stk_finding_note (finding, "target", _ ("Waits on"), what);
+}
+
 /* Returns the function that it reported. */
 static guint32
 report (const StkActivity *activity, const StkWorkload *workload, const Waits *waits,
@@ -128,8 +181,11 @@ report (const StkActivity *activity, const StkWorkload *workload, const Waits *w
   g_autofree char *where = stk_name_frame_id (activity, top.key);
 
   stk_finding_say (finding, _ (texts[cause].summary), 100 * share, who, where);
+  say_target (activity, finding);
+  stk_finding_tell_steps (finding, activity, workload->processes->pdata[0]);
   stk_finding_note (finding, "cause", _ ("Waits for"), stk_meaning_to_string (cause));
-  if (stk_tally_get (waits->in_tasks, finding->function_id) / workload->processes->len >= 0.25)
+  if (stk_tally_get (waits->in_tasks, finding->function_id) / workload->processes->len
+      >= LOOP_SHARE)
     {
       finding->severity = STK_SEVERITY_PROBLEM;
       stk_finding_say (finding, "%s",
@@ -137,6 +193,16 @@ report (const StkActivity *activity, const StkWorkload *workload, const Waits *w
       stk_finding_advise (
           finding,
           _ ("Use the asynchronous form of that call, or run it with asyncio.to_thread()."));
+    }
+  else if (cause == STK_MEANING_LOCK
+           && ((StkProcessActivity *) workload->processes->pdata[0])->traced
+           && top.weight >= CONVOY_THREADS * workload->ticks && share >= CONVOY_SHARE)
+    {
+      finding->severity = STK_SEVERITY_PROBLEM;
+      stk_finding_say (finding,
+                       _ ("On average %.1f threads queue for it, so they run one at a time."),
+                       top.weight / workload->ticks);
+      stk_finding_advise (finding, _ (texts[cause].advice));
     }
   else if (is_one_wait (activity, finding))
     stk_finding_advise (
@@ -162,11 +228,16 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   g_autoptr (StkTally) frames = stk_tally_new ();
   g_autoptr (StkTally) in_tasks = stk_tally_new ();
   Waits waits = { frames, in_tasks };
+  guint32 chatty;
 
   for (StkMeaning cause = 0; cause < STK_N_MEANINGS; cause++)
     waits.kinds[cause] = stk_tally_new ();
   for (guint i = 0; i < workload->threads->len; i++)
     add_waits (activity, g_ptr_array_index (workload->threads, i), &waits);
+
+  chatty = stk_find_round_trips (activity, workload, findings);
+  drop_function (activity, frames, chatty);
+  stk_find_long_turns (activity, workload, findings);
 
   for (guint i = 0; i < MOST_FINDINGS; i++)
     {

@@ -9,6 +9,7 @@ typedef struct
 {
   guint32 frame;
   guint32 node; /* the stack of the first */
+  StkStackClass stack_class;
   StkPeerWait kind;
   GPtrArray *members;
 } StkPlace;
@@ -23,6 +24,7 @@ typedef struct
   gboolean late;           /* they came to a stop well into the recording */
   GPtrArray *moving;       /* at no one place */
   GPtrArray *absent;       /* moving, or standing somewhere without waiting */
+  GPtrArray *stopped;      /* those of `absent` that got SIGSTOP */
   GPtrArray *exited;
   GArray *missing; /* int: ranks of the job that are not among the processes, if they are few */
 } StkStandstill;
@@ -31,6 +33,9 @@ StkStandstill *stk_standstill_new (const StkActivity *activity, const StkPeers *
 void stk_standstill_free (StkStandstill *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkStandstill, stk_standstill_free)
+
+/* Whether it was stopped by a signal or a debugger. */
+gboolean stk_standstill_is_stopped (const StkActivity *activity, const StkProcessActivity *process);
 
 /* The stack in which a process has stopped, or STK_NONE if it moves. */
 guint32 stk_standstill_find_stack (const StkActivity *activity, const StkProcessActivity *process);

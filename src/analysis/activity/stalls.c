@@ -1,0 +1,152 @@
+/* Finds the wait in which each thread of a trace stands at its end. */
+#include "analysis/activity/activity.h"
+
+/* A wait that began during the recording counts as long if it has lasted this long, and this many
+ * times longer than any earlier one in the same place. */
+#define LEAST_SECONDS 2.0
+#define TIMES_LONGER 4
+
+/* A loop that polls runs for a moment now and then. */
+#define POLL_TICKS 2
+/* The probe reads the clocks twice a second, so it sees the run that led into the wait this late.
+ */
+#define CLOCK_LAG 0.7
+/* A thread whose last sample is this much older than its process's has ended. */
+#define ENDED_SECONDS 0.3
+
+typedef struct
+{
+  guint32 wait_frame;
+  guint32 own_frame;
+} Place;
+
+static gboolean
+stays (const StkActivity *activity, const StkSpan *span, Place place)
+{
+  const StkStatus *status = stk_profile_status (activity->profile, span->status);
+
+  if (stk_state_is_blocked (status->state))
+    return stk_activity_wait_frame (activity, span->node) == place.wait_frame;
+  return span->weight <= POLL_TICKS && activity->classes[span->node].own_frame == place.own_frame;
+}
+
+/* The last span in which it was blocked, if only a moment's run has followed. */
+static const StkSpan *
+find_last_wait (const StkActivity *activity, const GArray *spans)
+{
+  double running = 0;
+
+  for (guint i = spans->len; i-- > 0 && running <= POLL_TICKS;)
+    {
+      const StkSpan *span = &g_array_index (spans, StkSpan, i);
+
+      if (stk_state_is_blocked (stk_profile_status (activity->profile, span->status)->state))
+        return span->node != STK_ROOT ? span : NULL;
+      running += span->weight;
+    }
+  return NULL;
+}
+
+static void
+measure_stall (const StkActivity *activity, StkThreadActivity *thread)
+{
+  const GArray *spans = stk_activity_spans (activity, thread);
+  const StkSpan *last = find_last_wait (activity, spans);
+  StkStall stall = { .since = g_array_index (spans, StkSpan, 0).start, .whole = TRUE };
+  Place place;
+
+  if (last == NULL)
+    return;
+  place = (Place){ stk_activity_wait_frame (activity, last->node),
+                   activity->classes[last->node].own_frame };
+  for (const StkSpan *span = &g_array_index (spans, StkSpan, 0); span < last; span++)
+    if (!stays (activity, span, place))
+      {
+        stall.longest_before = MAX (stall.longest_before, span->start - stall.since);
+        stall.since = span->end;
+        stall.whole = FALSE;
+      }
+  stall.stack = stk_span_get_stack (last);
+  stall.seconds = last->end - stall.since;
+  stall.asleep = thread->counters == NULL
+                 || thread->counters->last_ran <= stall.since + (stall.whole ? 0 : CLOCK_LAG);
+
+  /* After a series of short waits in one place, the last may be the one that does not end. */
+  if (!stall.asleep
+      && last->end - thread->counters->last_ran >= MAX (LEAST_SECONDS, stall.seconds / 2))
+    {
+      stall.since = thread->counters->last_ran;
+      stall.seconds = last->end - stall.since;
+      stall.longest_before = MAX (stall.longest_before,
+                                  thread->counters->runs < TIMES_LONGER
+                                      ? stall.since - g_array_index (spans, StkSpan, 0).start
+                                      : 0);
+      stall.whole = FALSE;
+      stall.asleep = TRUE;
+    }
+  /* A thread that began late has not stood for the whole recording. */
+  stall.whole &= thread->total >= 0.9 * thread->process->ticks;
+  thread->stall = stall;
+}
+
+static void
+find_counters (const StkActivity *activity, const StkProcessActivity *process)
+{
+  const GArray *all = process->recorded->counters->threads;
+  g_autoptr (GHashTable) by_tid = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < all->len; i++)
+    g_hash_table_insert (by_tid, GINT_TO_POINTER (g_array_index (all, StkThreadCounters, i).tid),
+                         &g_array_index (all, StkThreadCounters, i));
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
+
+      thread->counters = g_hash_table_lookup (
+          by_tid, GINT_TO_POINTER (stk_profile_thread (activity->profile, thread->id)->tid));
+    }
+}
+
+static void
+find_stall_in_dumps (const StkActivity *activity, StkThreadActivity *thread)
+{
+  StkStack stack = { thread->usual, .status = thread->usual_status };
+
+  if (thread->steady == thread->total
+      && stk_state_is_blocked (stk_activity_status (activity, stack)->state))
+    thread->stall = (StkStall){ stack, .whole = TRUE, .asleep = TRUE };
+}
+
+void
+stk_activity_find_stalls (const StkActivity *self, StkProcessActivity *process)
+{
+  const StkRecordedProcess *recorded = process->recorded;
+
+  if (!process->traced || !process->sees_waits)
+    return;
+  if (!self->of_dumps && recorded->counters != NULL)
+    find_counters (self, process);
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
+      const GArray *spans = stk_activity_spans (self, thread);
+
+      if (self->of_dumps)
+        find_stall_in_dumps (self, thread);
+      if (spans->len == 0)
+        continue;
+      thread->ended = recorded->exited
+                      || g_array_index (spans, StkSpan, spans->len - 1).end
+                             < recorded->offset + recorded->seconds - ENDED_SECONDS;
+      if (!thread->ended)
+        measure_stall (self, thread);
+    }
+}
+
+gboolean
+stk_stall_is_long (const StkStall *self)
+{
+  return self->stack.node != STK_NONE
+         && (self->whole
+             || self->seconds >= MAX (LEAST_SECONDS, TIMES_LONGER * self->longest_before));
+}

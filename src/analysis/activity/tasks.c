@@ -1,0 +1,160 @@
+#include "analysis/activity/tasks.h"
+
+#include "base/order.h"
+#include "model/profile/package.h"
+
+static StkMeaning
+get_meaning (const StkDumpFrame *frame)
+{
+  return stk_function_meaning (&(StkFunction){ .name = frame->name, .file = frame->file });
+}
+
+/* Its frames are innermost first. */
+static StkTaskPlace
+locate (const StkDumpTasks *tasks)
+{
+  StkTaskPlace place = { &g_array_index (tasks->frames, StkDumpFrame, 0), .sample = tasks };
+  const StkDumpFrame *inner = NULL;
+
+  for (guint i = 0; i < tasks->frames->len && !place.own; i++)
+    {
+      const StkDumpFrame *frame = &g_array_index (tasks->frames, StkDumpFrame, i);
+      StkMeaning meaning = get_meaning (frame);
+
+      place.own = !stk_file_is_library (frame->file);
+      place.acquires |= !place.own && meaning == STK_MEANING_ACQUIRE;
+      place.external |= !place.own
+                        && (meaning == STK_MEANING_SLEEP || meaning == STK_MEANING_NETWORK
+                            || meaning == STK_MEANING_SUBPROCESS);
+      if (place.own)
+        {
+          place.frame = frame;
+          place.callee = inner;
+        }
+      inner = frame;
+    }
+  return place;
+}
+
+static gboolean
+is_same_line (const StkDumpFrame *a, const StkDumpFrame *b)
+{
+  return a->line == b->line && g_str_equal (a->name, b->name) && g_str_equal (a->file, b->file);
+}
+
+static StkTaskPlace *
+find_place (GArray *places, const StkTaskPlace *like)
+{
+  for (guint i = 0; i < places->len; i++)
+    {
+      StkTaskPlace *place = &g_array_index (places, StkTaskPlace, i);
+
+      if (place->acquires == like->acquires && is_same_line (place->frame, like->frame))
+        return place;
+    }
+  return NULL;
+}
+
+static gboolean
+shares_most_names (const StkDumpTasks *before, const StkDumpTasks *after)
+{
+  guint n_shared = 0;
+
+  for (guint i = 0; i < before->names->len; i++)
+    n_shared += g_ptr_array_find_with_equal_func (after->names, before->names->pdata[i],
+                                                  g_str_equal, NULL);
+  /* Only the first few are named, and newcomers can push those out. */
+  return n_shared > 0 && (n_shared == before->names->len || after->count > after->names->len);
+}
+
+static void
+add_tasks_at_end (GArray *places, const StkDumpTasks *tasks)
+{
+  StkTaskPlace here;
+  StkTaskPlace *place;
+
+  if (tasks->frames->len == 0)
+    return;
+  here = locate (tasks);
+  if (find_place (places, &here) == NULL)
+    g_array_append_val (places, here);
+  place = find_place (places, &here);
+  place->count += tasks->count;
+  place->n_ready += tasks->ready ? tasks->count : 0;
+}
+
+static void
+add_tasks_at_start (GArray *places, const StkDumpTasks *tasks)
+{
+  StkTaskPlace here = tasks->frames->len > 0 ? locate (tasks) : (StkTaskPlace){ 0 };
+  StkTaskPlace *place = here.frame != NULL ? find_place (places, &here) : NULL;
+
+  if (place == NULL)
+    return;
+  place->count_before += tasks->count;
+  place->same_ones |= shares_most_names (tasks, place->sample);
+}
+
+static int
+most_first (gconstpointer a, gconstpointer b)
+{
+  return stk_compare_numbers (((const StkTaskPlace *) b)->count, ((const StkTaskPlace *) a)->count);
+}
+
+GArray *
+stk_task_places_find (const StkProcessActivity *process)
+{
+  const StkDump *end = process->recorded->dump, *start = process->recorded->start_dump;
+  GArray *places = g_array_new (FALSE, FALSE, sizeof (StkTaskPlace));
+
+  for (guint i = 0; end != NULL && i < end->tasks->len; i++)
+    add_tasks_at_end (places, &g_array_index (end->tasks, StkDumpTasks, i));
+  for (guint i = 0; start != NULL && i < start->tasks->len; i++)
+    add_tasks_at_start (places, &g_array_index (start->tasks, StkDumpTasks, i));
+  g_array_sort (places, most_first);
+  return places;
+}
+
+guint
+stk_task_place_count_past (const StkTaskPlace *place, const StkDump *dump)
+{
+  guint count = 0;
+
+  for (guint i = 0; dump != NULL && i < dump->tasks->len; i++)
+    {
+      const StkDumpTasks *tasks = &g_array_index (dump->tasks, StkDumpTasks, i);
+
+      for (guint j = 0; j < tasks->frames->len; j++)
+        {
+          const StkDumpFrame *frame = &g_array_index (tasks->frames, StkDumpFrame, j);
+
+          if (frame->line > place->frame->line && g_str_equal (frame->name, place->frame->name)
+              && g_str_equal (frame->file, place->frame->file))
+            count += tasks->count;
+        }
+    }
+  return count;
+}
+
+StkThreadActivity *
+stk_find_loop_thread (const StkActivity *activity, const StkProcessActivity *process)
+{
+  StkThreadActivity *polling = NULL;
+
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
+
+      for (guint j = 0; j < thread->stacks->len; j++)
+        {
+          StkStack stack = stk_activity_stack (thread, j);
+          const char *syscall = stk_activity_status (activity, stack)->syscall;
+
+          if (activity->classes[stack.node].in_task)
+            return thread;
+          if (polling == NULL && syscall != NULL && g_str_has_prefix (syscall, "epoll"))
+            polling = thread;
+        }
+    }
+  return polling;
+}

@@ -1,0 +1,29 @@
+/* The suspended tasks of a process, at the start of a recording and at its end. */
+#pragma once
+
+#include "analysis/activity/activity.h"
+
+/* The tasks that await at one line of the user's own code, or in one library function. */
+typedef struct
+{
+  const StkDumpFrame *frame;  /* that line; it belongs to a dump */
+  const StkDumpFrame *callee; /* the library function that it awaits; may be NULL */
+  const StkDumpTasks *sample; /* some of them */
+  gboolean own;
+  gboolean acquires; /* they wait for a lock, a connection, a thread or the like */
+  gboolean external; /* or for a timer, the network or a child */
+  guint count;
+  guint count_before;
+  guint n_ready;
+  gboolean same_ones; /* those that were named at the start are still there */
+} StkTaskPlace;
+
+/* StkTaskPlace, the one with the most tasks first. */
+GArray *stk_task_places_find (const StkProcessActivity *process);
+
+/* How many tasks are in the function of `place`, and past its line. */
+guint stk_task_place_count_past (const StkTaskPlace *place, const StkDump *dump);
+
+/* The thread that runs the process's event loop, or NULL. */
+StkThreadActivity *stk_find_loop_thread (const StkActivity *activity,
+                                         const StkProcessActivity *process);

@@ -1,0 +1,287 @@
+#include "analysis/activity/wait-graph.h"
+
+static StkProcessActivity *
+find_process (const StkWaitGraph *self, const StkProcessActivity *on_host_of, int pid)
+{
+  g_autofree char *id = stk_process_dup_id (
+      &(StkProcess){ .host = on_host_of->recorded->info->host, .pid = pid });
+
+  return g_hash_table_lookup (self->processes, id);
+}
+
+/* Its main thread for a `tid` of 0. */
+static StkWaiter *
+find_thread (const StkWaitGraph *self, const StkProcessActivity *process, int tid)
+{
+  for (guint i = 0; process != NULL && i < process->threads->len; i++)
+    {
+      const StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
+
+      if (!thread->ended
+          && (tid != 0 ? stk_profile_thread (self->activity->profile, thread->id)->tid == tid
+                       : thread->main))
+        return &self->waiters[thread->id];
+    }
+  return NULL;
+}
+
+/* Python waits for the threads that are no daemons. It is held up for good by one that stands. */
+static StkWaiter *
+find_last_thread (const StkWaitGraph *self, const StkThreadActivity *main_thread)
+{
+  const GPtrArray *threads = main_thread->process->threads;
+  StkWaiter *found = NULL;
+
+  for (guint i = 0; i < threads->len; i++)
+    {
+      const StkThreadActivity *thread = g_ptr_array_index (threads, i);
+
+      if (thread == main_thread || thread->ended
+          || (stk_profile_thread (self->activity->profile, thread->id)->flags
+              & STK_THREAD_IS_DAEMON))
+        continue;
+      if (!stk_stall_is_long (&thread->stall))
+        return &self->waiters[thread->id];
+      if (found == NULL || self->activity->classes[thread->usual].own_frame != STK_NONE)
+        found = &self->waiters[thread->id];
+    }
+  return found;
+}
+
+/* NULL unless all at the other end were recorded. A process often has both ends of its own pipe. */
+static StkWaiter *
+find_other_end (const StkWaitGraph *self, const StkWaiter *waiter)
+{
+  const StkWait *wait = &waiter->status->wait;
+  guint n_pids = stk_wait_count_pids (wait);
+
+  for (guint i = 0; i < n_pids; i++)
+    if (find_process (self, waiter->thread->process, wait->pids[i]) == NULL)
+      return NULL;
+  return n_pids > 0
+             ? find_thread (self, find_process (self, waiter->thread->process, wait->pids[0]), 0)
+             : NULL;
+}
+
+static StkAwaited
+link_lock (const StkWaitGraph *self, StkWaiter *waiter)
+{
+  const StkWait *wait = &waiter->status->wait;
+  const StkProcessActivity *process = waiter->thread->process;
+
+  if (wait->holder != 0)
+    waiter->next = find_thread (self, process, wait->holder);
+  if (waiter->next != NULL)
+    return wait->flags & STK_WAIT_JOIN ? STK_AWAITS_THREAD : STK_AWAITS_HOLDER;
+  if ((wait->flags & STK_WAIT_JOIN) && waiter->thread->main
+      && waiter->stack_class.own_frame == STK_NONE)
+    return (waiter->next = find_last_thread (self, waiter->thread)) != NULL ? STK_AWAITS_EXIT
+                                                                            : STK_AWAITS_OUTSIDE;
+
+  /* Native code has locks of its own, and threads of its own to release them. */
+  if (waiter->stack_class.wait == STK_MEANING_BLOCKED
+      || waiter->stack_class.wait == STK_MEANING_NONE
+      || stk_stack_class_meets_peers (waiter->stack_class))
+    return STK_AWAITS_OUTSIDE;
+  if (wait->target == NULL || wait->target[0] != '/')
+    return STK_AWAITS_SIBLING;
+  return process->recorded->info->role == STK_ROLE_WORKER
+                 && find_process (self, process, process->recorded->info->ppid) == NULL
+             ? STK_AWAITS_OUTSIDE
+             : STK_AWAITS_RELATIVE;
+}
+
+static StkAwaited
+link_waiter (const StkWaitGraph *self, StkWaiter *waiter)
+{
+  const StkWait *wait = &waiter->status->wait;
+
+  if (waiter->status->state == STK_STATE_STOPPED || (wait->flags & STK_WAIT_LISTENING))
+    return STK_AWAITS_OUTSIDE;
+  if (wait->kind == STK_WAIT_LOCK)
+    return link_lock (self, waiter);
+  if (wait->kind == STK_WAIT_POLL && (wait->flags & STK_WAIT_OUTSIDE))
+    return STK_AWAITS_OUTSIDE;
+
+  waiter->next = find_other_end (self, waiter);
+  if (waiter->next == NULL)
+    return STK_AWAITS_OUTSIDE;
+  if (wait->kind == STK_WAIT_FILE_LOCK)
+    return STK_AWAITS_HOLDER;
+  if (wait->kind == STK_WAIT_CHILD || waiter->stack_class.wait == STK_MEANING_JOIN)
+    return STK_AWAITS_CHILD;
+  return wait->flags & STK_WAIT_WRITING ? STK_AWAITS_READER : STK_AWAITS_WRITER;
+}
+
+/* Whether it may yet do something for another thread. A library's timer or watchdog will not. */
+static gboolean
+can_act (const StkWaiter *waiter)
+{
+  if (waiter->thread->ended || waiter->hopeless)
+    return FALSE;
+  if (waiter->awaits == STK_AWAITS_NOTHING || waiter->stack_class.own_frame != STK_NONE
+      || waiter->thread->main)
+    return TRUE;
+  if (waiter->status->wait.flags & (STK_WAIT_LISTENING | STK_WAIT_OUTSIDE))
+    return TRUE;
+  return !waiter->stack_class.in_pool && waiter->status->wait.kind != STK_WAIT_LOCK
+         && waiter->status->wait.kind != STK_WAIT_SLEEP;
+}
+
+/* For each process, and last for the job, whether any thread of it can act. */
+static gboolean *
+find_actors (const StkWaitGraph *self)
+{
+  const StkActivity *activity = self->activity;
+  gboolean *actors = g_new0 (gboolean, activity->n_processes + 1);
+
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    {
+      const StkProcessActivity *process = &activity->processes[i];
+
+      actors[i] = !process->traced && !process->recorded->exited;
+      for (guint j = 0; process->traced && j < process->threads->len; j++)
+        actors[i] |= can_act (
+            &self->waiters[((StkThreadActivity *) process->threads->pdata[j])->id]);
+      actors[activity->n_processes] |= actors[i]
+                                       && process->recorded->info->role != STK_ROLE_HELPER;
+    }
+  return actors;
+}
+
+static gboolean
+has_hope (const StkWaitGraph *self, const StkWaiter *waiter, const gboolean *actors)
+{
+  const StkWait *wait = &waiter->status->wait;
+
+  switch (waiter->awaits)
+    {
+    case STK_AWAITS_SIBLING:
+      return actors[waiter->thread->process->recorded->index];
+    case STK_AWAITS_RELATIVE:
+      return actors[self->activity->n_processes];
+    case STK_AWAITS_READER:
+    case STK_AWAITS_WRITER:
+      for (guint i = 0; i < stk_wait_count_pids (wait); i++)
+        if (actors[find_process (self, waiter->thread->process, wait->pids[i])->recorded->index])
+          return TRUE;
+      return FALSE;
+    default:
+      return !waiter->next->hopeless;
+    }
+}
+
+/* All start without hope, and gain it from those that have it. */
+static void
+find_hopeless (StkWaitGraph *self)
+{
+  gboolean changed = TRUE;
+
+  while (changed)
+    {
+      g_autofree gboolean *actors = find_actors (self);
+
+      changed = FALSE;
+      for (guint32 i = 0; i < self->n_waiters; i++)
+        if (self->waiters[i].hopeless && has_hope (self, &self->waiters[i], actors))
+          {
+            self->waiters[i].hopeless = FALSE;
+            changed = TRUE;
+          }
+    }
+}
+
+/* Any thread of a process can write to a pipe, so a reader is sure to wait for its main thread only
+ * when no other can act. A pipe that stays full shows by itself that no other thread reads it. */
+static gboolean
+holds_firmly (const StkWaiter *waiter)
+{
+  return waiter->hopeless
+         || (waiter->awaits != STK_AWAITS_WRITER && waiter->thread->stall.asleep
+             && waiter->thread->stall.seconds > 0 && waiter->next != NULL
+             && !(waiter->awaits == STK_AWAITS_READER
+                  && waiter->next->thread->process == waiter->thread->process
+                  && waiter->next != waiter));
+}
+
+static void
+find_cycles (StkWaitGraph *self)
+{
+  g_autofree guint32 *walks = g_new0 (guint32, self->n_waiters);
+
+  for (guint32 i = 0; i < self->n_waiters; i++)
+    {
+      StkWaiter *waiter = &self->waiters[i];
+
+      for (; waiter != NULL && walks[waiter - self->waiters] == 0; waiter = waiter->next)
+        walks[waiter - self->waiters] = i + 1;
+      if (waiter == NULL || walks[waiter - self->waiters] != i + 1)
+        continue;
+      for (; !waiter->in_cycle; waiter = waiter->next)
+        waiter->in_cycle = TRUE;
+    }
+}
+
+static void
+add_waiter (StkWaitGraph *self, StkThreadActivity *thread)
+{
+  StkWaiter *waiter = &self->waiters[thread->id];
+
+  waiter->thread = thread;
+  if (thread->stall.stack.node == STK_NONE)
+    return;
+  waiter->stack_class = stk_activity_classify (self->activity, thread, thread->stall.stack);
+  waiter->status = stk_activity_status (self->activity, thread->stall.stack);
+  if (!stk_stall_is_long (&thread->stall))
+    return;
+  waiter->awaits = link_waiter (self, waiter);
+  waiter->hopeless = waiter->awaits > STK_AWAITS_OUTSIDE
+                     && !(waiter->status->flags & STK_SAMPLE_TIMED);
+}
+
+StkWaitGraph *
+stk_wait_graph_new (StkActivity *activity)
+{
+  StkWaitGraph *self;
+
+  g_return_val_if_fail (activity != NULL, NULL);
+
+  self = g_new0 (StkWaitGraph, 1);
+  self->activity = activity;
+  self->n_waiters = activity->profile->threads->len;
+  self->waiters = g_new0 (StkWaiter, self->n_waiters);
+  self->processes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    if (activity->processes[i].traced && activity->processes[i].sees_waits
+        && !activity->processes[i].recorded->exited)
+      g_hash_table_insert (self->processes,
+                           stk_process_dup_id (activity->processes[i].recorded->info),
+                           &activity->processes[i]);
+  for (guint32 i = 0; i < self->n_waiters; i++)
+    if (activity->threads[i].traced)
+      add_waiter (self, &activity->threads[i]);
+
+  find_hopeless (self);
+  for (guint32 i = 0; i < self->n_waiters; i++)
+    if (self->waiters[i].next != NULL && !holds_firmly (&self->waiters[i])
+        && self->waiters[i].awaits != STK_AWAITS_HOLDER)
+      self->waiters[i].next = NULL;
+  find_cycles (self);
+  return self;
+}
+
+void
+stk_wait_graph_free (StkWaitGraph *self)
+{
+  g_hash_table_unref (self->processes);
+  g_free (self->waiters);
+  g_free (self);
+}
+
+StkWaiter *
+stk_waiter_find_root (StkWaiter *self)
+{
+  while (!self->in_cycle && self->next != NULL)
+    self = self->next;
+  return self;
+}

@@ -1,0 +1,334 @@
+/* Pools whose size is wrong for their work: every worker is taken while more work waits, or one has
+ * all that is left. */
+#include "config.h"
+
+#include "analysis/activity/activity-naming.h"
+#include "analysis/activity/tasks.h"
+#include "analysis/rules/finding-builder.h"
+
+#include <glib/gi18n.h>
+
+/* A worker is taken if it waits for work less than this of the time, and free if more than that. */
+#define TAKEN_IDLE_SHARE 0.05
+#define FREE_IDLE_SHARE 0.5
+/* A full pool is too small only if its workers mostly wait. Otherwise the work is too heavy. */
+#define LEAST_BLOCKED_SHARE 0.6
+/* The last tasks of an even batch end within moments of each other. */
+#define LEAST_LONE_SECONDS 3
+
+/* The threads, of one process or several, that run the same loop of a library. */
+typedef struct
+{
+  GPtrArray *taken;
+  GPtrArray *free;
+  guint size;
+  StkTally *frames; /* where those that are taken spend their time */
+  double blocked;
+  StkStack heaviest_wait;
+} Pool;
+
+static void
+pool_free (gpointer data)
+{
+  Pool *self = data;
+
+  g_ptr_array_unref (self->taken);
+  g_ptr_array_unref (self->free);
+  stk_tally_free (self->frames);
+  g_free (self);
+}
+
+static Pool *
+pool_new (void)
+{
+  Pool pool = { g_ptr_array_new (), g_ptr_array_new (), 0, stk_tally_new () };
+
+  return g_memdup2 (&pool, sizeof pool);
+}
+
+static gboolean
+is_idle (StkStackClass stack_class)
+{
+  return stack_class.wait == STK_MEANING_IDLE
+         || (stack_class.own_frame == STK_NONE && stack_class.wait != STK_MEANING_NONE)
+         || (stack_class.wait == STK_MEANING_QUEUE && !stk_stack_class_meets_peers (stack_class));
+}
+
+static double
+weigh_idle (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  double idle = 0;
+
+  for (guint i = 0; i < thread->stacks->len; i++)
+    if (is_idle (stk_activity_classify (activity, thread, stk_activity_stack (thread, i))))
+      idle += stk_activity_stack (thread, i).weight;
+  return idle;
+}
+
+static void
+add_worker (const StkActivity *activity, Pool *pool, StkThreadActivity *thread)
+{
+  double idle = weigh_idle (activity, thread);
+
+  if (thread->ended)
+    return;
+  pool->size++;
+  if (idle >= FREE_IDLE_SHARE * thread->total && thread->stall.seconds >= LEAST_LONE_SECONDS
+      && is_idle (stk_activity_classify (activity, thread, thread->stall.stack)))
+    g_ptr_array_add (pool->free, thread);
+  if (idle > TAKEN_IDLE_SHARE * thread->total || thread->total < thread->process->ticks / 2)
+    return;
+  g_ptr_array_add (pool->taken, thread);
+  for (guint i = 0; i < thread->stacks->len; i++)
+    {
+      StkStack stack = stk_activity_stack (thread, i);
+      StkStackClass stack_class = stk_activity_classify (activity, thread, stack);
+
+      if (stack_class.own_frame == STK_NONE)
+        continue;
+      stk_tally_add (pool->frames, stk_activity_own_place (activity, stack.node),
+                     stack.weight / thread->total);
+      if (stack_class.wait == STK_MEANING_NONE)
+        continue;
+      pool->blocked += stack.weight / thread->total;
+      if (stack.weight > pool->heaviest_wait.weight)
+        pool->heaviest_wait = stack;
+    }
+}
+
+/* The first function that the thread runs, if that is a library's; else STK_NONE. */
+static guint32
+find_library_entry (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  guint32 entry = thread->usual;
+
+  for (guint32 node = entry; node != STK_ROOT && activity->classes[node].leaf != STK_MEANING_THREAD;
+       node = stk_profile_parent (activity->profile, node))
+    entry = node;
+  return thread->main || activity->classes[entry].own ? STK_NONE
+                                                      : stk_activity_function (activity, entry);
+}
+
+static gboolean
+any_thread (const StkActivity *activity, const StkProcessActivity *process,
+            gboolean (*test) (const StkActivity *, const StkThreadActivity *))
+{
+  for (guint i = 0; i < process->threads->len; i++)
+    if (test (activity, process->threads->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+listens (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  return activity->status_classes[thread->usual_status].listens;
+}
+
+static gboolean
+awaits_results (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  StkStackClass usual = stk_activity_classify_usual (activity, thread);
+
+  return usual.own_frame != STK_NONE
+         && (usual.wait == STK_MEANING_RESULT || usual.wait == STK_MEANING_JOIN)
+         && thread->cores < STK_QUIET_CORES;
+}
+
+static guint
+count_queued_tasks (const StkProcessActivity *process)
+{
+  g_autoptr (GArray) places = stk_task_places_find (process);
+  guint count = 0;
+
+  for (guint i = 0; i < places->len; i++)
+    count += g_array_index (places, StkTaskPlace, i).acquires
+                 ? g_array_index (places, StkTaskPlace, i).count
+                 : 0;
+  return count;
+}
+
+static StkFinding *
+begin_finding (const StkActivity *activity, const Pool *pool, GPtrArray *findings)
+{
+  StkFinding *finding = stk_finding_add (findings, &stk_rule_saturated, STK_SEVERITY_PROBLEM);
+
+  stk_finding_blame_threads (finding, activity, pool->taken);
+  stk_finding_locate (finding, activity, stk_top_function (activity, pool->frames).key);
+  stk_finding_measure (finding, "workers", _ ("Workers"), STK_FIGURE_COUNT, pool->size);
+  stk_finding_measure (finding, "busy_workers", _ ("Workers that are taken"), STK_FIGURE_COUNT,
+                       pool->taken->len);
+  for (guint i = 0; i < pool->taken->len; i++)
+    ((StkThreadActivity *) pool->taken->pdata[i])->process->explained = TRUE;
+  return finding;
+}
+
+static void
+report_full (const StkActivity *activity, const Pool *pool, guint n_queued, GPtrArray *findings)
+{
+  StkFinding *finding = begin_finding (activity, pool, findings);
+  StkTallyItem top = stk_top_function (activity, pool->frames);
+  g_autofree char *who = stk_name_processes (activity->capture, finding->processes,
+                                             STK_NAME_WITHIN);
+  g_autofree char *where = stk_name_frame_id (activity, top.key);
+  g_autofree char *what = stk_wait_describe (
+      &stk_activity_status (activity, pool->heaviest_wait)->wait);
+
+  /* Translators: a number, processes as in "process 12", a percentage, and a function with its file
+   * and line. */
+  stk_finding_say (
+      finding,
+      _ ("All %u workers of %s are taken all the time, so new requests queue. They spend %.0f%% of it in %s."),
+      pool->size, who, 100 * top.weight / pool->taken->len, where);
+  if (what != NULL)
+    /* Translators: an address, a path or a process. */
+    stk_finding_say (finding, _ ("They mostly wait on %s."), what);
+  if (n_queued > 0)
+    stk_finding_say (
+        finding,
+        ngettext ("%u task waits for a free one.", "%u tasks wait for a free one.", n_queued),
+        n_queued);
+  stk_finding_advise (
+      finding,
+      _ ("Give that call a timeout, make it asynchronous, or give it a pool of its own, so that it cannot take every worker. More workers help too, since these only wait."));
+}
+
+static void
+report_lone (const StkActivity *activity, const Pool *pool, GPtrArray *findings)
+{
+  StkFinding *finding = begin_finding (activity, pool, findings);
+  g_autofree char *who = stk_name_thread (activity, pool->taken->pdata[0], STK_NAME_WITHIN);
+  g_autofree char *where = stk_name_frame_id (activity,
+                                              stk_top_function (activity, pool->frames).key);
+
+  /* Translators: two numbers, a thread or process, and a function with its file and line. */
+  stk_finding_say (
+      finding,
+      ngettext ("Only %u of %u workers has work, and the job waits for it: %s is in %s.",
+                "Only %u of %u workers have work, and the job waits for them: %s is in %s.",
+                pool->taken->len),
+      pool->taken->len, pool->size, who, where);
+  stk_finding_say (finding,
+                   ngettext ("The other %u is idle.", "The other %u are idle.", pool->free->len),
+                   pool->free->len);
+  stk_finding_advise (
+      finding,
+      _ ("One task is far bigger than the rest. Split it, start the biggest tasks first, or use a smaller chunk size."));
+}
+
+static gboolean
+is_full (const Pool *pool)
+{
+  return pool->size > 1 && pool->taken->len == pool->size
+         && pool->blocked >= LEAST_BLOCKED_SHARE * pool->size;
+}
+
+static gboolean
+is_lopsided (const Pool *pool)
+{
+  return pool->taken->len > 0 && pool->taken->len <= pool->free->len
+         && pool->taken->len + pool->free->len == pool->size
+         && pool->frames->total >= pool->taken->len / 2.0;
+}
+
+static void
+judge_threads (const StkActivity *activity, StkProcessActivity *process, GPtrArray *findings)
+{
+  g_autoptr (GHashTable) pools = g_hash_table_new_full (NULL, NULL, NULL, pool_free);
+  GHashTableIter iter;
+  Pool *pool;
+
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      guint32 entry = find_library_entry (activity, process->threads->pdata[i]);
+
+      if (entry == STK_NONE)
+        continue;
+      if (!g_hash_table_contains (pools, GUINT_TO_POINTER (entry)))
+        g_hash_table_insert (pools, GUINT_TO_POINTER (entry), pool_new ());
+      add_worker (activity, g_hash_table_lookup (pools, GUINT_TO_POINTER (entry)),
+                  process->threads->pdata[i]);
+    }
+  for (g_hash_table_iter_init (&iter, pools);
+       g_hash_table_iter_next (&iter, NULL, (gpointer *) &pool);)
+    {
+      const StkThreadActivity *first = pool->taken->len > 0 ? pool->taken->pdata[0] : NULL;
+      guint n_queued = is_full (pool) ? count_queued_tasks (process) : 0;
+
+      /* A server that starts a thread for each request has no pool to fill. */
+      if (is_full (pool) && any_thread (activity, process, listens)
+          && (n_queued > 0
+              || stk_function_meaning (
+                     stk_profile_function (activity->profile, find_library_entry (activity, first)))
+                     != STK_MEANING_NONE))
+        report_full (activity, pool, n_queued, findings);
+      else if (is_lopsided (pool) && any_thread (activity, process, awaits_results)
+               && !any_thread (activity, process, listens))
+        report_lone (activity, pool, findings);
+    }
+}
+
+static const StkProcessActivity *
+find_parent (const StkActivity *activity, const StkProcessActivity *child)
+{
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    {
+      const StkProcess *info = activity->processes[i].recorded->info;
+
+      if (info->pid == child->recorded->info->ppid
+          && g_strcmp0 (info->host, child->recorded->info->host) == 0)
+        return &activity->processes[i];
+    }
+  return NULL;
+}
+
+static gboolean
+is_server (const StkCapture *capture)
+{
+  static const char *const kinds[] = { "gunicorn", "uwsgi", "celery", NULL };
+
+  return capture->recording->job_kind != NULL
+         && g_strv_contains (kinds, capture->recording->job_kind);
+}
+
+static void
+judge_processes (const StkActivity *activity, const GPtrArray *workers, GPtrArray *findings)
+{
+  Pool *pool = pool_new ();
+  const StkProcessActivity *parent = find_parent (activity, workers->pdata[0]);
+
+  for (guint i = 0; i < workers->len; i++)
+    {
+      StkProcessActivity *worker = g_ptr_array_index (workers, i);
+
+      if (stk_activity_has_trace (activity, worker) && worker->lead->main
+          && !activity->classes[worker->lead->usual].in_task)
+        add_worker (activity, pool, worker->lead);
+    }
+  if (is_full (pool) && is_server (activity->capture))
+    report_full (activity, pool, 0, findings);
+  else if (is_lopsided (pool) && parent != NULL && any_thread (activity, parent, awaits_results))
+    report_lone (activity, pool, findings);
+  pool_free (pool);
+}
+
+static void
+run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
+{
+  g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
+
+  if (peers->role == STK_ROLE_WORKER && open->len > 1 && open->len == peers->members->len)
+    judge_processes (activity, open, findings);
+  for (guint i = 0; i < open->len; i++)
+    if (stk_activity_has_trace (activity, open->pdata[i])
+        && !((StkProcessActivity *) open->pdata[i])->explained)
+      judge_threads (activity, open->pdata[i], findings);
+}
+
+const StkRule stk_rule_saturated = {
+  .name = "saturated",
+  .label = N_ ("Work Is Queuing"),
+  .needs = STK_EVIDENCE_SAMPLES | STK_EVIDENCE_TRACE,
+  .importance = 58,
+  .run = run,
+};

@@ -1,0 +1,384 @@
+#include "analysis/rules/standstill/impasse.h"
+
+/* A lock may be held across a slow call, and a service may take seconds to answer. */
+#define LONG_HOLD_SECONDS 3
+#define LONG_REQUEST_SECONDS 5
+
+/* A call is out of the ordinary after this many others at its line, if it has lasted this many
+ * times longer than any of them. */
+#define FEWEST_OTHER_CALLS 5
+#define TIMES_LONGER 5
+
+typedef struct
+{
+  StkWaitGraph *graph;
+  const StkActivity *activity;
+  GArray *impasses;
+  GHashTable *victims; /* a root -> GPtrArray of those that wait for it */
+  GHashTable *calls;   /* a frame id -> Calls */
+  GPtrArray *at_gates; /* StkWaiter that wait for a database, or for a lock of no known holder */
+} Search;
+
+/* The calls at one line that were seen to return. */
+typedef struct
+{
+  guint count;
+  double longest;
+} Calls;
+
+static void
+clear_impasse (gpointer data)
+{
+  StkImpasse *impasse = data;
+
+  g_ptr_array_unref (impasse->roots);
+  g_ptr_array_unref (impasse->victims);
+}
+
+static guint32
+get_place (const Search *self, const StkWaiter *waiter)
+{
+  const StkThreadActivity *thread = waiter->thread;
+
+  return stk_activity_own_place (self->activity, waiter->awaits != STK_AWAITS_NOTHING
+                                                     ? thread->stall.stack.node
+                                                     : thread->usual);
+}
+
+static void
+add_calls (const StkActivity *activity, const StkThreadActivity *thread, guint32 place,
+           Calls *calls)
+{
+  const GArray *spans = stk_activity_spans (activity, thread);
+  double seconds = 0;
+
+  for (guint i = 0; i < spans->len; i++)
+    {
+      const StkSpan *span = &g_array_index (spans, StkSpan, i);
+
+      if (span->node != STK_ROOT && stk_activity_own_place (activity, span->node) == place)
+        seconds += span->end - span->start;
+      else if (seconds > 0)
+        {
+          calls->count++;
+          calls->longest = MAX (calls->longest, seconds);
+          seconds = 0;
+        }
+    }
+}
+
+static const Calls *
+get_calls (Search *self, guint32 place)
+{
+  Calls *calls = g_hash_table_lookup (self->calls, GUINT_TO_POINTER (place));
+
+  if (calls != NULL)
+    return calls;
+  g_hash_table_insert (self->calls, GUINT_TO_POINTER (place), calls = g_new0 (Calls, 1));
+  for (guint32 i = 0; i < self->graph->n_waiters; i++)
+    if (self->graph->waiters[i].thread != NULL)
+      add_calls (self->activity, self->graph->waiters[i].thread, place, calls);
+  return calls;
+}
+
+static StkImpasse *
+add_impasse (Search *self, StkImpasseKind kind, gboolean certain, StkWaiter *root,
+             const GPtrArray *victims)
+{
+  StkImpasse *impasse = NULL;
+
+  for (guint i = 0; i < self->impasses->len && impasse == NULL; i++)
+    {
+      StkImpasse *each = &g_array_index (self->impasses, StkImpasse, i);
+
+      if (each->kind == kind && each->certain == certain
+          && get_place (self, each->roots->pdata[0]) == get_place (self, root))
+        impasse = each;
+    }
+  if (impasse == NULL)
+    {
+      g_array_append_vals (self->impasses,
+                           &(StkImpasse){ kind, certain, g_ptr_array_new (), g_ptr_array_new () },
+                           1);
+      impasse = &g_array_index (self->impasses, StkImpasse, self->impasses->len - 1);
+    }
+  g_ptr_array_add (impasse->roots, root);
+  if (victims != NULL)
+    g_ptr_array_extend (impasse->victims, (GPtrArray *) victims, NULL, NULL);
+  return impasse;
+}
+
+static gboolean
+any_awaits (const GPtrArray *waiters, StkAwaited awaited)
+{
+  for (guint i = 0; waiters != NULL && i < waiters->len; i++)
+    if (((const StkWaiter *) waiters->pdata[i])->awaits == awaited)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+has_native_threads (const StkProcessActivity *process)
+{
+  const StkCounters *counters = process->recorded->counters;
+  guint n_python = 0;
+
+  for (guint i = 0; i < process->threads->len; i++)
+    n_python += !((const StkThreadActivity *) process->threads->pdata[i])->ended;
+  return counters == NULL || counters->points->len == 0
+         || stk_counters_point (counters, counters->points->len - 1)->values[STK_COUNTER_THREADS]
+                > n_python;
+}
+
+static gboolean
+is_in_function (const StkActivity *activity, guint32 node, const char *name)
+{
+  for (; node != STK_ROOT && !activity->classes[node].own;
+       node = stk_profile_parent (activity->profile, node))
+    if (g_str_equal (
+            stk_profile_function (activity->profile, stk_activity_function (activity, node))->name,
+            name))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+has_idle_workers (const Search *self)
+{
+  for (guint32 i = 0; i < self->graph->n_waiters; i++)
+    if (self->graph->waiters[i].stack_class.in_pool && self->graph->waiters[i].thread->main)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+judge_hopeless (Search *self, StkWaiter *root, const GPtrArray *victims)
+{
+  const StkProcessActivity *process = root->thread->process;
+  const StkCounters *counters = process->recorded->counters;
+  StkMeaning wait = root->stack_class.wait;
+  gboolean lasting = !self->activity->of_dumps;
+
+  if (wait == STK_MEANING_LOCK && root->awaits == STK_AWAITS_SIBLING && counters != NULL
+      && counters->forked && root->thread->main)
+    add_impasse (self, STK_IMPASSE_FORKED_LOCK, TRUE, root, victims);
+  else if (any_awaits (victims, STK_AWAITS_EXIT))
+    add_impasse (self, STK_IMPASSE_EXIT, lasting, root, victims);
+  else if (root->stack_class.own_frame == STK_NONE || wait == STK_MEANING_IDLE)
+    return FALSE;
+  else if (wait == STK_MEANING_RESULT && has_idle_workers (self))
+    add_impasse (self, STK_IMPASSE_LOST_TASK, lasting, root, victims);
+  else if (wait != STK_MEANING_QUEUE)
+    add_impasse (self, STK_IMPASSE_NOBODY_LEFT, lasting, root, victims);
+  /* An event may be set by a signal handler, and a queue be filled by a callback from native code.
+   */
+  else if (root->thread->main || victims != NULL)
+    add_impasse (self, STK_IMPASSE_NOBODY_LEFT,
+                 lasting && !has_native_threads (process)
+                     && (g_strcmp0 (root->status->call, "get") == 0
+                         || is_in_function (self->activity, root->thread->stall.stack.node, "get")),
+                 root, victims);
+  else
+    return FALSE;
+  return TRUE;
+}
+
+/* Whether `root` is in the function in which `waiter` stands, and past that line. Then it has what
+ * the other waits for: a row, a connection or a lock. */
+static gboolean
+is_past (const StkActivity *activity, const StkWaiter *root, const StkWaiter *waiter)
+{
+  guint32 gate = waiter->stack_class.own_frame;
+
+  for (; gate != STK_NONE;
+       gate = activity->classes[stk_profile_parent (activity->profile, gate)].own_frame)
+    for (guint32 node = root->stack_class.own_frame; node != STK_NONE;
+         node = activity->classes[stk_profile_parent (activity->profile, node)].own_frame)
+      if (stk_activity_function (activity, node) == stk_activity_function (activity, gate))
+        return stk_profile_leaf (activity->profile, node).line
+                   > stk_profile_leaf (activity->profile, gate).line
+               && !g_str_equal (
+                   stk_profile_function (activity->profile, stk_activity_function (activity, node))
+                       ->name,
+                   "<module>");
+  return FALSE;
+}
+
+static gboolean
+is_at_gate (const StkWaiter *waiter)
+{
+  return waiter->awaits != STK_AWAITS_NOTHING && waiter->next == NULL
+         && waiter->stack_class.own_frame != STK_NONE
+         && (waiter->stack_class.wait == STK_MEANING_LOCK
+             || (waiter->stack_class.wait == STK_MEANING_DATABASE
+                 && !(waiter->status->wait.flags & STK_WAIT_PEER_RUNS)));
+}
+
+static gboolean
+judge_gate (Search *self, StkWaiter *root)
+{
+  g_autoptr (GPtrArray) behind = g_ptr_array_new ();
+
+  if (!root->thread->stall.asleep || is_at_gate (root))
+    return FALSE;
+  for (guint i = self->at_gates->len; i-- > 0;)
+    if (is_past (self->activity, root, self->at_gates->pdata[i]))
+      g_ptr_array_add (behind, g_ptr_array_steal_index (self->at_gates, i));
+  if (behind->len > 0)
+    add_impasse (self, STK_IMPASSE_PAST_GATE, root->thread->stall.seconds >= LONG_HOLD_SECONDS,
+                 root, behind);
+  return behind->len > 0;
+}
+
+/* A subscription is silent when there is no news, but a request is owed an answer. */
+static void
+judge_service_wait (Search *self, StkWaiter *root, const GPtrArray *victims)
+{
+  const StkStall *stall = &root->thread->stall;
+  StkMeaning wait = root->stack_class.wait;
+  StkWaitFlags flags = root->status->wait.flags;
+  gboolean is_request = root->stack_class.in_request || wait == STK_MEANING_DATABASE
+                        || wait == STK_MEANING_DISK
+                        || (wait == STK_MEANING_NETWORK && (flags & STK_WAIT_WRITING));
+  gboolean others_return;
+  const Calls *calls;
+
+  /* A database or a child that runs is slow, not stuck. A server runs for other clients too. */
+  if (!stall->asleep || ((flags & STK_WAIT_PEER_RUNS) && wait != STK_MEANING_NETWORK))
+    return;
+  calls = get_calls (self, get_place (self, root));
+  others_return = calls->count >= FEWEST_OTHER_CALLS
+                  && stall->seconds >= MAX (TIMES_LONGER * calls->longest, LONG_HOLD_SECONDS);
+
+  /* A timeout says that the wait is planned, as in a long poll. */
+  if (others_return && (is_request || stall->whole))
+    add_impasse (self, STK_IMPASSE_NO_ANSWER, TRUE, root, victims)->usual_seconds = calls->longest;
+  else if (is_request && stall->seconds >= LONG_REQUEST_SECONDS && calls->count == 0)
+    add_impasse (self, STK_IMPASSE_NO_ANSWER, !(root->status->flags & STK_SAMPLE_TIMED), root,
+                 victims);
+}
+
+static gboolean
+waits_for_service (const StkWaiter *waiter)
+{
+  StkMeaning wait = waiter->stack_class.wait;
+
+  /* A server's connection is silent until its client has something to say. */
+  if ((waiter->status->wait.flags & (STK_WAIT_ACCEPTED | STK_WAIT_WRITING)) == STK_WAIT_ACCEPTED)
+    return FALSE;
+  return wait == STK_MEANING_NETWORK || wait == STK_MEANING_DATABASE || wait == STK_MEANING_DISK
+         || wait == STK_MEANING_SUBPROCESS;
+}
+
+static gboolean
+blocks_its_loop (const StkWaiter *root)
+{
+  StkMeaning wait = root->stack_class.wait;
+
+  return root->stack_class.in_task && root->thread->stall.asleep
+         && root->stack_class.own_frame != STK_NONE
+         && (wait == STK_MEANING_RESULT || wait == STK_MEANING_QUEUE || wait == STK_MEANING_JOIN
+             || wait == STK_MEANING_PUT || wait == STK_MEANING_LOCK);
+}
+
+static void
+judge_root (Search *self, StkWaiter *root)
+{
+  const GPtrArray *victims = g_hash_table_lookup (self->victims, root);
+  const StkStall *stall = &root->thread->stall;
+  StkWaitFlags flags = root->status->wait.flags;
+
+  if (root->status->state == STK_STATE_STOPPED)
+    {
+      if (root->thread == root->thread->process->lead)
+        add_impasse (self, STK_IMPASSE_STOPPED, TRUE, root, victims);
+    }
+  else if (root->stack_class.wait == STK_MEANING_IDLE && !root->hopeless)
+    return;
+  else if (flags & (STK_WAIT_PEER_STOPPED | STK_WAIT_PEER_WRITES))
+    add_impasse (self,
+                 flags & STK_WAIT_PEER_STOPPED ? STK_IMPASSE_STOPPED : STK_IMPASSE_UNREAD_CHILD,
+                 TRUE, root, victims);
+  else if (blocks_its_loop (root))
+    add_impasse (self, STK_IMPASSE_BLOCKED_LOOP, !self->activity->of_dumps, root, victims);
+  else if (root->hopeless && judge_hopeless (self, root, victims))
+    return;
+  else if (any_awaits (victims, STK_AWAITS_HOLDER) && !self->activity->of_dumps)
+    add_impasse (self, STK_IMPASSE_HOLDS_LOCK, stall->seconds >= LONG_HOLD_SECONDS, root, victims);
+  else if (root->stack_class.own_frame != STK_NONE && !self->activity->of_dumps
+           && !judge_gate (self, root) && waits_for_service (root))
+    judge_service_wait (self, root, victims);
+}
+
+/* Threads that stand at two different locks rule out a lock that is only used as a signal. */
+static void
+judge_unknown_locks (Search *self)
+{
+  g_autoptr (GHashTable) places = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < self->at_gates->len; i++)
+    g_hash_table_add (places, GUINT_TO_POINTER (get_place (self, self->at_gates->pdata[i])));
+  for (guint i = 0; i < self->at_gates->len && !self->activity->of_dumps; i++)
+    {
+      StkWaiter *waiter = g_ptr_array_index (self->at_gates, i);
+
+      if (waiter->stack_class.wait == STK_MEANING_LOCK && !waiter->hopeless
+          && !waiter->stack_class.in_task && !g_hash_table_contains (self->victims, waiter)
+          && get_calls (self, get_place (self, waiter))->count == 0)
+        add_impasse (self, STK_IMPASSE_LOCK,
+                     waiter->thread->stall.seconds >= LONG_HOLD_SECONDS
+                         || g_hash_table_size (places) > 1,
+                     waiter, NULL);
+    }
+}
+
+static gboolean
+is_open (const StkWaiter *waiter)
+{
+  return waiter->awaits != STK_AWAITS_NOTHING && !waiter->thread->process->explained
+         && waiter->thread->process->usable
+         && waiter->thread->process->recorded->info->role != STK_ROLE_HELPER;
+}
+
+static void
+sort_waiters (Search *self)
+{
+  for (guint32 i = 0; i < self->graph->n_waiters; i++)
+    {
+      StkWaiter *waiter = &self->graph->waiters[i];
+      StkWaiter *root = stk_waiter_find_root (waiter);
+
+      if (is_open (waiter) && is_at_gate (waiter))
+        g_ptr_array_add (self->at_gates, waiter);
+      /* An idle worker waits for its parent too, but loses nothing by it. */
+      if (root == waiter || waiter->stack_class.wait == STK_MEANING_IDLE)
+        continue;
+      if (!g_hash_table_contains (self->victims, root))
+        g_hash_table_insert (self->victims, root, g_ptr_array_new ());
+      g_ptr_array_add (g_hash_table_lookup (self->victims, root), waiter);
+    }
+}
+
+GArray *
+stk_impasses_find (StkWaitGraph *graph)
+{
+  g_autoptr (GHashTable)
+      victims = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
+  g_autoptr (GHashTable) calls = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (GPtrArray) at_gates = g_ptr_array_new ();
+  Search search = { graph,   graph->activity, g_array_new (FALSE, FALSE, sizeof (StkImpasse)),
+                    victims, calls,           at_gates };
+
+  g_array_set_clear_func (search.impasses, clear_impasse);
+  sort_waiters (&search);
+
+  /* Those at gates come last, since they may turn out to wait for another root. */
+  for (guint32 i = 0; i < graph->n_waiters; i++)
+    if (is_open (&graph->waiters[i]) && graph->waiters[i].next == NULL
+        && !is_at_gate (&graph->waiters[i]))
+      judge_root (&search, &graph->waiters[i]);
+  for (guint i = 0; i < at_gates->len; i++)
+    judge_root (&search, at_gates->pdata[i]);
+  judge_unknown_locks (&search);
+  return search.impasses;
+}

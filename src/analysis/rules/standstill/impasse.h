@@ -1,0 +1,32 @@
+/* Finds the waits that hold a job up and that do not end, each by its root. */
+#pragma once
+
+#include "analysis/activity/wait-graph.h"
+
+typedef enum
+{
+  STK_IMPASSE_STOPPED,      /* the root, or the program that it waits for, got SIGSTOP */
+  STK_IMPASSE_UNREAD_CHILD, /* it waits for a child that waits for it to read */
+  STK_IMPASSE_BLOCKED_LOOP, /* it is a task, so its event loop stands too */
+  STK_IMPASSE_FORKED_LOCK,  /* the lock was held when its process was forked */
+  STK_IMPASSE_EXIT,         /* it keeps a finished program from exiting */
+  STK_IMPASSE_LOST_TASK,    /* it waits for a result, and every worker is idle */
+  STK_IMPASSE_NOBODY_LEFT,  /* no thread is left that could end its wait */
+  STK_IMPASSE_HOLDS_LOCK,   /* others wait for a lock that it holds */
+  STK_IMPASSE_PAST_GATE,    /* others wait at an earlier line of a function that it is in */
+  STK_IMPASSE_LOCK,         /* it waits for a lock whose holder is unknown, or outside the job */
+  STK_IMPASSE_NO_ANSWER,    /* from a service */
+} StkImpasseKind;
+
+/* Roots of one kind that stand at one line. */
+typedef struct
+{
+  StkImpasseKind kind;
+  gboolean certain;     /* else it may be a long wait that does end */
+  GPtrArray *roots;     /* StkWaiter */
+  GPtrArray *victims;   /* StkWaiter that wait for them */
+  double usual_seconds; /* the longest that any other call at that line took; 0 if none was seen */
+} StkImpasse;
+
+/* StkImpasse, from the processes that no rule has explained. */
+GArray *stk_impasses_find (StkWaitGraph *graph);

@@ -1,0 +1,245 @@
+#include "config.h"
+
+#include "analysis/rules/standstill/waiting-tasks.h"
+
+#include "analysis/activity/activity-naming.h"
+#include "analysis/rules/finding-builder.h"
+#include "base/text.h"
+
+#include <glib/gi18n.h>
+
+/* Fewer can be a passing queue. */
+#define FEWEST_QUEUED 4
+/* Dumps that are closer together cannot show that nothing moves. */
+#define LEAST_SECONDS 2
+
+static char *
+name_frame (const StkDumpFrame *frame)
+{
+  g_autofree char *name = stk_text_printable (frame->name);
+  g_autofree char *file = stk_text_printable (stk_dump_frame_get_short_file (frame));
+
+  return g_strdup_printf ("`%s` (%s:%u)", name, file, frame->line);
+}
+
+static StkFinding *
+begin_finding (const StkActivity *activity, StkProcessActivity *process, const StkTaskPlace *place,
+               const StkRule *rule, GPtrArray *findings)
+{
+  StkFinding *finding = stk_finding_add (findings, rule, STK_SEVERITY_PROBLEM);
+  g_autoptr (GPtrArray) alone = g_ptr_array_new ();
+
+  g_ptr_array_add (alone, process);
+  stk_finding_blame (finding, alone);
+  finding->function = g_strdup (place->frame->name);
+  finding->file = g_strdup (place->frame->file);
+  finding->line = place->frame->line;
+  stk_finding_measure (finding, "tasks", _ ("Tasks that wait"), STK_FIGURE_COUNT, place->count);
+  process->explained = TRUE;
+  return finding;
+}
+
+static void
+say_place (const StkActivity *activity, const StkProcessActivity *process,
+           const StkTaskPlace *place, StkFinding *finding)
+{
+  g_autofree char *who = stk_name_activity (activity, process, STK_NAME_WITHIN);
+  g_autofree char *where = name_frame (place->frame);
+  g_autofree char *callee = place->callee != NULL ? name_frame (place->callee) : NULL;
+
+  if (callee != NULL)
+    /* Translators: a number, a process, and two functions with their files and lines. */
+    stk_finding_say (finding,
+                     ngettext ("%u task of %s waits in %s for %s.",
+                               "%u tasks of %s wait in %s for %s.", place->count),
+                     place->count, who, where, callee);
+  else
+    stk_finding_say (
+        finding,
+        ngettext ("%u task of %s waits in %s.", "%u tasks of %s wait in %s.", place->count),
+        place->count, who, where);
+}
+
+static gboolean
+stands_at_gate (const StkTaskPlace *place)
+{
+  return place->own && place->acquires && place->count_before > 0
+         && place->count >= place->count_before;
+}
+
+/* Whether any sample shows a task in the function, which would then have got through. */
+static gboolean
+was_entered (const StkActivity *activity, const StkProcessActivity *process,
+             const StkTaskPlace *place)
+{
+  const StkThreadActivity *loop = stk_find_loop_thread (activity, process);
+
+  for (guint i = 0; loop != NULL && i < loop->stacks->len; i++)
+    for (guint32 node = stk_activity_stack (loop, i).node; node != STK_ROOT;
+         node = stk_profile_parent (activity->profile, node))
+      {
+        StkFrame frame = stk_profile_leaf (activity->profile, node);
+        const StkFunction *function = stk_profile_function (activity->profile, frame.function);
+
+        if (frame.line > place->frame->line && g_str_equal (function->name, place->frame->name)
+            && g_str_equal (function->file, place->frame->file))
+          return TRUE;
+      }
+  return FALSE;
+}
+
+static gboolean
+serves (const StkActivity *activity, const StkProcessActivity *process)
+{
+  const StkThreadActivity *loop = stk_find_loop_thread (activity, process);
+
+  for (guint i = 0; loop != NULL && i < loop->stacks->len; i++)
+    if (activity->status_classes[stk_activity_stack (loop, i).status].listens)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+find_crossed_locks (StkActivity *activity, StkProcessActivity *process, const GArray *places,
+                    GPtrArray *findings)
+{
+  g_autoptr (GPtrArray) gates = g_ptr_array_new ();
+  StkFinding *finding;
+
+  for (guint i = 0; i < places->len; i++)
+    {
+      StkTaskPlace *place = &g_array_index (places, StkTaskPlace, i);
+
+      if (stands_at_gate (place) && place->same_ones && place->callee != NULL
+          && g_str_has_suffix (place->callee->file, "asyncio/locks.py"))
+        g_ptr_array_add (gates, place);
+    }
+  if (gates->len < 2)
+    return FALSE;
+  finding = begin_finding (activity, process, gates->pdata[0], &stk_rule_deadlock, findings);
+  stk_finding_say (finding, "%s",
+                   _ ("The same tasks waited for locks at both ends of the recording."));
+  say_place (activity, process, gates->pdata[0], finding);
+  say_place (activity, process, gates->pdata[1], finding);
+  stk_finding_advise (
+      finding,
+      _ ("Take these locks in the same order everywhere, or release the first before the call that takes the second."));
+  return TRUE;
+}
+
+static gboolean
+find_queue (StkActivity *activity, StkProcessActivity *process, const StkTaskPlace *place,
+            GPtrArray *findings)
+{
+  const StkRecordedProcess *recorded = process->recorded;
+  guint n_past = MAX (stk_task_place_count_past (place, recorded->dump),
+                      stk_task_place_count_past (place, recorded->start_dump));
+  StkFinding *finding;
+
+  if (!place->own || !place->acquires || MIN (place->count, place->count_before) < FEWEST_QUEUED)
+    return FALSE;
+  if (n_past == 0 && stands_at_gate (place) && place->same_ones
+      && !was_entered (activity, process, place))
+    {
+      finding = begin_finding (activity, process, place, &stk_rule_stuck, findings);
+      say_place (activity, process, place, finding);
+      stk_finding_say (
+          finding,
+          _ ("They were there %.0f s earlier too, and no task was seen past that line, so nobody is using what they wait for."),
+          recorded->seconds);
+      stk_finding_advise (
+          finding,
+          _ ("Look for a return or an exception that skips the release, and take it with “async with”."));
+      return TRUE;
+    }
+  /* A batch job limits its tasks on purpose. In a server, clients wait meanwhile. */
+  if (!serves (activity, process) || MIN (place->count, place->count_before) < n_past)
+    return FALSE;
+  finding = begin_finding (activity, process, place, &stk_rule_saturated, findings);
+  say_place (activity, process, place, finding);
+  stk_finding_say (
+      finding,
+      _ ("At the start of the recording there were %u, so requests queue there all the time."),
+      place->count_before);
+  stk_finding_advise (
+      finding,
+      _ ("Give it back sooner, above all before awaiting anything slow, or raise the limit."));
+  return TRUE;
+}
+
+/* Its loop sleeps without a timer or a connection, and no other thread can wake it. */
+static gboolean
+sleeps_for_good (const StkActivity *activity, const StkProcessActivity *process,
+                 const GArray *places)
+{
+  const StkThreadActivity *loop = stk_find_loop_thread (activity, process);
+  const StkStatus *status = loop != NULL ? stk_activity_status (activity, loop->stall.stack) : NULL;
+
+  if (loop == NULL || !stk_stall_is_long (&loop->stall) || !loop->stall.asleep
+      || status->wait.kind != STK_WAIT_POLL || (status->flags & STK_SAMPLE_TIMED)
+      || status->wait.flags != 0)
+    return FALSE;
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      const StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
+
+      if (thread != loop && !thread->ended && thread->resting < thread->total)
+        return FALSE;
+    }
+  for (guint i = 0; i < places->len; i++)
+    if (g_array_index (places, StkTaskPlace, i).external)
+      return FALSE;
+  return TRUE;
+}
+
+static void
+report_sleeping_loop (StkActivity *activity, StkProcessActivity *process, const GArray *places,
+                      GPtrArray *findings)
+{
+  const StkTaskPlace *best = NULL;
+  StkFinding *finding;
+
+  /* A task that only gathers the others waits in no library function. */
+  for (guint i = 0; i < places->len; i++)
+    {
+      const StkTaskPlace *place = &g_array_index (places, StkTaskPlace, i);
+
+      if (place->own && (best == NULL || (best->callee == NULL && place->callee != NULL)))
+        best = place;
+    }
+  if (best == NULL)
+    return;
+  finding = begin_finding (activity, process, best, &stk_rule_stuck, findings);
+  stk_finding_say (
+      finding, "%s",
+      _ ("Nothing is left that could wake the event loop: it has no timer and no connection."));
+  say_place (activity, process, best, finding);
+  for (guint i = 0; i < MIN (places->len, FEWEST_QUEUED); i++)
+    if (&g_array_index (places, StkTaskPlace, i) != best
+        && g_array_index (places, StkTaskPlace, i).own)
+      say_place (activity, process, &g_array_index (places, StkTaskPlace, i), finding);
+  stk_finding_advise (
+      finding,
+      _ ("Look for a task that ended with an exception which nobody retrieved, or for a path that skips the put(), task_done(), set() or release() that this line waits for."));
+}
+
+void
+stk_find_waiting_tasks (StkActivity *activity, GPtrArray *findings)
+{
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    {
+      StkProcessActivity *process = &activity->processes[i];
+      g_autoptr (GArray) places = NULL;
+      gboolean found;
+
+      if (!stk_activity_has_trace (activity, process) || process->explained
+          || process->recorded->seconds < LEAST_SECONDS)
+        continue;
+      places = stk_task_places_find (process);
+      found = find_crossed_locks (activity, process, places, findings);
+      for (guint j = 0; j < places->len && !found; j++)
+        found = find_queue (activity, process, &g_array_index (places, StkTaskPlace, j), findings);
+      if (!found && sleeps_for_good (activity, process, places))
+        report_sleeping_loop (activity, process, places, findings);
+    }
+}

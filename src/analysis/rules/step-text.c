@@ -1,0 +1,73 @@
+#include "config.h"
+
+#include "analysis/rules/step-text.h"
+
+#include "analysis/rules/finding-builder.h"
+
+#include <glib/gi18n.h>
+
+/* A pause comes in no more than one of this many steps. */
+#define FEWEST_STEPS_BETWEEN 3
+
+typedef struct
+{
+  guint count;
+  double seconds;
+} Visits;
+
+static gboolean
+is_in (const StkProfile *profile, guint32 node, guint32 function)
+{
+  while (node != STK_ROOT && stk_profile_leaf (profile, node).function != function)
+    node = stk_profile_parent (profile, node);
+  return node != STK_ROOT;
+}
+
+static Visits
+count_visits (const StkActivity *activity, const StkThreadActivity *thread, guint32 function)
+{
+  const GArray *spans = stk_activity_spans (activity, thread);
+  gboolean was_in = FALSE;
+  Visits visits = { 0 };
+
+  for (guint i = 0; i < spans->len; i++)
+    {
+      const StkSpan *span = &g_array_index (spans, StkSpan, i);
+      gboolean in = is_in (activity->profile, span->node, function);
+
+      visits.count += in && !was_in;
+      visits.seconds += in ? span->end - span->start : 0;
+      was_in = in;
+    }
+  return visits;
+}
+
+void
+stk_finding_tell_steps (StkFinding *finding, const StkActivity *activity,
+                        const StkProcessActivity *process)
+{
+  const StkSteps *steps = process->loop != NULL && !stk_loop_serves (process->loop)
+                              ? stk_loop_get_steps (process->loop)
+                              : NULL;
+  Visits visits;
+  double n_steps;
+
+  if (steps == NULL)
+    return;
+  stk_finding_measure (finding, "step_seconds", _ ("Time of a step"), STK_FIGURE_SECONDS,
+                       steps->usual);
+  if (finding->function_id == STK_NONE)
+    return;
+  visits = count_visits (activity, process->lead, finding->function_id);
+  n_steps = (process->loop->seconds - visits.seconds) / steps->usual;
+  if (visits.count > 1 && n_steps >= FEWEST_STEPS_BETWEEN * visits.count
+      && visits.seconds / visits.count >= steps->usual / 2)
+    stk_finding_say (
+        finding,
+        _ ("A step takes %.0f ms, and about every %.0f steps this adds a pause of %.0f ms."),
+        1000 * steps->usual, n_steps / visits.count, 1000 * visits.seconds / visits.count);
+  else
+    stk_finding_say (finding, _ ("A step takes %.0f ms, of which that function has %.0f ms."),
+                     1000 * steps->mean,
+                     1000 * steps->mean * visits.seconds / process->loop->seconds);
+}

@@ -1,0 +1,200 @@
+"""The probe beside py-spy: whose stacks are used, what reaches the folder, and when."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from support.folders import analyze
+from support.programs import CLI, PYTHON, cli, cli_json, conda_python, record, wait_until
+from support.reports import OpenRecording, function_names, read_report
+
+NAMESAKES = """
+import time
+class Encoder:
+    def forward(self):
+        time.sleep(0.02)
+class Decoder:
+    def forward(self):
+        end = time.monotonic() + 0.02
+        while time.monotonic() < end:
+            pass
+print(flush=True)
+while True:
+    Encoder().forward()
+    Decoder().forward()
+"""
+
+RENEWED_WORKERS = """
+import multiprocessing, time
+def serve_one_epoch():
+    time.sleep(0.8)
+multiprocessing.Process(target=time.sleep, args=(60,), daemon=True).start()
+print(flush=True)
+while True:
+    worker = multiprocessing.Process(target=serve_one_epoch)
+    worker.start()
+    worker.join()
+"""
+
+LATE_RANKS = """
+import multiprocessing, os, time
+def train(rank):
+    os.environ["RANK"] = str(rank)
+    started.wait()
+    time.sleep(60)
+started = multiprocessing.Barrier(3)
+for rank in (1, 0):
+    multiprocessing.Process(target=train, args=(rank,), daemon=True).start()
+started.wait()
+print(flush=True)
+time.sleep(60)
+"""
+
+WAITS = """
+import asyncio, socket, threading
+listener = socket.create_server(("127.0.0.1", 0))
+client = socket.create_connection(listener.getsockname())
+served = listener.accept()
+threading.Thread(target=lambda: client.recv(1), name="client", daemon=True).start()
+async def hold(event):
+    await event.wait()
+async def main():
+    tasks = [asyncio.create_task(hold(asyncio.Event()), name=f"held-{i}") for i in range(3)]
+    await asyncio.sleep(0.1)
+    print(listener.getsockname()[1], flush=True)
+    await asyncio.gather(*tasks)
+asyncio.run(main())
+"""
+
+
+def files(report, folder):
+    return sorted(path.name.partition(".")[2] for path in report.glob(f"{folder}/*"))
+
+
+@pytest.mark.parametrize(
+    ("choice", "used", "traces", "raw"),
+    [
+        ("auto", "probe", ["trace"], ["speedscope.json.gz", "svg"]),
+        ("probe", "probe", ["trace"], ["svg"]),
+        ("py-spy", "py-spy", [], ["speedscope.json.gz", "svg"]),
+    ],
+)
+def test_the_choice_of_sampler(start, folder, choice, used, traces, raw):
+    report = record("--pid", start("spin.py").pid, "-d", 0.5, "--sampler", choice, output=folder)
+    assert (files(report, "probe"), files(report, "raw")) == (traces, raw)
+    result = analyze(report)
+    assert result["processes"][0]["sampler"] == used
+    assert (result["functions"][0]["states"] is not None) == (used == "probe")
+
+
+@pytest.mark.parametrize("python", [conda_python("3.9"), PYTHON])
+def test_namesakes_and_their_states(start, folder, python):
+    child = start(NAMESAKES, python=python)
+    result = analyze(record("--pid", child.pid, "-d", 1.5, output=folder))
+    rows = {row["qualname"]: row for row in result["functions"] if row["name"] == "forward"}
+    sleeper, spinner = rows["Encoder.forward"], rows["Decoder.forward"]
+    assert sum(sleeper["states"].values()) == sleeper["self"]
+    assert sleeper["states"]["waiting"] > sleeper["states"]["running"]
+    assert spinner["states"]["waiting"] < spinner["states"]["running"]
+
+
+def test_without_py_spy(start, folder):
+    pid, missing = start("spin.py").pid, ("--py-spy", folder / "none")
+    result = cli("record", "--pid", pid, "-d", 0.5, "-o", folder, *missing)
+    assert "py-spy is missing" in result.stderr and "native frames" in result.stderr
+    assert "work" in function_names(Path(result.stdout.strip()))
+    result = cli("dump", "--pid", pid, *missing)
+    assert "py-spy is missing" in result.stderr and "spin.py" in result.stdout
+
+
+def test_a_command_without_py_spy(folder):
+    command = PYTHON, "-c", "import time\ndef nap(): time.sleep(0.8)\nnap()"
+    report = record("--py-spy", folder / "none", "--", *command, output=folder)
+    assert "nap" in function_names(report)
+
+
+def test_py_spy_stands_in_for_a_probe_that_dies(start, spawn, folder):
+    recording = OpenRecording(spawn, "--pid", start("spin.py").pid, output=folder)
+    [probe] = subprocess.check_output(["pgrep", "-x", "stakeout-probe"]).split()
+    os.kill(int(probe), signal.SIGKILL)
+    recording.wait_for_samples()
+    recording.process.send_signal(signal.SIGINT)
+    report = recording.finish()
+    assert read_report(report)["processes"][0]["sampler"] == "py-spy"
+    assert "The probe could not read 1 process" in recording.stderr
+
+
+def test_a_killed_recording_opens(start, spawn, folder):
+    child = start("spin.py")
+    recording = spawn(CLI, "record", "--pid", child.pid, "-d", 0, "-o", folder)
+    [trace] = wait_until(lambda: list(folder.glob("*/probe/*.trace")), "the trace")
+    began = time.monotonic()
+    time.sleep(2.5)
+    recording.kill()
+    recorded = time.monotonic() - began
+    result = analyze(trace.parents[1], expect=3)
+    assert result["processes"][0]["seconds"] > recorded - 2
+    assert "work" in {row["name"] for row in result["functions"]}
+
+
+def test_damaged_traces(start, folder):
+    report = record("--pid", start("spin.py").pid, "-d", 1.3, output=folder)
+    [trace] = report.glob("probe/*")
+    whole = trace.read_bytes()
+    for damaged in (whole[:-3], whole.replace(b"\n", b"\r\n")):
+        trace.write_bytes(damaged)
+        result = analyze(report)
+        assert result["processes"][0]["sampler"] == "py-spy" and "damaged" in result["problems"][0]
+
+    shutil.rmtree(report / "raw")
+    assert "binary" in analyze(report, expect=3)["problems"][0]
+    trace.write_bytes(whole[:-3])
+    result = analyze(report, expect=3)
+    assert result["total"] > 0 and "cut off" in result["problems"][0]
+
+
+def test_workers_that_are_born_meanwhile_join(start, folder):
+    main = start(RENEWED_WORKERS)
+    report = record("--job", main.pid, "-d", 2.5, output=folder)
+    assert len(read_report(report)["processes"]) >= 5
+    alone = record("--pid", main.pid, "-d", 1, output=folder)
+    assert len(read_report(alone)["processes"]) == 1
+
+
+def test_ranks_that_are_set_after_the_start(start, folder):
+    main = start(LATE_RANKS)
+    report = read_report(record("--job", main.pid, "-d", 0.3, output=folder))
+    ranks = {each["rank"]: each["pid"] for each in report["processes"]}
+    assert ranks[None] == main.pid and ranks[1] < ranks[0]
+    dumped = cli_json("dump", "--job", main.pid)["processes"]
+    assert {each["rank"]: each["pid"] for each in dumped} == ranks
+
+
+def test_a_delay_leaves_the_warm_up_out(folder):
+    code = "import time\ndef warm(): time.sleep(0.4)\ndef run(): time.sleep(2)\nwarm(); run()"
+    report = record("--delay", 1.5, "--", PYTHON, "-c", code, output=folder)
+    assert {"warm", "run"} & function_names(report) == {"run"}
+
+
+def test_a_dump_has_waits_and_tasks(spawn, folder):
+    child = spawn(PYTHON, "-c", WAITS, stdout=subprocess.PIPE)
+    port = int(child.stdout.readline())
+    result = cli_json("dump", "--pid", child.pid, "--output", folder)
+    threads = {each["name"]: each for group in result["groups"] for each in group["threads"]}
+    assert (threads["client"]["state"], threads["client"]["call"]) == ("waiting", "recv")
+    wait = threads["client"]["waits_for"]
+    assert (wait["kind"], wait["target"], wait["pids"]) == (
+        "socket",
+        f"127.0.0.1:{port}",
+        [child.pid],
+    )
+    held = result["tasks"][0]
+    assert (held["kind"], held["count"], held["pids"]) == ("task", 3, [child.pid])
+    assert [frame["name"] for frame in held["frames"]] == ["wait", "hold"]
+    assert sorted(held["names"]) == ["held-0", "held-1", "held-2"]
+    assert "3 suspended tasks" in cli("dump", "--pid", child.pid).stdout
+    assert files(Path(result["folder"]), "dump") == ["json"]
