@@ -50,7 +50,7 @@ need_packages() {
 
   say "Installing with apt, as root:$missing"
   case $missing in
-  *openssh-server* | *slurmd* | *redis-server*)
+  *openssh-server* | *slurmd* | *etcd-server* | *redis-server*)
     say "Debian starts the servers among these. The tests run their own, so you can disable them."
     ;;
   esac

@@ -17,7 +17,8 @@ test_packages='util-linux mount passwd iproute2 procps locales python3-pytest py
   appstream man-db zsh fish'
 
 release_packages='flatpak-xdg-utils ostree python3-mpi4py openmpi-bin
-  slurmctld slurmd slurm-client munge clang libclang-rt-dev chromium
+  slurmctld slurmd slurm-client munge etcd-server crun openssl
+  clang libclang-rt-dev chromium
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user qemu-system-x86 fonts-noto-cjk
   gir1.2-gtk-4.0 gdb python3-dbg python3-pandas'
 
@@ -38,6 +39,9 @@ suse_packages='gcc glibc-devel-static meson gettext-tools libxml2-tools json-gli
 # From conda-forge, for the test on the newest GTK.
 newest_gtk_packages='gtk4 libadwaita gtksourceview librsvg json-glib glib yajl hdf5 liblzf
   pkg-config expat zlib liblzma-devel libxml2-devel xorg-xorgproto'
+
+# From conda-forge. The stand-in for the kubelet needs a feature gate that later versions may lock.
+kubernetes_packages='kubernetes-server=1.34 kubernetes-client=1.34'
 
 # From conda-forge, beside Debian's own Python. Those with a t are free-threaded.
 python_versions='3.9 3.10 3.12 3.13 3.13t 3.14 3.14t 3.15'

@@ -115,6 +115,8 @@ main (int argc, char **argv)
 {
   if (argc == 2 && strcmp (argv[1], "--version") == 0)
     return puts (STK_PROTOCOL) < 0;
+  if (argc == 3 && strcmp (argv[1], "--check") == 0)
+    return programs_check (argv[2]) ? EXIT_SUCCESS : EXIT_FAILURE;
 
   if (argc == 4 && strcmp (argv[3], "--command") == 0 && caller_uid () == geteuid ())
     {
@@ -127,7 +129,7 @@ main (int argc, char **argv)
     programs_configure (NULL, argv[2]);
   else if (argc != 1)
     {
-      fputs ("Usage: stakeout-agent [--py-spy PATH | --fallback PATH | --version]\n"
+      fputs ("Usage: stakeout-agent [--py-spy PATH | --fallback PATH | --check PATH | --version]\n"
              "Stakeout starts this program and talks to it on standard input and output.\n",
              stderr);
       return EXIT_USAGE;

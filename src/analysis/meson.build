@@ -56,6 +56,7 @@ core_sources += files(
   'summary/caveats.c',
   'summary/failures.c',
   'summary/heat-map.c',
+  'summary/missing-hosts.c',
   'summary/overview.c',
   'summary/report.c',
   'summary/stack-groups.c',

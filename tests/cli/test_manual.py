@@ -1,10 +1,12 @@
 """The manual keeps up with the program."""
 
 import re
+import subprocess
 
+import pytest
 from support.folders import make_job
-from support.manual import blocks, example, shell
-from support.programs import SOURCE, cli
+from support.manual import PATH, blocks, example, shell
+from support.programs import PYTHON, SOURCE, cli, conda_python
 from support.reports import function_names
 
 MANUAL = (SOURCE / "docs/command-line.md").read_text()
@@ -35,8 +37,10 @@ def test_the_command_line_examples_run(folder):
     assert (folder / "converted/thread-summary.txt").exists()
 
 
-def test_the_formats_example_runs(folder):
-    assert "calendar" in shell(example("docs/formats.md", "cProfile"), cwd=folder)
+@pytest.mark.parametrize("version", ["3.9", "3.14"])
+def test_the_formats_example_runs(folder, version):
+    env = {"PATH": f"{conda_python(version).parent}:{PATH['PATH']}"}
+    assert "formatweek" in shell(example("docs/formats.md", "cProfile"), env=env, cwd=folder)
     assert "<svg" in (folder / "calendar.svg").read_text()
 
 
@@ -50,3 +54,13 @@ def test_the_example_of_a_command_runs(folder):
     shell(example("docs/recording.md", "record -- python3"), cwd=folder)
     (report,) = folder.iterdir()
     assert "<genexpr>" in function_names(report)
+
+
+def test_the_examples_of_the_man_page_run(spawn, folder):
+    page = (SOURCE / "data/man/stakeout-cli.1").read_text().replace("\\-", "-")
+    of_a_job, of_a_command = re.findall(r"^\.EX\n(.*?)^\.EE", page, re.M | re.S)
+    script = folder / "train.py"
+    script.write_text("import time\ndef fit(): print(flush=True); time.sleep(3)\nfit()")
+    assert spawn(PYTHON, script, stdout=subprocess.PIPE).stdout.readline()
+    assert "fit" in shell(of_a_job, cwd=folder)
+    assert "py-spy-report-train.py-" in shell(of_a_command, cwd=folder)

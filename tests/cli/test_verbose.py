@@ -33,5 +33,5 @@ def test_a_command_is_shown_without_its_secrets(folder):
 
 
 def test_a_program_that_is_missing():
-    result = cli("list", "--verbose", "--host", "slurm:1", env={"PATH": "/nowhere"}, expect=1)
-    assert log_of(result)[0].startswith("squeue did not start: ")
+    result = cli("list", "--verbose", "--host", "ssh:node1", env={"PATH": "/nowhere"}, expect=1)
+    assert log_of(result)[0].startswith("ssh did not start: ")

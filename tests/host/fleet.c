@@ -242,7 +242,7 @@ test_slurm_jobs (void)
   g_assert_cmpuint (jobs->len, ==, 1);
   job = jobs->pdata[0];
   g_assert_cmpstr (job->name, ==, g_getenv ("STAKEOUT_TEST_JOB"));
-  g_assert_cmpstr (job->nodes, ==, "localhost");
+  g_assert_cmpstr (job->nodes, ==, g_getenv ("STAKEOUT_TEST_NODES"));
   g_assert_true (stk_source_check_address (job->address, NULL));
 }
 

@@ -2,15 +2,22 @@ unit_tests += ['host/test-listing', 'host/test-permission', 'host/test-route']
 python_tests += [
   'host/test_elevate.py',
   'host/test_flatpak.py',
-  'host/test_kubernetes.py',
   'host/test_ssh.py',
 ]
-release_tests += ['host/test_busybox.py', 'host/test_fuzzer.py', 'host/test_manual.py',
-                  'host/test_silence.py', 'host/test_slurm.py']
+release_tests += [
+  'host/test_busybox.py',
+  'host/test_fuzzer.py',
+  'host/test_kubernetes.py',
+  'host/test_manual.py',
+  'host/test_silence.py',
+  'host/test_slurm.py',
+  'host/test_torchrun.py',
+]
+lone_tests += 'host/test_torchrun.py'
 if get_option('gui') and host_machine.cpu_family() == 'x86_64'
   release_tests += 'host/test_yama.py'
 endif
-benchmarks += ['host/bench_hosts.py']
+benchmarks += ['host/bench_hosts.py', 'host/bench_ssh.py']
 
 # The Python tests run this one, since it needs their sandbox and servers.
 programs += executable('host-fleet', 'fleet.c', dependencies: core_dep)

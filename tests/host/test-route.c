@@ -45,6 +45,12 @@ test_nothing_becomes_an_option_or_a_command (void)
     "slurm:1;id",
     "slurm:1@",
     "slurm:1@-x",
+    "slurm:1+",
+    "slurm:1+2+3",
+    "k8s:ml/a=b:",
+    "k8s:ml/a=b:-c",
+    "k8s:ml/a=b+debugger",
+    "k8s:ml/a=b+debug=--privileged",
     "k8s:ml",
     "k8s:ml/",
     "k8s:/app=a",
@@ -74,10 +80,28 @@ test_names_from_a_cluster_are_checked (void)
 }
 
 static void
+test_container_and_debug_image (void)
+{
+  const char *text = "k8s:ml/example.org/app=a:main+debug=tools/debian:12";
+  g_autoptr (StkHostAddress) whole = stk_host_address_parse (text, NULL);
+  g_autoptr (StkHostAddress) plain = stk_host_address_parse ("k8s:ml/app=a", NULL);
+  g_autofree char *saved = stk_host_address_dup_for_saving (text);
+
+  g_assert_cmpstr (whole->scope, ==, "ml");
+  g_assert_cmpstr (whole->selector, ==, "example.org/app=a");
+  g_assert_cmpstr (whole->container, ==, "main");
+  g_assert_cmpstr (whole->debug_image, ==, "tools/debian:12");
+  g_assert_null (plain->container);
+  g_assert_null (plain->debug_image);
+  g_assert_cmpstr (saved, ==, "k8s:ml/example.org/app=a:main");
+}
+
+static void
 test_words_survive_a_login_shell (void)
 {
   const char *argv[] = { "squeue", "--format=%A|%j", "node[1-2]", "it's", "", "$HOME", NULL };
-  g_auto (GStrv) command = stk_host_address_dup_login_command ("login", argv);
+  g_autoptr (StkHostAddress) login = stk_host_address_parse ("ssh:login", NULL);
+  g_auto (GStrv) command = stk_host_address_dup_command (login, argv);
   guint length = g_strv_length (command);
   g_auto (GStrv) parsed = NULL;
 
@@ -94,6 +118,7 @@ main (int argc, char **argv)
   g_test_add_func ("/route/names", test_names);
   g_test_add_func ("/route/no-options-or-commands", test_nothing_becomes_an_option_or_a_command);
   g_test_add_func ("/route/names-from-a-cluster", test_names_from_a_cluster_are_checked);
+  g_test_add_func ("/route/container-and-debug-image", test_container_and_debug_image);
   g_test_add_func ("/route/login-shell", test_words_survive_a_login_shell);
   return g_test_run ();
 }

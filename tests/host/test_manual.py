@@ -4,7 +4,7 @@ import subprocess
 
 from support import kubernetes, polkit, slurm
 from support.manual import example, shell
-from support.programs import CLI, PYTHON, cli_json, wait_until
+from support.programs import PYTHON, cli_json, wait_until
 from support.window_jobs import WORKLOAD, start_script
 
 
@@ -27,15 +27,17 @@ def test_remote_hosts(new_host, spawn, folder):
     assert "py-spy-report-train.py-" in shell(recording, user="alice", cwd=folder)
 
     slurm.start(first_job=81723)
-    new_host("login.example.org")
+    new_host("login")
     task = f"srun {PYTHON} {folder}/train.py"
-    slurm.as_alice("sbatch", "-n2", "-o", "/dev/null", "--wrap", task)
+    slurm.submit(task, "-N2")
     wait_until(lambda: "slurm" in [job["kind"] for job in cli_json("list")["jobs"]], "the tasks")
     assert "train.py:" in shell(on_slurm, user="alice")
 
-    env = kubernetes.stand_in(folder, "app=train", hosts)
-    (folder / "stakeout-cli").symlink_to(CLI)
-    assert "py-spy-report-train.py-" in shell(on_kubernetes, env=env, cwd=folder)
+    kubernetes.start()
+    main = kubernetes.container("trainer", PYTHON, folder / "train.py")
+    kubernetes.run_pod("train-0", "train", main, folders=[folder])
+    assert "py-spy-report-train.py-" in shell(on_kubernetes, user="alice", cwd=folder)
+    assert "train.py:" in shell(example("docs/remote-hosts.md", "+debug"), user="alice")
 
 
 def test_elevate(spawn, folder):

@@ -1,41 +1,120 @@
-"""A job on a real Slurm of one node, reached directly and through a login node."""
+"""Jobs on a real Slurm of three nodes, reached directly and through a login node."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
 from support import slurm
-from support.programs import BUILD, PYTHON, cli, cli_json, record, wait_until
+from support.programs import BUILD, CLI, PYTHON, cli, cli_json, record, wait_until
 from support.reports import read_report
 from support.slurm import as_alice
 from support.targets import running, write_script
 
+SLEEPER = f"{PYTHON} -c 'import time; time.sleep(600)'"
 
-@pytest.fixture(scope="module")
-def job():
-    """The first task of an array, whose four ranks use all the node's CPUs."""
+
+@pytest.fixture(scope="module", autouse=True)
+def cluster():
     slurm.start()
-    script = f"srun {PYTHON} -c 'import time; time.sleep(600)'"
-    options = "--parsable", "--array=1-2", "-n4", "-J", "a|b", "-o", "/dev/null", "--wrap", script
-    number = as_alice("sbatch", *options)
-    wait_until(lambda: cli("list").stdout.count("time.sleep") >= 4, "the ranks")
+
+
+@pytest.fixture(autouse=True)
+def empty_queue():
+    yield
+    slurm.cancel_all()
+
+
+def wait_for_sleepers(count):
+    def sleepers():
+        jobs = cli_json("list")["jobs"]
+        return sum("time.sleep" in " ".join(p["command"]) for j in jobs for p in j["processes"])
+
+    wait_until(lambda: sleepers() >= count, "the tasks")
+
+
+def places(address, **kwargs):
+    jobs = cli_json("list", "--host", address, user="alice", **kwargs)["jobs"]
+    return [[(p["host"], p["rank"]) for p in job["processes"]] for job in jobs]
+
+
+@pytest.fixture
+def job():
+    """The first task of an array, which takes all the CPUs for its three ranks."""
+    number = slurm.submit(f"srun {SLEEPER}", "--array=1-2", "-N3", "--exclusive", "-J", "a|b")
+    wait_for_sleepers(3)
     return f"{number}_1"
+
+
+ONE_ON_EACH = [("node1", 0), ("node2", 1), ("node3", 2)]
 
 
 @pytest.mark.parametrize("login", ["", "@login"])
 def test_job_is_listed_and_recorded(job, new_host, folder, login):
     if login:
         new_host("login")
-    options = "--host", f"slurm:{job}{login}"
-    jobs = cli_json("list", *options, user="alice")["jobs"]
-    (ranks,) = (each["processes"] for each in jobs if each["kind"] == "slurm")
-    assert [(p["host"], p["rank"]) for p in ranks] == [("localhost", rank) for rank in range(4)]
+    address = f"slurm:{job}{login}"
+    assert places(address) == [ONE_ON_EACH]
 
-    report = record(
-        *options, "--job", ranks[0]["pid"], "--duration", 1, output=folder, user="alice"
+    options = "--host", address, "--match", "time.sleep", "--duration", 1
+    report = record(*options, output=folder, user="alice")
+    assert [p["total"] > 0 for p in read_report(report)["processes"]] == [True] * 3
+    wait_until(lambda: not running("stakeout-agent"), "the agents to end")
+    wait_until(lambda: "stakeout" not in as_alice("squeue", "--steps"), "their steps to end")
+
+
+def submit_components(*nodes, name="parts"):
+    """A heterogeneous job with one task on each node, and one step across its components."""
+    parts = (f"#SBATCH -J {name} -w {each} --ntasks-per-node=1\n" for each in nodes)
+    script = "#SBATCH hetjob\n".join(parts) + f"srun --het-group=0-{len(nodes) - 1} {SLEEPER}"
+    path = write_script(Path("/run/slurm-test/parts"), script)
+    return int(as_alice("sbatch", "--parsable", "-o", "/dev/null", path))
+
+
+def test_a_heterogeneous_job_is_entered_whole_or_by_component():
+    number = submit_components("node1", "node[2-3]", name="a|b")
+    wait_for_sleepers(3)
+    as_alice(
+        BUILD / "tests/host/host-fleet",
+        "-p",
+        "/slurm/jobs",
+        env={"STAKEOUT_TEST_JOB": "a|b", "STAKEOUT_TEST_NODES": "node1,node[2-3]"},
     )
-    assert [p["total"] > 0 for p in read_report(report)["processes"]] == [True] * 4
-    wait_until(lambda: not running("stakeout-agent"), "the agent to end")
-    wait_until(lambda: "stakeout" not in as_alice("squeue", "--steps"), "its step to end")
+
+    submit_components("node2", "node3")  # its neighbour stays out
+    wait_for_sleepers(5)
+    assert places(f"slurm:{number}") == [ONE_ON_EACH]
+    assert places(f"slurm:{number}+0") == [ONE_ON_EACH[:1]]
+    assert places(f"slurm:{number}+1") == places(f"slurm:{number + 1}") == [ONE_ON_EACH[1:]]
+    errors = cli("list", "--host", f"slurm:{number}+2", user="alice", expect=1).stderr
+    assert "is not running" in errors
+
+
+INHERITED = {"SLURM_LABELIO": "1", "SLURM_EXACT": "1", "SQUEUE_USERS": "bob"}
+
+
+def test_from_inside_another_allocation():
+    number = slurm.submit(f"srun {SLEEPER}", "-N3")
+    wait_for_sleepers(3)
+    dump = [str(CLI), "dump", "--host", f"slurm:{number}", "--match", "time.sleep(600)"]
+    variables = [f"{name}={value}" for name, value in INHERITED.items()]
+    output = as_alice("srun", "--cpus-per-task=2", "--exact", "env", *variables, *dump)
+    assert "Ranks 0-2" in output
+
+
+def test_options_in_the_environment_of_a_login_are_ignored(job, new_host):
+    host = new_host("login")
+    profile = "".join(f"export {name}={value}\n" for name, value in INHERITED.items())
+    (host.home / ".bashrc").write_text(profile)
+    subprocess.run(["usermod", "--shell=/bin/bash", "alice"], check=True)
+    assert as_alice("ssh", "login", "echo $SLURM_LABELIO") == "1"
+    assert places(f"slurm:{job}@login") == [ONE_ON_EACH]
+
+
+def test_without_slurm(folder):
+    for tool in "sh", "env", "sed":
+        (folder / tool).symlink_to(f"/usr/bin/{tool}")
+    errors = cli("list", "--host", "slurm:1", env={"PATH": str(folder)}, expect=1).stderr
+    assert "“squeue” is not installed here" in errors
 
 
 def test_job_that_does_not_run(job):
@@ -45,14 +124,18 @@ def test_job_that_does_not_run(job):
 
 
 def test_jobs_are_offered(job):
-    as_alice(BUILD / "tests/host/host-fleet", "-p", "/slurm/jobs", env={"STAKEOUT_TEST_JOB": "a|b"})
+    as_alice(
+        BUILD / "tests/host/host-fleet",
+        "-p",
+        "/slurm/jobs",
+        env={"STAKEOUT_TEST_JOB": "a|b", "STAKEOUT_TEST_NODES": "node[1-3]"},
+    )
 
 
-def test_a_number_never_leads_into_another_task_of_its_array(job):
+def test_a_number_never_leads_into_another_task_of_its_array():
     """An array's last task gets the array's own number."""
-    as_alice("scancel", job.partition("_")[0])
     script = f"{PYTHON} -c 'import time; time.sleep(600)' task $SLURM_JOB_ID"
-    array = as_alice("sbatch", "--parsable", "--array=1-5", "-o", "/dev/null", "--wrap", script)
+    array = slurm.submit(script, "--array=1-5", "--nodelist=node1")
 
     def running_tasks():
         lines = as_alice("squeue", "-h", "-t", "R", "-j", array, "-o", "%i %A").splitlines()

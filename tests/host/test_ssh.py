@@ -13,13 +13,26 @@ from pathlib import Path
 import pytest
 from support.agent import STK, frame, pack_fields
 from support.locales import speaking
-from support.programs import AGENT, CLI, PY_SPY, PYTHON, SOURCE, cli, cli_json, record, wait_until
+from support.programs import (
+    AGENT,
+    CLI,
+    PY_SPY,
+    PYTHON,
+    SOURCE,
+    as_user,
+    cli,
+    cli_json,
+    record,
+    wait_until,
+)
 from support.remote import KEYS, children_of
 from support.reports import OpenRecording, process_state, read_recording, read_report
 from support.targets import ASLEEP, running, write_script
 
 RANK = SOURCE / "tests/host/workloads/rank.py"
 NO_PY_SPY = "mount -t tmpfs none /usr/local"
+BROKEN_PY_SPY = "mount --bind {folder}/py-spy /usr/local/bin/py-spy"
+OWN_AGENT = f"mount -t tmpfs none /usr/libexec; cp {AGENT} /usr/libexec"
 OWN_SUDOERS = (
     "cp -a /etc/sudoers.d /run/home/alice/.s; mount --bind /run/home/alice/.s /etc/sudoers.d"
 )
@@ -208,7 +221,7 @@ def test_py_spy_that_others_can_change_is_not_copied(new_host, spawn, folder):
         ("mount -o remount,noexec /run/home/alice", "noexec"),
         ("mount -o remount,size=64k /run/home/alice", "Make room"),
         ("mount --bind {folder}/uname /usr/bin/uname", "(riscv128)"),
-        ("mount --bind {folder}/py-spy /usr/local/bin/py-spy", "GLIBC_9"),
+        (f"{BROKEN_PY_SPY}; mount --bind {{folder}}/uname /usr/bin/uname; {OWN_AGENT}", "GLIBC_9"),
     ],
 )
 def test_unfit_host_says_what_to_install(new_host, spawn, folder, setup, words):
@@ -218,6 +231,38 @@ def test_unfit_host_says_what_to_install(new_host, spawn, folder, setup, words):
     start_on(host, spawn)
     errors = dump_on(host, expect=1).stderr
     assert words in errors and "unfit" in errors and "install" in errors.lower()
+
+
+OLD = """[ "$1" = --version ] && echo py-spy 0.3.14 && exit
+echo Error: Failed to find a python interpreter in the .data section >&2; exit 1"""
+
+
+@pytest.mark.parametrize("code", [OLD, "echo version GLIBC_9 not found >&2; exit 1"])
+def test_our_copy_is_preferred_to_an_old_or_broken_py_spy(new_host, spawn, folder, code):
+    write_script(folder / "py-spy", code)
+    host = new_host("dated", BROKEN_PY_SPY.format(folder=folder))
+    start_on(host, spawn)
+    assert "nap" in dump_on(host).stdout
+    assert list(host.home.glob(".cache/stakeout/*/bin/py-spy"))
+
+
+def test_a_recent_py_spy_is_not_replaced(new_host, spawn):
+    host = new_host("recent")
+    start_on(host, spawn)
+    assert "nap" in dump_on(host).stdout
+    assert not list(host.home.glob(".cache/stakeout/*/bin/py-spy"))
+
+
+@pytest.mark.parametrize(("version", "kept"), [("0.4.1", False), ("0.4.2", True), ("0.10.0", True)])
+def test_the_bundled_copy_is_preferred_to_an_old_one_in_path(version, kept):
+    own = write_script(Path("/run/home/alice/bin/py-spy"), f"echo py-spy {version}")
+    said = subprocess.run(
+        [AGENT, "--fallback", PY_SPY],
+        input=frame(STK.REQUEST_HELLO, 1),
+        stdout=subprocess.PIPE,
+        **as_user("alice", {"PATH": str(own.parent)}),
+    ).stdout
+    assert (bytes(own) in said, bytes(PY_SPY) in said) == (kept, not kept)
 
 
 def test_read_only_home(new_host, spawn):
@@ -273,6 +318,40 @@ def test_unreachable_host_is_named(new_host, spawn):
     start_on(host, spawn)
     result = dump_on(host, "--host", "ssh:ssh://closed:1", expect=3)
     assert "nap" in result.stdout and "closed_1" in result.stderr and "refused" in result.stderr
+
+
+@pytest.fixture
+def late(job, new_host, spawn):
+    """A third host, which accepts connections and says nothing until it is continued."""
+    host = new_host("node3")
+    start_on(host, spawn)
+    os.kill(host.init, signal.SIGSTOP)
+    return host, [*job[1], "--host", host.address]
+
+
+def test_a_silent_host_is_left_behind_and_named_in_the_verdict(late, folder):
+    options = *late[1], "--match", "rank.py", "--duration", 3, "--output", folder
+    result = cli("record", *options, user="alice", expect=3)
+    assert "node3 was left out" in result.stderr
+
+    missing = "1 host is missing, and the cause may be there: node3."
+    report = Path(result.stdout.splitlines()[-1])
+    verdict = read_report(report)["verdict"]
+    assert verdict["state"] == "problem" and verdict["summary"].endswith(missing)
+    assert missing in result.stderr and missing in (report / "report.md").read_text()
+
+
+def test_a_late_host_is_waited_for_when_asked_or_needed(late, spawn):
+    host, options = late
+    quiet = {"user": "alice", "stdout": subprocess.PIPE, "text": True}
+    asked = spawn(CLI, "dump", *options, "--match", "rank.py", "--wait-for-hosts", **quiet)
+    needed = spawn(CLI, "dump", *options, "--match", "def nap", **quiet)
+    assert "there: node3." in cli("dump", *options, "-m", "rank.py", user="alice", expect=3).stdout
+
+    time.sleep(0.5)  # Their grace may end a little later.
+    os.kill(host.init, signal.SIGCONT)
+    assert "missing" not in asked.communicate()[0] and "nap" in needed.communicate()[0]
+    assert (asked.returncode, needed.returncode) == (0, 0)
 
 
 def test_a_saved_host_error_is_english_in_every_language(new_host, spawn, folder):

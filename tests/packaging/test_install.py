@@ -62,13 +62,15 @@ def test_the_desktop_file_is_valid(prefix):
     assert run("desktop-file-validate", prefix / f"share/applications/{APP_ID}.desktop") == ""
 
 
-def test_the_metainfo_is_valid_and_its_screenshots_are_in_the_manual(prefix):
+def test_the_metainfo_is_valid(prefix):
     path = prefix / f"share/metainfo/{APP_ID}.metainfo.xml"
     run("appstreamcli", "validate", "--no-net", path)
-    images = [image.text for image in ElementTree.parse(path).iter("image")]
-    assert images
-    for address in images:
-        assert (SOURCE / address.split("/", 3)[3]).read_bytes().startswith(b"\x89PNG")
+
+
+def test_no_invented_address_is_shown(prefix):
+    shown = [*prefix.glob("share/**/*"), *SOURCE.glob("debian/*"), *SOURCE.glob("docs/*.md")]
+    invented = re.compile(rb"\.example\b|example\.(com|org|net)")
+    assert [path for path in shown if path.is_file() and invented.search(path.read_bytes())] == []
 
 
 def test_every_place_gives_one_version(prefix):

@@ -1,4 +1,4 @@
-"""A real Slurm of one node, which runs until the sandbox ends."""
+"""A real Slurm, which runs until the sandbox ends. Each node has its own processes and name."""
 
 import os
 import subprocess
@@ -7,13 +7,16 @@ from pathlib import Path
 from support.programs import as_user, wait_until
 
 STATE = Path("/run/slurm-test")
+NODES = ["node1", "node2", "node3"]
 CONFIG = f"""
 ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
 SlurmUser=root
 AuthInfo=socket={STATE}/munge/socket
 StateSaveLocation={STATE}/state
-SlurmdSpoolDir={STATE}/spool
+SlurmdSpoolDir={STATE}/spool/%n
+SlurmdPidFile={STATE}/%n.pid
+SchedulerParameters=bf_interval=1,batch_sched_delay=0,sched_interval=1
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 JobAcctGatherType=jobacct_gather/none
@@ -21,7 +24,7 @@ MpiDefault=none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=4
+NodeName=node[1-3] NodeAddr=127.0.0.1,127.0.0.1,127.0.0.1 Port=[6821-6823] CPUs=4
 PartitionName=main Nodes=ALL Default=YES State=UP
 """
 
@@ -37,7 +40,10 @@ mungekey -c -k key
 munged --force --key-file $PWD/key --socket $PWD/socket --pid-file $PWD/pid --log-file $PWD/log \
   --seed-file $PWD/seed
 slurmctld
-slurmd -N localhost
+for node in {" ".join(NODES)}; do
+  mkdir {STATE}/spool/$node
+  unshare --pid --uts --fork --mount-proc sh -c "hostname $node; slurmd -N $node; sleep infinity" &
+done </dev/null >/dev/null 2>&1
 """
 
 
@@ -49,4 +55,14 @@ def start(first_job=1):
     os.makedirs("/etc/slurm", exist_ok=True)
     Path("/etc/slurm/slurm.conf").write_text(f"{CONFIG}FirstJobId={first_job}\n")
     subprocess.run(["sh", "-c", START], check=True)
-    wait_until(lambda: "idle" in as_alice("sinfo"), "the node")
+    wait_until(lambda: as_alice("sinfo", "-h", "-o", "%D %t") == "3 idle", "the nodes")
+
+
+def submit(script, *options):
+    """Returns the job's number."""
+    return as_alice("sbatch", "--parsable", "-o", "/dev/null", "--wrap", script, *options)
+
+
+def cancel_all():
+    as_alice("scancel", "--user=alice")
+    wait_until(lambda: not as_alice("squeue", "-h"), "the jobs to end")

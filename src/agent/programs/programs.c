@@ -31,6 +31,14 @@ programs_configure (const char *choice, const char *fallback)
   py_spy_configure (choice, fallback);
 }
 
+bool
+programs_check (const char *path)
+{
+  py_spy_configure (path, NULL);
+  py_spy_find ();
+  return py_spy_is_good ();
+}
+
 void
 programs_offer (const char *prefix)
 {

@@ -21,7 +21,9 @@ void programs_find (void);
 void programs_describe (Reply *reply);
 
 /* Where STK_PROGRAM_EXTERNAL is. `choice` is a path or a name in PATH; without one, `fallback` is
- * used if PATH has none. */
+ * used if PATH has none, or an old one. */
 void programs_configure (const char *choice, const char *fallback);
+/* Whether `path` would do well as that program. */
+bool programs_check (const char *path);
 /* The last resort: the Python environment of one of the user's own processes. */
 void programs_offer (const char *prefix);

@@ -16,6 +16,9 @@
 
 #define VERSION_PATIENCE_MS 5000
 
+/* Older ones find no interpreter in a recent Python. */
+#define OLDEST_GOOD_VERSION "py-spy 0.4.2"
+
 static const char *wanted = "py-spy";
 static const char *bundled;
 
@@ -125,6 +128,22 @@ py_spy_configure (const char *choice, const char *fallback)
     bundled = fallback;
 }
 
+static bool
+is_old (void)
+{
+  return starts_with (py_spy.version, "py-spy ")
+         && strverscmp (py_spy.version, OLDEST_GOOD_VERSION) < 0;
+}
+
+static void
+forget (void)
+{
+  if (py_spy.file.fd >= 0)
+    close (py_spy.file.fd);
+  memset (&py_spy, 0, sizeof py_spy);
+  py_spy.file.fd = -1;
+}
+
 void
 py_spy_find (void)
 {
@@ -135,14 +154,20 @@ py_spy_find (void)
       return;
     }
 
-  if (py_spy.file.fd >= 0)
-    close (py_spy.file.fd);
-  memset (&py_spy, 0, sizeof py_spy);
-  py_spy.file.fd = -1;
+  forget ();
   if (strchr (wanted, '/') != NULL)
     try_path (wanted);
-  else if (!try_search_path ())
-    try_path (bundled);
+  else if (!try_search_path () || (is_old () && bundled != NULL && is_program (bundled)))
+    {
+      forget ();
+      try_path (bundled);
+    }
+}
+
+bool
+py_spy_is_good (void)
+{
+  return py_spy.usable && !is_old ();
 }
 
 void

@@ -7,6 +7,8 @@
 
 void py_spy_configure (const char *choice, const char *fallback);
 void py_spy_find (void);
+/* Whether the one that was found runs, may be run, and is recent enough. */
+bool py_spy_is_good (void);
 void py_spy_offer (const char *prefix);
 const char *py_spy_path (void);
 void py_spy_describe (Reply *reply);

@@ -1,6 +1,7 @@
 #include "analysis/summary/report.h"
 
 #include "analysis/summary/analyse.h"
+#include "analysis/summary/missing-hosts.h"
 #include "model/process-order.h"
 
 static void
@@ -37,6 +38,18 @@ stk_report_new_bare (StkCapture *capture, const char *title)
   return self;
 }
 
+static void
+name_missing_hosts (StkReport *self)
+{
+  g_autofree char *missing = stk_missing_hosts_describe (self->capture);
+
+  if (missing == NULL)
+    return;
+  self->summary = g_strjoin (" ", self->verdict.summary, missing, NULL);
+  self->verdict.summary = self->summary;
+  self->verdict.missing = g_strrstr (self->summary, missing);
+}
+
 void
 stk_report_analyse (StkReport *self)
 {
@@ -44,6 +57,7 @@ stk_report_analyse (StkReport *self)
 
   self->analysis = stk_analyse (self->capture);
   self->verdict = stk_verdict_decide (self->analysis, stk_report_is_whole (self));
+  name_missing_hosts (self);
 }
 
 StkReport *
@@ -63,6 +77,7 @@ clear_report (gpointer data)
   g_clear_pointer (&self->analysis, stk_analysis_free);
   stk_capture_unref (self->capture);
   g_free (self->title);
+  g_free (self->summary);
   g_clear_object (&self->folder);
   g_array_unref (self->sources);
   g_ptr_array_unref (self->problems);

@@ -32,6 +32,7 @@ typedef struct
 
   /*< private >*/
   GPtrArray *labels;
+  char *summary; /* the verdict's, if hosts are missing */
 } StkReport;
 
 /* Holds a reference to `capture` and analyses it. Blocks. */

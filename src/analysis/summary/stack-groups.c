@@ -2,11 +2,12 @@
 
 #include "analysis/summary/stack-groups.h"
 
-#include <glib/gi18n.h>
-
 #include "analysis/classify/stack-class.h"
 #include "analysis/naming.h"
+#include "analysis/summary/missing-hosts.h"
 #include "base/text.h"
+
+#include <glib/gi18n.h>
 
 #define MOST_CLAUSES 4
 
@@ -305,6 +306,18 @@ summarise (const StkStackGroups *self)
       elsewhere);
 }
 
+static void
+name_missing_hosts (StkStackGroups *self)
+{
+  g_autofree char *missing = stk_missing_hosts_describe (self->capture);
+  g_autofree char *before = NULL;
+
+  if (missing == NULL || self->summary == NULL)
+    return;
+  before = self->summary;
+  self->summary = g_strjoin (" ", before, missing, NULL);
+}
+
 StkStackGroups *
 stk_stack_groups_new (StkCapture *capture)
 {
@@ -323,6 +336,7 @@ stk_stack_groups_new (StkCapture *capture)
   g_ptr_array_sort (self->groups, compare_groups);
   self->summary = summarise (self);
   self->tasks = stk_task_groups_new (capture);
+  name_missing_hosts (self);
   return self;
 }
 

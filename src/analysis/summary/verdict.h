@@ -16,6 +16,7 @@ typedef struct
   StkVerdictState state;
   const char *summary;       /* translated, or a finding's own text */
   const StkFinding *finding; /* the first finding, if the summary is its text; else NULL */
+  const char *missing;       /* the end of the summary that names missing hosts; else NULL */
 } StkVerdict;
 
 /* `whole` is whether every process, host and file could be read. It points into `analysis`. */

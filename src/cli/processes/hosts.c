@@ -2,6 +2,8 @@
 
 #include "cli/processes/hosts.h"
 
+#include "host/fleet/late-hosts.h"
+
 #include <glib-unix.h>
 #include <glib/gi18n.h>
 
@@ -61,6 +63,8 @@ stk_cli_hosts_parse (StkCliHosts *self, GOptionContext *context, int argc, char 
     { "host", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->hosts,
       N_ ("Look on ssh:DEST, slurm:JOBID, k8s:NAMESPACE/SELECTOR or local; repeatable"),
       N_ ("HOST") },
+    { "wait-for-hosts", 0, 0, G_OPTION_ARG_NONE, &self->wait_for_hosts,
+      N_ ("Wait for hosts that answer much later than the others"), NULL },
     { "elevate", 0, 0, G_OPTION_ARG_NONE, &self->elevate,
       N_ ("Read processes as root, through pkexec here and sudo elsewhere"), NULL },
     { "py-spy", 0, 0, G_OPTION_ARG_FILENAME, &self->sampler_path, N_ ("Use this py-spy"),
@@ -125,45 +129,65 @@ catch_signals (StkCliHosts *self)
       self->signals[i] = g_unix_signal_add (numbers[i], interrupt_cb, self->interrupt);
 }
 
+/* An option that matches no process adds an error to `misses`, and the others still count. */
+static StkTargets *
+find_targets (StkCliHosts *self, GPtrArray *misses)
+{
+  GPtrArray *jobs = stk_fleet_get_jobs (self->fleet);
+  StkTargets *targets = stk_targets_new ();
+  GError *error = NULL;
+
+  for (char **pid = self->jobs; pid != NULL && *pid != NULL; pid++)
+    if (!stk_targets_add_pid (targets, jobs, *pid, TRUE, &error))
+      g_ptr_array_add (misses, g_steal_pointer (&error));
+  for (char **pid = self->pids; pid != NULL && *pid != NULL; pid++)
+    if (!stk_targets_add_pid (targets, jobs, *pid, FALSE, &error))
+      g_ptr_array_add (misses, g_steal_pointer (&error));
+  for (char **text = self->matches; text != NULL && *text != NULL; text++)
+    if (!stk_targets_add_matches (targets, jobs, *text, &error))
+      g_ptr_array_add (misses, g_steal_pointer (&error));
+  return targets;
+}
+
+/* A target that has not been seen yet may be on a late host. */
+static gboolean
+has_all_targets (gpointer self)
+{
+  g_autoptr (GPtrArray) misses = g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free);
+
+  stk_targets_unref (find_targets (self, misses));
+  return misses->len == 0;
+}
+
+static void
+choose_targets (StkCliHosts *self)
+{
+  g_autoptr (GPtrArray) misses = g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free);
+
+  self->targets = find_targets (self, misses);
+  self->partial |= misses->len > 0;
+  for (guint i = 0; i < misses->len; i++)
+    stk_cli_fail (misses->pdata[i]);
+}
+
 static gboolean
 list_hosts (StkCliHosts *self, GError **error)
 {
   g_autoptr (GAsyncResult) result = NULL;
+  guint watch = 0;
 
   if (self->hosts == NULL && stk_fleet_add (self->fleet, STK_SOURCE_LOCAL, error) == NULL)
     return FALSE;
   for (char **host = self->hosts; host != NULL && *host != NULL; host++)
     if (stk_fleet_add (self->fleet, *host, error) == NULL)
       return FALSE;
+
+  if (!self->wait_for_hosts)
+    watch = stk_late_hosts_watch (self->fleet, has_all_targets, self);
   stk_fleet_refresh_async (self->fleet, self->interrupt, stk_cli_hosts_store_result, &result);
-  return stk_fleet_refresh_finish (self->fleet, stk_cli_hosts_wait (&result), error);
-}
-
-static void
-note_miss (StkCliHosts *self, GError **error)
-{
-  stk_cli_fail (*error);
-  g_clear_error (error);
-  self->partial = TRUE;
-}
-
-/* An option that matches no process is reported, and the others still count. */
-static void
-choose_targets (StkCliHosts *self)
-{
-  GPtrArray *jobs = stk_fleet_get_jobs (self->fleet);
-  GError *error = NULL;
-
-  self->targets = stk_targets_new ();
-  for (char **pid = self->jobs; pid != NULL && *pid != NULL; pid++)
-    if (!stk_targets_add_pid (self->targets, jobs, *pid, TRUE, &error))
-      note_miss (self, &error);
-  for (char **pid = self->pids; pid != NULL && *pid != NULL; pid++)
-    if (!stk_targets_add_pid (self->targets, jobs, *pid, FALSE, &error))
-      note_miss (self, &error);
-  for (char **text = self->matches; text != NULL && *text != NULL; text++)
-    if (!stk_targets_add_matches (self->targets, jobs, *text, &error))
-      note_miss (self, &error);
+  stk_cli_hosts_wait (&result);
+  g_clear_handle_id (&watch, g_source_remove);
+  return stk_fleet_refresh_finish (self->fleet, result, error);
 }
 
 /* If only some hosts can be unlocked, the work goes on with those, unless the user has
@@ -234,10 +258,13 @@ stk_cli_hosts_fail (StkCliHosts *self, const GError *error)
   g_return_val_if_fail (self != NULL, 0);
 
   stk_cli_fail (error);
-  if (!g_error_matches (error, STK_RECORD_ERROR, STK_RECORD_ERROR_NOT_PERMITTED))
+  if (error->domain != STK_RECORD_ERROR || self->targets == NULL)
     return STK_EXIT_FAILED;
 
+  /* Root in a container is refused too, and then has a remedy. */
   permission = stk_fleet_get_permission (self->fleet, self->targets->processes);
+  if (error->code != STK_RECORD_ERROR_NOT_PERMITTED && permission != STK_PERMISSION_NO_CAPABILITY)
+    return STK_EXIT_FAILED;
   if (permission != STK_PERMISSION_ALLOWED)
     stk_cli_say ("%s", stk_permission_explain (permission));
   if (stk_permission_sysctl_helps (permission))

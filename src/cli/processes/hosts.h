@@ -10,6 +10,7 @@ typedef struct
   /* From the command line. */
   char *sampler_path;
   gboolean elevate;
+  gboolean wait_for_hosts;
   GStrv hosts;
   GStrv pids;
   GStrv jobs;

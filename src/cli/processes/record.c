@@ -244,6 +244,8 @@ say_answer (const char *folder)
   verdict = report->verdict;
   if (verdict.finding == NULL)
     stk_cli_say ("%s", verdict.summary);
+  else if (verdict.missing != NULL)
+    stk_cli_say ("%s", verdict.missing);
   if (findings->len == 0)
     return;
   stk_cli_say ("%s", ((const StkFinding *) findings->pdata[0])->summary);

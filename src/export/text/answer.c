@@ -84,6 +84,8 @@ stk_section_answer (StkPage *self)
   stk_document_heading (&self->doc, 1, "%s", self->report->title);
   if (verdict.finding == NULL)
     stk_document_paragraph (&self->doc, "%s", verdict.summary);
+  else if (verdict.missing != NULL)
+    stk_document_paragraph (&self->doc, "%s", verdict.missing);
 
   for (guint i = 0; i < findings->len; i++)
     add_finding (self, g_ptr_array_index (findings, i));

@@ -4,15 +4,13 @@
 
 #include "base/paths.h"
 #include "host/transport/bootstrap-files.h"
+#include "host/transport/terminal.h"
 #include "host/transport/tty-agent.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-/* sshd starts to drop connections when more than 10 are logging in, and a login node gets them all.
- */
-#define MAX_DIALING 8
 #define LOCAL_PATIENCE_SECONDS 30
 #define REMOTE_PATIENCE_SECONDS 60
 
@@ -27,6 +25,7 @@ struct _StkAgentLauncher
   gboolean loading;
   GQueue waiting; /* GTask */
   guint n_dialing;
+  guint n_copying;
 };
 
 G_DEFINE_FINAL_TYPE (StkAgentLauncher, stk_agent_launcher, G_TYPE_OBJECT)
@@ -37,6 +36,7 @@ typedef struct
   char *host;
   StkAgent *user;
   StkTtyAgent *tty_agent;
+  gboolean copying;
 } Dial;
 
 static void
@@ -79,6 +79,7 @@ on_opened (GObject *source, GAsyncResult *result, gpointer user_data)
   if (!is_local)
     {
       self->n_dialing--;
+      self->n_copying -= dial->copying;
       dial_waiting (self);
     }
   if (connection != NULL)
@@ -91,12 +92,30 @@ static GError *
 explain (const StkEnding *ending, gpointer user_data)
 {
   const Dial *dial = g_task_get_task_data (user_data);
+  StkEnding of_srun = *ending;
+
+  /* The shell that was started has become srun. */
+  of_srun.program = "srun";
+  if (dial->route->kind == STK_HOST_ADDRESS_SLURM && dial->route->login == NULL)
+    ending = &of_srun;
 
   if (dial->route->kind == STK_HOST_ADDRESS_LOCAL)
     return dial->user != NULL ? stk_failure_of_pkexec (ending) : stk_failure_of_local (ending);
   if (dial->user != NULL)
     return stk_failure_of_sudo (ending, dial->host, stk_agent_get_info (dial->user));
+  if (dial->route->kind == STK_HOST_ADDRESS_KUBERNETES && dial->route->debugger == NULL)
+    return stk_failure_of_container (ending, dial->host);
   return stk_failure_of_remote (ending, dial->host);
+}
+
+static void
+on_copying (gpointer user_data)
+{
+  StkAgentLauncher *self = g_task_get_source_object (user_data);
+  Dial *dial = g_task_get_task_data (user_data);
+
+  self->n_copying += !dial->copying;
+  dial->copying = TRUE;
 }
 
 static void
@@ -107,6 +126,7 @@ open_connection (StkAgentLauncher *self, GTask *task, StkOpening opening)
   opening.host = dial->host;
   opening.prompt = self->prompt;
   opening.explain = explain;
+  opening.copying = on_copying;
   stk_connection_open_async (&opening, g_task_get_cancellable (task), on_opened,
                              g_object_ref (task));
 }
@@ -227,7 +247,7 @@ dial_waiting (StkAgentLauncher *self)
       self->loading = TRUE;
       g_task_run_in_thread (loading, load_payload);
     }
-  while (self->payload != NULL && self->n_dialing < MAX_DIALING
+  while (self->payload != NULL && self->n_dialing < STK_MAX_CONNECTING
          && !g_queue_is_empty (&self->waiting))
     {
       g_autoptr (GTask) task = g_queue_pop_head (&self->waiting);
@@ -305,6 +325,14 @@ stk_agent_launcher_new_for_socket (int socket)
   self = g_object_new (STK_TYPE_AGENT_LAUNCHER, NULL);
   self->socket = socket;
   return self;
+}
+
+gboolean
+stk_agent_launcher_is_busy (StkAgentLauncher *self)
+{
+  g_return_val_if_fail (STK_IS_AGENT_LAUNCHER (self), FALSE);
+
+  return self->n_copying > 0 || stk_terminal_is_lent ();
 }
 
 StkPrompt

@@ -4,6 +4,10 @@
 
 #include "host/wire/agent.h"
 
+/* sshd starts to drop connections when more than 10 are logging in, and a login node gets them all.
+ */
+#define STK_MAX_CONNECTING 8
+
 #define STK_TYPE_AGENT_LAUNCHER (stk_agent_launcher_get_type ())
 G_DECLARE_FINAL_TYPE (StkAgentLauncher, stk_agent_launcher, STK, AGENT_LAUNCHER, GObject)
 
@@ -12,6 +16,10 @@ StkAgentLauncher *stk_agent_launcher_new (const char *sampler_path, StkPrompt pr
 /* Starts nothing: its one agent is at the other end of `socket`, which it takes over. */
 StkAgentLauncher *stk_agent_launcher_new_for_socket (int socket);
 StkPrompt stk_agent_launcher_get_prompt (StkAgentLauncher *self);
+
+/* Whether a host is slow for a known reason: files are being copied to it, or ssh asks a question.
+ */
+gboolean stk_agent_launcher_is_busy (StkAgentLauncher *self);
 
 /* The user's choice, or NULL. */
 const char *stk_agent_launcher_get_sampler_path (StkAgentLauncher *self);

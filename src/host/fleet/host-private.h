@@ -15,6 +15,12 @@ void stk_host_connect (StkHost *self, StkAgentLauncher *launcher);
 /* Ends its agents for good. */
 void stk_host_close (StkHost *self);
 
+/* Ends its agents, and makes it FAILED for being later than the other hosts. */
+void stk_host_give_up (StkHost *self);
+
+/* As stk_agent_launcher_is_busy(). */
+gboolean stk_host_launcher_is_busy (StkHost *self);
+
 /* Waits while it is connecting. Calls may overlap; each gets a listing that began after it. */
 void stk_host_list_async (StkHost *self, GAsyncReadyCallback callback, gpointer user_data);
 gboolean stk_host_list_finish (StkHost *self, GAsyncResult *result, GError **error);

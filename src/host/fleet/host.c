@@ -197,22 +197,47 @@ stk_host_connect (StkHost *self, StkAgentLauncher *launcher)
   set_state (self, STK_HOST_CONNECTING, NULL);
 }
 
-void
-stk_host_close (StkHost *self)
+static void
+end_agents (StkHost *self, const GError *error)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (StkAgent) root = NULL;
+  g_autoptr (StkAgent) root = self->root != NULL ? g_object_ref (self->root) : NULL;
 
-  g_return_if_fail (STK_IS_HOST (self));
-
-  error = stk_failure_of_connection (&(StkEnding){ .errors = "" }, self->name);
-  root = self->root != NULL ? g_object_ref (self->root) : NULL;
   g_cancellable_cancel (self->dialing);
   set_state (self, STK_HOST_FAILED, error);
   if (root != NULL)
     stk_agent_close (root);
   if (self->agent != NULL)
     stk_agent_close (self->agent);
+}
+
+void
+stk_host_close (StkHost *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  g_return_if_fail (STK_IS_HOST (self));
+
+  error = stk_failure_of_connection (&(StkEnding){ .errors = "" }, self->name);
+  end_agents (self, error);
+}
+
+void
+stk_host_give_up (StkHost *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  g_return_if_fail (STK_IS_HOST (self));
+
+  error = stk_failure_of_lateness (self->name);
+  end_agents (self, error);
+}
+
+gboolean
+stk_host_launcher_is_busy (StkHost *self)
+{
+  g_return_val_if_fail (STK_IS_HOST (self), FALSE);
+
+  return stk_agent_launcher_is_busy (self->launcher);
 }
 
 /* The object */

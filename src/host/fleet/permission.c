@@ -67,9 +67,9 @@ stk_permission_explain (StkPermission permission)
       return _ ("The system refused even root, so authenticating will not help. Look in the audit "
                 "log for a denial by SELinux or AppArmor.");
     case STK_PERMISSION_NO_CAPABILITY:
-      return _ ("Nobody here may read this process, not even root, because the container lacks "
-                "CAP_SYS_PTRACE. Start it with “--cap-add SYS_PTRACE”, add SYS_PTRACE to the pod’s "
-                "capabilities, or record from the container’s host.");
+      return _ (
+          "Nobody here may read this process, not even root, because the container lacks "
+          "CAP_SYS_PTRACE. Start it with “--cap-add SYS_PTRACE”, or record from the container’s host. For a pod, add SYS_PTRACE to its capabilities, or add “+debug” to the address to go through a debug container, which stays until the pod ends.");
     case STK_PERMISSION_YAMA_NEVER:
       return _ ("This system lets nobody read a running process, not even root "
                 "(kernel.yama.ptrace_scope is 3). An administrator has to lower that setting and "

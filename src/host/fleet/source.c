@@ -69,12 +69,6 @@ remove_host (StkSource *self, guint position)
   g_signal_handlers_disconnect_by_data (host, self);
 }
 
-static gboolean
-is_same_node (gconstpointer a, gconstpointer b)
-{
-  return g_strcmp0 (((const StkHostAddress *) a)->node, ((const StkHostAddress *) b)->node) == 0;
-}
-
 /* Takes those of `routes` that have a host already out of it. */
 static void
 update_hosts (StkSource *self, GPtrArray *routes)
@@ -84,8 +78,8 @@ update_hosts (StkSource *self, GPtrArray *routes)
       StkHost *host = self->hosts->pdata[i];
       guint found;
 
-      if (!g_ptr_array_find_with_equal_func (routes, stk_host_get_route (host), is_same_node,
-                                             &found))
+      if (!g_ptr_array_find_with_equal_func (routes, stk_host_get_route (host),
+                                             (GEqualFunc) stk_host_address_is_same_host, &found))
         {
           remove_host (self, i);
           continue;
@@ -137,7 +131,7 @@ start_search (StkSource *self)
   if (self->route->kind == STK_HOST_ADDRESS_SLURM)
     stk_slurm_find_nodes (self->route, prompt, task);
   else
-    stk_kubernetes_find_pods (self->route, prompt, task);
+    stk_kubernetes_find_containers (self->route, prompt, task);
   emit_changed (self);
 }
 

@@ -3,7 +3,7 @@
  *   local
  *   ssh:DEST
  *   slurm:JOBID, or slurm:JOBID@DEST through a login node
- *   k8s:NAMESPACE/SELECTOR
+ *   k8s:NAMESPACE/SELECTOR[:CONTAINER][+debug[=IMAGE]]
  *
  * Signal "changed" (void): its state, or one of its hosts, changed. */
 #pragma once

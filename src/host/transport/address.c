@@ -14,10 +14,22 @@
 
 #define LOGIN                                                                                      \
   "(ssh://)?(\\w[\\w.+-]*@)*(\\w[\\w.:-]*|\\[[[:xdigit:]:.]+\\](:\\d+)?|::[[:xdigit:]:.]+)"
-#define JOB "\\d+(_\\d+)?"
+#define JOB "\\d+([_+]\\d+)?"
 #define NAMESPACE "[a-z0-9][a-z0-9-]*"
 #define SELECTOR "[\\w!][\\w./=!,() -]*"
+#define CONTAINER "[a-z0-9][a-z0-9-]*"
+#define IMAGE "[A-Za-z0-9][\\w.:/@-]*"
 #define NODE "[A-Za-z0-9][\\w.-]*"
+
+/* It has a shell, and the C library that most builds of py-spy need. */
+#define DEFAULT_DEBUG_IMAGE "debian:stable-slim"
+
+/* srun and squeue take options from variables, and an allocation or a profile sets many. With
+ * SLURM_LABELIO, srun would put a prefix into our protocol; SLURM_EXACT contradicts --whole. Those
+ * that say how to reach the controller stay. */
+#define WITHOUT_SLURM_OPTIONS                                                                      \
+  "unset $(env | sed -En '/^SLURM_(CONF|CONF_SERVER|CLUSTERS|JWT)=/d; "                            \
+  "s/^((SLURM|SLURMD|SRUN|SQUEUE)_[A-Za-z0-9_]*)=.*/\\1/p'); exec \"$0\" \"$@\""
 
 static gboolean
 matches (const char *pattern, const char *text)
@@ -63,15 +75,37 @@ parse_slurm (StkHostAddress *self, const char *text, GError **error)
          && (at == NULL || stk_host_address_check_login (self->login, error));
 }
 
+/* Ends `text` at `mark`, and returns what followed it; NULL if it has none. */
+static const char *
+cut_at (char *text, const char *mark)
+{
+  char *found = strstr (text, mark);
+
+  if (found == NULL)
+    return NULL;
+  *found = '\0';
+  return found + strlen (mark);
+}
+
 static gboolean
 parse_kubernetes (StkHostAddress *self, const char *text, GError **error)
 {
-  if (!check (NAMESPACE "/" SELECTOR, text,
-              _ ("Pods are chosen by NAMESPACE/SELECTOR, such as default/app=train."), error))
+  g_autofree char *rest = g_strdup (text);
+  const char *debug;
+
+  if (!check (
+          NAMESPACE "/" SELECTOR "(:" CONTAINER ")?(\\" STK_HOST_ADDRESS_DEBUG "(=" IMAGE ")?)?",
+          text,
+          _ ("Pods are chosen by NAMESPACE/SELECTOR, such as default/app=train. Add :CONTAINER to name a container."),
+          error))
     return FALSE;
   self->kind = STK_HOST_ADDRESS_KUBERNETES;
-  self->scope = g_strndup (text, strcspn (text, "/"));
-  self->selector = g_strdup (strchr (text, '/') + 1);
+  debug = cut_at (rest, STK_HOST_ADDRESS_DEBUG);
+  if (debug != NULL)
+    self->debug_image = g_strdup (debug[0] == '=' ? debug + 1 : DEFAULT_DEBUG_IMAGE);
+  self->container = g_strdup (cut_at (rest, ":"));
+  self->selector = g_strdup (cut_at (rest, "/"));
+  self->scope = g_steal_pointer (&rest);
   return TRUE;
 }
 
@@ -104,13 +138,32 @@ stk_host_address_parse (const char *address, GError **error)
   return parse_address (self, address, error) ? g_steal_pointer (&self) : NULL;
 }
 
+char *
+stk_host_address_dup_for_saving (const char *address)
+{
+  char *saved;
+
+  g_return_val_if_fail (address != NULL, NULL);
+
+  saved = g_strdup (address);
+  if (g_str_has_prefix (saved, "k8s:"))
+    cut_at (saved, STK_HOST_ADDRESS_DEBUG);
+  return saved;
+}
+
 static StkHostAddress *
 copy_with (const StkHostAddress *self, const char *scope, const char *node)
 {
-  StkHostAddress *copy = g_new0 (StkHostAddress, 1);
+  StkHostAddress *copy = g_memdup2 (self, sizeof *self);
 
-  *copy = (StkHostAddress){ self->kind, g_strdup (self->login), g_strdup (scope),
-                            g_strdup (self->selector), g_strdup (node) };
+  copy->login = g_strdup (self->login);
+  copy->scope = g_strdup (scope);
+  copy->node = g_strdup (node);
+  copy->het_group = g_strdup (self->het_group);
+  copy->selector = g_strdup (self->selector);
+  copy->container = g_strdup (self->container);
+  copy->debug_image = g_strdup (self->debug_image);
+  copy->debugger = g_strdup (self->debugger);
   return copy;
 }
 
@@ -140,18 +193,35 @@ stk_host_address_free (StkHostAddress *self)
   g_free (self->scope);
   g_free (self->selector);
   g_free (self->node);
+  g_free (self->het_group);
+  g_free (self->container);
+  g_free (self->debug_image);
+  g_free (self->debugger);
   g_free (self);
+}
+
+gboolean
+stk_host_address_is_same_host (const StkHostAddress *self, const StkHostAddress *other)
+{
+  g_return_val_if_fail (self != NULL && other != NULL, FALSE);
+
+  return g_strcmp0 (self->node, other->node) == 0
+         && g_strcmp0 (self->container, other->container) == 0
+         && g_strcmp0 (self->debugger, other->debugger) == 0;
 }
 
 char *
 stk_host_address_dup_name (const StkHostAddress *self)
 {
+  g_autofree char *in_pod = NULL;
   const char *start;
   char *name;
 
   g_return_val_if_fail (self != NULL, NULL);
 
   start = self->kind == STK_HOST_ADDRESS_LOCAL ? g_get_host_name () : self->node;
+  if (self->shares_pod)
+    start = in_pod = g_strconcat (self->node, ".", self->container, NULL);
   if (self->kind == STK_HOST_ADDRESS_SSH)
     {
       start = self->login + strlen (self->login);
@@ -200,40 +270,48 @@ dup_ssh_command (const char *login, const char *const *argv)
 }
 
 GStrv
-stk_host_address_dup_login_command (const char *login, const char *const *argv)
+stk_host_address_dup_command (const StkHostAddress *self, const char *const *argv)
 {
-  g_return_val_if_fail (argv != NULL && argv[0] != NULL, NULL);
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) command = NULL;
 
-  return login != NULL ? dup_ssh_command (login, argv) : g_strdupv ((GStrv) argv);
+  g_return_val_if_fail (self != NULL && argv != NULL && argv[0] != NULL, NULL);
+
+  if (self->kind == STK_HOST_ADDRESS_SLURM)
+    g_strv_builder_add_many (builder, "sh", "-c", WITHOUT_SLURM_OPTIONS, NULL);
+  g_strv_builder_addv (builder, (const char **) argv);
+  command = g_strv_builder_end (builder);
+  if (self->login == NULL)
+    return g_steal_pointer (&command);
+  return dup_ssh_command (self->login, (const char *const *) command);
 }
 
 /* Without --overlap srun waits for the job's CPUs, and without --unbuffered for a newline. */
-static GStrv
-dup_srun_command (const StkHostAddress *self)
+static void
+add_srun (GStrvBuilder *builder, const StkHostAddress *self)
 {
-  g_autofree char *job = g_strconcat ("--jobid=", self->scope, NULL);
-  g_autofree char *node = g_strconcat ("--nodelist=", self->node, NULL);
-  const char *argv[] = {
-    "srun",       "--overlap", "--unbuffered",    job,          node,        "--nodes=1",
-    "--ntasks=1", "--whole",   "--cpu-bind=none", "--mpi=none", "--chdir=/", "--job-name=stakeout",
-    "sh",         NULL,
-  };
-
-  return stk_host_address_dup_login_command (self->login, argv);
+  g_strv_builder_add_many (builder, "srun", "--overlap", "--unbuffered", "--jobid", self->scope,
+                           "--nodelist", self->node, "--nodes=1", "--ntasks=1", "--whole",
+                           "--cpu-bind=none", "--mpi=none", "--chdir=/", "--job-name=stakeout",
+                           NULL);
+  if (self->het_group != NULL)
+    g_strv_builder_add_many (builder, "--het-group", self->het_group, NULL);
 }
 
 GStrv
 stk_host_address_dup_shell_command (const StkHostAddress *self)
 {
-  const char *kubectl[] = {
-    "kubectl", "exec", "-i", "-n", self->scope, self->node, "--", "sh", NULL
-  };
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) argv = NULL;
 
-  g_return_val_if_fail (self->kind != STK_HOST_ADDRESS_LOCAL, NULL);
+  g_return_val_if_fail (self != NULL && self->kind != STK_HOST_ADDRESS_LOCAL, NULL);
 
   if (self->kind == STK_HOST_ADDRESS_SLURM)
-    return dup_srun_command (self);
-  if (self->kind == STK_HOST_ADDRESS_KUBERNETES)
-    return g_strdupv ((GStrv) kubectl);
-  return stk_host_address_dup_login_command (self->login, (const char *[]){ "sh", NULL });
+    add_srun (builder, self);
+  else if (self->kind == STK_HOST_ADDRESS_KUBERNETES)
+    g_strv_builder_add_many (builder, "kubectl", "exec", "-i", "-n", self->scope, self->node, "-c",
+                             self->debugger != NULL ? self->debugger : self->container, "--", NULL);
+  g_strv_builder_add (builder, "sh");
+  argv = g_strv_builder_end (builder);
+  return stk_host_address_dup_command (self, (const char *const *) argv);
 }

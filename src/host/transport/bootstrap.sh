@@ -58,18 +58,35 @@ find_agent() {
   is_agent "$agent" || problem noexec "$folder"
 }
 
+is_program() {
+  [ -f "$1" ] && [ -x "$1" ]
+}
+
+# The agent runs it, since root must not run a file that others can change.
+is_good_py_spy() {
+  is_program "$1" && "$agent" --check "$1" </dev/null >/dev/null 2>&1
+}
+
+# An old or broken py-spy is the last resort: it may still do, and else the app says what is wrong.
 find_py_spy() {
-  for py_spy in "$choice" "$(command -v py-spy)" "${HOME-}/.local/bin/py-spy"; do
-    [ -f "$py_spy" ] && [ -x "$py_spy" ] && return
+  py_spy=$choice
+  is_program "$py_spy" && return
+  last_resort=
+  for py_spy in "$(command -v py-spy)" "${HOME-}/.local/bin/py-spy"; do
+    is_good_py_spy "$py_spy" && return
+    is_program "$py_spy" && last_resort=${last_resort:-$py_spy}
   done
-  py_spy=py-spy
+  py_spy=${last_resort:-py-spy}
   [ $# -gt 0 ] && [ "$(uname -m)" = "$machine" ] || return
   choose_folder
-  py_spy=$folder/$3
+  copy=$folder/$3
   while [ $# -gt 0 ]; do
     fetch "$1" "$2" "$3"
     shift 3
   done
+  if [ -z "$last_resort" ] || is_good_py_spy "$copy"; then
+    py_spy=$copy
+  fi
 }
 
 # start_agent PROTOCOL MACHINE CHOSEN-PY-SPY, then HASH SIZE NAME of the agent, of the probe, of

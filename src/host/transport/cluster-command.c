@@ -2,14 +2,15 @@
 
 #include "host/transport/channel.h"
 
-#define PATIENCE_SECONDS 60
+#define SHELL_NOT_FOUND 127
 #define SSH_FAILED 255
-#define MAX_OUTPUT ((gsize) 4 * 1024 * 1024)
+#define MAX_OUTPUT ((gsize) 16 * 1024 * 1024)
 
 typedef struct
 {
   StkChannel *channel;
   char *program;
+  gboolean through_ssh;
   GString *output;
   GSource *timeout; /* also fires on cancelling */
 } Tool;
@@ -54,9 +55,12 @@ on_ended (const StkEnding *ending, gpointer user_data)
   Tool *tool = g_task_get_task_data (task);
   StkEnding blamed = *ending;
 
-  /* ssh passes on the status of what it ran. */
-  if (ending->exit_status > 0 && ending->exit_status != SSH_FAILED
-      && !stk_ending_is_missing (ending))
+  /* A shell or ssh in front of it passes its status on. */
+  if (!tool->through_ssh)
+    blamed.missing |= ending->exit_status == SHELL_NOT_FOUND;
+  if (!tool->through_ssh
+      || (ending->exit_status > 0 && ending->exit_status != SSH_FAILED
+          && !stk_ending_is_missing (ending)))
     blamed.program = tool->program;
   g_source_destroy (tool->timeout);
   if (ending->exit_status == 0)
@@ -75,9 +79,9 @@ on_timeout (gpointer user_data)
 }
 
 void
-stk_cluster_command_run_async (const char *login, const char *const *argv, StkPrompt prompt,
-                               GCancellable *cancellable, GAsyncReadyCallback callback,
-                               gpointer user_data)
+stk_cluster_command_run_async (const StkHostAddress *cluster, const char *const *argv,
+                               StkPrompt prompt, guint patience, GCancellable *cancellable,
+                               GAsyncReadyCallback callback, gpointer user_data)
 {
   static const StkChannelFuncs funcs = { on_received, on_ended };
   g_auto (GStrv) command = NULL;
@@ -85,18 +89,19 @@ stk_cluster_command_run_async (const char *login, const char *const *argv, StkPr
   GTask *task;
   Tool *tool;
 
-  g_return_if_fail (argv != NULL);
+  g_return_if_fail (cluster != NULL && argv != NULL);
 
-  command = stk_host_address_dup_login_command (login, argv);
+  command = stk_host_address_dup_command (cluster, argv);
   cancelled = g_cancellable_source_new (cancellable);
   task = g_task_new (NULL, cancellable, callback, user_data);
   tool = g_new0 (Tool, 1);
   g_task_set_source_tag (task, stk_cluster_command_run_async);
   g_task_set_task_data (task, tool, tool_free);
   tool->program = g_strdup (argv[0]);
+  tool->through_ssh = cluster->login != NULL;
   tool->output = g_string_new (NULL);
   tool->channel = stk_channel_new ((const char *const *) command, prompt, &funcs, task);
-  tool->timeout = g_timeout_source_new_seconds (PATIENCE_SECONDS);
+  tool->timeout = g_timeout_source_new_seconds (patience);
   g_source_set_dummy_callback (cancelled);
   g_source_add_child_source (tool->timeout, cancelled);
   g_source_set_callback (tool->timeout, on_timeout, task, NULL);

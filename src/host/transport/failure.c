@@ -136,6 +136,39 @@ stk_failure_of_remote (const StkEnding *ending, const char *host)
       ending->errors);
 }
 
+/* Container runtimes word it differently, but all speak of an "executable file". */
+GError *
+stk_failure_of_container (const StkEnding *ending, const char *host)
+{
+  const char *problem;
+
+  g_return_val_if_fail (ending != NULL, NULL);
+
+  problem = ending->problem != NULL ? ending->problem : "";
+  if (strstr (ending->errors, "executable file") != NULL || g_str_has_prefix (problem, "tool "))
+    return FAILURE (
+        NEEDS_INSTALL,
+        N_ ("%s lacks a shell or its basic commands. Add “+debug” to the address to go through a debug container, which stays until the pod ends."),
+        host);
+  if (g_str_has_prefix (problem, "write ") || g_str_has_prefix (problem, "noexec "))
+    return FAILURE (
+        NEEDS_INSTALL,
+        N_ ("%s has no folder that Stakeout can copy its helper to and run it from. Mount an emptyDir at /tmp, or add “+debug” to the address to go through a debug container, which stays until the pod ends."),
+        host);
+  return stk_failure_of_remote (ending, host);
+}
+
+GError *
+stk_failure_of_lateness (const char *host)
+{
+  g_return_val_if_fail (host != NULL, NULL);
+
+  return FAILURE (
+      UNREACHABLE,
+      N_ ("%s was left out, because it had not answered well after the other hosts. It may be down or overloaded. To wait for it, pass --wait-for-hosts."),
+      host);
+}
+
 GError *
 stk_failure_of_tool (const StkEnding *ending)
 {

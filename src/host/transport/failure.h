@@ -20,13 +20,17 @@ gboolean stk_ending_is_missing (const StkEnding *ending);
 /* For an agent that never greeted. `user` describes the host as the user's own agent sees it. */
 GError *stk_failure_of_local (const StkEnding *ending);
 GError *stk_failure_of_remote (const StkEnding *ending, const char *host);
+GError *stk_failure_of_container (const StkEnding *ending, const char *host);
 GError *stk_failure_of_pkexec (const StkEnding *ending);
 GError *stk_failure_of_sudo (const StkEnding *ending, const char *host, const StkHostInfo *user);
 
-/* For one that had. */
+/* For a host that was left behind. */
+GError *stk_failure_of_lateness (const char *host);
+
+/* For an agent that had greeted. */
 GError *stk_failure_of_connection (const StkEnding *ending, const char *host);
 
-/* For squeue, scontrol and `kubectl get`. */
+/* For squeue, scontrol and kubectl. */
 GError *stk_failure_of_tool (const StkEnding *ending);
 
 /* NULL if py-spy can be run. `host` is NULL for the local one, and `choice` if the user made none.

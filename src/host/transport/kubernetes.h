@@ -1,7 +1,7 @@
-/* Asks kubectl which pods a selector matches. */
+/* Finds the containers that run Python, in the pods that a selector matches. */
 #pragma once
 
 #include "host/transport/address.h"
 
-/* The task gives a GPtrArray with a StkHostAddress for each running pod, at least one. */
-void stk_kubernetes_find_pods (const StkHostAddress *source, StkPrompt prompt, GTask *task);
+/* The task gives a GPtrArray with a StkHostAddress for each container, at least one. */
+void stk_kubernetes_find_containers (const StkHostAddress *source, StkPrompt prompt, GTask *task);

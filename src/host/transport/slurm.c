@@ -66,14 +66,65 @@ parse_jobs (GStrv lines, const char *login)
   return jobs;
 }
 
+/* "1" of "700+1"; NULL unless it is a component of a heterogeneous job. */
+static const char *
+get_het_group (const StkSlurmJob *job)
+{
+  const char *plus = strchr (job->label, '+');
+
+  return plus != NULL ? plus + 1 : NULL;
+}
+
+/* The number of the whole job: that of its first component, if it has several. */
+static char *
+dup_leader (const StkSlurmJob *job)
+{
+  return get_het_group (job) != NULL ? g_strndup (job->label, strcspn (job->label, "+"))
+                                     : g_strdup (job->id);
+}
+
+static gboolean
+has_id (gconstpointer job, gconstpointer id)
+{
+  return g_str_equal (((const StkSlurmJob *) job)->id, id);
+}
+
+static GPtrArray *
+merge_components (GPtrArray *jobs)
+{
+  for (guint i = 0; i < jobs->len;)
+    {
+      const StkSlurmJob *job = jobs->pdata[i];
+      g_autofree char *number = dup_leader (job);
+      g_autofree char *nodes = NULL;
+      StkSlurmJob *leader;
+      guint place;
+
+      if (!g_ptr_array_find_with_equal_func (jobs, number, has_id, &place))
+        place = i;
+      leader = jobs->pdata[place];
+      if (leader == job)
+        {
+          leader->label[strcspn (leader->label, "+")] = '\0';
+          i++;
+          continue;
+        }
+      nodes = leader->nodes;
+      leader->nodes = g_strconcat (nodes, ",", job->nodes, NULL);
+      g_ptr_array_remove_index (jobs, i);
+    }
+  return jobs;
+}
+
 static void
-ask_squeue (const char *login, const char *filter, StkPrompt prompt, GTask *task,
+ask_squeue (const StkHostAddress *cluster, const char *filter, StkPrompt prompt, GTask *task,
             GAsyncReadyCallback callback)
 {
-  const char *argv[] = { "squeue", "--noheader", "--states=RUNNING", JOB_FORMAT, filter, NULL };
+  const char *argv[] = { "squeue",   "--noheader", "--all", "--states=RUNNING",
+                         JOB_FORMAT, filter,       NULL };
 
-  stk_cluster_command_run_async (login, argv, prompt, g_task_get_cancellable (task), callback,
-                                 g_object_ref (task));
+  stk_cluster_command_run_async (cluster, argv, prompt, STK_CLUSTER_PATIENCE_SECONDS,
+                                 g_task_get_cancellable (task), callback, g_object_ref (task));
 }
 
 static void
@@ -86,7 +137,7 @@ on_jobs (GObject *object, GAsyncResult *result, gpointer user_data)
   if (lines == NULL)
     g_task_return_error (task, error);
   else
-    g_task_return_pointer (task, parse_jobs (lines, g_task_get_task_data (task)),
+    g_task_return_pointer (task, merge_components (parse_jobs (lines, g_task_get_task_data (task))),
                            (GDestroyNotify) g_ptr_array_unref);
 }
 
@@ -95,6 +146,7 @@ stk_slurm_list_jobs_async (const char *login, GCancellable *cancellable,
                            GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
+  const StkHostAddress cluster = { .kind = STK_HOST_ADDRESS_SLURM, .login = (char *) login };
   GError *error = NULL;
 
   g_task_set_source_tag (task, stk_slurm_list_jobs_async);
@@ -102,12 +154,14 @@ stk_slurm_list_jobs_async (const char *login, GCancellable *cancellable,
   if (login != NULL && !stk_host_address_check_login (login, &error))
     g_task_return_error (task, error);
   else
-    ask_squeue (login, "--me", STK_PROMPT_WINDOW, task, on_jobs);
+    ask_squeue (&cluster, "--me", STK_PROMPT_WINDOW, task, on_jobs);
 }
 
 GPtrArray *
 stk_slurm_list_jobs_finish (GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (G_IS_TASK (result), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
@@ -115,7 +169,8 @@ typedef struct
 {
   StkHostAddress *source;
   StkPrompt prompt;
-  char *job; /* its own number, which for one task of an array is not what the user typed */
+  GPtrArray *components; /* StkSlurmJob whose nodes are still to be named; one for a plain job */
+  GPtrArray *found;      /* StkHostAddress */
 } Search;
 
 static void
@@ -124,7 +179,8 @@ search_free (gpointer data)
   Search *search = data;
 
   stk_host_address_free (search->source);
-  g_free (search->job);
+  g_clear_pointer (&search->components, g_ptr_array_unref);
+  g_ptr_array_unref (search->found);
   g_free (search);
 }
 
@@ -139,45 +195,72 @@ return_not_running (GTask *task)
                                 search->source->scope));
 }
 
+/* Components may share a node, which is one host all the same. */
+static void
+add_node (Search *search, const StkSlurmJob *component, const char *node)
+{
+  g_autofree char *job = dup_leader (component);
+  g_autoptr (StkHostAddress) address = stk_host_address_new_for_node (search->source, job, node);
+
+  if (address == NULL
+      || g_ptr_array_find_with_equal_func (search->found, address,
+                                           (GEqualFunc) stk_host_address_is_same_host, NULL))
+    return;
+  address->het_group = g_strdup (get_het_group (component));
+  g_ptr_array_add (search->found, g_steal_pointer (&address));
+}
+
+static void name_next_nodes (GTask *task);
+
 static void
 on_nodes (GObject *object, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GTask) task = user_data;
-  const Search *search = g_task_get_task_data (task);
-  g_autoptr (GPtrArray)
-      routes = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_host_address_free);
+  Search *search = g_task_get_task_data (task);
   GError *error = NULL;
   g_auto (GStrv) lines = stk_cluster_command_run_finish (result, &error);
 
-  for (guint i = 0; lines != NULL && lines[i] != NULL; i++)
+  if (lines == NULL)
     {
-      StkHostAddress *route = stk_host_address_new_for_node (search->source, search->job, lines[i]);
-
-      if (route != NULL)
-        g_ptr_array_add (routes, route);
+      g_task_return_error (task, error);
+      return;
     }
-
-  if (error != NULL)
-    g_task_return_error (task, error);
-  else if (routes->len == 0)
-    return_not_running (task);
-  else
-    g_task_return_pointer (task, g_steal_pointer (&routes), (GDestroyNotify) g_ptr_array_unref);
+  for (guint i = 0; lines[i] != NULL; i++)
+    add_node (search, search->components->pdata[0], lines[i]);
+  g_ptr_array_remove_index (search->components, 0);
+  name_next_nodes (task);
 }
 
-/* Asked for the number of an array, squeue gives all its tasks. Only one of them has that number.
- */
-static const StkSlurmJob *
-find_job (GPtrArray *jobs, const char *wanted)
+static void
+name_next_nodes (GTask *task)
 {
-  for (guint i = 0; i < jobs->len; i++)
-    {
-      const StkSlurmJob *job = jobs->pdata[i];
+  const Search *search = g_task_get_task_data (task);
 
-      if (g_str_equal (job->id, wanted) || g_str_equal (job->label, wanted))
-        return job;
+  if (search->components->len > 0)
+    {
+      const StkSlurmJob *component = search->components->pdata[0];
+      const char *argv[] = { "scontrol", "show", "hostnames", component->nodes, NULL };
+
+      stk_cluster_command_run_async (search->source, argv, search->prompt,
+                                     STK_CLUSTER_PATIENCE_SECONDS, g_task_get_cancellable (task),
+                                     on_nodes, g_object_ref (task));
     }
-  return NULL;
+  else if (search->found->len == 0)
+    return_not_running (task);
+  else
+    g_task_return_pointer (task, g_ptr_array_ref (search->found),
+                           (GDestroyNotify) g_ptr_array_unref);
+}
+
+/* squeue answers with all the tasks of an array, and all the components of a heterogeneous job. The
+ * number of an array is that of one task; the number of a heterogeneous job means all of it. */
+static gboolean
+is_meant (const StkSlurmJob *job, const char *wanted)
+{
+  g_autofree char *leader = dup_leader (job);
+
+  return g_str_equal (job->id, wanted) || g_str_equal (job->label, wanted)
+         || g_str_equal (leader, wanted);
 }
 
 static GError *
@@ -198,40 +281,46 @@ on_job (GObject *object, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GTask) task = user_data;
   Search *search = g_task_get_task_data (task);
-  const char *login = search->source->login;
   GError *error = NULL;
   g_auto (GStrv) lines = stk_cluster_command_run_finish (result, &error);
-  g_autoptr (GPtrArray) jobs = lines != NULL ? parse_jobs (lines, login) : NULL;
-  const StkSlurmJob *job = jobs != NULL ? find_job (jobs, search->source->scope) : NULL;
+  g_autoptr (GPtrArray) others = g_ptr_array_new_with_free_func (job_free);
 
-  if (jobs == NULL)
-    g_task_return_error (task, error);
-  else if (jobs->len == 0)
-    return_not_running (task);
-  else if (job == NULL)
-    g_task_return_error (task, ask_for_a_task (search->source, jobs->pdata[0]));
-  else
+  if (lines == NULL)
     {
-      const char *argv[] = { "scontrol", "show", "hostnames", job->nodes, NULL };
-
-      search->job = g_strdup (job->id);
-      stk_cluster_command_run_async (login, argv, search->prompt, g_task_get_cancellable (task),
-                                     on_nodes, g_object_ref (task));
+      g_task_return_error (task, error);
+      return;
     }
+  search->components = parse_jobs (lines, search->source->login);
+  for (guint i = search->components->len; i-- > 0;)
+    if (!is_meant (search->components->pdata[i], search->source->scope))
+      g_ptr_array_insert (others, 0, g_ptr_array_steal_index (search->components, i));
+
+  if (search->components->len == 0 && others->len > 0 && get_het_group (others->pdata[0]) == NULL)
+    g_task_return_error (task, ask_for_a_task (search->source, others->pdata[0]));
+  else
+    name_next_nodes (task);
 }
 
 void
 stk_slurm_find_nodes (const StkHostAddress *source, StkPrompt prompt, GTask *task)
 {
-  g_autofree char *filter = g_strconcat ("--jobs=", source->scope, NULL);
-  Search search = { stk_host_address_copy (source), prompt };
+  g_autofree char *filter = NULL;
+  Search *search;
 
-  g_task_set_task_data (task, g_memdup2 (&search, sizeof search), search_free);
-  ask_squeue (source->login, filter, prompt, task, on_job);
+  g_return_if_fail (source != NULL && source->kind == STK_HOST_ADDRESS_SLURM);
+  g_return_if_fail (G_IS_TASK (task));
+
+  search = g_new0 (Search, 1);
+  search->source = stk_host_address_copy (source);
+  search->prompt = prompt;
+  search->found = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_host_address_free);
+  g_task_set_task_data (task, search, search_free);
+  filter = g_strconcat ("--jobs=", source->scope, NULL);
+  ask_squeue (source, filter, prompt, task, on_job);
 }
 
-/* A process that sets its title wipes its variables, so its ancestors are asked too. The parts of a
- * heterogeneous job do not each show their own number. */
+/* A process that sets its title wipes its variables, so its ancestors are asked too. `job` is the
+ * first component of a heterogeneous job, which the others name too. */
 static gboolean
 is_of_another_job (GHashTable *by_pid, const StkProcess *process, const char *job)
 {
@@ -240,7 +329,8 @@ is_of_another_job (GHashTable *by_pid, const StkProcess *process, const char *jo
       const char *number = stk_process_getenv (process, "SLURM_JOB_ID");
 
       if (number != NULL)
-        return !g_str_equal (number, job) && stk_process_getenv (process, "SLURM_HET_SIZE") == NULL;
+        return !g_str_equal (number, job)
+               && g_strcmp0 (stk_process_getenv (process, "SLURM_JOB_ID_HET_GROUP_0"), job) != 0;
       process = g_hash_table_lookup (by_pid, GINT_TO_POINTER (process->ppid));
     }
   return FALSE;

@@ -9,13 +9,14 @@ typedef struct
 {
   char *address; /* for stk_fleet_add() */
   char *id;
-  char *label; /* as squeue shows it: "500_1" for a task of an array */
+  char *label; /* as squeue shows it: "500_1" in an array, "700+1" in a heterogeneous job */
   char *name;
   char *nodes;   /* "node[01-04]" */
   char *elapsed; /* "1:02:03" */
 } StkSlurmJob;
 
-/* The running jobs, here or, unless it is NULL, on the SSH destination `login`. */
+/* The running jobs, here or, unless it is NULL, on the SSH destination `login`. The components
+ * of a heterogeneous job are one entry. */
 void stk_slurm_list_jobs_async (const char *login, GCancellable *cancellable,
                                 GAsyncReadyCallback callback, gpointer user_data);
 

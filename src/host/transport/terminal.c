@@ -36,6 +36,12 @@ stk_terminal_is_ours (void)
   return borrower != NULL || (get_terminal () >= 0 && tcgetpgrp (get_terminal ()) == getpgrp ());
 }
 
+gboolean
+stk_terminal_is_lent (void)
+{
+  return borrower != NULL;
+}
+
 static gboolean
 is_stopped (const Offer *self)
 {

@@ -7,6 +7,9 @@
 /* Whether the app is in the foreground of a terminal. */
 gboolean stk_terminal_is_ours (void);
 
+/* Whether a child has it now. */
+gboolean stk_terminal_is_lent (void);
+
 /* `process` leads a process group. The kernel stops it when it turns to the terminal, and it then
  * gets that, after any other child that has it. */
 void stk_terminal_offer (GSubprocess *process);

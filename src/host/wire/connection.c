@@ -33,7 +33,8 @@ struct _StkConnection
   GTask *opening;
   GSource *cancel_source;
   GError *(*explain) (const StkEnding *ending, gpointer user_data);
-  gpointer explain_data;
+  void (*copying) (gpointer user_data);
+  gpointer user_data;
   GHashTable *files;
   guint n_files_sent;
   gsize noise;
@@ -103,7 +104,7 @@ on_ended (const StkEnding *ending, gpointer user_data)
 
   whole.problem = self->problem;
   fail (self,
-        self->opening != NULL ? self->explain (&whole, self->explain_data)
+        self->opening != NULL ? self->explain (&whole, self->user_data)
                               : stk_failure_of_connection (&whole, self->host),
         TRUE);
 }
@@ -115,6 +116,8 @@ send_file (StkConnection *self, const char *hash)
 
   if (file == NULL || self->n_files_sent++ == g_hash_table_size (self->files))
     return FALSE;
+  if (self->copying != NULL)
+    self->copying (self->user_data);
   stk_channel_send (self->channel, file);
   return TRUE;
 }
@@ -225,7 +228,8 @@ stk_connection_open_async (const StkOpening *opening, GCancellable *cancellable,
   self->host = g_strdup (opening->host);
   self->patience = opening->patience;
   self->explain = opening->explain;
-  self->explain_data = user_data;
+  self->copying = opening->copying;
+  self->user_data = user_data;
   self->files = opening->files != NULL ? g_hash_table_ref (opening->files) : NULL;
   self->channel = opening->argv != NULL
                       ? stk_channel_new (opening->argv, opening->prompt, &funcs, self)

@@ -21,6 +21,8 @@ typedef struct
 
   /* Says why there was no greeting. */
   GError *(*explain) (const StkEnding *ending, gpointer user_data);
+  /* Called when the script asks for one of the files; may be NULL. */
+  void (*copying) (gpointer user_data);
 } StkOpening;
 
 /* Copies what it needs of `opening`. */

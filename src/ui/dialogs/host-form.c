@@ -19,7 +19,7 @@ static const struct
   { NULL, N_ ("Login Node (Optional)"),
     N_ ("Leave this empty if squeue works on this computer. Every node of a job is listed.") },
   { "k8s:", N_ ("Namespace/Selector"),
-    N_ ("For example: default/app=trainer. Every matching pod is listed.") },
+    N_ ("For example: default/app=trainer. Stakeout looks in the containers that run Python; add :CONTAINER to name one. Add +debug to go through a debug container, which stays until the pod ends.") },
 };
 
 struct _StkHostForm
@@ -81,7 +81,7 @@ job_row_new (const StkSlurmJob *job)
 {
   g_autofree char *title = g_markup_escape_text (job->name, -1);
   /* Translators: a Slurm job's number, its nodes, and how long it has run. */
-  g_autofree char *subtitle = g_strdup_printf (_ ("Job %s on %s, running for %s"), job->id,
+  g_autofree char *subtitle = g_strdup_printf (_ ("Job %s on %s, running for %s"), job->label,
                                                job->nodes, job->elapsed);
   AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "title", title, "activatable", TRUE, NULL);
 
@@ -141,6 +141,17 @@ submit_cb (StkHostForm *self)
   reset (self);
 }
 
+/* Where Slurm is at hand, its jobs are offered without a further click. */
+static void
+kind_changed_cb (StkHostForm *self)
+{
+  g_autofree char *squeue = g_find_program_in_path ("squeue");
+
+  reset (self);
+  if (kinds[adw_combo_row_get_selected (self->kind)].scheme == NULL && squeue != NULL)
+    submit_cb (self);
+}
+
 static void
 stk_host_form_unroot (GtkWidget *widget)
 {
@@ -182,6 +193,6 @@ static void
 stk_host_form_init (StkHostForm *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  g_signal_connect_swapped (self->kind, "notify::selected", G_CALLBACK (reset), self);
+  g_signal_connect_swapped (self->kind, "notify::selected", G_CALLBACK (kind_changed_cb), self);
   reset (self);
 }

@@ -36,9 +36,10 @@ remember (StkHostsDialog *self)
   for (guint i = 0; i < g_list_model_get_n_items (sources); i++)
     {
       g_autoptr (StkSource) source = g_list_model_get_item (sources, i);
+      g_autofree char *address = stk_host_address_dup_for_saving (stk_source_get_address (source));
 
       if (!is_local (source))
-        g_strv_builder_add (builder, stk_source_get_address (source));
+        g_strv_builder_add (builder, address);
     }
   addresses = g_strv_builder_end (builder);
   g_settings_set_strv (stk_settings (), "hosts", (const char *const *) addresses);

@@ -31,6 +31,10 @@ def mix_noise():
         sum(range(500))
 
 
+def read_shard():
+    os.read(os.pipe()[0], 1)
+
+
 class Clips(Dataset):
     def __len__(self):
         return 10**6
@@ -51,6 +55,8 @@ def fit(model):
             return
         if RANK == 1 and fault == "straggler":
             mix_noise()
+        if RANK == 1 and fault == "hang":
+            read_shard()
         time.sleep(0.04)
         model(torch.tensor([batch])).sum().backward()
 
