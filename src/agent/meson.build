@@ -3,6 +3,7 @@ agent_sources += files(
   'command.c',
   'details.c',
   'elf.c',
+  'exit-status.c',
   'files.c',
   'hello.c',
   'libraries.c',

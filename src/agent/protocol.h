@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 /* Any change to this file needs a new number. */
-#define STK_PROTOCOL "stakeout-agent protocol 3"
+#define STK_PROTOCOL "stakeout-agent protocol 4"
 #define STK_GREETING "\n" STK_PROTOCOL "\n"
 
 enum
@@ -155,6 +155,7 @@ typedef enum
   STK_TAG_TARGET_EXITED, /* empty */
   STK_TAG_REFUSAL,       /* number: StkRefusal */
   STK_TAG_DETAIL,
+  STK_TAG_TARGET_STATUS, /* number: the wait status of a target that has ended */
 } StkTag;
 
 static inline uint64_t

@@ -7,6 +7,7 @@ stk_counters_new (void)
 
   self->threads = g_array_new (FALSE, FALSE, sizeof (StkThreadCounters));
   self->points = g_array_new (FALSE, FALSE, sizeof (StkCounterPoint));
+  self->wakes = g_array_new (FALSE, FALSE, sizeof (StkWakes));
   return self;
 }
 
@@ -16,6 +17,7 @@ stk_counters_free (StkCounters *self)
   g_return_if_fail (self != NULL);
 
   g_array_unref (self->points);
+  g_array_unref (self->wakes);
   g_array_unref (self->threads);
   g_free (self);
 }

@@ -20,10 +20,19 @@ typedef struct
   double last_ran; /* on the same axis, and up to half a second late; -INFINITY if it never did */
 } StkThreadCounters;
 
+/* A thread was given a core this often in the half second or so before `time`. */
+typedef struct
+{
+  double time;
+  int tid;
+  guint runs;
+} StkWakes;
+
 typedef struct
 {
   GArray *threads;        /* StkThreadCounters */
   GArray *points;         /* StkCounterPoint, in time order */
+  GArray *wakes;          /* StkWakes, likewise */
   guint cores;            /* that it may run on; 0 when unknown */
   double cpu_quota;       /* of its control group, in cores; 0 without one */
   guint64 memory_limit;   /* likewise, in bytes */

@@ -243,6 +243,48 @@ read_host (StkRecordingInfo *recording, JsonObject *object)
   host->error = dup_string (object, "error");
 }
 
+static void
+add_episode (JsonBuilder *builder, const StkRecordingInfo *recording)
+{
+  const StkEpisode *episode = &recording->episode;
+
+  stk_json_begin_object (builder, "episode");
+  stk_json_add_string (builder, "trigger", stk_trigger_to_string (episode->trigger));
+  stk_json_add_amount (builder, "start", recording->episode_start);
+  stk_json_add_amount (builder, "end", recording->episode_end);
+  stk_json_add_boolean (builder, "ongoing", episode->ongoing);
+  stk_json_add_string (builder, "summary", episode->summary);
+  stk_json_add_string (builder, "process", episode->process);
+  stk_json_add_count (builder, "tid", episode->tid);
+  stk_json_add_amount (builder, "usual_seconds", episode->usual_seconds);
+  stk_json_add_amount (builder, "step_seconds", episode->step_seconds);
+  stk_json_add_count (builder, "exit_status", episode->exit_status);
+  stk_json_add_count (builder, "exit_signal", episode->exit_signal);
+  json_builder_end_object (builder);
+}
+
+static void
+read_episode (StkRecordingInfo *recording, JsonObject *object)
+{
+  double start = get_amount (object, "start"), end = get_amount (object, "end");
+
+  if (start < 0 || end < start || end > G_MAXINT)
+    return;
+  recording->episode_start = start;
+  recording->episode_end = end;
+  recording->episode = (StkEpisode){
+    .trigger = stk_trigger_from_string (stk_json_get_string (object, "trigger")),
+    .ongoing = stk_json_get_boolean (object, "ongoing", FALSE),
+    .summary = dup_string (object, "summary"),
+    .process = dup_string (object, "process"),
+    .tid = stk_json_get_int (object, "tid", -1),
+    .usual_seconds = get_amount (object, "usual_seconds"),
+    .step_seconds = get_amount (object, "step_seconds"),
+    .exit_status = get_count (object, "exit_status"),
+    .exit_signal = get_count (object, "exit_signal"),
+  };
+}
+
 void
 stk_recording_info_add_members (JsonBuilder *builder, const StkRecordingInfo *recording)
 {
@@ -271,6 +313,8 @@ stk_recording_info_add_members (JsonBuilder *builder, const StkRecordingInfo *re
     stk_json_add_boolean (builder, "save_arguments", TRUE);
   json_builder_end_object (builder);
 
+  if (recording->episode_start >= 0)
+    add_episode (builder, recording);
   if (recording->command == NULL)
     return;
   stk_json_add_strv (builder, "command", (const char *const *) recording->command);
@@ -323,5 +367,6 @@ stk_recording_info_from_json (JsonObject *object)
   recording->exit_status = get_count (object, "exit_status");
   recording->exit_signal = get_count (object, "exit_signal");
   recording->still_running = stk_json_get_boolean (object, "still_running", FALSE);
+  read_episode (recording, stk_json_get_object (object, "episode"));
   return recording;
 }

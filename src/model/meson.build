@@ -8,6 +8,7 @@ core_sources += files(
   'compare/speed.c',
   'counters.c',
   'dump.c',
+  'episode.c',
   'extract.c',
   'info-json.c',
   'outcome.c',

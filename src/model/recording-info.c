@@ -35,7 +35,8 @@ stk_recording_info_new (void)
 {
   StkRecordingInfo *self = g_new0 (StkRecordingInfo, 1);
 
-  self->duration = -1;
+  self->duration = self->episode_start = self->episode_end = -1;
+  self->episode = STK_EPISODE_INIT;
   self->rate = self->exit_status = self->exit_signal = -1;
   self->hosts = g_array_new (FALSE, FALSE, sizeof (StkRecordedHost));
   g_array_set_clear_func (self->hosts, clear_host);
@@ -55,6 +56,7 @@ stk_recording_info_free (StkRecordingInfo *self)
   g_free (self->stakeout_version);
   g_array_unref (self->hosts);
   g_strfreev (self->command);
+  stk_episode_clear (&self->episode);
   g_free (self);
 }
 

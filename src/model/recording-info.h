@@ -2,7 +2,7 @@
  * an unknown string NULL. Strings are owned. */
 #pragma once
 
-#include <glib.h>
+#include "model/episode.h"
 
 typedef enum
 {
@@ -26,7 +26,7 @@ typedef struct
 
 typedef struct
 {
-  char *kind; /* "record", "command", "dump" or "live" */
+  char *kind; /* "record", "command", "dump", "live" or "watch" */
   char *name; /* of the job or process */
   char *job_kind;
   GDateTime *started;
@@ -48,6 +48,11 @@ typedef struct
   int exit_status;
   int exit_signal;
   gboolean still_running;
+
+  /* Of a watch: the stretch that the report is about, in seconds on the profile's axis. */
+  double episode_start;
+  double episode_end;
+  StkEpisode episode;
 } StkRecordingInfo;
 
 StkRecordingInfo *stk_recording_info_new (void);

@@ -1,5 +1,6 @@
 /* One run: starts a probe for each program that the target runs, and passes their traces on. */
 
+#include "agent/exit-status.h"
 #include "agent/programs/probe-link.h"
 #include "agent/programs/probe.h"
 
@@ -217,11 +218,12 @@ follow_target (Run *run, const StkProbeStart *start)
 }
 
 static void
-send_result (Run *run, int status)
+send_result (Run *run, int status, int ending)
 {
   Reply *reply = reply_new (STK_REPLY_DONE, run->request.id);
   ssize_t size = pread (run->err, run->output, sizeof run->output, 0);
   bool target_exited = !run_target_is_alive (run) || !has_memory (run);
+  int target_status = target_exited ? exit_status_find (run->target, ending) : -1;
   bool never_attached = status == EXITED (STK_PROBE_EXIT_NOT_PYTHON)
                         || status == EXITED (STK_PROBE_EXIT_UNSUPPORTED)
                         || status == EXITED (STK_PROBE_EXIT_DENIED);
@@ -239,6 +241,8 @@ send_result (Run *run, int status)
     reply_add_text (reply, STK_TAG_KILLED, "");
   if (target_exited)
     reply_add_text (reply, STK_TAG_TARGET_EXITED, "");
+  if (target_status >= 0)
+    reply_add_number (reply, STK_TAG_TARGET_STATUS, target_status);
   reply_send (reply);
 }
 
@@ -250,11 +254,14 @@ probe_perform (Run *run)
     .rate = (uint32_t) get_value (run, STK_VALUE_RATE),
     .segment_seconds = get_value (run, STK_VALUE_FLAGS) & STK_RUN_SEGMENTS ? SEGMENT_SECONDS : 0,
   };
+  int ending = exit_status_prepare ((pid_t) get_value (run, STK_VALUE_PID));
 
   run->deadline = now_ms () + get_value (run, STK_VALUE_PATIENCE_MS);
   run->err = memfd_create ("probe-errors", MFD_CLOEXEC);
   if (run->err >= 0)
-    send_result (run, follow_target (run, &start));
+    send_result (run, follow_target (run, &start), ending);
   else
     reply_refuse (run->request.id, STK_REFUSED_SYSTEM, strerror (errno));
+  if (ending >= 0)
+    close (ending);
 }

@@ -60,9 +60,9 @@ find_context (StkStackClass caller, StkMeaning meaning, gboolean own)
     }
 }
 
-/* The class of `node`, whose frame is `function`, from that of its caller. */
-static StkStackClass
-step (StkStackClass caller, guint32 node, const StkFunction *function, StkMeaning meaning)
+StkStackClass
+stk_stack_class_step (StkStackClass caller, guint32 node, const StkFunction *function,
+                      StkMeaning meaning)
 {
   StkStackClass stack_class = caller;
   gboolean own = !function->library && !function->native;
@@ -108,8 +108,8 @@ stk_stack_classes_new (const StkProfile *profile)
     {
       guint32 id = stk_profile_leaf (profile, node).function;
 
-      classes[node] = step (classes[stk_profile_parent (profile, node)], node,
-                            stk_profile_function (profile, id), meanings[id]);
+      classes[node] = stk_stack_class_step (classes[stk_profile_parent (profile, node)], node,
+                                            stk_profile_function (profile, id), meanings[id]);
     }
   return classes;
 }

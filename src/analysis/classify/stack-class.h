@@ -31,6 +31,10 @@ typedef struct
 /* One class for each node of the profile. */
 StkStackClass *stk_stack_classes_new (const StkProfile *profile);
 
+/* The class of `node`, whose frame is `function`, from that of its caller. */
+StkStackClass stk_stack_class_step (StkStackClass caller, guint32 node, const StkFunction *function,
+                                    StkMeaning meaning);
+
 StkCategory stk_stack_class_category (StkStackClass stack_class);
 
 static inline gboolean

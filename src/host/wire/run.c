@@ -31,6 +31,7 @@ stk_run_result_new (void)
 {
   StkRunResult *self = g_new0 (StkRunResult, 1);
 
+  self->target_status = -1;
   self->out = g_strdup ("");
   self->err = g_strdup ("");
   self->data = g_bytes_new_static ("", 0);
@@ -127,6 +128,8 @@ stk_run_result_set_end (StkRunResult *self, const StkMessage *reply)
   self->signal = WIFEXITED (status) ? 0 : WTERMSIG (status);
   self->timed_out = stk_message_find (reply, STK_TAG_KILLED, NULL);
   self->target_exited = stk_message_find (reply, STK_TAG_TARGET_EXITED, NULL);
+  if (stk_message_find (reply, STK_TAG_TARGET_STATUS, NULL))
+    self->target_status = (int) (stk_message_get_number (reply, STK_TAG_TARGET_STATUS) & 0xffff);
   self->seconds = (double) MAX (sampled, 0) / G_USEC_PER_SEC;
   read_output (&self->out, reply, STK_TAG_STDOUT);
   read_output (&self->err, reply, STK_TAG_STDERR);

@@ -39,12 +39,13 @@ typedef struct
   gboolean timed_out; /* it was killed for making no progress */
   gboolean as_root;
   gboolean target_exited;
-  double seconds; /* wall time for which it sampled; 0 if it never did */
-  char *out;      /* its status lines; never NULL */
-  char *err;      /* never NULL */
-  GBytes *data;   /* the record or the dump; never NULL, but may be empty */
-  GArray *before; /* StkKernelThread when sampling began; empty for a dump */
-  GArray *after;  /* and when it ended; empty if the target was gone */
+  int target_status; /* its wait status then, where the kernel tells; else -1 */
+  double seconds;    /* wall time for which it sampled; 0 if it never did */
+  char *out;         /* its status lines; never NULL */
+  char *err;         /* never NULL */
+  GBytes *data;      /* the record or the dump; never NULL, but may be empty */
+  GArray *before;    /* StkKernelThread when sampling began; empty for a dump */
+  GArray *after;     /* and when it ended; empty if the target was gone */
 } StkRunResult;
 
 typedef void (*StkRunStartedFunc) (gpointer user_data);

@@ -66,7 +66,8 @@ adopt_samples (StkCapture *capture, StkRecordedProcess *process, StkTrace *trace
   stk_capture_add_profile (capture, process, trace->profile, &how);
   for (guint i = 0; i < points->len; i++)
     stk_counters_point (trace->counters, i)->time += how.time_offset;
-
+  for (guint i = 0; i < trace->counters->wakes->len; i++)
+    g_array_index (trace->counters->wakes, StkWakes, i).time += how.time_offset;
   for (guint i = 0; i < trace->counters->threads->len; i++)
     g_array_index (trace->counters->threads, StkThreadCounters, i).last_ran += how.time_offset;
 

@@ -207,6 +207,10 @@ read_clocks (Reader *self, StkCursor body)
           g_array_append_vals (threads,
                                &(StkThreadCounters){ track->about.tid, .last_ran = -INFINITY }, 1);
         }
+      if (runs > 0)
+        g_array_append_vals (
+            self->trace->counters->wakes,
+            &(StkWakes){ get_time (self), track->about.tid, (guint) MIN (runs, G_MAXINT) }, 1);
       if (is_first && track->was_there)
         continue;
       thread = &g_array_index (threads, StkThreadCounters, track->clock);
