@@ -159,6 +159,28 @@ need_guest_system() {
   echo "$guest"
 }
 
+# The same for aarch64, with Python. apt gets lists of its own, so the system's stay as they are.
+need_arm_system() {
+  arm=$(need_cache)/guest-aarch64 || return
+  if [ ! -f "$arm/whole" ]; then
+    say "Unpacking a system for aarch64 into $arm."
+    rm -rf "$arm" && mkdir -p "$arm/apt/lists/partial" || return
+    set -- -q -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State="$arm/apt" \
+      -o Dir::State::status=/dev/null -o Dir::Cache="$arm/apt"
+    apt-get "$@" update >&2 || return
+    kernel=$(apt-cache "$@" depends linux-image-arm64 | sed -n 's/^ *Depends: //p')
+    # shellcheck disable=SC2086
+    (cd "$arm/apt" && apt-get "$@" download "$kernel" $arm_guest_packages >&2) || return
+    for package in "$arm"/apt/*.deb; do
+      dpkg-deb --extract "$package" "$arm" || return
+    done
+    rm -r "$arm/apt" && touch "$arm/whole"
+  fi
+  for version in $arm_python_versions; do
+    (export CONDA_SUBDIR=linux-aarch64 && need_python "aarch64/python-$version" "$version") || return
+  done
+}
+
 # need_conda_environment NAME PACKAGES: prints its folder, which is made anew after a week.
 need_conda_environment() {
   cache=$(need_cache) || return
@@ -173,14 +195,18 @@ need_conda_environment() {
   echo "$cache/$1"
 }
 
+# need_python NAME VERSION
+need_python() {
+  case $2 in
+  *t) need_conda_environment "$1" "python-freethreading=${2%t}" >/dev/null ;;
+  *) need_conda_environment "$1" "python=$2" >/dev/null ;;
+  esac
+}
+
 # Prints a folder that holds python-VERSION for each version that the tests read.
 need_pythons() {
   for version in $python_versions; do
-    case $version in
-    *t) package=python-freethreading=${version%t} ;;
-    *) package=python=$version ;;
-    esac
-    need_conda_environment "python-$version" "$package" >/dev/null || return
+    need_python "python-$version" "$version" || return
   done
   need_cache
 }

@@ -13,14 +13,14 @@ test_packages='util-linux mount passwd iproute2 procps locales python3-pytest py
   xvfb xauth openbox xdotool xclip imagemagick at-spi2-core python3-gi gir1.2-atspi-2.0
   python3-torch python3-venv gunicorn python3-rq python3-distributed redis-server
   linux-perf python3-yappi python3-h5py python3-pytest-timeout libdevel-nytprof-perl time
-  python3-gevent python3-setproctitle uwsgi-core uwsgi-plugin-python3
+  python3-gevent python3-setproctitle
   appstream man-db zsh fish'
 
 release_packages='flatpak-xdg-utils ostree python3-mpi4py openmpi-bin
   slurmctld slurmd slurm-client munge etcd-server crun openssl
   clang libclang-rt-dev chromium
-  gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user qemu-system-x86 fonts-noto-cjk
-  gir1.2-gtk-4.0 gdb python3-dbg python3-pandas'
+  gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user qemu-system-x86 qemu-system-arm
+  fonts-noto-cjk gir1.2-gtk-4.0 gdb python3-dbg python3-pandas uwsgi-core uwsgi-plugin-python3'
 
 flatpak_packages='flatpak flatpak-builder elfutils unzip ca-certificates'
 
@@ -36,6 +36,10 @@ suse_packages='gcc glibc-devel-static meson gettext-tools libxml2-tools json-gli
   libyajl-devel librsvg-devel hdf5-devel liblzf-devel gtk4-devel libadwaita-devel
   gtksourceview5-devel desktop-file-utils'
 
+# Unpacked for the emulated aarch64 machine.
+arm_guest_packages='busybox-static libc6 libgcc-s1 python3.11-minimal libpython3.11-minimal
+  libpython3.11-stdlib libexpat1 zlib1g libssl3 libffi8 libcrypt1 libuuid1'
+
 # From conda-forge, for the test on the newest GTK.
 newest_gtk_packages='gtk4 libadwaita gtksourceview librsvg json-glib glib yajl hdf5 liblzf
   pkg-config expat zlib liblzma-devel libxml2-devel xorg-xorgproto'
@@ -45,3 +49,4 @@ kubernetes_packages='kubernetes-server=1.34 kubernetes-client=1.34'
 
 # From conda-forge, beside Debian's own Python. Those with a t are free-threaded.
 python_versions='3.9 3.10 3.12 3.13 3.13t 3.14 3.14t 3.15'
+arm_python_versions='3.9 3.10 3.12 3.13 3.13t 3.14 3.14t'

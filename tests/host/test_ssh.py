@@ -16,6 +16,7 @@ from support.locales import speaking
 from support.programs import (
     AGENT,
     CLI,
+    PROBE,
     PY_SPY,
     PYTHON,
     SOURCE,
@@ -204,6 +205,7 @@ def test_files_are_copied_once_and_checked(new_host, spawn):
     agent.write_bytes(b"damaged")
     assert "nap" in dump_on(host).stdout
     assert agent.read_bytes() == AGENT.read_bytes() and py_spy.stat().st_ino == inode
+    assert agent.with_name("stakeout-probe").read_bytes() == PROBE.read_bytes()
     assert cache.stat().st_mode & 0o777 == 0o700
 
 

@@ -99,7 +99,7 @@ def test_the_policy_always_asks_for_an_administrator(prefix):
 
 def test_the_helpers_have_no_elf_interpreter(prefix):
     helpers = list((prefix / "libexec").iterdir())
-    assert prefix / "libexec/stakeout-agent" in helpers
+    assert {prefix / "libexec/stakeout-agent", prefix / "libexec/stakeout-probe"} <= set(helpers)
     for helper in helpers:
         assert "INTERP" not in run("readelf", "--program-headers", helper)
 

@@ -1,6 +1,9 @@
-python_tests += ['probe/test_builds.py', 'probe/test_facts.py', 'probe/test_run.py',
-                 'probe/test_safety.py', 'probe/test_versions.py']
-release_tests += ['probe/test_accuracy.py', 'probe/test_fuzzer.py']
+python_tests += ['probe/test_facts.py', 'probe/test_run.py', 'probe/test_safety.py',
+                 'probe/test_states.py', 'probe/test_versions.py']
+release_tests += ['probe/test_accuracy.py', 'probe/test_builds.py', 'probe/test_fuzzer.py']
+if host_machine.cpu_family() == 'x86_64'
+  release_tests += 'probe/test_machines.py'
+endif
 lone_tests += ['probe/test_accuracy.py']
 benchmarks += ['probe/bench_probe.py']
 

@@ -1,55 +1,36 @@
-"""Each function's share, and its split by state, against the program's own timers."""
+"""The probe's shares against the program's own timers, and against py-spy."""
 
-import json
 import os
 import subprocess
-from collections import Counter
 
 import pytest
-from support.agent import STK, Agent
-from support.trace import finish, names_of, start_probe
+from support.figures import analyze
+from support.probed import TIMED_MODES, find_errors
+from support.programs import PYTHON, conda_python, record
+from support.reports import read_report
 
 
-def ask(target):
-    target.stdin.write(b"\n")
-    target.stdin.flush()
-    return Counter(json.loads(target.stdout.readline()))
-
-
-def by_function(shares):
-    totals = Counter()
-    for key, share in shares.items():
-        totals[key.split()[0]] += share
-    return totals
-
-
-def find_errors(workload, mode, seconds, rate):
-    """In points, for each function and for each of its states."""
-    target = workload("timed.py", mode, parks=False, stdin=subprocess.PIPE)
-    with Agent() as agent:
-        start_probe(agent, target.pid, seconds, rate=rate)
-        assert agent.read().kind == STK.REPLY_STARTED
-        ask(target)
-        trace = finish(agent)
-        timed = ask(target)
-
-    truth = Counter({key: value / timed.total() for key, value in timed.items()})
-    sampled = Counter()
-    for (_, sample), weight in trace.weights.items():
-        if "repeat" in (names := names_of(sample.stack)):
-            called = [*names, "repeat"][names.index("repeat") + 1]
-            sampled[f"{called} {sample.state}"] += weight
-    sampled = Counter({key: weight / sampled.total() for key, weight in sampled.items()})
-    truth, sampled = truth + by_function(truth), sampled + by_function(sampled)
-    errors = {key: round(100 * (sampled[key] - truth[key]), 1) for key in sorted(truth | sampled)}
-    print(mode, {key: (round(100 * truth[key]), errors[key]) for key in errors if errors[key]})
-    return errors
-
-
-MODES = ["milliseconds", "iterrows", "gil", "gc", "in-step", "shared-core"]
-
-
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", TIMED_MODES)
 def test_within_3_points_in_a_minute(workload, mode):
     errors = find_errors(workload, mode, float(os.environ.get("STAKEOUT_SECONDS", "60")), 100)
     assert max(map(abs, errors.values())) <= 3, errors
+
+
+def own_shares(report):
+    rows = report["functions"]
+    return {row["name"]: row["self"] / report["total"] for row in rows if row["self"]}
+
+
+@pytest.mark.parametrize("version", ["3.9", "3.10", "debian", "3.12", "3.13", "3.14"])
+def test_py_spy_agrees(workload, folder, version):
+    python = PYTHON if version == "debian" else conda_python(version)
+    target = workload("timed.py", "long", python=python, parks=False, stdin=subprocess.PIPE)
+    report = record("--pid", target.pid, "--duration", 8, "--rate", 100, output=folder)
+    assert read_report(report)["processes"][0]["sampler"] == "probe"
+    ours = own_shares(analyze(report))
+    theirs = own_shares(analyze(*report.glob("raw/*.speedscope.json.gz")))
+
+    # Four standard errors of the difference, with 800 samples of each of two threads.
+    assert ours["spin"] > 0.1 and ours["nap_long"] > 0.05
+    for name in ours | theirs:
+        assert abs(ours.get(name, 0) - theirs.get(name, 0)) < 0.05, (name, ours, theirs)

@@ -104,6 +104,20 @@ os.execv("/bin/sh", ["sh", "-c", 'exec "$0" -c "$1"', sys.executable, {then!r}])
     assert trace.starts[1]["time"] >= trace.starts[0]["time"] + 200_000
 
 
+def test_segments_can_be_read_alone(spawn):
+    with Agent() as agent:
+        start_probe(agent, start_python(spawn).pid, flags=STK.RUN_SEGMENTS)
+        wait_for_start(agent)
+        parts = [b""]
+        while len(Trace(b"".join(parts)).starts) < 2:
+            parts.append(agent.read().get(STK.TAG_DATA))
+        agent.stop()
+        first, second = Trace(b"".join(parts[:-1])), Trace(parts[-1] + agent.finish()[1])
+
+    assert second.shares(innermost) == {"nap": 1}
+    assert second.starts[0]["time"] >= first.starts[0]["time"] + 4_900_000
+
+
 def test_a_stopped_process(spawn):
     target = start_python(spawn)
     target.send_signal(signal.SIGSTOP)

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 from support.agent import STK, Agent
-from support.programs import AGENT, BUILD, PROBE, conda_python
+from support.programs import AGENT, BUILD, PROBE, conda_python, record
+from support.reports import read_report
 from support.targets import start_python
 from support.trace import dump
 
@@ -32,6 +33,12 @@ def test_a_forbidden_call_ends_the_probe(spawn, misbehave, user):
     for call in ("open", "ptrace", "socket", "exec", "process_vm_writev", "executable memory"):
         misbehave(call)
         assert dump(target.pid, user=user).exit == signal.SIGSYS, call
+
+
+def test_the_recording_goes_on_with_py_spy(spawn, misbehave, folder):
+    misbehave("open")
+    report = read_report(record("--pid", start_python(spawn).pid, "-d", 0.5, output=folder))
+    assert (report["processes"][0]["sampler"], report["functions"][0]["name"]) == ("py-spy", "nap")
 
 
 @pytest.mark.parametrize(

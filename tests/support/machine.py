@@ -16,6 +16,7 @@ mkdir /host /changes /guest
 mount -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose,msize=512000 host /host
 mount -t tmpfs changes /changes
 mkdir /changes/upper /changes/work
+[ ! -d /above ] || cp -a /above/. /changes/upper
 mount -t overlay -o lowerdir=/host,upperdir=/changes/upper,workdir=/changes/work guest /guest
 mount -t proc proc /guest/proc
 mount -t sysfs sys /guest/sys
@@ -32,23 +33,31 @@ poweroff -f
 """
 
 
-def guest_system():
+MACHINES = {
+    "x86_64": ("ttyS0", []),
+    "aarch64": ("ttyAMA0", ["-machine", "virt", "-cpu", "cortex-a72"]),
+}
+
+
+def guest_system(machine="x86_64"):
     """Where build-aux/check has unpacked the kernel and a static BusyBox."""
-    return Path(os.environ["STAKEOUT_GUEST"])
+    return Path(os.environ["STAKEOUT_GUEST"] + ("" if machine == "x86_64" else f"-{machine}"))
 
 
-def install_busybox(root):
+def install_busybox(root, machine="x86_64"):
     (root / "bin").mkdir(parents=True)
-    (busybox,) = guest_system().glob("**/bin/busybox")
+    (busybox,) = guest_system(machine).glob("**/bin/busybox")
     shutil.copy(busybox, root / "bin")
-    for applet in subprocess.check_output([busybox, "--list"], text=True).split():
+    for applet in subprocess.check_output(
+        [f"qemu-{machine}", busybox, "--list"], text=True
+    ).split():
         if applet != "busybox":
             (root / "bin" / applet).symlink_to("busybox")
 
 
-def with_dependencies(names):
-    """The files of these modules, each after those that it needs."""
-    files = {path.stem.replace("-", "_"): path for path in guest_system().rglob("*.ko")}
+def with_dependencies(names, machine):
+    """The files of these modules, each after those that it needs. Some are built in."""
+    files = {path.stem.replace("-", "_"): path for path in guest_system(machine).rglob("*.ko")}
 
     def visit(name):
         needed = re.search(rb"\0depends=([\w,-]*)", files[name].read_bytes())[1].decode()
@@ -56,30 +65,46 @@ def with_dependencies(names):
             yield from visit(other)
         yield files[name]
 
-    return list(dict.fromkeys(path for name in names for path in visit(name)))
+    return list(dict.fromkeys(path for name in names if name in files for path in visit(name)))
 
 
-def run_in_guest(script, folder, timeout):
-    """Run shell code as the guest's root. It must succeed. Returns what it printed."""
+def run_in_guest(script, folder, timeout, machine="x86_64"):
+    """Run shell code as the guest's root. It must succeed. Returns what it printed.
+
+    Files in `folder`/initrd/above take the place of the sandbox's.
+    """
     root = folder / "initrd"
-    install_busybox(root)
+    install_busybox(root, machine)
     (root / "modules").mkdir()
     for number, path in enumerate(
-        with_dependencies(["virtio_pci", "9pnet_virtio", "9p", "overlay"])
+        with_dependencies(["virtio_pci", "9pnet_virtio", "9p", "overlay"], machine)
     ):
         shutil.copy(path, root / f"modules/{number:02}.ko")
     (root / "script").write_text(script)
     (root / "init").write_text(INIT)
     (root / "init").chmod(0o755)
-    subprocess.run("find . | bin/cpio -o -H newc >../initrd.cpio", shell=True, cwd=root, check=True)
+    pack = f"find . | qemu-{machine} bin/busybox cpio -o -H newc >../initrd.cpio"
+    subprocess.run(pack, shell=True, cwd=root, check=True)
 
-    (kernel,) = guest_system().glob("boot/vmlinuz-*")
+    console, options = MACHINES[machine]
+    (kernel,) = guest_system(machine).glob("boot/vmlinuz-*")
     share = "local,path=/,mount_tag=host,security_model=passthrough,readonly=on,multidevs=remap"
     output = subprocess.run(
         [
-            *("qemu-system-x86_64", "-accel", "tcg", "-smp", "2", "-m", "3G", "-nic", "none"),
+            *(
+                f"qemu-system-{machine}",
+                *options,
+                "-accel",
+                "tcg",
+                "-smp",
+                "2",
+                "-m",
+                "3G",
+                "-nic",
+                "none",
+            ),
             *("-nographic", "-no-reboot", "-virtfs", share, "-kernel", kernel),
-            *("-initrd", folder / "initrd.cpio", "-append", "console=ttyS0 quiet panic=-1"),
+            *("-initrd", folder / "initrd.cpio", "-append", f"console={console} quiet panic=-1"),
         ],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

@@ -1,11 +1,16 @@
 """The workloads of tests/probe, and what is true of them."""
 
+import json
+import subprocess
+from collections import Counter
 from pathlib import Path
 
+from support.agent import STK, Agent
 from support.programs import SOURCE
-from support.trace import snapshot
+from support.trace import finish, names_of, snapshot, start_probe
 
 WORKLOADS = SOURCE / "tests/probe/workloads"
+TIMED_MODES = ["milliseconds", "iterrows", "gil", "gc", "in-step", "shared-core"]
 
 
 def is_asleep(pid):
@@ -23,3 +28,39 @@ def assert_stacks_are_true(pid, truth, **kwargs):
     stacks = {name: [[f.name, f.file, f.line] for f in x.stack] for name, x in threads.items()}
     assert stacks == truth
     return threads
+
+
+def ask_timers(target):
+    target.stdin.write(b"\n")
+    target.stdin.flush()
+    return Counter(json.loads(target.stdout.readline()))
+
+
+def by_function(shares):
+    totals = Counter()
+    for key, share in shares.items():
+        totals[key.split()[0]] += share
+    return totals
+
+
+def find_errors(workload, mode, seconds, rate):
+    """In points, for each function and for each of its states."""
+    target = workload("timed.py", mode, parks=False, stdin=subprocess.PIPE)
+    with Agent() as agent:
+        start_probe(agent, target.pid, seconds, rate=rate)
+        assert agent.read().kind == STK.REPLY_STARTED
+        ask_timers(target)
+        trace = finish(agent)
+        timed = ask_timers(target)
+
+    truth = Counter({key: value / timed.total() for key, value in timed.items()})
+    sampled = Counter()
+    for (_, sample), weight in trace.weights.items():
+        if "repeat" in (names := names_of(sample.stack)):
+            called = [*names, "repeat"][names.index("repeat") + 1]
+            sampled[f"{called} {sample.state}"] += weight
+    sampled = Counter({key: weight / sampled.total() for key, weight in sampled.items()})
+    truth, sampled = truth + by_function(truth), sampled + by_function(sampled)
+    errors = {key: round(100 * (sampled[key] - truth[key]), 1) for key in sorted(truth | sampled)}
+    print(mode, "is off by at most", max(errors.items(), key=lambda each: abs(each[1])))
+    return errors

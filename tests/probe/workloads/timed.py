@@ -134,6 +134,8 @@ elif mode == "gc":
     start(repeat, allocate="running", compute_long="running")
 elif mode == "in-step":
     start(repeat, early="running", late="waiting")
+elif mode == "long":
+    start(repeat, compute_long="running", nap_long="waiting")
 elif mode == "shared-core":
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     if os.fork() == 0:
