@@ -21,6 +21,16 @@ def test_greenlets(workload):
     assert found["tick sleep"].names == ["ticker"]
 
 
+def test_sockets_in_another_network_namespace(workload, folder):
+    before = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    target = workload("waits.py", folder, before=before)
+    threads = snapshot(target.pid).by_name
+    for name in ("tcp", "unix"):
+        wait, known = threads[name].wait, target.truth[name]
+        assert (wait.target, list(wait.pids)) == (known["target"], known["pids"])
+    assert threads["loop"].wait.flags == {"listening"}
+
+
 def test_ranks_that_proc_does_not_show(spawn):
     code = """import os, setproctitle, time
 setproctitle.setproctitle("worker" * 2000)

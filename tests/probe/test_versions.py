@@ -47,6 +47,7 @@ def test_each_kind_of_wait_has_its_other_end(workload, python, folder):
         "holder": "sleep timed",
         "tcp": "socket outside",
         "tcp-timed": "socket outside timed",
+        "udp": "socket outside",
         "unix": "socket outside",
         "accept": "socket listening",
         "loop": "poll listening timed",

@@ -88,7 +88,7 @@ class Trace:
         self.texts, self.functions, self.stacks, self.waits = [""], [None], [()], [None]
         self.samples, self.defined_threads, self.current = [None], [None], {}
 
-    def read_function(self, name, qualname, file, line):
+    def read_function(self, name, qualname, file, line, flags):
         self.functions.append((*(self.texts[each] for each in (name, qualname, file)), line))
 
     def read_stack(self, caller, function, line):

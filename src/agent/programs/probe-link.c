@@ -47,8 +47,12 @@ static void *
 answer_queries (void *data)
 {
   const ProbeLink *self = data;
+  int network = open_file (self->process, "ns/net");
   StkWaitQuery query;
 
+  /* A container's Unix sockets can be asked about only from within. Only root gets in. */
+  setns (network, CLONE_NEWNET);
+  close (network);
   while (recv (self->slow, &query, sizeof query, 0) == sizeof query)
     {
       StkWaitAnswer answer = waits_answer (self->process, self->pid, &query);

@@ -33,6 +33,7 @@ typedef struct
   End remote;
   ino_t inode;
   unsigned long state;
+  bool is_udp;
 } Row;
 
 static Row rows[MAX_ROWS];
@@ -59,7 +60,7 @@ parse_end (const char *text)
 }
 
 static void
-read_table (int process, const char *name)
+read_table (int process, const char *name, bool is_udp)
 {
   FILE *file = open_stream (process, name);
   char line[256], local[48], remote[48], state[8], inode[24];
@@ -71,7 +72,7 @@ read_table (int process, const char *name)
             == 4
         && strcmp (inode, "0") != 0)
       rows[n_rows++] = (Row){ parse_end (local), parse_end (remote), strtoull (inode, NULL, 10),
-                              strtoul (state, NULL, 16) };
+                              strtoul (state, NULL, 16), is_udp };
   fclose (file);
 }
 
@@ -96,8 +97,10 @@ find_row (int process, ino_t inode, bool must_be_there)
                         : MOST_AGE_MS))
     {
       n_rows = 0;
-      read_table (process, "net/tcp");
-      read_table (process, "net/tcp6");
+      read_table (process, "net/tcp", false);
+      read_table (process, "net/tcp6", false);
+      read_table (process, "net/udp", true);
+      read_table (process, "net/udp6", true);
       network = namespace.st_ino;
       read_at = now_ms ();
       budget_end ();
@@ -228,6 +231,13 @@ sockets_describe (int process, pid_t pid, ino_t inode, bool find_peer, StkWaitAn
   if ((row = find_row (process, inode, true)) == NULL)
     {
       answer->flags |= STK_WAIT_OUTSIDE;
+      return;
+    }
+
+  if (row->is_udp)
+    {
+      name_end (row->remote.port != 0 ? &row->remote : &row->local, answer);
+      answer->flags |= row->remote.port != 0 ? STK_WAIT_OUTSIDE : STK_WAIT_LISTENING;
       return;
     }
 

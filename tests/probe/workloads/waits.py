@@ -94,6 +94,9 @@ start("child", talker.wait, pids=[talker.pid])
 
 listener = socket.create_server(("127.0.0.1", 0))
 start("accept", listener.accept, target=f"127.0.0.1:{listener.getsockname()[1]}")
+datagrams = socket.socket(type=socket.SOCK_DGRAM)
+datagrams.connect(address)
+start("udp", receive, datagrams, target=f"127.0.0.1:{port}")
 start("loop", asyncio.run, serve())
 start("queue", queue.Queue().get)
 
