@@ -36,7 +36,8 @@ need_packages() {
   set -- $*
   if ! have apt-get; then
     have meson &&
-      pkg-config --exists libadwaita-1 gtksourceview-5 json-glib-1.0 librsvg-2.0 yajl && return
+      pkg-config --exists libadwaita-1 gtksourceview-5 json-glib-1.0 librsvg-2.0 yajl \
+        libprotobuf-c && return
     name_build_packages
   fi
 

@@ -4,7 +4,8 @@
 build_packages='gcc libc6-dev meson ninja-build pkgconf gettext libxml2-utils libglib2.0-dev
   libjson-glib-dev libyajl-dev librsvg2-dev librsvg2-common libhdf5-dev liblzf-dev
   libgtk-4-dev libadwaita-1-dev libgtksourceview-5-dev adwaita-icon-theme fonts-cantarell
-  desktop-file-utils shared-mime-info ca-certificates python3'
+  libprotobuf-c-dev protobuf-c-compiler desktop-file-utils
+  shared-mime-info ca-certificates python3'
 
 lint_packages='git clang-format clang-tidy shellcheck mypy'
 
@@ -20,21 +21,23 @@ release_packages='flatpak-xdg-utils ostree python3-mpi4py openmpi-bin
   slurmctld slurmd slurm-client munge etcd-server crun openssl
   clang libclang-rt-dev chromium
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user qemu-system-x86 qemu-system-arm
-  fonts-noto-cjk gir1.2-gtk-4.0 gdb python3-dbg python3-pandas uwsgi-core uwsgi-plugin-python3'
+  fonts-noto-cjk gir1.2-gtk-4.0 gdb python3-dbg python3-pandas uwsgi-core uwsgi-plugin-python3
+  golang-go awscli'
 
 flatpak_packages='flatpak flatpak-builder elfutils unzip ca-certificates'
 
 deb_packages='build-essential debhelper'
 
 fedora_packages='gcc glibc-static meson gettext libxml2 json-glib-devel yajl-devel librsvg2-devel
-  hdf5-devel liblzf-devel gtk4-devel libadwaita-devel gtksourceview5-devel desktop-file-utils'
+  hdf5-devel liblzf-devel gtk4-devel libadwaita-devel gtksourceview5-devel desktop-file-utils
+  protobuf-c-devel protobuf-c-compiler'
 
 arch_packages='base-devel meson glib2-devel json-glib yajl librsvg hdf5 liblzf gtk4 libadwaita
-  gtksourceview5 desktop-file-utils'
+  protobuf-c gtksourceview5 desktop-file-utils'
 
 suse_packages='gcc glibc-devel-static meson gettext-tools libxml2-tools json-glib-devel
   libyajl-devel librsvg-devel hdf5-devel liblzf-devel gtk4-devel libadwaita-devel
-  gtksourceview5-devel desktop-file-utils'
+  gtksourceview5-devel libprotobuf-c-devel protobuf-devel desktop-file-utils'
 
 # Unpacked for the emulated aarch64 machine.
 arm_guest_packages='busybox-static libc6 libgcc-s1 python3.11-minimal libpython3.11-minimal
@@ -42,7 +45,7 @@ arm_guest_packages='busybox-static libc6 libgcc-s1 python3.11-minimal libpython3
 
 # From conda-forge, for the test on the newest GTK.
 newest_gtk_packages='gtk4 libadwaita gtksourceview librsvg json-glib glib yajl hdf5 liblzf
-  pkg-config expat zlib liblzma-devel libxml2-devel xorg-xorgproto'
+  protobuf-c pkg-config expat zlib liblzma-devel libxml2-devel xorg-xorgproto'
 
 # From conda-forge. The stand-in for the kubelet needs a feature gate that later versions may lock.
 kubernetes_packages='kubernetes-server=1.34 kubernetes-client=1.34'

@@ -12,7 +12,7 @@ _stakeout_cli() {
   elif [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " != *" -- "* ]]; then
     help=$(LC_ALL=C "$program" "${COMP_WORDS[1]}" --help 2>/dev/null)
     case $previous in
-    --to) words='svg png pdf html collapsed speedscope csv' ;;
+    --to) words='svg png pdf html collapsed speedscope pprof csv' ;;
     --pid | -p | --job | -j) words=$(cd /proc && echo [0-9]*) ;;
     --[a-z]*) words=$(sed -n "s/^ .* $previous=\([a-z]*|[a-z|]*\) .*/\1/p" <<<"$help" | tr '|' ' ') ;;
     esac

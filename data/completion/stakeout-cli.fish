@@ -12,7 +12,7 @@ function __stakeout_cli_words
     set -l previous (string escape --style=regex -- $words[-1])
     switch $words[-1]
         case --to
-            printf '%s\n' svg png pdf html collapsed speedscope csv
+            printf '%s\n' svg png pdf html collapsed speedscope pprof csv
         case --pid -p --job -j
             __fish_complete_pids
         case '*'

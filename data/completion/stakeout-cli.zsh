@@ -15,7 +15,7 @@ fi
 for line in ${(f)"$(_call_program options $program ${(q)words[2]} --help)"}; do
   [[ $line == (#b)'  '(|-?', ')(--[a-z-]##)(=[^ ]##|)' '##(*) ]] || continue
   case $match[2]$match[3] in
-    --to=*) action='(svg png pdf html collapsed speedscope csv)' ;;
+    --to=*) action='(svg png pdf html collapsed speedscope pprof csv)' ;;
     --pid=* | --job=*) action=_pids ;;
     *=*'|'*) action="(${${match[3]#=}//|/ })" ;;
     *) action=_files ;;

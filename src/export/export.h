@@ -12,6 +12,7 @@ typedef enum
   STK_EXPORT_COLLAPSED,
   STK_EXPORT_SPEEDSCOPE,
   STK_EXPORT_CSV,
+  STK_EXPORT_PPROF,
 } StkExportFormat;
 
 /* By the names that `convert --to` takes. */

@@ -46,6 +46,7 @@ core_sources += files(
   'readers/speedscope.c',
   'readers/stack-line.c',
   'readers/svg-boxes.c',
+  'readers/torch.c',
   'readers/trace-event.c',
   'write.c',
   'writers/collapsed.c',
@@ -53,6 +54,7 @@ core_sources += files(
   'writers/dump.c',
   'writers/marked-tree.c',
   'writers/picture.c',
+  'writers/pprof.c',
   'writers/sink.c',
   'writers/speedscope.c',
   'writers/spelling.c',
@@ -60,8 +62,15 @@ core_sources += files(
 )
 core_sources += gnome.compile_resources('formats-resources', 'formats.gresource.xml',
                                         c_name: 'stk_formats')
+core_sources += custom_target(
+  input: 'writers/pprof.proto',
+  output: ['pprof.pb-c.c', 'pprof.pb-c.h'],
+  command: [find_program('protoc-c', 'protoc'), '--proto_path', meson.current_source_dir() / 'writers',
+            '--c_out', '@OUTDIR@', 'pprof.proto'],
+)
 core_deps += [
   dependency('cairo-pdf'),
+  dependency('libprotobuf-c'),
   dependency('librsvg-2.0', version: '>= 2.54'),
   dependency('yajl', version: '>= 2.1'),
 ]

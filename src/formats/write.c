@@ -14,6 +14,7 @@ static const struct
   [STK_OUTPUT_COLLAPSED] = { "collapsed", ".collapsed.txt" },
   [STK_OUTPUT_SPEEDSCOPE] = { "speedscope", ".speedscope.json" },
   [STK_OUTPUT_CSV] = { "csv", ".csv" },
+  [STK_OUTPUT_PPROF] = { "pprof", ".pprof" },
 };
 
 gboolean
@@ -71,6 +72,19 @@ stk_write_tree (GOutputStream *stream, StkOutput output, const StkTree *tree,
   return stk_sink_finish (&sink, error);
 }
 
+static gboolean
+write_packed_pprof (GOutputStream *stream, StkProfile *profile, const StkQuery *query,
+                    GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GZlibCompressor) gzip = g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP, -1);
+  g_autoptr (GOutputStream) packed = g_converter_output_stream_new (stream, G_CONVERTER (gzip));
+  StkSink sink = { g_string_new (NULL), packed, cancellable };
+
+  g_filter_output_stream_set_close_base_stream (G_FILTER_OUTPUT_STREAM (packed), FALSE);
+  stk_write_pprof (&sink, profile, query);
+  return stk_sink_finish (&sink, error) && g_output_stream_close (packed, cancellable, error);
+}
+
 gboolean
 stk_write_profile (GOutputStream *stream, StkOutput output, StkProfile *profile,
                    const StkQuery *query, const StkSvgOptions *options, GCancellable *cancellable,
@@ -89,6 +103,8 @@ stk_write_profile (GOutputStream *stream, StkOutput output, StkProfile *profile,
 
       return stk_write_tree (stream, output, tree, options, cancellable, error);
     }
+  if (output == STK_OUTPUT_PPROF)
+    return write_packed_pprof (stream, profile, query, cancellable, error);
 
   sink = (StkSink){ g_string_new (NULL), stream, cancellable };
   if (output == STK_OUTPUT_COLLAPSED)

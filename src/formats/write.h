@@ -14,9 +14,10 @@ typedef enum
   STK_OUTPUT_COLLAPSED,
   STK_OUTPUT_SPEEDSCOPE,
   STK_OUTPUT_CSV, /* the table of functions */
+  STK_OUTPUT_PPROF,
 } StkOutput;
 
-/* From "svg", "png", "pdf", "collapsed", "speedscope" or "csv". */
+/* From "svg", "png", "pdf", "collapsed", "speedscope", "csv" or "pprof". */
 gboolean stk_output_from_name (const char *name, StkOutput *output);
 
 /* ".svg", ".speedscope.json" and so on. */

@@ -5,8 +5,9 @@
 
 typedef struct
 {
-  GFile *file; /* NULL for standard input */
-  char *name;  /* its path from the folder that all inputs have in common */
+  GFile *file;  /* NULL for standard input, and for text */
+  GBytes *text; /* that was pasted; not owned */
+  char *name;   /* its path from the folder that all inputs have in common */
   gboolean is_report;
   gboolean was_named;  /* by the user, as opposed to found in a folder */
   StkCapture *capture; /* NULL until it is read, and if that fails */

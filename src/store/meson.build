@@ -1,4 +1,5 @@
 core_sources += files(
+  'aws.c',
   'collect.c',
   'combine.c',
   'destination.c',
@@ -13,7 +14,9 @@ core_sources += files(
   'open-context.c',
   'open.c',
   'problems.c',
+  's3.c',
   'scan.c',
+  'scratch.c',
   'spool.c',
   'svg.c',
   'traces.c',

@@ -82,6 +82,34 @@ stk_report_open_async (GFile *const *files, guint n_files, StkOpenFlags flags,
   g_task_run_in_thread (task, open_in_thread);
 }
 
+static void
+open_text_in_thread (GTask *task, gpointer source, gpointer text, GCancellable *cancellable)
+{
+  GError *error = NULL;
+  StkReport *report = stk_report_open_text (text, g_task_get_name (task), cancellable, &error);
+
+  if (report != NULL)
+    g_task_return_pointer (task, report, (GDestroyNotify) stk_report_unref);
+  else
+    g_task_return_error (task, error);
+}
+
+void
+stk_report_open_text_async (GBytes *text, const char *name, GCancellable *cancellable,
+                            GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GTask) task = NULL;
+
+  g_return_if_fail (text != NULL);
+  g_return_if_fail (name != NULL);
+
+  task = g_task_new (NULL, cancellable, callback, user_data);
+  g_task_set_source_tag (task, stk_report_open_text_async);
+  g_task_set_name (task, name);
+  g_task_set_task_data (task, g_bytes_ref (text), (GDestroyNotify) g_bytes_unref);
+  g_task_run_in_thread (task, open_text_in_thread);
+}
+
 StkReport *
 stk_report_open_finish (GAsyncResult *result, GError **error)
 {

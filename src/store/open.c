@@ -1,4 +1,5 @@
 #include "store/open.h"
+
 #include "export/analyze-options.h"
 #include "formats/read.h"
 #include "model/align-qualnames.h"
@@ -8,6 +9,7 @@
 #include "store/inputs.h"
 #include "store/layout.h"
 #include "store/masking.h"
+#include "store/s3.h"
 
 #include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
@@ -18,11 +20,15 @@
 /* The rest of the time goes to the analysis. */
 #define READING_SHARE 0.95
 
+/* Of the time, when files have to be fetched first. */
+#define FETCHING_SHARE 0.8
+
 typedef struct
 {
   StkOpenContext context;
   GPtrArray *inputs;
   guint n_read;
+  double fetched_share;   /* of the progress, which is behind us when reading starts */
   GPtrArray *passed_over; /* the names of files in a folder that are not profiles */
   StkOpenProgress progress;
   gpointer progress_data;
@@ -34,7 +40,9 @@ report_progress (double fraction, gpointer data)
   Opening *opening = data;
 
   if (opening->progress != NULL && fraction >= 0)
-    opening->progress (READING_SHARE * (opening->n_read + fraction) / opening->inputs->len,
+    opening->progress (opening->fetched_share
+                           + (READING_SHARE - opening->fetched_share) * (opening->n_read + fraction)
+                                 / opening->inputs->len,
                        opening->progress_data);
 }
 
@@ -135,7 +143,9 @@ read_profile (Opening *opening, StkInput *input)
   };
   StkProfile *profile;
 
-  if (input->file == NULL)
+  if (input->text != NULL)
+    stream = g_memory_input_stream_new_from_bytes (input->text);
+  else if (input->file == NULL)
     stream = g_unix_input_stream_new (STDIN_FILENO, FALSE);
   profile = stream != NULL
                 ? stk_read_stream (stream, input->name, &options, &notes, cancellable, &error)
@@ -287,6 +297,85 @@ open_inputs (Opening *opening, const char *names, GError **error)
                                   sources->len > 0 ? NULL : usable->file, sources);
 }
 
+static void
+report_fetching (double fraction, gpointer data)
+{
+  Opening *opening = data;
+
+  opening->fetched_share = MAX (opening->fetched_share, FETCHING_SHARE * fraction);
+  if (opening->progress != NULL)
+    opening->progress (opening->fetched_share, opening->progress_data);
+}
+
+/* The files, with a local copy in place of each location in S3. */
+static GPtrArray *
+fetch_files (Opening *opening, GFile *const *files, guint n_files)
+{
+  GPtrArray *local = stk_files_new ();
+
+  opening->context.progress = report_fetching;
+  for (guint i = 0; i < n_files; i++)
+    {
+      g_autoptr (GError) error = NULL;
+      GFile *file = stk_file_is_s3 (files[i]) ? stk_s3_fetch (&opening->context, files[i], &error)
+                    : files[i] != NULL        ? g_object_ref (files[i])
+                                              : NULL;
+
+      if (error != NULL)
+        stk_problems_take_error (&opening->context.problems, &error);
+      else
+        g_ptr_array_add (local, file);
+    }
+  opening->context.progress = report_progress;
+  return local;
+}
+
+/* A report keeps the files of its inputs, and these keep the copies that they lie in. */
+static void
+hold_copies (GPtrArray *inputs, GPtrArray *local)
+{
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      GFile *file = ((StkInput *) g_ptr_array_index (inputs, i))->file;
+
+      for (guint j = 0; file != NULL && j < local->len; j++)
+        if (stk_s3_is_copy (local->pdata[j]) && g_file_has_prefix (file, local->pdata[j]))
+          g_object_set_data_full (G_OBJECT (file), "stk-copy", g_object_ref (local->pdata[j]),
+                                  g_object_unref);
+    }
+}
+
+static void
+restore_locations (GPtrArray *local, StkReport *report, GError *error)
+{
+  for (guint i = 0; i < local->len; i++)
+    {
+      if (error != NULL)
+        stk_s3_restore_location (local->pdata[i], &error->message);
+      for (guint j = 0; report != NULL && j < report->problems->len; j++)
+        stk_s3_restore_location (local->pdata[i], (char **) &report->problems->pdata[j]);
+    }
+}
+
+StkReport *
+stk_report_open_text (GBytes *text, const char *name, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) passed_over = g_ptr_array_new ();
+  g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
+  StkInput input = { .text = text, .name = (char *) name, .was_named = TRUE };
+  Opening opening = { { .cancellable = cancellable }, inputs, .passed_over = passed_over };
+  StkReport *report;
+
+  g_return_val_if_fail (text != NULL, NULL);
+  g_return_val_if_fail (name != NULL, NULL);
+
+  g_ptr_array_add (inputs, &input);
+  report = open_inputs (&opening, name, error);
+  g_clear_pointer (&input.capture, stk_capture_unref);
+  stk_problems_clear (&opening.context.problems);
+  return report;
+}
+
 StkReport *
 stk_report_open_with_progress (GFile *const *files, guint n_files, StkOpenFlags flags,
                                GCancellable *cancellable, StkOpenProgress progress,
@@ -294,6 +383,7 @@ stk_report_open_with_progress (GFile *const *files, guint n_files, StkOpenFlags 
 {
   g_autoptr (GPtrArray) passed_over = g_ptr_array_new ();
   g_autofree char *names = name_files (files, n_files);
+  g_autoptr (GPtrArray) local = NULL;
   g_autoptr (GPtrArray) inputs = NULL;
   Opening opening = {
     .context = { flags, cancellable, .progress = report_progress, .progress_data = &opening },
@@ -303,8 +393,12 @@ stk_report_open_with_progress (GFile *const *files, guint n_files, StkOpenFlags 
   };
   StkReport *report;
 
-  opening.inputs = inputs = stk_inputs_collect (&opening.context, files, n_files);
+  local = fetch_files (&opening, files, n_files);
+  opening.inputs = inputs = stk_inputs_collect (&opening.context, (GFile **) local->pdata,
+                                                local->len);
+  hold_copies (inputs, local);
   report = open_inputs (&opening, names, error);
+  restore_locations (local, report, error != NULL ? *error : NULL);
   stk_problems_clear (&opening.context.problems);
   return report;
 }

@@ -34,6 +34,7 @@ ui_sources += files(
   'jobs/selection-bar.c',
   'jobs/status.c',
   'local-path.c',
+  'opening/location.c',
   'opening/opening-page.c',
   'opening/recent.c',
   'page-stack.c',

@@ -12,6 +12,7 @@
     <file>jobs/page.ui</file>
     <file>jobs/selection-bar.ui</file>
     <file>jobs/status.ui</file>
+    <file>opening/location.ui</file>
     <file>opening/opening-page.ui</file>
     <file>recording/page.ui</file>
     <file>recording/progress-row.ui</file>

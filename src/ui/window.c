@@ -5,6 +5,7 @@
 #include "ui/compat.h"
 #include "ui/dialogs/compare.h"
 #include "ui/job-actions.h"
+#include "ui/opening/location.h"
 #include "ui/opening/opening-page.h"
 #include "ui/settings.h"
 
@@ -56,6 +57,12 @@ choose_folder_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
 }
 
 static void
+choose_location_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  stk_ask_location (self);
+}
+
+static void
 compare_cb (GSimpleAction *action, GVariant *locations, gpointer self)
 {
   g_autoptr (GFile) before = NULL;
@@ -75,11 +82,50 @@ choose_comparison_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
   stk_ask_comparison (self);
 }
 
+/* One line that is a path or an address names a file. Any other text is read itself. */
+static void
+open_text (StkWindow *self, const char *text)
+{
+  g_autofree char *line = g_strstrip (g_strdup (text));
+
+  if (g_regex_match_simple ("\\A(?:/|s3://|file://).*\\z", line, G_REGEX_RAW, 0))
+    gtk_widget_activate_action (GTK_WIDGET (self), "win.open", "s", line);
+  else
+    stk_page_stack_push (self->pages, stk_opening_page_new_for_text (text));
+}
+
+static void
+pasted_cb (GObject *clipboard, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (StkWindow) self = user_data;
+  g_autofree char *text = gdk_clipboard_read_text_finish (GDK_CLIPBOARD (clipboard), result, NULL);
+
+  if (!gtk_widget_get_visible (GTK_WIDGET (self)))
+    return;
+  if (text != NULL && *text != '\0')
+    open_text (self, text);
+  else
+    adw_toast_overlay_add_toast (self->toasts,
+                                 adw_toast_new (_ ("Copy a stack dump or a log first")));
+}
+
+static void
+paste_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  gdk_clipboard_read_text_async (gtk_widget_get_clipboard (self), NULL, pasted_cb,
+                                 g_object_ref (self));
+}
+
 static gboolean
 drop_cb (StkWindow *self, const GValue *value)
 {
   g_autoptr (GPtrArray) files = g_ptr_array_new ();
 
+  if (G_VALUE_HOLDS_STRING (value))
+    {
+      open_text (self, g_value_get_string (value) != NULL ? g_value_get_string (value) : "");
+      return TRUE;
+    }
   for (GSList *l = g_value_get_boxed (value); l != NULL; l = l->next)
     g_ptr_array_add (files, l->data);
   if (files->len > 0)
@@ -152,6 +198,10 @@ stk_window_class_init (StkWindowClass *klass)
 
   /* Unlike accelerators, these leave the key to an entry or a page that has a use for it. */
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_q, 0, "window.close", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_v, GDK_CONTROL_MASK, "win.paste",
+                                       NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_l, GDK_CONTROL_MASK,
+                                       "win.choose-location", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Left, GDK_ALT_MASK, "win.back", NULL);
 }
 
@@ -177,13 +227,17 @@ stk_window_init (StkWindow *self)
     { "compare", compare_cb, "(ss)" },
     { "choose-file", choose_file_cb },
     { "choose-folder", choose_folder_cb },
+    { "choose-location", choose_location_cb },
+    { "paste", paste_cb },
     { "choose-comparison", choose_comparison_cb },
   };
-  GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+  GtkDropTarget *drop = gtk_drop_target_new (G_TYPE_INVALID, GDK_ACTION_COPY);
+  GType dropped[] = { GDK_TYPE_FILE_LIST, G_TYPE_STRING };
 
   gtk_widget_init_template (GTK_WIDGET (self));
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   add_settings_actions (self);
+  gtk_drop_target_set_gtypes (drop, dropped, G_N_ELEMENTS (dropped));
   g_signal_connect_swapped (drop, "drop", G_CALLBACK (drop_cb), self);
   gtk_widget_add_controller (GTK_WIDGET (self->pages), GTK_EVENT_CONTROLLER (drop));
   g_object_set (self, "default-width", g_settings_get_int (stk_settings (), "window-width"),

@@ -1,14 +1,13 @@
 """How fast large profiles are read, as ratios of CPU time within one run."""
 
 import functools
-import os
 import random
-import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
 from support import make_profile, spell
+from support.measuring import measure
 from support.programs import CLI, PYTHON
 
 FLAMEGRAPH_PL = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
@@ -32,20 +31,6 @@ import collections, sys
 lines = (line.rpartition(" ") for line in open(sys.argv[1]))
 stacks = ((stack.split(";"), int(count)) for stack, _, count in lines)
 """
-
-
-def measure(*argv, runs=3):
-    """The least CPU seconds and peak megabytes of several runs."""
-    results = []
-    for _ in range(runs):
-        # A child's peak starts at that of its parent, so a small parent takes the figure.
-        with tempfile.NamedTemporaryFile("r") as peak:
-            command = ["/usr/bin/time", "-f", "%M", "-o", peak.name, *map(str, argv)]
-            child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-            _, child.returncode, usage = os.wait4(child.pid, 0)
-            assert child.returncode == 0
-            results.append((usage.ru_utime + usage.ru_stime, int(peak.read()) * 1024 / 1e6))
-    return tuple(map(min, zip(*results, strict=True)))
 
 
 @functools.cache

@@ -90,7 +90,7 @@ static void
 read_any (GBytes *bytes)
 {
   static const StkOutput outputs[] = { STK_OUTPUT_SVG, STK_OUTPUT_SPEEDSCOPE, STK_OUTPUT_COLLAPSED,
-                                       STK_OUTPUT_CSV };
+                                       STK_OUTPUT_CSV, STK_OUTPUT_PPROF };
   const StkReadOptions options = { .self_contained = TRUE };
   g_auto (StkReadNotes) notes = { 0 };
   g_autoptr (GError) error = NULL;

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import logs
 from support.figures import analyze, row_of
-from support.programs import PYTHON, SOURCE, conda_program
+from support.programs import PYTHON, SOURCE, conda_program, conda_python
 
 RECORD_SESSION = """
 import pyinstrument, runpy, sys
@@ -58,6 +58,15 @@ def test_pystack(folder, spawn, options):
     assert [(p["pid"], len(p["threads"])) for p in report["processes"]] == [(p, 2) for p in pids]
     rows = analyze(folder / "log", "--python-only")["functions"]
     assert {row["line"]: row["self"] for row in rows[:2]} == {11: 2, 16: 2}
+
+
+@pytest.mark.parametrize("kind", ["--collapsed", "--pstats", "--gecko"])
+def test_the_sampler_of_python_3_15(folder, kind):
+    command = [conda_python("3.15"), "-m", "profiling.sampling", "run", kind, "-o", folder / "out"]
+    subprocess.run([*command, SOURCE / "tests/formats/workload.py", "0.5"], check=True)
+    report = analyze(folder / "out")
+    assert row_of(report, "fib")["file"].endswith("workload.py")
+    assert 0 < row_of(report, "fib")["self"] < report["total"]
 
 
 def test_gdb(folder, spawn):

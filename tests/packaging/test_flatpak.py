@@ -48,10 +48,17 @@ def make_wheel(path):
 
 
 def copy_libraries(tree):
-    """Fill a folder with yajl, HDF5, liblzf, and what they and py-spy load."""
+    """Fill a folder with the libraries, protoc-c, and what they and py-spy load."""
     (tree / "lib/pkgconfig").mkdir(parents=True)
-    for name, headers in (("yajl", "yajl"), ("hdf5", "hdf5/serial"), ("liblzf", "liblzf")):
-        shutil.copytree(Path("/usr/include", headers), tree / "include" / name)
+    (tree / "bin").mkdir()
+    shutil.copy("/usr/bin/protoc-c", tree / "bin")
+    for needed in map(Path, libraries_of(Path("/usr/bin/protoc-c"))):
+        if not flatpak.has_library(needed.name):
+            shutil.copy(needed, tree / "lib")
+    for name in "yajl", "hdf5", "liblzf", "libprotobuf-c":
+        headers = {"hdf5": "hdf5/serial", "libprotobuf-c": "protobuf-c"}.get(name, name)
+        included = name.replace("libprotobuf", "protobuf")
+        shutil.copytree(Path("/usr/include", headers), tree / "include" / included)
         stem = name.removeprefix("lib")
         libdir = run("pkg-config", "--keep-system-libs", "--libs-only-L", name).strip()[2:]
         library = Path(libdir) / f"lib{stem}.so"
@@ -60,7 +67,8 @@ def copy_libraries(tree):
         (tree / "lib" / library.name).symlink_to(soname)
         (tree / f"lib/pkgconfig/{name}.pc").write_text(
             f"Name: {name}\nDescription: {name}\nVersion: {run('pkg-config', '--modversion', name)}"
-            f"Cflags: -I/app/include/{name}\nLibs: -L/app/lib -Wl,-rpath-link,/app/lib -l{stem}\n"
+            f"Cflags: -I/app/include/{included} -I/app/include\n"
+            f"Libs: -L/app/lib -Wl,-rpath-link,/app/lib -l{stem}\n"
         )
         for needed in map(Path, libraries_of(library)):
             if not flatpak.has_library(needed.name):
@@ -73,7 +81,7 @@ def copy_libraries(tree):
 def make_local(path):
     manifest = json.loads(path.read_text())
     py_spy, *replaced, app = manifest["modules"]
-    assert [module["name"] for module in replaced] == ["yajl", "hdf5", "liblzf"]
+    assert [m["name"] for m in replaced] == ["yajl", "hdf5", "liblzf", "protobuf", "protobuf-c"]
 
     make_wheel(path.parent / "py-spy.whl")
     wheel = {key: py_spy["sources"][0][key] for key in ("type", "archive-type", "strip-components")}
@@ -82,7 +90,7 @@ def make_local(path):
     libraries = {
         "name": "libraries",
         "buildsystem": "simple",
-        "build-commands": ["cp -a include lib /app"],
+        "build-commands": ["cp -a bin include lib /app"],
         "sources": [{"type": "dir", "path": "libraries"}],
     }
     manifest |= {

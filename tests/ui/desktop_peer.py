@@ -1,5 +1,5 @@
 """The rest of a desktop: a session manager and a notification service that print the calls they
-get, and a window from which the file named in the argument can be dragged."""
+get, and a window from which the argument, a path or a text, can be dragged."""
 
 import sys
 
@@ -38,10 +38,15 @@ for interface in Gio.DBusNodeInfo.new_for_xml(INTERFACES).interfaces:
     bus.register_object("/" + interface.name.replace(".", "/"), interface, answer)
     Gio.bus_own_name_on_connection(bus, interface.name, Gio.BusNameOwnerFlags.NONE)
 
-uris = GLib.Bytes.new(f"{GLib.filename_to_uri(sys.argv[1])}\r\n".encode())
+if sys.argv[1].startswith("/"):
+    kind, content = "text/uri-list", f"{GLib.filename_to_uri(sys.argv[1])}\r\n"
+else:
+    kind, content = "text/plain;charset=utf-8", sys.argv[1]
 label = Gtk.Label(label="Drag")
 label.add_controller(
-    Gtk.DragSource(content=Gdk.ContentProvider.new_for_bytes("text/uri-list", uris))
+    Gtk.DragSource(
+        content=Gdk.ContentProvider.new_for_bytes(kind, GLib.Bytes.new(content.encode()))
+    )
 )
 Gtk.Window(title="Peer", child=label, default_width=200, default_height=200).present()
 GLib.MainLoop().run()

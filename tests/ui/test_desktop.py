@@ -22,19 +22,31 @@ PATH=/tools:$PATH exec chroot . "$@"
 
 
 @pytest.fixture
-def peer(desktop, spawn, folder):
+def peer(desktop, spawn, folder, request):
     """Its window, and a function that gives the calls which it has had."""
     (folder / "stacks.txt").write_text("main;dropped_here 500\n")
     with (folder / "calls").open("w") as calls:
         script = Path(__file__).with_name("desktop_peer.py")
         env = APP_ENV | {"GTK_A11Y": "none", "G_DEBUG": ""}
-        spawn(PYTHON, script, folder / "stacks.txt", stdout=calls, env=env)
+        spawn(
+            PYTHON,
+            script,
+            getattr(request, "param", None) or folder / "stacks.txt",
+            stdout=calls,
+            env=env,
+        )
     window = wait_until(lambda: xdotool("search", "--onlyvisible", "--name", "^Peer$"), "the peer")
     xdotool("windowmove", window, 1300, 100)
     return window, (folder / "calls").read_text
 
 
-def test_a_dropped_file_opens(desktop, peer):
+@pytest.mark.parametrize(
+    "peer",
+    [None, "Thread 7 (idle)\n    dropped_here (a.py:1)\n"],
+    ids=["file", "text"],
+    indirect=True,
+)
+def test_a_dropped_file_or_text_opens(desktop, peer):
     window = desktop.open()
     window.resize(900, 600)
     window.wait_for("Python process", "label")

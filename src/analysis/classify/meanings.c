@@ -45,7 +45,9 @@ stk_function_meaning (const StkFunction *function)
 {
   g_return_val_if_fail (function != NULL, 0);
 
-  return stk_meaning_table_lookup (get_table (), function->name, function->file);
+  /* The table has "~", as pstats does, for a function without a file. */
+  return stk_meaning_table_lookup (get_table (), function->name,
+                                   *function->file != '\0' ? function->file : "~");
 }
 
 StkMeaning

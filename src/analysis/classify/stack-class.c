@@ -77,6 +77,9 @@ stk_stack_class_step (StkStackClass caller, guint32 node, const StkFunction *fun
   stack_class.leaf = meaning;
   stack_class.context = find_context (caller, meaning, own);
   stack_class.wait = find_wait (caller, meaning, own);
+  /* A trace may have only a label for the wait for a batch, and no frames below it. */
+  if (function->native && meaning == STK_MEANING_LOADER)
+    stack_class.wait = STK_MEANING_LOADER;
   stack_class.own = own;
   stack_class.in_task |= meaning == STK_MEANING_LOOP || function->coroutine;
   stack_class.in_pipeline |= meaning == STK_MEANING_PIPELINE;

@@ -39,9 +39,13 @@ double
 stk_analysis_get_step_seconds (const StkAnalysis *self, const StkRecordedProcess *process)
 {
   const StkLoop *loop;
+  double marked;
 
   g_return_val_if_fail (self != NULL && process != NULL, -1);
 
+  marked = stk_profile_process (self->capture->profile, process->index)->step_seconds;
+  if (marked > 0)
+    return marked;
   loop = self->activity->processes[process->index].loop;
   return loop != NULL && stk_loop_get_steps (loop) != NULL ? stk_loop_get_steps (loop)->usual : -1;
 }

@@ -1,4 +1,5 @@
 #include "analysis/summary/report.h"
+#include "base/text.h"
 #include "model/outcome.h"
 
 #include <glib/gi18n.h>
@@ -37,6 +38,30 @@ add_errors (GStrvBuilder *caveats, const StkCapture *capture)
   sentence = g_strdup_printf (_ ("Samples that py-spy took: %.0f. Attempts that failed: %.0f."),
                               samples, errors);
   g_strv_builder_add (caveats, sentence);
+}
+
+static void
+add_gpus (GStrvBuilder *caveats, const StkProfile *profile)
+{
+  const guint most = 16;
+
+  for (guint32 i = 0, n = 0; i < profile->processes->len && n < most; i++)
+    {
+      const StkProfileProcess *process = stk_profile_process (profile, i);
+      g_autofree char *name = NULL;
+      g_autofree char *sentence = NULL;
+
+      if (process->gpu.whole <= 0)
+        continue;
+      name = stk_text_printable (process->label);
+      /* Translators: the first %s is a name such as "GPU 0". */
+      sentence = g_strdup_printf (
+          _ ("%s ran kernels and copies for %.1f ms of %.1f ms, and was idle for %.0f%% of the trace."),
+          name, 1e3 * process->gpu.busy, 1e3 * process->gpu.whole,
+          100 * (1 - process->gpu.busy / process->gpu.whole));
+      g_strv_builder_add (caveats, sentence);
+      n++;
+    }
 }
 
 GStrv
@@ -95,5 +120,6 @@ stk_report_dup_caveats (const StkReport *self)
         caveats,
         _ ("Figures that come from an SVG lack its narrowest frames, whose time counts as their callers’ own."));
   add_errors (caveats, capture);
+  add_gpus (caveats, capture->profile);
   return g_strv_builder_end (caveats);
 }

@@ -168,18 +168,18 @@ check_names (const StkReport *report, const StkAnalyzeOptions *options)
 }
 
 static StkReport *
-open_report (const Arguments *args, GError **error)
+open_report (const Arguments *args, GPtrArray *files, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = args->json ? stk_plain_locale_enter () : NULL;
 
-  return stk_report_open_arguments ((const char *const *) args->input.paths, STK_OPEN_NO_ORDER,
-                                    error);
+  return stk_report_open ((GFile **) files->pdata, files->len, STK_OPEN_NO_ORDER, NULL, error);
 }
 
 StkExit
 stk_cli_analyze (int argc, char **argv)
 {
   g_auto (Arguments) args = { .top = STK_DEFAULT_TOP, .depth = STK_DEFAULT_DEPTH };
+  g_autoptr (GPtrArray) files = NULL;
   g_autoptr (StkReport) report = NULL;
   g_autoptr (StkQuery) query = NULL;
   g_autoptr (GError) error = NULL;
@@ -191,7 +191,10 @@ stk_cli_analyze (int argc, char **argv)
   status = form_options (&args);
   if (status != STK_EXIT_DONE)
     return status;
-  report = open_report (&args, &error);
+  files = stk_cli_input_fetch (&args.input);
+  if (files == NULL)
+    return STK_EXIT_FAILED;
+  report = open_report (&args, files, &error);
   if (report == NULL)
     return stk_cli_fail (error);
 

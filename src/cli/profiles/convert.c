@@ -2,7 +2,6 @@
 #include "cli/profiles/input.h"
 #include "export/export.h"
 #include "host/transport/sandbox.h"
-#include "store/files.h"
 #include "store/inputs.h"
 #include "store/open.h"
 
@@ -41,7 +40,7 @@ parse_options (Options *options, int argc, char **argv)
   g_autoptr (GOptionContext) context = g_option_context_new (_ ("PATH… --to FORMAT"));
   const GOptionEntry entries[] = {
     { "to", 0, 0, G_OPTION_ARG_STRING, &options->format_name,
-      _ ("svg, png, pdf, html, collapsed, speedscope or csv"), _ ("FORMAT") },
+      _ ("svg, png, pdf, html, collapsed, speedscope, pprof or csv"), _ ("FORMAT") },
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
       _ ("The file or folder to write to"), _ ("PATH") },
     { "by-function", 0, 0, G_OPTION_ARG_NONE, &options->by_function,
@@ -62,7 +61,8 @@ parse_options (Options *options, int argc, char **argv)
   if (options->format_name != NULL
       && stk_export_format_from_string (options->format_name, &options->format))
     return TRUE;
-  stk_cli_usage_error ("%s", _ ("--to must be svg, png, pdf, html, collapsed, speedscope or csv."));
+  stk_cli_usage_error (
+      "%s", _ ("--to must be svg, png, pdf, html, collapsed, speedscope, pprof or csv."));
   return FALSE;
 }
 
@@ -158,7 +158,8 @@ convert_merged (const Options *options, GPtrArray *files, const GPtrArray *input
   g_autoptr (GError) error = NULL;
 
   if (!to_file && isatty (STDOUT_FILENO)
-      && (options->format == STK_EXPORT_PNG || options->format == STK_EXPORT_PDF))
+      && (options->format == STK_EXPORT_PNG || options->format == STK_EXPORT_PDF
+          || options->format == STK_EXPORT_PPROF))
     return stk_cli_usage_error ("%s", _ ("A terminal cannot show this format. Use --output."));
   if (to_file && is_an_input (file, files, inputs))
     return stk_cli_usage_error ("%s", _ ("The output would replace an input. Use another name."));
@@ -278,7 +279,9 @@ names_one_file (const Options *options)
   const char *extension = strrchr (stk_export_format_get_suffix (options->format), '.');
 
   return options->output != NULL
-         && (g_str_equal (options->output, "-") || g_str_has_suffix (options->output, extension));
+         && (g_str_equal (options->output, "-") || g_str_has_suffix (options->output, extension)
+             || (options->format == STK_EXPORT_PPROF
+                 && g_str_has_suffix (options->output, ".pb.gz")));
 }
 
 StkExit
@@ -293,7 +296,9 @@ stk_cli_convert (int argc, char **argv)
 
   if (!parse_options (&options, argc, argv))
     return STK_EXIT_USAGE;
-  files = stk_files_for_arguments ((const char *const *) options.input.paths);
+  files = stk_cli_input_fetch (&options.input);
+  if (files == NULL)
+    return STK_EXIT_FAILED;
   inputs = stk_inputs_collect (&context, (GFile **) files->pdata, files->len);
   several = inputs->len > 1 || (inputs->len == 1 && !((StkInput *) inputs->pdata[0])->was_named);
 

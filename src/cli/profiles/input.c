@@ -1,6 +1,11 @@
 #include "cli/profiles/input.h"
 
+#include "store/files.h"
+#include "store/s3.h"
+
 #include <glib/gi18n.h>
+#include <stdio.h>
+#include <unistd.h>
 
 void
 stk_cli_input_clear (StkCliInput *self)
@@ -60,4 +65,52 @@ stk_cli_say_problems (const GPtrArray *problems)
 {
   for (guint i = 0; problems != NULL && i < problems->len; i++)
     stk_cli_say ("%s", (const char *) g_ptr_array_index (problems, i));
+}
+
+/* A terminal gets one line that is rewritten, and a log a line for each quarter. */
+static void
+show_fetching (double fraction, gpointer data)
+{
+  int step = isatty (STDERR_FILENO) ? 1 : 25;
+  int percent = (int) (100 * fraction) / step * step;
+  int *shown = data;
+  g_autofree char *text = NULL;
+
+  if (percent <= *shown)
+    return;
+  *shown = percent;
+  text = g_strdup_printf (_ ("Fetching from S3: %d%%"), percent);
+  fprintf (stderr, "%s%c", text, step == 1 && percent < 100 ? '\r' : '\n');
+}
+
+GPtrArray *
+stk_cli_input_fetch (const StkCliInput *self)
+{
+  g_autoptr (GPtrArray) files = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  files = stk_files_for_arguments ((const char *const *) self->paths);
+  for (guint i = 0; i < files->len; i++)
+    {
+      int shown = -1;
+      StkOpenContext context = { .progress = show_fetching, .progress_data = &shown };
+      g_autoptr (GError) error = NULL;
+      g_autoptr (GFile) location = NULL;
+
+      if (!stk_file_is_s3 (files->pdata[i]))
+        continue;
+      location = files->pdata[i];
+      files->pdata[i] = stk_s3_fetch (&context, location, &error);
+      if (error == NULL)
+        show_fetching (1, &shown);
+      stk_cli_say_problems (context.problems.sentences);
+      stk_problems_clear (&context.problems);
+      if (error != NULL)
+        {
+          stk_cli_fail (error);
+          return NULL;
+        }
+    }
+  return g_steal_pointer (&files);
 }

@@ -24,3 +24,7 @@ gboolean stk_cli_input_parse (StkCliInput *self, GOptionContext *context, int ar
 StkQuery *stk_cli_input_make_query (const StkCliInput *self, const StkReport *report);
 
 void stk_cli_say_problems (const GPtrArray *problems);
+
+/* The files that the paths name. What is in S3 is fetched first, with progress on stderr. NULL
+ * after saying why that failed. */
+GPtrArray *stk_cli_input_fetch (const StkCliInput *self);

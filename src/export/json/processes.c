@@ -97,6 +97,17 @@ add_details (StkJsonWriter *self, const StkRecordedProcess *process)
 }
 
 static void
+add_gpu_use (StkJsonWriter *self, StkGpuUse gpu)
+{
+  if (gpu.whole <= 0)
+    return;
+  stk_json_begin_object (self->builder, "gpu");
+  stk_json_add_amount (self->builder, "kernel_seconds", gpu.busy);
+  stk_json_add_share (self, "idle_share", gpu.whole - gpu.busy, gpu.whole);
+  json_builder_end_object (self->builder);
+}
+
+static void
 add_process (StkJsonWriter *self, const StkRecordedProcess *process, gboolean in_detail,
              double total)
 {
@@ -118,6 +129,7 @@ add_process (StkJsonWriter *self, const StkRecordedProcess *process, gboolean in
   stk_json_add_string (self->builder, "svg", process->svg);
   if (process->source != NULL)
     stk_json_add_string (self->builder, "source", process->source);
+  add_gpu_use (self, stk_profile_process (self->profile, process->index)->gpu);
   if (in_detail)
     add_details (self, process);
   json_builder_end_object (self->builder);

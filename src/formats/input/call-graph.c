@@ -2,6 +2,7 @@
 
 #include "base/order.h"
 #include "formats/input/thread-keys.h"
+#include "formats/limits.h"
 
 StkCallGraph *
 stk_call_graph_new (StkReader *reader)
@@ -62,7 +63,8 @@ stk_call_graph_add_call (StkCallGraph *self, guint32 caller, guint32 callee, Stk
 
   call.callee = find_function (self, callee);
   add_cost (&call.cost, cost);
-  g_array_append_val (self->calls, call);
+  if (stk_reader_reserve (self->reader, STK_COST_CALL))
+    g_array_append_val (self->calls, call);
 }
 
 static int

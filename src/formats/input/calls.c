@@ -2,6 +2,9 @@
 
 #include "formats/input/calls.h"
 
+#include "formats/input/frames.h"
+#include "formats/limits.h"
+
 #include <glib/gi18n.h>
 
 /* Writers round their times, so an overlap of up to this many nanoseconds is not worth a word. */
@@ -77,7 +80,7 @@ accept_times (StkCalls *self, gint64 start, gint64 end)
     }
   self->first = MIN (self->first, start);
   self->last = MAX (self->last, end);
-  return TRUE;
+  return stk_reader_reserve (self->reader, STK_COST_EVENT);
 }
 
 void
@@ -185,11 +188,15 @@ advance (Sweep *sweep, gint64 time)
   if (call != NULL)
     {
       double weight = (time - sweep->now) / nesting->per_unit;
+      guint32 node = call->node;
 
+      if (node == STK_ROOT)
+        node = stk_profile_add_node (profile, node,
+                                     stk_frames_add_symbol (profile, "(untraced code)", NULL));
       if (sweep->reader->options.skip_order)
-        stk_profile_add_weight (profile, sweep->thread, call->node, weight, 0);
+        stk_profile_add_weight (profile, sweep->thread, node, weight, 0);
       else
-        stk_profile_add_span (profile, sweep->thread, call->node,
+        stk_profile_add_span (profile, sweep->thread, node,
                               (sweep->now - nesting->origin) / nesting->per_unit,
                               (time - nesting->origin) / nesting->per_unit, weight);
     }
@@ -225,10 +232,12 @@ enter (Sweep *sweep, const Call *call)
     leave (sweep);
   advance (sweep, call->start);
 
-  entered.node = stk_profile_add_node (profile, caller ? caller->node : STK_ROOT, call->frame);
+  entered.node = caller != NULL ? caller->node : STK_ROOT;
+  if (call->frame != STK_NONE)
+    entered.node = stk_profile_add_node (profile, entered.node, call->frame);
   entered.end = caller != NULL ? MIN (call->end, caller->end) : call->end;
   g_array_append_val (sweep->open, entered);
-  if (sweep->nesting->counted)
+  if (sweep->nesting->counted && call->frame != STK_NONE)
     stk_profile_add_weight (profile, sweep->thread, entered.node, 0, 1);
 }
 
@@ -238,9 +247,11 @@ stk_calls_nest (StkCalls *self, guint32 thread, StkNesting *nesting)
   g_autoptr (GArray) open = g_array_new (FALSE, FALSE, sizeof (OpenCall));
   Sweep sweep = { self->reader, nesting, thread, open, self->first };
 
-  if (g_cancellable_is_cancelled (self->reader->cancellable))
+  if (g_cancellable_is_cancelled (self->reader->cancellable)
+      || !stk_reader_check_memory (self->reader))
     return;
 
+  stk_reader_give_up_order_if_crowded (self->reader);
   pair_edges (self, nesting);
   g_array_sort (self->calls, compare_calls);
   for (guint i = 0; i < self->calls->len && stk_reader_check_depth (self->reader, open->len); i++)

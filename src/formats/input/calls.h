@@ -14,7 +14,8 @@ void stk_calls_free (StkCalls *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkCalls, stk_calls_free)
 
 /* Times are nanoseconds. A call is given whole, or as a beginning and an end. The frame of an end
- * may be STK_NONE, for the innermost call. */
+ * may be STK_NONE, for the innermost call. A call with that frame, such as a step of training, is
+ * no part of stacks: its own time is its caller's, or else “(untraced code)”. */
 void stk_calls_add (StkCalls *self, guint32 frame, gint64 start, gint64 end);
 void stk_calls_begin (StkCalls *self, guint32 frame, gint64 time);
 void stk_calls_end (StkCalls *self, guint32 frame, gint64 time);

@@ -230,6 +230,14 @@ stk_feed_tell (const StkFeed *self)
   return self->produced - (self->end - self->start);
 }
 
+double
+stk_feed_get_fraction (const StkFeed *self)
+{
+  if (self->inner != NULL)
+    return stk_feed_get_fraction (self->inner);
+  return self->size > 0 ? (double) stk_feed_tell (self) / self->size : 0;
+}
+
 gboolean
 stk_feed_is_converted (const StkFeed *self)
 {

@@ -23,6 +23,9 @@ void stk_feed_consume (StkFeed *self, gsize length);
 /* The number of bytes consumed. */
 guint64 stk_feed_tell (const StkFeed *self);
 
+/* The part of the stream that has been used; 0 if its size is unknown. */
+double stk_feed_get_fraction (const StkFeed *self);
+
 /* Whether the bytes differ from those of the stream. */
 gboolean stk_feed_is_converted (const StkFeed *self);
 

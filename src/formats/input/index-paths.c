@@ -1,6 +1,7 @@
 #include "formats/input/index-paths.h"
 
 #include "formats/input/text-table.h"
+#include "formats/limits.h"
 
 #include <string.h>
 
@@ -98,7 +99,7 @@ take_raw_items (StkIndexPaths *self, StkPull *pull)
 guint32
 stk_index_paths_read (StkIndexPaths *self, StkPull *pull)
 {
-  guint32 node;
+  guint32 n_before = self->trie->n_nodes, node;
 
   if (!stk_pull_array (pull))
     return STK_NONE;
@@ -111,5 +112,6 @@ stk_index_paths_read (StkIndexPaths *self, StkPull *pull)
 
       node = stk_trie_child (self->trie, node, index >= 0 && index < STK_NONE ? index : STK_NONE);
     }
+  stk_reader_reserve (self->reader, (guint64) STK_COST_STACK * (self->trie->n_nodes - n_before));
   return node;
 }

@@ -9,6 +9,8 @@
 #include <math.h>
 #include <string.h>
 
+#define BLANKS " \t\r\n"
+
 struct StkPull
 {
   StkReader *reader;
@@ -38,6 +40,47 @@ void
 stk_pull_allow_open_end (StkPull *self)
 {
   self->queue.allow_open_end = TRUE;
+}
+
+void
+stk_pull_set_mender (StkPull *self, StkJsonMender mend, gpointer data)
+{
+  self->queue.mend = mend;
+  self->queue.mend_data = data;
+}
+
+gboolean
+stk_pull_is_invalid (const StkPull *self)
+{
+  return self->queue.invalid_at > 0
+         && g_error_matches (self->reader->error, STK_FORMAT_ERROR, STK_FORMAT_ERROR_DAMAGED);
+}
+
+gboolean
+stk_pull_resume (StkPull *self, const char *opening)
+{
+  const gsize look_ahead = 65536;
+  gsize length;
+  const char *text = stk_feed_peek (self->reader->feed, look_ahead, &length);
+
+  /* The mistake may have been the brace that closes the object. */
+  for (const char *p = text; p != NULL; p = strchr (p, '}'))
+    {
+      const char *comma, *brace;
+
+      p += *p == '}';
+      comma = p + strspn (p, BLANKS);
+      brace = *comma == ',' ? comma + 1 + strspn (comma + 1, BLANKS) : comma;
+      if (brace > comma && *brace == '{')
+        {
+          stk_feed_consume (self->reader->feed, brace - text);
+          stk_tokens_restart (&self->queue, opening);
+          self->next = 0;
+          g_clear_error (&self->reader->error);
+          return TRUE;
+        }
+    }
+  return FALSE;
 }
 
 StkToken

@@ -18,6 +18,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkPull, stk_pull_free)
 /* The document is an array that need not be closed. */
 void stk_pull_allow_open_end (StkPull *self);
 
+void stk_pull_set_mender (StkPull *self, StkJsonMender mend, gpointer data);
+
+/* Whether the reader was stopped by a mistake in the JSON, as opposed to its end or a limit. */
+gboolean stk_pull_is_invalid (const StkPull *self);
+
+/* After such a mistake in an array of objects, goes on at the next object. `opening` is JSON that
+ * opens the containers around it. FALSE, and the reader stays stopped, if none follows soon. */
+gboolean stk_pull_resume (StkPull *self, const char *opening);
+
 /* Checks that no data follows the document, and forgets the place. */
 void stk_pull_finish (StkPull *self);
 

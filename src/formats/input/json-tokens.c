@@ -109,8 +109,8 @@ array_end_cb (void *self)
   return push_closing (self, STK_TOKEN_ARRAY_END);
 }
 
-void
-stk_tokens_init (StkTokens *self, StkReader *reader)
+static void
+start_parser (StkTokens *self)
 {
   static const yajl_callbacks callbacks = {
     .yajl_null = null_cb,
@@ -124,9 +124,26 @@ stk_tokens_init (StkTokens *self, StkReader *reader)
     .yajl_end_array = array_end_cb,
   };
 
-  *self = (StkTokens){ reader, .texts = g_string_new (NULL) };
   self->parser = yajl_alloc (&callbacks, NULL, self);
   yajl_config (self->parser, yajl_dont_validate_strings, 1);
+}
+
+void
+stk_tokens_init (StkTokens *self, StkReader *reader)
+{
+  *self = (StkTokens){ reader, .texts = g_string_new (NULL) };
+  start_parser (self);
+}
+
+void
+stk_tokens_restart (StkTokens *self, const char *opening)
+{
+  yajl_free (self->parser);
+  start_parser (self);
+  self->depth = 0;
+  self->invalid_at = 0;
+  yajl_parse (self->parser, (const guchar *) opening, strlen (opening));
+  self->n_tokens = 0;
 }
 
 void
@@ -143,8 +160,11 @@ parse_piece (StkTokens *self, gsize pending)
 {
   StkFeed *feed = self->reader->feed;
   gsize length;
-  const char *piece = stk_feed_peek (feed, pending + 1, &length);
-  const char *bracket;
+  const char *piece, *bracket;
+
+  if (self->mend != NULL)
+    self->mend (pending + PIECE_SIZE, self->mend_data);
+  piece = stk_feed_peek (feed, pending + 1, &length);
 
   /* yajl scans an unfinished token anew with each piece, so those pieces double in size. The
    * others end after a "[", for stk_pull_peek_raw(). */

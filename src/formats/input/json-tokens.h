@@ -30,10 +30,15 @@ typedef struct
   };
 } StkQueuedToken;
 
+/* May change the feed's next `length` bytes, and more, before they are parsed. */
+typedef void (*StkJsonMender) (gsize length, gpointer data);
+
 typedef struct
 {
   StkReader *reader;
   gboolean allow_open_end;
+  StkJsonMender mend;
+  gpointer mend_data;
 
   /* Those of one piece of input. A piece often ends right after a "[". */
   StkQueuedToken *tokens;
@@ -51,6 +56,9 @@ typedef struct
 
 void stk_tokens_init (StkTokens *self, StkReader *reader);
 void stk_tokens_clear (StkTokens *self);
+
+/* Parses on from the feed's place as if `opening` had come before it. */
+void stk_tokens_restart (StkTokens *self, const char *opening);
 
 /* Replaces the tokens with the next ones. There are none after the end, or after an error. */
 void stk_tokens_refill (StkTokens *self);

@@ -3,6 +3,7 @@
 #include "formats/input/frames.h"
 #include "formats/input/text-table.h"
 #include "formats/input/thread-keys.h"
+#include "formats/limits.h"
 
 #include <string.h>
 
@@ -20,6 +21,7 @@ struct StkLabels
   GArray *labels; /* StkLabel for each text */
   GArray *marks;  /* Mark; the first stands for none */
   gboolean has_trampolines;
+  gboolean has_tids;
 };
 
 StkLabels *
@@ -88,10 +90,31 @@ cut_annotation (char *text)
     text[length - 4] = '\0';
 }
 
+/* `file:name:line`. Without a sign of Python 3.15's sampler, the file has to look like one. */
+static guint32
+add_colon_label (const StkLabels *self, StkProfile *profile, const char *text)
+{
+  g_autofree char *file = g_strdup (text);
+  char *last = strrchr (file, ':'), *name;
+
+  if (last == NULL
+      || (last[1 + strspn (last + 1, "-0123456789")] != '\0' && !g_str_equal (last, ":None")))
+    return STK_NONE;
+  *last = '\0';
+  name = strrchr (file, ':');
+  if (name == NULL || name == file || name[-1] == ':')
+    return STK_NONE;
+  *name++ = '\0';
+  if (!self->has_tids && !g_str_has_suffix (file, ".py") && *file != '<')
+    return STK_NONE;
+  return stk_frames_add (profile, name, file, stk_frames_line (stk_labels_parse_id (last + 1)));
+}
+
 StkLabel
 stk_labels_parse_common (StkLabels *self, StkProfile *profile, char *text)
 {
   gint64 id;
+  guint32 frame;
   char *rest;
 
   /* process 12:"command" */
@@ -109,6 +132,19 @@ stk_labels_parse_common (StkLabels *self, StkProfile *profile, char *text)
     return stk_labels_add_mark (self, STK_LABEL_THREAD, id,
                                 g_str_has_prefix (rest, "): ") ? rest + 3 : NULL);
 
+  /* tid:12 */
+  rest = skip_mark_start (text, "tid:", &id);
+  if (rest != NULL && *rest == '\0')
+    {
+      self->has_tids = TRUE;
+      return stk_labels_add_mark (self, STK_LABEL_THREAD, id, NULL);
+    }
+  if (self->has_tids && (g_str_equal (text, "<native>") || g_str_equal (text, "<GC>")))
+    return (StkLabel){ STK_LABEL_FRAME, stk_frames_add_symbol (profile, text, NULL) };
+  frame = add_colon_label (self, profile, text);
+  if (frame != STK_NONE)
+    return (StkLabel){ STK_LABEL_FRAME, frame };
+
   self->has_trampolines |= g_str_has_prefix (text, "py::");
   cut_annotation (text);
   return (StkLabel){ STK_LABEL_FRAME, stk_frames_add_label (profile, text, TRUE) };
@@ -124,6 +160,7 @@ stk_labels_find (StkLabels *self, const char *text, gsize length)
       g_autofree char *copy = g_strndup (text, length);
       StkLabel label = self->parser (self, self->reader->profile, copy);
 
+      stk_reader_reserve (self->reader, STK_COST_TEXT + length);
       g_array_append_val (self->labels, label);
     }
   return g_array_index (self->labels, StkLabel, index);

@@ -8,12 +8,13 @@ typedef enum
   STK_LABEL_FRAME,
   STK_LABEL_PROCESS,
   STK_LABEL_THREAD,
+  STK_LABEL_LINE, /* of the frame before it */
 } StkLabelKind;
 
 typedef struct
 {
   StkLabelKind kind;
-  guint32 index; /* of the frame, or of the mark */
+  guint32 index; /* of the frame or of the mark; or the line */
 } StkLabel;
 
 /* Where a row of labels has led. */
@@ -58,7 +59,12 @@ stk_path_follow (StkPath path, StkProfile *profile, StkLabel label)
     path.node = stk_profile_add_node (profile, path.node, label.index);
   else if (label.kind == STK_LABEL_PROCESS)
     path.process = label.index;
-  else
+  else if (label.kind == STK_LABEL_THREAD)
     path.thread = label.index;
+  else if (path.node != STK_ROOT)
+    path.node = stk_profile_add_node (
+        profile, stk_profile_parent (profile, path.node),
+        stk_profile_add_frame (profile, stk_profile_leaf (profile, path.node).function,
+                               label.index));
   return path;
 }

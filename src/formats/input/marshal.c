@@ -2,11 +2,17 @@
 
 #include "formats/input/marshal.h"
 
+#include "formats/limits.h"
+
 #include <glib/gi18n.h>
 #include <string.h>
 
 /* On a type byte: later values may refer to this one. */
 #define FLAG_REFERENCED 0x80
+
+/* The bytes of memory for a value with its places in the lists, and for each mention of it. */
+#define VALUE_COST 64
+#define ITEM_COST 24
 
 typedef struct
 {
@@ -15,6 +21,7 @@ typedef struct
   gsize length, position;
   GPtrArray *values;
   GPtrArray *references;
+  guint code_header_size; /* 0 until the first code object */
 } Parser;
 
 static StkMarshalValue *read_value (Parser *parser, guint level);
@@ -82,7 +89,7 @@ read_text (Parser *parser, StkMarshalValue *value, guint length_size)
   guint64 length = take_unsigned (parser, length_size);
   const guint8 *bytes = take (parser, length);
 
-  if (bytes != NULL)
+  if (bytes != NULL && stk_reader_reserve (parser->reader, length))
     *value = (StkMarshalValue){ STK_MARSHAL_TEXT,
                                 .text = g_strndup ((const char *) bytes, length) };
 }
@@ -109,6 +116,36 @@ read_items (Parser *parser, StkMarshalValue *value, StkMarshalType type, guint64
   value->items = (StkMarshalValue **) g_ptr_array_free (items, FALSE);
 }
 
+/* The `profile` module names its outermost entry by the script's code object. Only its end is
+ * sought: five or six numbers, eight values, a number, and one or two values. */
+static void
+skip_code (Parser *parser, StkMarshalValue *value, guint level)
+{
+  const guint short_header = 5 * 4, long_header = 6 * 4;
+  gboolean has_exception_table = FALSE;
+
+  /* The first value is the bytecode. Python 3.8 to 3.10 still have a module's flags there. */
+  if (parser->code_header_size == 0)
+    parser->code_header_size =
+        parser->length - parser->position > short_header
+                && (parser->data[parser->position + short_header] & ~FLAG_REFERENCED) == 's'
+            ? short_header
+            : long_header;
+  take (parser, parser->code_header_size);
+  for (guint i = 0; i < 8; i++)
+    {
+      const StkMarshalValue *member = read_value (parser, level + 1);
+
+      /* Since Python 3.11 the fifth is bytes, and not a tuple. */
+      has_exception_table |= i == 4 && member != NULL && member->type == STK_MARSHAL_TEXT;
+    }
+  take (parser, 4);
+  read_value (parser, level + 1);
+  if (has_exception_table)
+    read_value (parser, level + 1);
+  *value = (StkMarshalValue){ STK_MARSHAL_TEXT, .text = g_strdup ("exec") };
+}
+
 static void
 read_payload (Parser *parser, StkMarshalValue *value, char code, guint level)
 {
@@ -122,12 +159,19 @@ read_payload (Parser *parser, StkMarshalValue *value, char code, guint level)
     read_text (parser, value, 1);
   else if (code != '\0' && strchr ("aAuts", code) != NULL)
     read_text (parser, value, 4);
-  else if (code == ')' || code == '(')
+  else if (code == ')' || code == '(' || code == '>')
     read_items (parser, value, STK_MARSHAL_TUPLE, take_unsigned (parser, code == ')' ? 1 : 4),
                 level);
   else if (code == '{')
     read_items (parser, value, STK_MARSHAL_DICT, G_MAXUINT, level);
-  else if (code != 'N')
+  else if (code == 'c')
+    skip_code (parser, value, level);
+  /* The others are constants in code: a slice, a complex number, None, True, False and "...". */
+  else if (code == ':')
+    read_items (parser, value, STK_MARSHAL_TUPLE, 3, level);
+  else if (code == 'y')
+    take (parser, 16);
+  else if (code == '\0' || strchr ("NTF.", code) == NULL)
     fail (parser);
 }
 
@@ -148,7 +192,8 @@ read_value (Parser *parser, guint level)
   StkMarshalValue *value;
 
   parser->reader->byte = parser->position;
-  if (parser->reader->error != NULL || !stk_reader_check_nesting (parser->reader, level))
+  if (parser->reader->error != NULL || !stk_reader_check_nesting (parser->reader, level)
+      || !stk_reader_reserve (parser->reader, code == 'r' ? ITEM_COST : VALUE_COST + ITEM_COST))
     return NULL;
   if (code == 'r')
     return read_reference (parser);

@@ -111,8 +111,9 @@ stk_reader_load (StkReader *self, gsize *length)
   const char *data = stk_feed_peek (self->feed, STK_MAX_LOADED_SIZE + 1, length);
   g_autofree char *limit = NULL;
 
+  /* The feed's buffer grows by half. */
   if (*length <= STK_MAX_LOADED_SIZE)
-    return data;
+    return stk_reader_reserve (self, *length + *length / 2) ? data : NULL;
 
   limit = g_format_size (STK_MAX_LOADED_SIZE);
   stk_reader_stop (self, STK_FORMAT_ERROR_TOO_LARGE,
@@ -294,6 +295,25 @@ stk_reader_reserve (StkReader *self, guint64 size)
 {
   self->reserved += size;
   return stk_reader_check_memory (self);
+}
+
+void
+stk_reader_give_up_order_if_crowded (StkReader *self)
+{
+  if (self->options.skip_order || self->reserved <= STK_MAX_MEMORY / 4)
+    return;
+  self->options.skip_order = TRUE;
+  stk_reader_warn (self, _ ("There are too many events for a timeline. All figures are complete."));
+}
+
+void
+stk_reader_predict_events (StkReader *self, guint64 n_events)
+{
+  const double margin = 2;
+  double part = stk_feed_get_fraction (self->feed);
+
+  if (part > 0 && n_events / part > margin * STK_MAX_MEMORY / STK_COST_EVENT)
+    stk_reader_stop_too_large (self);
 }
 
 void

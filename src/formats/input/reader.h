@@ -80,6 +80,11 @@ gboolean stk_reader_check_memory (StkReader *self);
 /* Counts memory that a reader is about to take outside the profile, by the costs in limits.h. */
 gboolean stk_reader_reserve (StkReader *self, guint64 size);
 
+/* Call before the reserved events become spans, of which each may give two. */
+void stk_reader_give_up_order_if_crowded (StkReader *self);
+/* Refuses early if `n_events` so far, and the part of the file that is left, mean far too many. */
+void stk_reader_predict_events (StkReader *self, guint64 n_events);
+
 void stk_reader_release (StkReader *self, guint64 size);
 
 /* Whether what was read may be used. `notes` is NULL if damage is an error. */

@@ -2,6 +2,7 @@
 
 #include "base/order.h"
 #include "base/statistics.h"
+#include "formats/limits.h"
 
 #include <math.h>
 
@@ -9,7 +10,8 @@ void
 stk_samples_add (GArray *samples, StkReader *reader, StkSample sample)
 {
   stk_profile_add_weight (reader->profile, sample.thread, sample.node, sample.weight, 0);
-  if (!reader->options.skip_order && isfinite (sample.time))
+  if (!reader->options.skip_order && isfinite (sample.time)
+      && stk_reader_reserve (reader, STK_COST_EVENT + STK_COST_SPAN))
     g_array_append_val (samples, sample);
 }
 
@@ -57,6 +59,10 @@ stk_samples_place (GArray *samples, StkReader *reader)
   StkProfile *profile = reader->profile;
   double origin = INFINITY, now = 0, interval;
 
+  if (!stk_reader_check_memory (reader))
+    return;
+
+  stk_reader_release (reader, (guint64) STK_COST_SPAN * samples->len);
   g_array_sort (samples, compare_samples);
   interval = profile->interval > 0 ? profile->interval : find_usual_gap (samples);
   for (guint i = 0; i < samples->len; i++)

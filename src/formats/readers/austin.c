@@ -17,6 +17,9 @@ is_binary (StkHead head)
 static gboolean
 is_sample (const char *line)
 {
+  /* Austin 1 names no process. */
+  if (g_str_has_prefix (line, "Thread "))
+    return strstr (line, ");L") != NULL;
   return line[0] == 'P' && g_ascii_isdigit (line[1])
          && g_str_has_prefix (line + 1 + strspn (line + 1, "0123456789"), ";T");
 }
@@ -52,6 +55,15 @@ parse_label (StkLabels *labels, StkProfile *profile, char *text)
       return stk_labels_add_mark (labels, STK_LABEL_THREAD, -1, id);
     }
 
+  if (g_str_has_prefix (text, "Thread ") && colon == NULL)
+    return stk_labels_add_mark (labels, STK_LABEL_THREAD, -1, text + strlen ("Thread "));
+
+  /* Austin 1 and 2 write `name (file);L9`. */
+  if (text[0] == 'L' && text[1] != '\0' && text[1 + strspn (text + 1, "-0123456789")] == '\0')
+    return (StkLabel){ STK_LABEL_LINE, stk_frames_line (stk_labels_parse_id (text + 1)) };
+  if (g_str_has_suffix (text, ")"))
+    return stk_labels_parse_common (labels, profile, text);
+
   /* ":INVALID:" and ":GC:" have a name only. */
   line = stk_frames_cut_line (text);
   if (*text == ':' && g_str_has_suffix (text + 1, ":"))
@@ -74,6 +86,22 @@ read_comment (StkReader *reader, const char *line)
   else if (g_str_has_prefix (line, "# interval: ")
            && stk_stack_line_parse_count (line + strlen ("# interval: "), "", &interval))
     reader->profile->interval = interval / 1e6;
+}
+
+/* In "full" mode, Austin 1 and 2 write the time, then two amounts of memory, with blanks between.
+ */
+static const char *
+find_time (const char *line, gsize length)
+{
+  const char *last = stk_stack_line_find_figure (line, length), *figure = last;
+
+  for (guint i = 0; i < 2; i++)
+    {
+      figure = figure > line ? stk_stack_line_find_figure (line, figure - 1 - line) : line;
+      if (figure == line || figure[strspn (figure, "-0123456789")] != ' ')
+        return last;
+    }
+  return figure;
 }
 
 /* A sample's figure is the time since the thread's last one. */
@@ -104,7 +132,7 @@ stk_read_austin (StkReader *reader)
   reader->profile->caveats |= STK_CAVEAT_APPROXIMATE_TIME;
   while ((line = stk_reader_line (reader, &length)) != NULL)
     {
-      const char *figure = stk_stack_line_find_figure (line, length);
+      const char *figure = find_time (line, length);
       double microseconds;
       StkPath path;
 
@@ -113,7 +141,7 @@ stk_read_austin (StkReader *reader)
       else if (!is_sample (line) && reader->profile->threads->len == 0)
         stk_reader_warn_title (reader);
       /* In "full" mode, idleness and memory follow the time after commas. */
-      else if (!is_sample (line) || !stk_stack_line_parse_count (figure, ",", &microseconds))
+      else if (!is_sample (line) || !stk_stack_line_parse_count (figure, ", ", &microseconds))
         stk_reader_skip (reader, _ ("This line is not a sample with a time."));
       else if (stk_stack_line_follow (reader, labels, line, figure, &path))
         add_sample (reader, stk_labels_get_thread (labels, path), path.node, microseconds / 1e6);

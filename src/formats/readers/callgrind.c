@@ -4,6 +4,7 @@
 #include "formats/input/estimate.h"
 #include "formats/input/frames.h"
 #include "formats/input/units.h"
+#include "formats/limits.h"
 #include "formats/readers/readers.h"
 
 #include <glib/gi18n.h>
@@ -61,7 +62,7 @@ resolve (Parser *parser, GHashTable *names, const char *text)
   id = GSIZE_TO_POINTER (g_ascii_strtoull (text + 1, &end, 10));
   if (*end++ != ')')
     return stk_profile_intern (profile, text);
-  if (*end != '\0')
+  if (*end != '\0' && stk_reader_reserve (parser->reader, STK_COST_TEXT))
     g_hash_table_insert (names, id,
                          (gpointer) stk_profile_intern (profile, end + strspn (end, BLANKS)));
 

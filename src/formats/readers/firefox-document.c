@@ -2,6 +2,7 @@
 
 #include "formats/input/json-pull.h"
 #include "formats/input/labels.h"
+#include "formats/limits.h"
 
 static const struct
 {
@@ -17,6 +18,10 @@ static const struct
   [STK_STACK_PREFIX_OFFSET] = { "stackTable", "prefixOffset" },
   [STK_FRAME_FUNC] = { "frameTable", "func" },
   [STK_FRAME_ADDRESS] = { "frameTable", "address" },
+  [STK_FRAME_LIB] = { "frameTable", "lib" },
+  [STK_FRAME_FLAGS] = { "frameTable", "flags" },
+  [STK_FRAME_LINE] = { "frameTable", "line" },
+  [STK_FUNC_FILE] = { "funcTable", "fileName" },
   [STK_FUNC_NAME] = { "funcTable", "name" },
   [STK_FUNC_RESOURCE] = { "funcTable", "resource" },
   [STK_RESOURCE_LIB] = { "resourceTable", "lib" },
@@ -120,11 +125,12 @@ parse_library (StkPull *pull, GArray *libraries)
 }
 
 static gboolean
-parse_list (StkPull *pull, GArray *list, void (*parse_item) (StkPull *pull, GArray *list))
+parse_list (StkReader *reader, StkPull *pull, GArray *list,
+            void (*parse_item) (StkPull *pull, GArray *list))
 {
   if (!stk_pull_array (pull))
     return FALSE;
-  while (stk_pull_more (pull))
+  while (stk_pull_more (pull) && stk_reader_reserve (reader, STK_COST_THREAD))
     parse_item (pull, list);
   return TRUE;
 }
@@ -169,9 +175,9 @@ stk_firefox_parse (StkReader *reader)
       if (g_str_equal (key, "meta"))
         self->interval = stk_pull_member_double (pull, "interval", 0);
       else if (g_str_equal (key, "libs"))
-        parse_list (pull, self->libraries, parse_library);
+        parse_list (reader, pull, self->libraries, parse_library);
       else if (g_str_equal (key, "threads"))
-        has_threads = parse_list (pull, self->threads, parse_thread);
+        has_threads = parse_list (reader, pull, self->threads, parse_thread);
       else if (g_str_equal (key, "shared"))
         parse_tables (pull, &self->shared);
       else

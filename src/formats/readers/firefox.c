@@ -54,11 +54,11 @@ get_cell (const Builder *builder, StkFirefoxColumn column, double row)
 }
 
 static const char *
-get_function_name (const Builder *builder, double function)
+get_string (const Builder *builder, StkFirefoxColumn column, double row)
 {
   const GPtrArray *strings = builder->thread->strings != NULL ? builder->thread->strings
                                                               : builder->document->shared.strings;
-  double index = get_cell (builder, STK_FUNC_NAME, function);
+  double index = get_cell (builder, column, row);
 
   return strings != NULL && index >= 0 && index < strings->len ? strings->pdata[(guint) index]
                                                                : NULL;
@@ -72,12 +72,27 @@ find_twins (const Builder *builder)
 
   for (guint i = 0; i < count_rows (builder, STK_FUNC_NAME); i++)
     {
-      const char *name = get_function_name (builder, i);
+      const char *name = get_string (builder, STK_FUNC_NAME, i);
 
       if (name != NULL && g_str_has_prefix (name, "py::"))
         g_hash_table_add (twins, (char *) name + strlen ("py::"));
     }
   return twins;
+}
+
+/* Version 70 moved the library from the function's resource to the frame. Where a column of flags
+ * has replaced the nulls, a frame without an address has a library that means nothing. */
+static double
+find_library (const Builder *builder, guint row)
+{
+  double function = get_cell (builder, STK_FRAME_FUNC, row);
+
+  if (get_column (builder, STK_FRAME_LIB) == NULL)
+    return get_cell (builder, STK_RESOURCE_LIB, get_cell (builder, STK_FUNC_RESOURCE, function));
+  if (get_column (builder, STK_FRAME_FLAGS) != NULL
+      && !(get_cell (builder, STK_FRAME_ADDRESS, row) > 0))
+    return NAN;
+  return get_cell (builder, STK_FRAME_LIB, row);
 }
 
 static guint32
@@ -86,16 +101,20 @@ add_frame (Builder *builder, guint row, GHashTable *twins)
   const GArray *libraries = builder->document->libraries;
   double function = get_cell (builder, STK_FRAME_FUNC, row);
   double address = get_cell (builder, STK_FRAME_ADDRESS, row);
-  double index = get_cell (builder, STK_RESOURCE_LIB,
-                           get_cell (builder, STK_FUNC_RESOURCE, function));
-  const char *name = get_function_name (builder, function);
+  double index = find_library (builder, row);
+  const char *name = get_string (builder, STK_FUNC_NAME, function);
+  const char *file = get_string (builder, STK_FUNC_FILE, function);
+  double line = get_cell (builder, STK_FRAME_LINE, row);
   StkFirefoxLibrary library = { 0 };
   const char *symbol = NULL;
 
-  if (name == NULL)
+  if (name == NULL || !stk_reader_check_memory (builder->reader))
     return STK_NONE;
   if (g_hash_table_contains (twins, name))
     return OMITTED;
+  if (file != NULL && g_str_has_suffix (file, ".py"))
+    return stk_frames_add (builder->reader->profile, name, file,
+                           line > 0 && line < G_MAXINT32 ? line : 0);
 
   if (index >= 0 && index < libraries->len)
     library = g_array_index (libraries, StkFirefoxLibrary, (guint) index);
@@ -167,7 +186,8 @@ add_samples (Builder *builder, const GArray *nodes)
   guint32 thread = add_thread (builder);
   double time = 0;
 
-  for (guint i = 0; i < count_rows (builder, STK_SAMPLE_STACK); i++)
+  for (guint i = 0;
+       i < count_rows (builder, STK_SAMPLE_STACK) && stk_reader_check_memory (builder->reader); i++)
     {
       double stack = get_cell (builder, STK_SAMPLE_STACK, i);
       double weight = get_cell (builder, STK_SAMPLE_WEIGHT, i);

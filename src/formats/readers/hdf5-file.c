@@ -97,7 +97,8 @@ stk_hdf5_open (StkReader *reader)
   const char *image = stk_reader_load (reader, &length);
   g_autoptr (StkHdf5) self = NULL;
 
-  if (image == NULL)
+  /* The library copies the image twice. */
+  if (image == NULL || !stk_reader_reserve (reader, 2 * (guint64) length))
     return NULL;
 
   G_LOCK (library);
@@ -224,13 +225,14 @@ read_raw (hid_t object, hid_t type, void *buffer)
 
 /* Strings are pointers if their length varies, and otherwise lie side by side. */
 static gboolean
-read_strings (hid_t object, hid_t type, guint count, GPtrArray *strings)
+read_strings (StkReader *reader, hid_t object, hid_t type, guint count, GPtrArray *strings)
 {
   gboolean is_variable = H5Tis_variable_str (type) > 0;
   gsize size = is_variable ? sizeof (char *) : H5Tget_size (type);
   g_autofree char *buffer = NULL;
 
-  if (H5Tget_class (type) != H5T_STRING || size > STK_MAX_LOADED_SIZE / count)
+  if (H5Tget_class (type) != H5T_STRING || size > STK_MAX_LOADED_SIZE
+      || !stk_reader_reserve (reader, (guint64) count * (2 * size + STK_COST_TEXT)))
     return FALSE;
   buffer = g_malloc0_n (count, size);
   if (read_raw (object, type, buffer) < 0)
@@ -255,7 +257,7 @@ stk_hdf5_read_strings (StkHdf5 *self, const char *group, const char *name)
   g_auto (Handle) type = H5Dget_type (dataset);
   GPtrArray *strings = g_ptr_array_new_with_free_func (g_free);
 
-  if (count > 0 && !read_strings (dataset, type, count, strings))
+  if (count > 0 && !read_strings (self->reader, dataset, type, count, strings))
     fail (self, group, name);
   return strings;
 }
@@ -290,5 +292,7 @@ stk_hdf5_dup_string (StkHdf5 *self, const char *group, const char *name)
   g_auto (Handle) type = H5Aget_type (attribute);
   g_autoptr (GPtrArray) strings = g_ptr_array_new_with_free_func (g_free);
 
-  return read_strings (attribute, type, 1, strings) ? g_ptr_array_steal_index (strings, 0) : NULL;
+  return read_strings (self->reader, attribute, type, 1, strings)
+             ? g_ptr_array_steal_index (strings, 0)
+             : NULL;
 }

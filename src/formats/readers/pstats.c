@@ -1,4 +1,4 @@
-/* The files of cProfile and yappi. Each is one dictionary:
+/* The files of cProfile, profile, yappi and Python 3.15's sampler. Each is one dictionary:
  *
  *   (file, line, name) -> (outer calls, calls, self, total, callers)
  *   callers: (file, line, name) -> (calls, outer calls, self, total)
@@ -18,7 +18,8 @@ typedef struct
 {
   StkReader *reader;
   StkCallGraph *graph;
-  GHashTable *frames; /* by key; a file mostly refers back to the keys that it has written */
+  GHashTable *frames;  /* by key; a file mostly refers back to the keys that it has written */
+  gboolean is_sampled; /* the counts are samples, not calls */
 } Stats;
 
 gboolean
@@ -60,7 +61,8 @@ find_frame (Stats *stats, const StkMarshalValue *key)
 {
   StkProfile *profile = stats->reader->profile;
   const char *file = key->items[0]->text;
-  gboolean is_built_in = g_str_equal (file, "~");
+  /* The `profile` module has no file for built-in functions, and its own name for its entries. */
+  gboolean is_built_in = g_str_equal (file, "~") || *file == '\0' || g_str_equal (file, "profile");
   guint32 function;
   gpointer frame;
 
@@ -111,7 +113,7 @@ read_callers (Stats *stats, const StkMarshalValue *callers, guint32 callee, StkC
           continue;
         }
 
-      /* The `profile` module gives only a count. */
+      /* The `profile` module and the sampler give only a count. */
       if (figures->type == STK_MARSHAL_NUMBER)
         {
           double part = figures->number / MAX (whole.calls, 1);
@@ -121,6 +123,8 @@ read_callers (Stats *stats, const StkMarshalValue *callers, guint32 callee, StkC
       else
         cost = read_cost (figures);
 
+      if (stats->is_sampled)
+        cost.calls = 0;
       caller = find_frame (stats, callers->items[i]);
       stk_call_graph_add_call (stats->graph, caller, callee, cost);
       if (caller != callee && get_function (stats, caller) == get_function (stats, callee))
@@ -129,12 +133,20 @@ read_callers (Stats *stats, const StkMarshalValue *callers, guint32 callee, StkC
   return from_namesakes;
 }
 
+static gboolean
+is_sampler_mark (const StkMarshalValue *key)
+{
+  return has_shape (key, "t") && g_str_equal (key->items[0]->text, "__sampled__");
+}
+
 static void
 read_function (Stats *stats, const StkMarshalValue *key, const StkMarshalValue *figures)
 {
   guint32 frame;
   StkCost cost;
 
+  if (is_sampler_mark (key) || !stk_reader_check_memory (stats->reader))
+    return;
   if (!has_shape (key, "tnt") || !has_shape (figures, "nnnnd"))
     {
       stk_reader_skip (stats->reader, _ ("A function’s entry has the wrong shape."));
@@ -143,7 +155,11 @@ read_function (Stats *stats, const StkMarshalValue *key, const StkMarshalValue *
 
   frame = find_frame (stats, key);
   cost = read_cost (figures);
+  if (stats->is_sampled && cost.calls > 0 && cost.total > 1e-9 && cost.total < 1e9)
+    stats->reader->profile->interval = cost.total / cost.calls;
   cost.total -= read_callers (stats, figures->items[4], frame, cost);
+  if (stats->is_sampled)
+    cost.calls = 0;
   stk_call_graph_add_function (stats->graph, frame, cost);
 }
 
@@ -160,6 +176,8 @@ stk_read_pstats (StkReader *reader)
   if (root == NULL || root->type != STK_MARSHAL_DICT)
     return;
 
+  for (guint i = 0; i < root->n_items; i += 2)
+    stats.is_sampled |= is_sampler_mark (root->items[i]);
   for (guint i = 0; i + 1 < root->n_items; i += 2)
     {
       /* By referring to one list of callers again and again, a small file could ask for more

@@ -3,6 +3,7 @@
 #include "formats/readers/samply-symbols.h"
 
 #include "formats/input/json-pull.h"
+#include "formats/limits.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -20,10 +21,10 @@ make_key (const char *debug_name, gint64 address)
 }
 
 static void
-read_symbol_table (StkPull *pull, GArray *symbols)
+read_symbol_table (StkReader *reader, StkPull *pull, GArray *symbols)
 {
   if (stk_pull_array (pull))
-    while (stk_pull_more (pull))
+    while (stk_pull_more (pull) && stk_reader_reserve (reader, STK_COST_NUMBER))
       {
         double symbol = stk_pull_member_double (pull, "symbol", -1);
         guint32 index = symbol >= 0 && symbol < STK_NONE ? symbol : STK_NONE;
@@ -48,7 +49,7 @@ read_addresses (StkPull *pull, GArray *pairs)
 }
 
 static void
-read_library (StkSymbols *self, StkPull *pull)
+read_library (StkSymbols *self, StkReader *reader, StkPull *pull)
 {
   g_autoptr (GArray) symbols = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GArray) pairs = g_array_new (FALSE, FALSE, sizeof (gint64));
@@ -60,14 +61,16 @@ read_library (StkSymbols *self, StkPull *pull)
       if (g_str_equal (key, "debug_name"))
         stk_pull_copy (pull, &debug_name);
       else if (g_str_equal (key, "symbol_table"))
-        read_symbol_table (pull, symbols);
+        read_symbol_table (reader, pull, symbols);
       else if (g_str_equal (key, "known_addresses"))
         read_addresses (pull, pairs);
       else
         stk_pull_skip (pull);
     }
 
-  for (guint i = 0; debug_name != NULL && i < pairs->len; i += 2)
+  for (guint i = 0; debug_name != NULL && i < pairs->len
+                    && stk_reader_reserve (reader, STK_COST_TEXT + strlen (debug_name));
+       i += 2)
     {
       gint64 row = g_array_index (pairs, gint64, i + 1);
 
@@ -93,7 +96,7 @@ stk_symbols_read (StkReader *reader)
         stk_pull_skip (pull);
       else if (stk_pull_array (pull))
         while (stk_pull_more (pull))
-          read_library (self, pull);
+          read_library (self, reader, pull);
     }
   stk_pull_finish (pull);
 

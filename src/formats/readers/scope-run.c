@@ -4,6 +4,7 @@
 
 #include "formats/input/calls.h"
 #include "formats/input/frames.h"
+#include "formats/limits.h"
 #include "formats/readers/readers.h"
 
 #include <glib/gi18n.h>
@@ -82,6 +83,7 @@ find_lane (StkScopeRun *self, gint64 rank, gint64 thread, gint64 task)
   if (lane == NULL)
     {
       lane = g_memdup2 (&key, sizeof key);
+      stk_reader_reserve (self->reader, STK_COST_THREAD);
       lane->calls = stk_calls_new (self->reader);
       lane->sums = g_array_new (FALSE, FALSE, sizeof (Sum));
       g_tree_insert (self->lanes, lane, lane);
@@ -120,7 +122,7 @@ stk_scope_run_add_region (StkScopeRun *self, const StkScopeRegion *region)
     }
 
   frame = find_frame (self, region);
-  for (gsize i = 0; i < region->n_calls; i++)
+  for (gsize i = 0; i < region->n_calls && stk_reader_check_memory (self->reader); i++)
     {
       Lane *lane = find_lane (self, region->rank, region->threads ? region->threads[i] : 0,
                               region->tasks ? region->tasks[i] : -1);
@@ -128,7 +130,7 @@ stk_scope_run_add_region (StkScopeRun *self, const StkScopeRegion *region)
       stk_calls_add (lane->calls, frame, region->starts[i], region->ends[i]);
     }
 
-  if (region->n_calls == 0 && region->count > 0)
+  if (region->n_calls == 0 && region->count > 0 && stk_reader_reserve (self->reader, STK_COST_CALL))
     {
       Sum sum = { frame, region->count, MAX (region->total, 0),
                   region->exclusive >= 0 ? region->exclusive : MAX (region->total, 0) };
@@ -162,7 +164,7 @@ stk_scope_run_add_lines (StkScopeRun *self, const StkScopeLines *lines)
         .total = g_array_index (lines->times, double, i) * lines->unit,
       };
 
-      if (line.total >= 0 && line.total < 1e18)
+      if (line.total >= 0 && line.total < 1e18 && stk_reader_reserve (self->reader, STK_COST_EVENT))
         g_array_append_val (profile->stated_lines, line);
     }
 }

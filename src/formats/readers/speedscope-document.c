@@ -64,7 +64,8 @@ parse_shared (Parser *parser)
           {
             StkLabel label = parse_frame (parser);
 
-            if (parser->reader->error == NULL)
+            if (parser->reader->error == NULL
+                && stk_reader_reserve (parser->reader, STK_COST_NUMBER))
               g_array_append_val (parser->document->frames, label);
           }
     }
@@ -109,7 +110,7 @@ parse_event (Parser *parser, GArray *events)
         stk_pull_skip (parser->pull);
     }
 
-  if (parser->reader->error != NULL)
+  if (parser->reader->error != NULL || !stk_reader_reserve (parser->reader, 2 * STK_COST_NUMBER))
     return;
   if (isfinite (at) && frame >= 0 && frame < STK_NONE && (type == 'O' || type == 'C'))
     g_array_append_vals (events, &(StkSpeedscopeEvent){ at, frame, type == 'O' }, 1);
@@ -190,7 +191,8 @@ stk_speedscope_parse (StkReader *reader)
       else if (!g_str_equal (key, "profiles"))
         stk_pull_skip (pull);
       else if (stk_pull_array (pull))
-        for (has_profiles = TRUE; stk_pull_more (pull);)
+        for (has_profiles = TRUE;
+             stk_pull_more (pull) && stk_reader_reserve (reader, STK_COST_THREAD);)
           parse_lane (&parser);
     }
   stk_pull_finish (pull);

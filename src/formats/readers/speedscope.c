@@ -4,6 +4,7 @@
 #include "formats/input/calls.h"
 #include "formats/input/thread-keys.h"
 #include "formats/input/units.h"
+#include "formats/limits.h"
 #include "formats/readers/readers.h"
 #include "formats/readers/speedscope-document.h"
 

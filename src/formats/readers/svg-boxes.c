@@ -4,6 +4,7 @@
 
 #include "formats/input/preamble.h"
 #include "formats/input/units.h"
+#include "formats/limits.h"
 #include "formats/readers/readers.h"
 
 #include <glib/gi18n.h>
@@ -91,7 +92,8 @@ add_box (StkSvgGraph *graph, char *label, const char **names, const char **value
   box.is_root = g_str_equal (label, "all");
   if (!box.is_root)
     box.label = stk_labels_find (graph->labels, label, strlen (label));
-  g_array_append_val (graph->boxes, box);
+  if (stk_reader_reserve (graph->reader, 2 * STK_COST_NODE))
+    g_array_append_val (graph->boxes, box);
 }
 
 static void

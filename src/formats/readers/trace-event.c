@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define DIGITS "0123456789"
+
 static const glong texts[] = {
   G_STRUCT_OFFSET (StkTraceEvent, name), G_STRUCT_OFFSET (StkTraceEvent, category),
   G_STRUCT_OFFSET (StkTraceEvent, pid),  G_STRUCT_OFFSET (StkTraceEvent, tid),
@@ -67,9 +69,28 @@ stk_trace_id_number (const GString *id)
 
   if (id->len > 0 && id->str[0] == '\0')
     memcpy (&number, id->str + 1, sizeof number);
-  else if (id->str[strspn (id->str, "0123456789")] == '\0')
+  else if (id->str[strspn (id->str, DIGITS)] == '\0')
     number = stk_labels_parse_id (id->str);
   return MAX (number, -1);
+}
+
+/* Some exporters write times as strings, to keep all their digits. */
+static gint64
+read_time (StkPull *pull)
+{
+  const char *text;
+  gsize n_whole, length;
+
+  if (stk_pull_peek (pull) != STK_TOKEN_STRING)
+    return stk_pull_scaled (pull, 3, STK_NO_TIME);
+
+  text = stk_pull_string (pull);
+  length = n_whole = strspn (text, DIGITS);
+  if (text[length] == '.')
+    length += 1 + strspn (text + length + 1, DIGITS);
+  if (n_whole == 0 || text[length + strspn (text + length, " \t")] != '\0')
+    return STK_NO_TIME;
+  return stk_decimal_scale (stk_decimal_parse (text, text + length), 3, STK_NO_TIME);
 }
 
 static void
@@ -77,13 +98,14 @@ read_arguments (StkPull *pull, StkTraceEvent *event)
 {
   const char *key;
 
+  event->has_arguments = TRUE;
   while ((key = stk_pull_key (pull)) != NULL)
     {
       if (g_str_equal (key, "filename"))
         read_text (pull, event->file);
       else if (g_str_equal (key, "line"))
         event->line = stk_frames_line (stk_pull_integer (pull, 0));
-      else if (g_str_equal (key, "name"))
+      else if (g_str_equal (key, "name") || g_str_equal (key, "labels"))
         read_text (pull, event->given_name);
       else
         stk_pull_skip (pull);
@@ -100,6 +122,7 @@ stk_trace_event_read (StkTraceEvent *self, StkPull *pull)
   self->phase = '\0';
   self->start = self->duration = STK_NO_TIME;
   self->line = 0;
+  self->has_arguments = FALSE;
 
   while ((key = stk_pull_key (pull)) != NULL)
     {
@@ -110,9 +133,9 @@ stk_trace_event_read (StkTraceEvent *self, StkPull *pull)
           self->phase = phase != NULL ? *phase : '\0';
         }
       else if (g_str_equal (key, "ts"))
-        self->start = stk_pull_scaled (pull, 3, STK_NO_TIME);
+        self->start = read_time (pull);
       else if (g_str_equal (key, "dur"))
-        self->duration = stk_pull_scaled (pull, 3, STK_NO_TIME);
+        self->duration = read_time (pull);
       else if (g_str_equal (key, "pid"))
         read_id (pull, self->pid);
       else if (g_str_equal (key, "tid"))

@@ -15,6 +15,7 @@ typedef struct
   /* From "args". */
   GString *file, *given_name;
   guint32 line;
+  gboolean has_arguments;
 } StkTraceEvent;
 
 StkTraceEvent *stk_trace_event_new (void);

@@ -19,6 +19,11 @@
 
 #define KEEP_ALL_BOXES 20000
 
+/* Past this many boxes the narrowest are left out, and then the deepest rows. */
+#define MAX_BOXES 120000
+#define MAX_LABEL_CELLS 2000
+#define MAX_SIZE (60 * 1000 * 1000)
+
 typedef struct
 {
   GString *out;
@@ -132,6 +137,7 @@ append_box (const Drawing *drawing, StkFlameBox box)
   double to_percent = 100 / drawing->inner_width;
   GString *out = drawing->out;
 
+  label[measure_fitting (label, MAX_LABEL_CELLS)] = '\0';
   g_string_append (out, "<g>");
   append_title (drawing, box.node, label);
   g_string_append_printf (
@@ -212,8 +218,17 @@ lay_out (Drawing *drawing)
   GArray *boxes;
 
   drawing->inner_width = options->width - 2 * MARGIN;
-  boxes = stk_flame_layout (drawing->tree, options->focus, drawing->inner_width, min_width, 0,
-                            options->max_rows > 0 ? options->max_rows - 1 : drawing->tree->n_rows);
+  for (;;)
+    {
+      boxes = stk_flame_layout (drawing->tree, options->focus, drawing->inner_width, min_width, 0,
+                                options->max_rows > 0 ? options->max_rows - 1
+                                                      : drawing->tree->n_rows);
+      if (boxes->len <= MAX_BOXES || min_width >= 0.4)
+        break;
+      g_array_unref (boxes);
+      min_width *= 2;
+    }
+  g_array_set_size (boxes, MIN (boxes->len, MAX_BOXES));
 
   /* py-spy's rows start at 52 too. */
   drawing->top = !options->still ? 52 : options->title != NULL ? 36 : MARGIN;
@@ -240,7 +255,7 @@ stk_svg_from_tree (const StkTree *tree, const StkSvgOptions *options)
 
   boxes = lay_out (&drawing);
   append_opening (&drawing);
-  for (guint i = 0; i < boxes->len; i++)
+  for (guint i = 0; i < boxes->len && drawing.out->len < MAX_SIZE; i++)
     append_box (&drawing, g_array_index (boxes, StkFlameBox, i));
   g_string_append (drawing.out, "</svg>\n");
   if (!drawing.options.still)

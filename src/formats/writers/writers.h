@@ -6,6 +6,7 @@
 
 void stk_write_collapsed (StkSink *sink, StkProfile *profile, const StkQuery *query);
 void stk_write_csv (StkSink *sink, StkProfile *profile, const StkQuery *query);
+void stk_write_pprof (StkSink *sink, StkProfile *profile, const StkQuery *query);
 void stk_write_speedscope (StkSink *sink, StkProfile *profile, const StkQuery *query,
                            const char *title);
 

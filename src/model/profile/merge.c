@@ -147,8 +147,12 @@ stk_profile_merge (StkProfile *self, const StkProfile *other, const StkMerge *ho
   for (guint32 i = 0; how->process == STK_NONE && i < other->processes->len; i++)
     {
       const StkProfileProcess *process = stk_profile_process (other, i);
+      StkProfileProcess *copy = stk_profile_process (
+          self, stk_profile_add_process (self, process->host, process->pid, process->rank,
+                                         process->label));
 
-      stk_profile_add_process (self, process->host, process->pid, process->rank, process->label);
+      copy->step_seconds = process->step_seconds;
+      copy->gpu = process->gpu;
     }
 
   for (guint32 i = 0; i < other->threads->len; i++)

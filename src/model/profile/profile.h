@@ -60,12 +60,21 @@ typedef struct
   guint32 status;
 } StkSpan;
 
+/* A trace shows each GPU as a process. */
 typedef struct
 {
-  const char *host;  /* NULL when unknown */
-  const char *label; /* for people: "Rank 2", a command, a file name; NULL when unknown */
-  int pid;           /* -1 when unknown */
-  int rank;          /* -1 when it has none */
+  double busy;  /* seconds in which at least one kernel or copy ran */
+  double whole; /* seconds of the trace; 0 unless this is a GPU */
+} StkGpuUse;
+
+typedef struct
+{
+  const char *host;    /* NULL when unknown */
+  const char *label;   /* for people: "Rank 2", a command, a file name; NULL when unknown */
+  int pid;             /* -1 when unknown */
+  int rank;            /* -1 when it has none */
+  double step_seconds; /* the median, where a trace marks its steps; else 0 */
+  StkGpuUse gpu;
 } StkProfileProcess;
 
 typedef struct

@@ -13,17 +13,26 @@ typedef struct
   const StkProfile *profile;
   const StkQuery *query;
   GArray *rows;
-  GArray *marks;   /* per row, the last stack that was counted */
-  guint32 *places; /* key -> row + 1 */
-  guint32 mark;
+  GArray *n_open;       /* per row, how many of the calls that are being walked count towards it */
+  guint32 *places;      /* key -> row + 1 */
   guint32 function;     /* whose callers or callees are wanted */
   const char *file;     /* whose lines are wanted */
   const guint32 *heads; /* function -> the one that it counts as; NULL for itself */
   double *frame_weights;
 } Tally;
 
-/* `frames` holds the kept frames of one stack, innermost first. */
-typedef void (*CountStack) (Tally *tally, const StkStack *stack, const guint32 *frames, guint n);
+/* A node of the tree of the chosen stacks, without the frames that the query drops. */
+typedef struct
+{
+  guint32 frame;
+  guint32 parent, first_child, next_sibling; /* 0, the root, for none */
+  guint32 row;                               /* that it counts towards, or STK_NONE */
+  guint64 calls;
+  double self, total;
+} Call;
+
+/* Gives the row that the call counts towards, or STK_NONE. `caller` is a frame, or STK_NONE. */
+typedef guint32 (*CountCall) (Tally *tally, const Call *call, guint32 caller);
 typedef guint32 (*StatedKey) (const Tally *tally, const StkStatedCall *call);
 
 static inline StkFrame
@@ -44,77 +53,81 @@ find_row (Tally *tally, guint32 key, guint32 function)
   if (tally->places[key] == 0)
     {
       g_array_append_vals (tally->rows, &(StkRow){ .function = function }, 1);
-      g_array_set_size (tally->marks, tally->rows->len);
+      g_array_set_size (tally->n_open, tally->rows->len);
       tally->places[key] = tally->rows->len;
     }
   return tally->places[key] - 1;
 }
 
-static inline StkRow *
-count (Tally *tally, guint32 key, guint32 function, const StkStack *stack, gboolean is_leaf)
+static inline guint32 *
+get_n_open (const Tally *tally, guint32 row)
+{
+  return &g_array_index (tally->n_open, guint32, row);
+}
+
+/* In a recursion, the outermost call already holds the total of the others. */
+static guint32
+count (Tally *tally, guint32 key, guint32 function, const Call *call)
 {
   guint32 place = find_row (tally, key, function);
   StkRow *row = &g_array_index (tally->rows, StkRow, place);
-  guint32 *mark = &g_array_index (tally->marks, guint32, place);
 
-  if (is_leaf)
-    {
-      row->self += stack->weight;
-      row->states[stk_profile_status (tally->profile, stack->status)->state] += stack->weight;
-      row->calls += stack->calls;
-    }
-  if (*mark != tally->mark)
-    row->total += stack->weight;
-  *mark = tally->mark;
-  return row;
+  row->self += call->self;
+  row->calls += call->calls;
+  if (*get_n_open (tally, place) == 0)
+    row->total += call->total;
+  return place;
 }
 
-/* Counts a frame towards its function, whose row keeps the heaviest line. */
-static inline void
-count_function (Tally *tally, guint32 frame, const StkStack *stack, gboolean is_leaf)
+/* Counts a call towards the function of `frame`, whose row keeps the heaviest line. */
+static guint32
+count_function (Tally *tally, guint32 frame, const Call *call)
 {
   guint32 function = head_of (tally, frame_at (tally, frame).function);
 
-  count (tally, function, function, stack, is_leaf);
-  tally->frame_weights[frame] += stack->weight;
+  tally->frame_weights[frame] += call->total;
+  return count (tally, function, function, call);
 }
 
-static void
-count_functions (Tally *tally, const StkStack *stack, const guint32 *frames, guint n)
+static guint32
+count_functions (Tally *tally, const Call *call, guint32 caller)
 {
-  for (guint i = 0; i < n; i++)
-    count_function (tally, frames[i], stack, i == 0);
+  return count_function (tally, call->frame, call);
 }
 
-static void
-count_callers (Tally *tally, const StkStack *stack, const guint32 *frames, guint n)
+static guint32
+count_callers (Tally *tally, const Call *call, guint32 caller)
 {
-  for (guint i = 0; i + 1 < n; i++)
-    if (frame_at (tally, frames[i]).function == tally->function)
-      count_function (tally, frames[i + 1], stack, i == 0);
+  if (caller == STK_NONE || frame_at (tally, call->frame).function != tally->function)
+    return STK_NONE;
+  return count_function (tally, caller, call);
 }
 
-static void
-count_callees (Tally *tally, const StkStack *stack, const guint32 *frames, guint n)
+static guint32
+count_callees (Tally *tally, const Call *call, guint32 caller)
 {
-  for (guint i = 0; i + 1 < n; i++)
-    if (frame_at (tally, frames[i + 1]).function == tally->function)
-      count_function (tally, frames[i], stack, i == 0);
+  if (caller == STK_NONE || frame_at (tally, caller).function != tally->function)
+    return STK_NONE;
+  return count_function (tally, call->frame, call);
 }
 
-static void
-count_line (Tally *tally, StkFrame frame, const StkStack *stack, gboolean is_leaf)
+static guint32
+count_line (Tally *tally, StkFrame frame, const Call *call)
 {
-  if (frame.line > 0 && frame.line < MAX_LINES
-      && g_str_equal (stk_profile_function (tally->profile, frame.function)->file, tally->file))
-    count (tally, frame.line, frame.function, stack, is_leaf)->line = frame.line;
+  guint32 row;
+
+  if (frame.line == 0 || frame.line >= MAX_LINES
+      || !g_str_equal (stk_profile_function (tally->profile, frame.function)->file, tally->file))
+    return STK_NONE;
+  row = count (tally, frame.line, frame.function, call);
+  g_array_index (tally->rows, StkRow, row).line = frame.line;
+  return row;
 }
 
-static void
-count_lines (Tally *tally, const StkStack *stack, const guint32 *frames, guint n)
+static guint32
+count_lines (Tally *tally, const Call *call, guint32 caller)
 {
-  for (guint i = 0; i < n; i++)
-    count_line (tally, frame_at (tally, frames[i]), stack, i == 0);
+  return count_line (tally, frame_at (tally, call->frame), call);
 }
 
 /* Gives whether the file has any. */
@@ -124,10 +137,9 @@ count_stated_lines (Tally *tally)
   for (guint i = 0; i < tally->profile->stated_lines->len; i++)
     {
       const StkStatedLine *line = &g_array_index (tally->profile->stated_lines, StkStatedLine, i);
-      StkStack weight = { .weight = line->total, .calls = MIN (line->calls, G_MAXUINT32) };
+      Call call = { .calls = line->calls, .self = line->total, .total = line->total };
 
-      tally->mark++;
-      count_line (tally, (StkFrame){ line->function, line->line }, &weight, TRUE);
+      count_line (tally, (StkFrame){ line->function, line->line }, &call);
     }
   return tally->rows->len > 0;
 }
@@ -195,39 +207,84 @@ count_stated (Tally *tally, StatedKey key_of, double *total)
   return others;
 }
 
-static double
-count_stacks (Tally *tally, const StkQuery *query, CountStack count_stack)
+static gboolean
+keeps_leaf (const StkProfile *profile, const StkQuery *query, guint32 node)
 {
-  const StkProfile *profile = tally->profile;
-  g_autoptr (GArray) stacks = stk_query_select_stacks (query, profile);
-  g_autofree guint32 *frames = NULL;
-  gboolean drops = query->python_only || query->hide_libraries;
-  guint capacity = 0;
-  double total = 0;
+  return stk_query_keeps (
+      query, stk_profile_function (profile, stk_profile_leaf (profile, node).function));
+}
 
+/* Call, with the root first and each after its parent. Each node is visited once, so that a deep
+ * nest of stacks does not cost its depth squared. */
+static GArray *
+make_calls (const StkProfile *profile, const StkQuery *query)
+{
+  g_autoptr (GArray) stacks = stk_query_select_stacks (query, profile);
+  g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autofree guint32 *known = g_new0 (guint32, profile->trie.n_nodes); /* node -> call + 1 */
+  GArray *calls = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Call)), 1);
+
+  known[STK_ROOT] = 1;
   for (guint i = 0; i < stacks->len; i++)
     {
-      StkStack *stack = &g_array_index (stacks, StkStack, i);
-      guint n = 0;
+      StkStack stack = g_array_index (stacks, StkStack, i);
+      guint32 node = stack.node, call;
 
-      for (guint32 node = stack->node; node != STK_ROOT; node = stk_profile_parent (profile, node))
+      g_array_set_size (path, 0);
+      for (; known[node] == 0; node = stk_profile_parent (profile, node))
+        g_array_append_val (path, node);
+      call = known[node] - 1;
+      for (guint j = path->len; j-- > 0;)
         {
-          guint32 frame = profile->trie.nodes[node].key;
-
-          if (n == capacity)
-            frames = g_renew (guint32, frames, capacity = MAX (64, capacity * 2));
-          if (!drops
-              || stk_query_keeps (query,
-                                  stk_profile_function (profile, frame_at (tally, frame).function)))
-            frames[n++] = frame;
-          else if (n == 0)
-            stack->calls = 0;
+          node = g_array_index (path, guint32, j);
+          if (keeps_leaf (profile, query, node))
+            {
+              g_array_append_vals (calls, &(Call){ profile->trie.nodes[node].key, call }, 1);
+              call = calls->len - 1;
+            }
+          known[node] = call + 1;
         }
-      tally->mark++;
-      count_stack (tally, stack, frames, n);
-      total += stack->weight;
+
+      g_array_index (calls, Call, call).self += stack.weight;
+      if (stack.node != STK_ROOT && keeps_leaf (profile, query, stack.node))
+        g_array_index (calls, Call, call).calls += stack.calls;
     }
-  return total;
+  return calls;
+}
+
+static double
+count_stacks (Tally *tally, const StkQuery *query, CountCall count_call)
+{
+  g_autoptr (GArray) array = make_calls (tally->profile, query);
+  Call *calls = (Call *) array->data;
+
+  calls[0].frame = calls[0].row = STK_NONE;
+  for (guint32 i = array->len - 1; i > 0; i--)
+    {
+      Call *parent = &calls[calls[i].parent];
+
+      calls[i].total += calls[i].self;
+      parent->total += calls[i].total;
+      calls[i].next_sibling = parent->first_child;
+      parent->first_child = i;
+    }
+
+  for (guint32 i = calls[0].first_child; i != 0;)
+    {
+      guint32 next = calls[i].first_child;
+
+      calls[i].row = count_call (tally, &calls[i], calls[calls[i].parent].frame);
+      if (calls[i].row != STK_NONE)
+        ++*get_n_open (tally, calls[i].row);
+      for (; next == 0 && i != 0; i = calls[i].parent)
+        {
+          if (calls[i].row != STK_NONE)
+            --*get_n_open (tally, calls[i].row);
+          next = calls[i].next_sibling;
+        }
+      i = next;
+    }
+  return calls[0].total + calls[0].self;
 }
 
 static void
@@ -266,10 +323,10 @@ compare_rows (gconstpointer a, gconstpointer b, gpointer profile)
 }
 
 static StkTable *
-make_table (Tally tally, guint32 n_keys, CountStack count_stack, StatedKey stated_key)
+make_table (Tally tally, guint32 n_keys, CountCall count_call, StatedKey stated_key)
 {
   const StkProfile *profile = tally.profile;
-  g_autoptr (GArray) marks = g_array_new (FALSE, TRUE, sizeof (guint32));
+  g_autoptr (GArray) n_open = g_array_new (FALSE, TRUE, sizeof (guint32));
   g_autofree guint32 *places = g_new0 (guint32, n_keys);
   g_autofree double *frame_weights = g_new0 (double, profile->frames->len);
   g_autoptr (GArray) unstated = NULL;
@@ -279,7 +336,7 @@ make_table (Tally tally, guint32 n_keys, CountStack count_stack, StatedKey state
                       || (query.python_only && stk_profile_is_mixed (profile));
 
   table->rows = tally.rows = g_array_new (FALSE, FALSE, sizeof (StkRow));
-  tally.marks = marks;
+  tally.n_open = n_open;
   tally.places = places;
   tally.frame_weights = frame_weights;
 
@@ -288,7 +345,7 @@ make_table (Tally tally, guint32 n_keys, CountStack count_stack, StatedKey state
   if (tally.file != NULL && count_stated_lines (&tally))
     table->total = profile->total;
   else
-    table->total += count_stacks (&tally, &query, count_stack);
+    table->total += count_stacks (&tally, &query, count_call);
   choose_heaviest_lines (&tally);
   g_array_sort_with_data (table->rows, compare_rows, (gpointer) profile);
   return table;

@@ -4,6 +4,14 @@
 
 #include <string.h>
 
+/* Inverted, stacks share little: a nest of N calls has N * N / 2 nodes. So they are cut to a depth
+ * at which the tree has at most this many. */
+#define MAX_INVERTED_NODES 2000000
+
+/* The first depth tried allows this many frames in all stacks together, and at least the second. */
+#define INVERTED_STEPS 10000000
+#define LEAST_FIRST_DEPTH 512
+
 typedef struct
 {
   double self;
@@ -20,6 +28,7 @@ typedef struct
   GArray *sums;
   guint32 *known; /* profile node -> capture node + 1 */
   GArray *path;
+  guint max_depth; /* when inverted */
 } Builder;
 
 static StkFrame
@@ -79,11 +88,31 @@ builder_add_inverted (Builder *builder, guint32 leaf)
 
   if (builder->known[leaf] != 0)
     return builder->known[leaf] - 1;
-  for (guint32 source = leaf; source != STK_ROOT;
-       source = stk_profile_parent (builder->profile, source))
+  for (guint32 source = leaf, depth = 0; source != STK_ROOT && depth < builder->max_depth;
+       source = stk_profile_parent (builder->profile, source), depth++)
     node = builder_step (builder, node, source);
   builder->known[leaf] = node + 1;
   return node;
+}
+
+static void
+builder_add_all_inverted (Builder *builder, const GArray *stacks)
+{
+  guint i = 0;
+
+  builder->max_depth = MAX (LEAST_FIRST_DEPTH, INVERTED_STEPS / MAX (stacks->len, 1));
+  while (i < stacks->len)
+    {
+      builder_add_inverted (builder, g_array_index (stacks, StkStack, i++).node);
+      if (builder->trie.n_nodes > MAX_INVERTED_NODES && builder->max_depth > 1)
+        {
+          builder->max_depth /= 2;
+          stk_trie_clear (&builder->trie);
+          stk_trie_init (&builder->trie);
+          memset (builder->known + 1, 0, (builder->profile->trie.n_nodes - 1) * sizeof (guint32));
+          i = 0;
+        }
+    }
 }
 
 static void
@@ -93,6 +122,8 @@ builder_fill (Builder *builder)
   gboolean inverted = builder->query->inverted;
   Sums *sums;
 
+  if (inverted)
+    builder_add_all_inverted (builder, stacks);
   for (guint i = 0; i < stacks->len; i++)
     {
       StkStack *stack = &g_array_index (stacks, StkStack, i);

@@ -3,6 +3,7 @@
 #include "ui/opening/opening-page.h"
 
 #include "store/open.h"
+#include "store/s3.h"
 #include "ui/compat.h"
 #include "ui/explorer/compare-page.h"
 #include "ui/explorer/report-page.h"
@@ -10,6 +11,7 @@
 #include "ui/page-stack.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
 
 struct _StkOpeningPage
 {
@@ -78,7 +80,9 @@ opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   else
     {
       if (self->only_file != NULL)
-        stk_recent_add (report->folder != NULL ? report->folder : self->only_file);
+        stk_recent_add (report->folder != NULL && !stk_file_is_s3 (self->only_file)
+                            ? report->folder
+                            : self->only_file);
       stk_page_replace (GTK_WIDGET (self), stk_report_page_new (report));
     }
 }
@@ -148,6 +152,22 @@ stk_opening_page_new (GFile *const *files, guint n_files)
   if (n_files == 1)
     self->only_file = g_object_ref (files[0]);
   start (self, files, n_files);
+  return GTK_WIDGET (self);
+}
+
+GtkWidget *
+stk_opening_page_new_for_text (const char *text)
+{
+  g_autoptr (GBytes) bytes = NULL;
+  StkOpeningPage *self;
+
+  g_return_val_if_fail (text != NULL, NULL);
+
+  bytes = g_bytes_new (text, strlen (text));
+  self = g_object_new (STK_TYPE_OPENING_PAGE, NULL);
+  adw_window_title_set_title (self->title, _ ("Pasted Text"));
+  stk_report_open_text_async (bytes, _ ("Pasted Text"), self->cancellable, opened_cb,
+                              g_object_ref (self));
   return GTK_WIDGET (self);
 }
 

@@ -8,4 +8,5 @@
 G_DECLARE_FINAL_TYPE (StkOpeningPage, stk_opening_page, STK, OPENING_PAGE, AdwBin)
 
 GtkWidget *stk_opening_page_new (GFile *const *files, guint n_files);
+GtkWidget *stk_opening_page_new_for_text (const char *text);
 GtkWidget *stk_opening_page_new_comparison (GFile *before, GFile *after);

@@ -108,6 +108,8 @@ stk_open_menu_new (const char *prefix)
 
   append (menu, _ ("Report _Folder…"), prefix, "choose-folder", NULL);
   append (menu, _ ("_Profile…"), prefix, "choose-file", NULL);
+  append (menu, _ ("_Location…"), prefix, "choose-location", NULL);
+  append (menu, _ ("Dump from the _Clipboard"), prefix, "paste", NULL);
   for (guint i = 0; uris[i] != NULL; i++)
     {
       g_autofree char *label = dup_menu_label (uris[i]);
