@@ -104,8 +104,19 @@ link_waiter (const StkWaitGraph *self, StkWaiter *waiter)
     return STK_AWAITS_OUTSIDE;
 
   waiter->next = find_other_end (self, waiter);
-  if (waiter->next == NULL)
-    return STK_AWAITS_OUTSIDE;
+  /* The kernel names only the process that holds a file lock. */
+  if (waiter->next == NULL
+      || (wait->kind == STK_WAIT_FILE_LOCK
+          && waiter->next->thread->process == waiter->thread->process))
+    {
+      waiter->next = NULL;
+      return STK_AWAITS_OUTSIDE;
+    }
+  if (waiter->next->thread->process == waiter->thread->process && stk_wait_count_pids (wait) == 1)
+    {
+      waiter->next = NULL;
+      return STK_AWAITS_SIBLING;
+    }
   if (wait->kind == STK_WAIT_FILE_LOCK)
     return STK_AWAITS_HOLDER;
   if (wait->kind == STK_WAIT_CHILD || waiter->stack_class.wait == STK_MEANING_JOIN)
@@ -191,17 +202,15 @@ find_hopeless (StkWaitGraph *self)
     }
 }
 
-/* Any thread of a process can write to a pipe, so a reader is sure to wait for its main thread only
+/* Any thread of a process can write to a pipe, so a reader is sure to wait for the main thread only
  * when no other can act. A pipe that stays full shows by itself that no other thread reads it. */
 static gboolean
 holds_firmly (const StkWaiter *waiter)
 {
-  return waiter->hopeless
-         || (waiter->awaits != STK_AWAITS_WRITER && waiter->thread->stall.asleep
-             && waiter->thread->stall.seconds > 0 && waiter->next != NULL
-             && !(waiter->awaits == STK_AWAITS_READER
-                  && waiter->next->thread->process == waiter->thread->process
-                  && waiter->next != waiter));
+  const StkStall *stall = &waiter->thread->stall;
+
+  return waiter->hopeless || waiter->awaits == STK_AWAITS_HOLDER
+         || (waiter->awaits != STK_AWAITS_WRITER && stall->asleep && stall->seconds > 0);
 }
 
 static void
@@ -263,8 +272,7 @@ stk_wait_graph_new (StkActivity *activity)
 
   find_hopeless (self);
   for (guint32 i = 0; i < self->n_waiters; i++)
-    if (self->waiters[i].next != NULL && !holds_firmly (&self->waiters[i])
-        && self->waiters[i].awaits != STK_AWAITS_HOLDER)
+    if (self->waiters[i].next != NULL && !holds_firmly (&self->waiters[i]))
       self->waiters[i].next = NULL;
   find_cycles (self);
   return self;

@@ -8,6 +8,7 @@
 
 /* A pause comes in no more than one of this many steps. */
 #define FEWEST_STEPS_BETWEEN 3
+#define WHOLE_STEP 0.9
 
 typedef struct
 {
@@ -66,6 +67,8 @@ stk_finding_tell_steps (StkFinding *finding, const StkActivity *activity,
         finding,
         _ ("A step takes %.0f ms, and about every %.0f steps this adds a pause of %.0f ms."),
         1000 * steps->usual, n_steps / visits.count, 1000 * visits.seconds / visits.count);
+  else if (visits.seconds >= WHOLE_STEP * process->loop->seconds)
+    stk_finding_say (finding, _ ("A step takes %.0f ms."), 1000 * steps->mean);
   else
     stk_finding_say (finding, _ ("A step takes %.0f ms, of which that function has %.0f ms."),
                      1000 * steps->mean,

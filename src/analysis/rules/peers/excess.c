@@ -2,6 +2,10 @@
 
 /* A function must hold this much of the largest excess to stand for it. */
 #define MOST_OF_IT 0.6
+/* A function with this share of all the work is the main loop. Another of the user's says more,
+ * even with only this much of the excess. */
+#define ALL_THE_WORK 0.95
+#define PART_OF_IT 0.25
 
 static void
 add_stack (StkShares *self, const StkActivity *activity, guint32 leaf, double share,
@@ -96,6 +100,30 @@ is_better (const StkActivity *activity, const StkShares *slow, const StkShares *
          > stk_tally_get (slow->depths, best) / stk_tally_get (slow->functions, best);
 }
 
+static guint32
+look_inside_loop (const StkActivity *activity, const StkShares *slow, const StkTally *excesses,
+                  guint32 loop)
+{
+  double most = PART_OF_IT * stk_tally_get (excesses, loop);
+  guint32 best = loop;
+
+  for (guint32 i = 0; stk_tally_get (slow->functions, loop) >= ALL_THE_WORK * slow->sites->total
+                      && i < excesses->n_items;
+       i++)
+    {
+      StkTallyItem item = excesses->items[i];
+      const StkFunction *function = stk_profile_function (activity->profile, item.key);
+
+      if (item.weight > most && !function->library && function->name[0] != '<'
+          && stk_tally_get (slow->functions, item.key) < ALL_THE_WORK * slow->sites->total)
+        {
+          best = item.key;
+          most = item.weight;
+        }
+    }
+  return best;
+}
+
 StkExcess
 stk_find_excess (const StkActivity *activity, const StkShares *slow, const StkShares *peers)
 {
@@ -119,6 +147,8 @@ stk_find_excess (const StkActivity *activity, const StkShares *slow, const StkSh
     if (excesses->items[i].weight >= MOST_OF_IT * most
         && is_better (activity, slow, peers, excesses->items[i].key, best))
       best = excesses->items[i].key;
+
+  best = look_inside_loop (activity, slow, excesses, best);
 
   for (guint32 i = 0; i < slow->frames->n_items; i++)
     {

@@ -8,9 +8,11 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-/* A moment is lost if more than half of the other ranks wait in it. The function has to be seen in
- * lost moments for this share of its time, and they have to fill this share of the recording. */
-#define LONELY_SHARE 0.75
+/* A moment is lost if more than half of the other ranks wait in it. The others do their own work
+ * first, so only this share of the function's time has to be lost. But for most of it a rank has to
+ * be there alone, and the lost moments have to fill a fair share of the recording. */
+#define LOST_SHARE 0.45
+#define ALONE_SHARE 0.75
 #define LEAST_LOST_SHARE 0.15
 /* Ranks that take turns on a core also work alone, but only for a time slice. */
 #define SHORTEST_STAY_TICKS 2.5
@@ -92,6 +94,37 @@ add_work (const Timeline *self, const StkThreadActivity *lead, Work *work)
         }
       before = function;
     }
+}
+
+/* The ticks, summed over the ranks, in which no more than half of them were in the function. */
+static double
+count_ticks_alone (const Timeline *self, guint32 function)
+{
+  g_autofree guint32 *counts = g_new0 (guint32, self->n_ticks + 1);
+  double alone = 0;
+
+  for (guint i = 0; i < self->waits->members->len; i++)
+    {
+      const StkThreadActivity *lead = get_lead (self, i);
+      const GArray *spans = stk_activity_spans (self->activity, lead);
+
+      for (guint j = 0; j < spans->len; j++)
+        {
+          const StkSpan *span = &g_array_index (spans, StkSpan, j);
+
+          if (span->node == STK_ROOT
+              || stk_peer_waits_contain (self->waits, lead, stk_span_get_stack (span))
+              || stk_activity_function (self->activity,
+                                        stk_activity_own_frame (self->activity, span->node))
+                     != function)
+            continue;
+          for (guint tick = get_tick (self, span->start); tick < get_tick (self, span->end); tick++)
+            counts[tick]++;
+        }
+    }
+  for (guint tick = 0; tick < self->n_ticks; tick++)
+    alone += 2 * counts[tick] <= self->waits->members->len ? counts[tick] : 0;
+  return alone;
 }
 
 /* Those that have at least a fair part of their equal share of the function. */
@@ -182,9 +215,11 @@ stk_find_moving_straggler (const StkActivity *activity, const StkPeerWaits *wait
   for (guint tick = 0; tick < timeline.n_ticks; tick++)
     lost_ticks += is_lost (&timeline, tick) && n_waiting[tick] < waits->members->len;
   lost_ticks *= top.weight / lost->total;
-  if (top.weight < LONELY_SHARE * in_function || lost_ticks < LEAST_LOST_SHARE * timeline.n_ticks
+  if (top.weight < LOST_SHARE * in_function || lost_ticks < LEAST_LOST_SHARE * timeline.n_ticks
       || in_function < SHORTEST_STAY_TICKS
-                           * stk_tally_get (stays, stk_profile_frame (profile, top.key).function))
+                           * stk_tally_get (stays, stk_profile_frame (profile, top.key).function)
+      || count_ticks_alone (&timeline, stk_profile_frame (profile, top.key).function)
+             < ALONE_SHARE * in_function)
     return FALSE;
   report (&timeline, &work, top, lost_ticks / timeline.n_ticks, findings);
   return TRUE;

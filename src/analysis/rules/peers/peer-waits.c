@@ -34,8 +34,9 @@ stk_peer_waits_contain (const StkPeerWaits *self, const StkThreadActivity *threa
 {
   StkStackClass stack_class = stk_activity_classify (self->activity, thread, stack);
 
+  /* The stages of a pipeline meet between their passes, not in them. */
   if (stk_stack_class_meets_peers (stack_class))
-    return TRUE;
+    return !self->of_stages || stack_class.context != STK_MEANING_SYNC;
   /* A barrier also waits for its own lock, in frames that any other wait could have. */
   if (stack_class.computes
       || (self->kind == STK_PEER_WAIT_COLLECTIVE
@@ -154,11 +155,14 @@ weigh_places (const StkActivity *activity, const StkThreadActivity *lead, StkTal
   for (guint i = 0; i < lead->stacks->len; i++)
     {
       StkStack stack = stk_activity_stack (lead, i);
+      StkStackClass stack_class = stk_activity_classify (activity, lead, stack);
       guint32 place = get_place (activity, stack.node);
 
+      /* A trainer reads its loss from the GPU on a line of the library's. Only a trace rules that
+       * out. */
+      stack_class.native |= !lead->traced && lead->meeting > 0;
       stk_tally_add (shares, place, stack.weight / lead->total);
-      stk_tally_add (kinds[stk_rate_peer_wait (stk_activity_classify (activity, lead, stack))],
-                     place, stack.weight / lead->total);
+      stk_tally_add (kinds[stk_rate_peer_wait (stack_class)], place, stack.weight / lead->total);
     }
   return shares;
 }

@@ -99,14 +99,32 @@ is_proven (const StkStandstill *scene)
   return TRUE;
 }
 
+/* Under a trainer every rank is on the same line of the user's, so it names the library's too. */
+static char *
+name_stop (const StkActivity *activity, guint32 node)
+{
+  guint32 own_frame = stk_activity_own_frame (activity, node);
+  guint32 inner = stk_activity_title_frame (activity, node);
+  g_autofree char *own = stk_name_own_place (activity, node);
+  g_autofree char *library = NULL;
+
+  if (activity->classes[inner].own)
+    inner = stk_activity_wait_frame (activity, node);
+  if (inner == own_frame || activity->classes[inner].own)
+    return g_steal_pointer (&own);
+  library = stk_name_frame_id (activity, stk_activity_frame (activity, inner));
+  /* Translators: two functions, each with its file and line. The first calls the second. */
+  return g_strdup_printf (_ ("%s, inside %s"), own, library);
+}
+
 static void
 say_waiting (const StkStandstill *scene, StkFinding *finding)
 {
   const StkActivity *activity = scene->activity;
   const StkPlace *waiting = scene->waiting;
-  guint32 frame = stk_activity_frame (activity, stk_activity_title_frame (activity, waiting->node));
+
   g_autofree char *who = stk_name_activities (activity, waiting->members, STK_NAME_OPENING);
-  g_autofree char *where = stk_name_frame_id (activity, frame);
+  g_autofree char *where = name_stop (activity, waiting->node);
 
   /* Translators: processes, then a function with its file and line. */
   stk_finding_say (finding, ngettext ("%s waits in %s.", "%s wait in %s.", waiting->members->len),
@@ -184,7 +202,10 @@ say_absent (const StkStandstill *scene, StkFinding *finding)
   const StkActivity *activity = scene->activity;
   guint32 frame = find_absent_frame (scene);
   g_autofree char *who = stk_name_activities (activity, scene->absent, STK_NAME_OPENING);
-  g_autofree char *where = stk_name_frame_id (activity, frame);
+  guint32 first = stk_standstill_find_stack (activity, scene->absent->pdata[0]);
+  g_autofree char *where = first != STK_NONE && stk_activity_own_place (activity, first) == frame
+                               ? name_stop (activity, first)
+                               : stk_name_frame_id (activity, frame);
   g_autofree char *what = NULL;
   guint n = scene->absent->len;
   gboolean left = TRUE;
@@ -417,7 +438,9 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   for (guint i = 0; i < scene->absent->len; i++)
     {
       StkProcessActivity *process = g_ptr_array_index (scene->absent, i);
-      StkMeaning wait = stk_activity_classify_usual (activity, process->lead).wait;
+      StkMeaning wait = (process->traced ? stk_activity_classify_usual (activity, process->lead)
+                                         : activity->classes[process->lead->usual])
+                            .wait;
 
       /* Other rules can tell more about these. */
       if (wait == STK_MEANING_LOADER || wait == STK_MEANING_LOCK || wait == STK_MEANING_JOIN

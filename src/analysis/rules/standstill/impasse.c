@@ -243,7 +243,10 @@ judge_service_wait (Search *self, StkWaiter *root, const GPtrArray *victims)
   gboolean others_return;
   const Calls *calls;
 
-  /* A database or a child that runs is slow, not stuck. A server runs for other clients too. */
+  /* A database on this machine shows whether it works: see judge_database_waits(). */
+  if (wait == STK_MEANING_DATABASE && root->status->wait.pids[0] != 0)
+    return;
+  /* A child that runs is slow, not stuck. A server runs for other clients too. */
   if (!stall->asleep || ((flags & STK_WAIT_PEER_RUNS) && wait != STK_MEANING_NETWORK))
     return;
   calls = get_calls (self, get_place (self, root));
@@ -332,6 +335,55 @@ judge_unknown_locks (Search *self)
     }
 }
 
+/* Neither the thread nor its peer was seen to do anything during its stall. */
+static gboolean
+never_ran (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  const GArray *spans = stk_activity_spans (activity, thread);
+
+  for (guint i = spans->len;
+       i-- > 0 && g_array_index (spans, StkSpan, i).start >= thread->stall.since;)
+    {
+      const StkSpan *span = &g_array_index (spans, StkSpan, i);
+
+      if (span->node != thread->stall.stack.node
+          || (stk_profile_status (activity->profile, span->status)->wait.flags
+              & STK_WAIT_PEER_RUNS))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* A database that sleeps on a query waits for another transaction. If just one thread of the job
+ * stands anywhere else in the user's code, that transaction is likely to be its. */
+static void
+judge_database_waits (Search *self)
+{
+  g_autoptr (GPtrArray) waiting = g_ptr_array_new ();
+  StkImpasse *only = self->impasses->len == 1 ? &g_array_index (self->impasses, StkImpasse, 0)
+                                              : NULL;
+
+  for (guint i = 0; i < self->at_gates->len && !self->activity->of_dumps; i++)
+    {
+      StkWaiter *waiter = g_ptr_array_index (self->at_gates, i);
+
+      if (waiter->stack_class.wait == STK_MEANING_DATABASE
+          && waiter->thread->stall.seconds >= LONG_REQUEST_SECONDS
+          && waiter->status->wait.pids[0] != 0 && never_ran (self->activity, waiter->thread))
+        g_ptr_array_add (waiting, waiter);
+    }
+  if (waiting->len > 0 && only != NULL && only->kind == STK_IMPASSE_NO_ANSWER
+      && only->roots->len == 1 && !is_at_gate (only->roots->pdata[0]))
+    {
+      only->kind = STK_IMPASSE_BESIDE_DATABASE;
+      only->certain = TRUE;
+      g_ptr_array_extend (only->victims, waiting, NULL, NULL);
+      return;
+    }
+  for (guint i = 0; i < waiting->len; i++)
+    add_impasse (self, STK_IMPASSE_IDLE_DATABASE, TRUE, waiting->pdata[i], NULL);
+}
+
 static gboolean
 is_open (const StkWaiter *waiter)
 {
@@ -379,6 +431,7 @@ stk_impasses_find (StkWaitGraph *graph)
       judge_root (&search, &graph->waiters[i]);
   for (guint i = 0; i < at_gates->len; i++)
     judge_root (&search, at_gates->pdata[i]);
+  judge_database_waits (&search);
   judge_unknown_locks (&search);
   return search.impasses;
 }

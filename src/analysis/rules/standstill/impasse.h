@@ -5,17 +5,19 @@
 
 typedef enum
 {
-  STK_IMPASSE_STOPPED,      /* the root, or the program that it waits for, got SIGSTOP */
-  STK_IMPASSE_UNREAD_CHILD, /* it waits for a child that waits for it to read */
-  STK_IMPASSE_BLOCKED_LOOP, /* it is a task, so its event loop stands too */
-  STK_IMPASSE_FORKED_LOCK,  /* the lock was held when its process was forked */
-  STK_IMPASSE_EXIT,         /* it keeps a finished program from exiting */
-  STK_IMPASSE_LOST_TASK,    /* it waits for a result, and every worker is idle */
-  STK_IMPASSE_NOBODY_LEFT,  /* no thread is left that could end its wait */
-  STK_IMPASSE_HOLDS_LOCK,   /* others wait for a lock that it holds */
-  STK_IMPASSE_PAST_GATE,    /* others wait at an earlier line of a function that it is in */
-  STK_IMPASSE_LOCK,         /* it waits for a lock whose holder is unknown, or outside the job */
-  STK_IMPASSE_NO_ANSWER,    /* from a service */
+  STK_IMPASSE_STOPPED,         /* the root, or the program that it waits for, got SIGSTOP */
+  STK_IMPASSE_UNREAD_CHILD,    /* it waits for a child that waits for it to read */
+  STK_IMPASSE_BLOCKED_LOOP,    /* it is a task, so its event loop stands too */
+  STK_IMPASSE_FORKED_LOCK,     /* the lock was held when its process was forked */
+  STK_IMPASSE_EXIT,            /* it keeps a finished program from exiting */
+  STK_IMPASSE_LOST_TASK,       /* it waits for a result, and every worker is idle */
+  STK_IMPASSE_NOBODY_LEFT,     /* no thread is left that could end its wait */
+  STK_IMPASSE_HOLDS_LOCK,      /* others wait for a lock that it holds */
+  STK_IMPASSE_PAST_GATE,       /* others wait at an earlier line of a function that it is in */
+  STK_IMPASSE_BESIDE_DATABASE, /* it is the one that does not wait for the idle database */
+  STK_IMPASSE_IDLE_DATABASE,   /* it waits for a database that does not compute */
+  STK_IMPASSE_LOCK,            /* it waits for a lock whose holder is unknown, or outside the job */
+  STK_IMPASSE_NO_ANSWER,       /* from a service */
 } StkImpasseKind;
 
 /* Roots of one kind that stand at one line. */

@@ -46,6 +46,12 @@ static const struct
   [STK_IMPASSE_PAST_GATE] = { N_ ("It has passed the line at which they wait, so it most likely holds what they need: a row, a connection or a lock."),
                               N_ ("Move that call out of the transaction or the lock, and give it a timeout."),
                               2 },
+  [STK_IMPASSE_BESIDE_DATABASE] = { N_ ("The database is not computing, so they wait for a lock, most likely one that this thread’s open transaction holds."),
+                                    N_ ("Move that call out of the transaction or the lock, and give it a timeout."),
+                                    2 },
+  [STK_IMPASSE_IDLE_DATABASE] = { N_ ("The database is not computing, so the query waits, most likely for a lock that another transaction holds."),
+                                  N_ ("Ask the database who blocks it, in PostgreSQL with pg_blocking_pids(), and set a lock timeout."),
+                                  1 },
   [STK_IMPASSE_LOCK] = { N_ ("Nobody was seen to release it."),
                          N_ ("Find its holder. Look for a path that takes the lock or a connection and does not give it back, and for a lock file that an earlier run left behind."),
                          1 },
@@ -164,7 +170,7 @@ report (const StkActivity *activity, const StkImpasse *impasse, GPtrArray *findi
 
   say_opening (activity, impasse, finding);
   stk_finding_tell_chain (finding, activity, choose_first (impasse));
-  if (impasse->kind == STK_IMPASSE_PAST_GATE)
+  if (impasse->kind == STK_IMPASSE_PAST_GATE || impasse->kind == STK_IMPASSE_BESIDE_DATABASE)
     say_victims (activity, impasse, finding);
   if (impasse->kind == STK_IMPASSE_STOPPED && root->status->state != STK_STATE_STOPPED)
     stk_finding_say (finding, "%s", _ ("That program is stopped."));

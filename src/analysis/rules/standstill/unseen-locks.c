@@ -156,8 +156,10 @@ static void
 report (const StkActivity *activity, Verdict verdict, const GPtrArray *processes,
         const GPtrArray *stuck, GPtrArray *findings)
 {
-  StkFinding *finding = stk_finding_add (
-      findings, &stk_rule_deadlock, verdict == LOCKED ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
+  gboolean one_lock = wait_on_one_line (activity, stuck);
+  StkFinding *finding = stk_finding_add (findings, one_lock ? &stk_rule_stuck : &stk_rule_deadlock,
+                                         verdict == LOCKED ? STK_SEVERITY_PROBLEM
+                                                           : STK_SEVERITY_INFO);
   g_autofree char *who = stk_name_activities (activity, processes, STK_NAME_OPENING);
   guint n = processes->len;
 
@@ -181,7 +183,11 @@ report (const StkActivity *activity, Verdict verdict, const GPtrArray *processes
   say_places (activity, finding, stuck);
   stk_finding_advise (
       finding,
-      _ ("See which lock each thread already holds when it asks for the next. Take locks in one order everywhere, and use an RLock where a thread takes the same lock twice."));
+      one_lock
+          ? _ (
+              "Find its holder. Look for a path that takes the lock or a connection and does not give it back, and for a lock file that an earlier run left behind.")
+          : _ (
+              "See which lock each thread already holds when it asks for the next. Take locks in one order everywhere, and use an RLock where a thread takes the same lock twice."));
 }
 
 void

@@ -80,6 +80,20 @@ could_be_waiting (const StkActivity *activity, const StkFinding *finding)
   return FALSE;
 }
 
+/* In a job that trains, a line that runs may spin in CUDA, unless a trace shows it holding the GIL.
+ */
+static gboolean
+may_wait_for_device (const StkActivity *activity, const StkFinding *finding)
+{
+  const StkThreadActivity *thread =
+      &activity->threads[g_array_index (finding->threads, guint32, 0)];
+  gboolean trains = FALSE;
+
+  for (guint i = 0; i < thread->stacks->len; i++)
+    trains |= activity->classes[stk_activity_stack (thread, i).node].context == STK_MEANING_SYNC;
+  return trains && !thread->traced;
+}
+
 static void
 say_call (const StkActivity *activity, StkFinding *finding, StkTallyItem top)
 {
@@ -190,6 +204,13 @@ say_library (const StkActivity *activity, const StkWorkload *workload, StkFindin
   g_autofree char *where = NULL;
   const char *advice;
 
+  if (leaves->total < weight / 2 && may_wait_for_device (activity, finding))
+    {
+      stk_finding_advise (
+          finding,
+          _ ("If that line reads a value from a GPU, as .item() does, it waits for the GPU and does not compute. Which kernels take the time is for torch.profiler to show."));
+      return;
+    }
   if (leaves->total < weight / 2 && could_be_waiting (activity, finding))
     {
       stk_finding_advise (
@@ -219,6 +240,21 @@ say_library (const StkActivity *activity, const StkWorkload *workload, StkFindin
           : _ ("Call the library less often or with less data, or look for a faster one."));
 }
 
+/* Many round trips, or a long turn of an event loop, already count the time in which it runs. */
+static gboolean
+is_named_as_blocking (const GPtrArray *findings, guint32 function)
+{
+  for (guint i = 0; i < findings->len; i++)
+    {
+      const StkFinding *finding = g_ptr_array_index (findings, i);
+
+      if (finding->rule == &stk_rule_blocking && finding->function_id == function
+          && finding->importance > stk_rule_blocking.importance)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static void
 run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
@@ -233,7 +269,8 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   if (top.key == STK_NONE)
     return;
   share = top.weight / workload->total;
-  if (share < LEAST_SHARE || share * workload->samples < FEWEST_SAMPLES)
+  if (is_named_as_blocking (findings, stk_profile_frame (activity->profile, top.key).function)
+      || share < LEAST_SHARE || share * workload->samples < FEWEST_SAMPLES)
     return;
 
   finding = stk_workload_add_finding (workload, activity, findings, &stk_rule_hot, top.key, share);

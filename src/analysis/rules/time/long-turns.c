@@ -100,6 +100,7 @@ stk_find_long_turns (const StkActivity *activity, const StkWorkload *workload, G
   finding = stk_workload_add_finding (workload, activity, findings, &stk_rule_blocking, top.key,
                                       top.weight / workload->total);
   finding->severity = STK_SEVERITY_PROBLEM;
+  finding->importance++;
   who = stk_name_activities (activity, workload->processes, STK_NAME_WITHIN);
   where = stk_name_frame_id (activity, top.key);
   /* Translators: a function with its file and line, processes as in "ranks 0-2", a time and a
