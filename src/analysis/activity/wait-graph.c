@@ -17,8 +17,7 @@ find_thread (const StkWaitGraph *self, const StkProcessActivity *process, int ti
     {
       const StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
 
-      if (!thread->ended
-          && (tid != 0 ? stk_profile_thread (self->activity->profile, thread->id)->tid == tid
+      if (thread->traced && !thread->ended && (tid != 0 ? stk_profile_thread (self->activity->profile, thread->id)->tid == tid
                        : thread->main))
         return &self->waiters[thread->id];
     }
@@ -236,7 +235,6 @@ add_waiter (StkWaitGraph *self, StkThreadActivity *thread)
 {
   StkWaiter *waiter = &self->waiters[thread->id];
 
-  waiter->thread = thread;
   if (thread->stall.stack.node == STK_NONE)
     return;
   waiter->stack_class = stk_activity_classify (self->activity, thread, thread->stall.stack);
@@ -266,6 +264,8 @@ stk_wait_graph_new (StkActivity *activity)
       g_hash_table_insert (self->processes,
                            stk_process_dup_id (activity->processes[i].recorded->info),
                            &activity->processes[i]);
+  for (guint32 i = 0; i < self->n_waiters; i++)
+    self->waiters[i].thread = activity->threads[i].traced ? &activity->threads[i] : NULL;
   for (guint32 i = 0; i < self->n_waiters; i++)
     if (activity->threads[i].traced)
       add_waiter (self, &activity->threads[i]);

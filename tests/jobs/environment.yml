@@ -1,0 +1,21 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - beautifulsoup4
+  - distributed
+  - filelock
+  - gevent
+  - grpcio
+  - jax
+  - jaxlib=*=cpu*
+  - matplotlib-base
+  - mpi4py
+  - mpich
+  - numba
+  - py-xgboost-cpu
+  - pyzmq
+  - scipy
+  - tornado
+  - trio
+  - zstandard
