@@ -30,8 +30,9 @@ typedef struct
   gboolean owns_gil;
   gboolean state_is_unknown; /* the dumper does not say whether it runs */
   GArray *frames;            /* StkDumpFrame, innermost first */
-  StkStatus status;          /* only the probe knows these two */
+  StkStatus status;          /* only the probe knows these three */
   guint flags;               /* as in StkThread */
+  guint backlog;             /* items that wait for its pool, where that is known */
 } StkDumpThread;
 
 /* Suspended asyncio tasks, or greenlets, that have the same stack. */

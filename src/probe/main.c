@@ -7,6 +7,7 @@
 #include "probe/environment.h"
 #include "probe/greenlets.h"
 #include "probe/locks.h"
+#include "probe/pools.h"
 #include "probe/sample.h"
 #include "probe/symbols.h"
 #include "probe/task-groups.h"
@@ -109,6 +110,7 @@ take_snapshot (void)
   tasks_find (now_ns () + SNAPSHOT_PATIENCE);
   greenlets_find (now_ns () + SNAPSHOT_PATIENCE);
   task_groups_write ();
+  pools_write_backlogs ();
   counters_write ();
   writer_flush ();
 }

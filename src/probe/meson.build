@@ -12,6 +12,7 @@ walker_sources = files(
   'locks.c',
   'memory.c',
   'objects.c',
+  'pools.c',
   'qualname.c',
   'runtime.c',
   'sample.c',

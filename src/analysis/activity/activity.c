@@ -3,6 +3,8 @@
 #include "analysis/activity/dump-samples.h"
 #include "base/parallel.h"
 
+#include <string.h>
+
 #define FEWEST_SAMPLES 20
 /* A trace has no sampling noise, but no two runs are the same either. */
 #define SAMPLES_OF_A_TRACE 10000
@@ -89,6 +91,25 @@ is_main_thread (const StkRecordedProcess *process, gint64 tid, const char *name)
   return (tid > 0 && tid == process->info->pid) || g_strcmp0 (name, "MainThread") == 0;
 }
 
+/* Whether a greenlet of gevent or eventlet is suspended in its hub, or is the hub. Others, such as
+ * SQLAlchemy's, run within tasks of asyncio. */
+static gboolean
+has_hub (const StkRecordedProcess *process)
+{
+  const GArray *all = process->dump != NULL ? process->dump->tasks : NULL;
+
+  for (guint i = 0; all != NULL && i < all->len; i++)
+    {
+      const StkDumpTasks *tasks = &g_array_index (all, StkDumpTasks, i);
+
+      for (guint j = 0; tasks->kind == STK_TASK_GREENLET && j < tasks->frames->len; j++)
+        if (strstr (g_array_index (tasks->frames, StkDumpFrame, j).file, "/gevent/") != NULL
+            || strstr (g_array_index (tasks->frames, StkDumpFrame, j).file, "/eventlet/") != NULL)
+          return TRUE;
+    }
+  return FALSE;
+}
+
 static void
 add_threads (StkActivity *self, StkProcessActivity *process, const GArray *ids)
 {
@@ -105,6 +126,7 @@ add_threads (StkActivity *self, StkProcessActivity *process, const GArray *ids)
       thread->main = (sampled->flags & STK_THREAD_IS_MAIN)
                      || is_main_thread (process->recorded, sampled->tid, sampled->name);
       thread->stall.stack.node = STK_NONE;
+      thread->hosts_greenlets = thread->main && has_hub (process->recorded);
       if (sampled->tid >= 0)
         thread->clock = stk_recorded_process_find_clock (process->recorded, sampled->tid);
       /* Before Python 3.11, py-spy learns the kernel's thread ids only by pausing the process. */

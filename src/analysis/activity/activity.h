@@ -47,6 +47,8 @@ typedef struct
   double states[STK_N_STATES];       /* weights */
   const StkThreadCounters *counters; /* may be NULL */
   StkStall stall;
+  guint backlog, backlog_before; /* items that wait for its pool, at the end and at the start */
+  gboolean hosts_greenlets;      /* so whatever blocks it holds up an event loop */
 
   /* Without a trace: stacks that have more time than the thread had on a core, so that they must
    * wait in a call without a frame. All that may, or those listed. */

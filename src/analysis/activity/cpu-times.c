@@ -125,6 +125,8 @@ stk_activity_classify (const StkActivity *self, const StkThreadActivity *thread,
   StkStackClass stack_class = self->classes[stack.node];
   gboolean blocked = thread->all_blocked;
 
+  stack_class.in_task |= thread->hosts_greenlets && stack_class.own_frame != STK_NONE
+                         && stack_class.wait != STK_MEANING_IDLE;
   if (stack.status != 0)
     return stk_stack_class_add_status (stack_class, self->status_classes[stack.status]);
   for (guint i = 0; i < thread->n_blocked; i++)

@@ -25,26 +25,33 @@ stays (const StkActivity *activity, const StkSpan *span, Place place)
 {
   const StkStatus *status = stk_profile_status (activity->profile, span->status);
 
-  if (stk_state_is_blocked (status->state))
-    return stk_activity_wait_frame (activity, span->node) == place.wait_frame;
+  if (stk_state_is_blocked (status->state)
+      && stk_activity_wait_frame (activity, span->node) == place.wait_frame)
+    return TRUE;
   return span->weight <= POLL_TICKS && activity->classes[span->node].own_frame == place.own_frame;
 }
 
-/* The last span in which it was blocked, if only a moment's run has followed. */
+/* The last span in which it was blocked, if only a moment of anything else has followed. */
 static const StkSpan *
 find_last_wait (const StkActivity *activity, const GArray *spans)
 {
-  double running = 0;
+  const StkSpan *found = NULL;
+  double since = 0;
 
-  for (guint i = spans->len; i-- > 0 && running <= POLL_TICKS;)
+  for (guint i = spans->len; i-- > 0 && since <= POLL_TICKS;)
     {
       const StkSpan *span = &g_array_index (spans, StkSpan, i);
 
-      if (stk_state_is_blocked (stk_profile_status (activity->profile, span->status)->state))
-        return span->node != STK_ROOT ? span : NULL;
-      running += span->weight;
+      if (stk_state_is_blocked (stk_profile_status (activity->profile, span->status)->state)
+          && span->node != STK_ROOT
+          && (found == NULL
+              || (span->node != found->node && span->weight > POLL_TICKS
+                  && activity->classes[span->node].own_frame
+                         == activity->classes[found->node].own_frame)))
+        found = span;
+      since += span->weight;
     }
-  return NULL;
+  return found;
 }
 
 static void
@@ -107,6 +114,15 @@ find_counters (const StkActivity *activity, const StkProcessActivity *process)
     }
 }
 
+static guint
+find_backlog (const StkDump *dump, gint64 tid)
+{
+  for (guint i = 0; dump != NULL && i < dump->threads->len; i++)
+    if (g_array_index (dump->threads, StkDumpThread, i).tid == tid)
+      return g_array_index (dump->threads, StkDumpThread, i).backlog;
+  return 0;
+}
+
 static void
 find_stall_in_dumps (const StkActivity *activity, StkThreadActivity *thread)
 {
@@ -131,6 +147,10 @@ stk_activity_find_stalls (const StkActivity *self, StkProcessActivity *process)
       StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
       const GArray *spans = stk_activity_spans (self, thread);
 
+      thread->backlog = find_backlog (recorded->dump,
+                                      stk_profile_thread (self->profile, thread->id)->tid);
+      thread->backlog_before = find_backlog (recorded->start_dump,
+                                             stk_profile_thread (self->profile, thread->id)->tid);
       if (self->of_dumps)
         find_stall_in_dumps (self, thread);
       if (spans->len == 0)

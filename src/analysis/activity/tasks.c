@@ -150,7 +150,7 @@ stk_find_loop_thread (const StkActivity *activity, const StkProcessActivity *pro
           StkStack stack = stk_activity_stack (thread, j);
           const char *syscall = stk_activity_status (activity, stack)->syscall;
 
-          if (activity->classes[stack.node].in_task)
+          if (activity->classes[stack.node].in_task || thread->hosts_greenlets)
             return thread;
           if (polling == NULL && syscall != NULL && g_str_has_prefix (syscall, "epoll"))
             polling = thread;

@@ -17,7 +17,8 @@ find_thread (const StkWaitGraph *self, const StkProcessActivity *process, int ti
     {
       const StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
 
-      if (thread->traced && !thread->ended && (tid != 0 ? stk_profile_thread (self->activity->profile, thread->id)->tid == tid
+      if (thread->traced && !thread->ended
+          && (tid != 0 ? stk_profile_thread (self->activity->profile, thread->id)->tid == tid
                        : thread->main))
         return &self->waiters[thread->id];
     }
@@ -123,19 +124,17 @@ link_waiter (const StkWaitGraph *self, StkWaiter *waiter)
   return wait->flags & STK_WAIT_WRITING ? STK_AWAITS_READER : STK_AWAITS_WRITER;
 }
 
-/* Whether it may yet do something for another thread. A library's timer or watchdog will not. */
+/* Whether it may yet do something for another thread. A library's timer or watchdog will not, but
+ * one that reads a pipe passes on what comes. */
 static gboolean
 can_act (const StkWaiter *waiter)
 {
-  if (waiter->thread->ended || waiter->hopeless)
+  if (waiter->thread == NULL || waiter->thread->ended || waiter->hopeless)
     return FALSE;
   if (waiter->awaits == STK_AWAITS_NOTHING || waiter->stack_class.own_frame != STK_NONE
       || waiter->thread->main)
     return TRUE;
-  if (waiter->status->wait.flags & (STK_WAIT_LISTENING | STK_WAIT_OUTSIDE))
-    return TRUE;
-  return !waiter->stack_class.in_pool && waiter->status->wait.kind != STK_WAIT_LOCK
-         && waiter->status->wait.kind != STK_WAIT_SLEEP;
+  return waiter->status->wait.kind != STK_WAIT_LOCK && waiter->status->wait.kind != STK_WAIT_SLEEP;
 }
 
 /* For each process, and last for the job, whether any thread of it can act. */
@@ -242,7 +241,7 @@ add_waiter (StkWaitGraph *self, StkThreadActivity *thread)
   if (!stk_stall_is_long (&thread->stall))
     return;
   waiter->awaits = link_waiter (self, waiter);
-  waiter->hopeless = waiter->awaits > STK_AWAITS_OUTSIDE
+  waiter->hopeless = waiter->awaits > STK_AWAITS_OUTSIDE && thread->stall.asleep
                      && !(waiter->status->flags & STK_SAMPLE_TIMED);
 }
 

@@ -84,7 +84,8 @@ stk_stack_class_step (StkStackClass caller, guint32 node, const StkFunction *fun
   stack_class.in_task |= meaning == STK_MEANING_LOOP || function->coroutine;
   stack_class.in_pipeline |= meaning == STK_MEANING_PIPELINE;
   stack_class.in_request = meaning == STK_MEANING_REQUEST || (caller.in_request && !own);
-  stack_class.in_acquire = meaning == STK_MEANING_ACQUIRE || (caller.in_acquire && !own);
+  stack_class.in_acquire = meaning == STK_MEANING_ACQUIRE || (meaning == STK_MEANING_LOCK && !own)
+                           || (caller.in_acquire && !own);
   stack_class.in_worker |= meaning == STK_MEANING_WORKER;
   stack_class.in_pool = meaning == STK_MEANING_POOL || meaning == STK_MEANING_BACKGROUND
                         || meaning == STK_MEANING_WORKER || (caller.in_pool && !own);

@@ -17,6 +17,8 @@ find_wait_meaning (const StkStatus *status, StkMeaning call)
 {
   gboolean writes = (status->wait.flags & STK_WAIT_WRITING) != 0;
 
+  if (call == STK_MEANING_DATABASE)
+    return call;
   switch (status->wait.kind)
     {
     case STK_WAIT_SOCKET:

@@ -124,10 +124,11 @@ stk_wait_describe (const StkWait *self)
   g_autofree char *other_end = describe_other_end (self);
   g_autofree char *both = NULL;
 
-  if (self->target == NULL || other_end == NULL)
-    return self->target != NULL || other_end != NULL
-               ? stk_text_printable (self->target != NULL ? self->target : other_end)
-               : NULL;
+  /* An eventfd or the like is a library's inner business. */
+  if (self->target == NULL || g_str_has_prefix (self->target, "anon_inode:"))
+    return other_end != NULL ? stk_text_printable (other_end) : NULL;
+  if (other_end == NULL)
+    return stk_text_printable (self->target);
   /* Translators: an address or path, and who is at its other end. */
   both = g_strdup_printf (C_ ("what is waited on", "%s (%s)"), self->target, other_end);
   return stk_text_printable (both);

@@ -25,6 +25,7 @@ typedef struct
   double since;          /* when that sample began */
   guint32 thread;        /* in the profile; STK_NONE until it has a span */
   guint32 clock;         /* likewise in the counters' threads */
+  guint32 in_snapshot;   /* likewise in the latest dump */
   gboolean was_there;    /* before the first counters, so its clocks began before the trace */
 } Track;
 
@@ -62,6 +63,7 @@ read_track (Reader *self, StkCursor *body)
       g_array_append_vals (self->tracks,
                            &(Track){ .thread = STK_NONE,
                                      .clock = STK_NONE,
+                                     .in_snapshot = STK_NONE,
                                      .was_there = self->trace->counters->points->len == 0 },
                            1);
       place = self->tracks->len;
@@ -236,10 +238,11 @@ dump_tracks (Reader *self)
 
   for (guint i = 0; i < self->tracks->len; i++)
     {
-      const Track *track = &g_array_index (self->tracks, Track, i);
+      Track *track = &g_array_index (self->tracks, Track, i);
       const StkStatus *status = stk_profile_status (self->trace->profile, track->sample.status);
       StkDumpThread *thread;
 
+      track->in_snapshot = track->sample.status != 0 ? dump->threads->len : STK_NONE;
       if (track->sample.status == 0)
         continue;
       thread = stk_dump_add_thread (dump, track->about.tid, track->about.name);
@@ -299,6 +302,16 @@ read_tasks (Reader *self, StkCursor body)
     }
 }
 
+static void
+read_backlog (Reader *self, StkCursor body)
+{
+  const Track *track = read_track (self, &body);
+
+  if (self->snapshot != NULL && track->in_snapshot < self->snapshot->threads->len)
+    g_array_index (self->snapshot->threads, StkDumpThread, track->in_snapshot).backlog =
+        (guint) (stk_cursor_read (&body) & G_MAXINT);
+}
+
 static gboolean
 read_chunk (Reader *self, StkCursor chunk)
 {
@@ -306,6 +319,7 @@ read_chunk (Reader *self, StkCursor chunk)
     [STK_TRACE_START] = read_start,       [STK_TRACE_TICK] = read_tick,
     [STK_TRACE_COUNTERS] = read_counters, [STK_TRACE_CLOCKS] = read_clocks,
     [STK_TRACE_SNAPSHOT] = read_snapshot, [STK_TRACE_TASKS] = read_tasks,
+    [STK_TRACE_BACKLOG] = read_backlog,
   };
   StkCursor body;
   guint64 type;

@@ -28,6 +28,7 @@ typedef enum
 {
   BY_QUOTA,
   BY_THREADS,
+  BY_PINNING,
   BY_PROCESSES,
   BY_NEIGHBOUR,
 } Cause;
@@ -114,7 +115,9 @@ find_cause (const StkProcessActivity *process, Load host)
   if (wanted >= HELPERS_PER_THREAD * MAX (get_python_load (process).wanted, 1)
       && host.wanted >= THREADS_PER_CORE * cores)
     return BY_THREADS;
-  return host.used >= OWN_SHARE * cores ? BY_PROCESSES : BY_NEIGHBOUR;
+  if (host.used < OWN_SHARE * cores)
+    return BY_NEIGHBOUR;
+  return process->recorded->counters->cores == 1 ? BY_PINNING : BY_PROCESSES;
 }
 
 static void
@@ -145,6 +148,14 @@ say_cause (StkFinding *finding, Cause cause, const StkProcessActivity *process, 
           finding,
           _ ("Give each process only its share of the cores as threads, with OMP_NUM_THREADS, MKL_NUM_THREADS or torch.set_num_threads()."));
       break;
+    case BY_PINNING:
+      stk_finding_say (
+          finding, _ ("It may use only one core, on which the job has %.1f threads ready to run."),
+          host.wanted);
+      stk_finding_advise (
+          finding,
+          _ ("Check what pins it: taskset, a cpuset, the scheduler’s binding, or OMP_PROC_BIND, which a forked worker inherits."));
+      break;
     case BY_PROCESSES:
       stk_finding_say (finding,
                        ngettext ("The job itself has %.1f threads ready to run on %u core.",
@@ -172,7 +183,7 @@ say_cause (StkFinding *finding, Cause cause, const StkProcessActivity *process, 
 static void
 report (const StkActivity *activity, const GPtrArray *starved, guint n_peers, GPtrArray *findings)
 {
-  static const char *const names[] = { "quota", "threads", "processes", "neighbour" };
+  static const char *const names[] = { "quota", "threads", "pinning", "processes", "neighbour" };
   const StkProcessActivity *first = starved->pdata[0];
   Load host = get_host_load (activity, first), load = { 0 };
   Cause cause = find_cause (first, host);

@@ -15,6 +15,7 @@
 #define LEAST_BLOCKED_SHARE 0.6
 /* The last tasks of an even batch end within moments of each other. */
 #define LEAST_LONE_SECONDS 3
+#define FEWEST_READY_TASKS 4
 
 /* The threads, of one process or several, that run the same loop of a library. */
 typedef struct
@@ -46,12 +47,14 @@ pool_new (void)
   return g_memdup2 (&pool, sizeof pool);
 }
 
+/* A pool that is the user's own takes its work from a queue in the user's code. */
 static gboolean
-is_idle (StkStackClass stack_class)
+is_idle (const StkThreadActivity *thread, StkStackClass stack_class)
 {
   return stack_class.wait == STK_MEANING_IDLE
          || (stack_class.own_frame == STK_NONE && stack_class.wait != STK_MEANING_NONE)
-         || (stack_class.wait == STK_MEANING_QUEUE && !stk_stack_class_meets_peers (stack_class));
+         || (stack_class.wait == STK_MEANING_QUEUE && !stk_stack_class_meets_peers (stack_class)
+             && thread->backlog == 0);
 }
 
 static double
@@ -60,7 +63,7 @@ weigh_idle (const StkActivity *activity, const StkThreadActivity *thread)
   double idle = 0;
 
   for (guint i = 0; i < thread->stacks->len; i++)
-    if (is_idle (stk_activity_classify (activity, thread, stk_activity_stack (thread, i))))
+    if (is_idle (thread, stk_activity_classify (activity, thread, stk_activity_stack (thread, i))))
       idle += stk_activity_stack (thread, i).weight;
   return idle;
 }
@@ -74,7 +77,7 @@ add_worker (const StkActivity *activity, Pool *pool, StkThreadActivity *thread)
     return;
   pool->size++;
   if (idle >= FREE_IDLE_SHARE * thread->total && thread->stall.seconds >= LEAST_LONE_SECONDS
-      && is_idle (stk_activity_classify (activity, thread, thread->stall.stack)))
+      && is_idle (thread, stk_activity_classify (activity, thread, thread->stall.stack)))
     g_ptr_array_add (pool->free, thread);
   if (idle > TAKEN_IDLE_SHARE * thread->total || thread->total < thread->process->ticks / 2)
     return;
@@ -135,13 +138,21 @@ awaits_results (const StkActivity *activity, const StkThreadActivity *thread)
          && thread->cores < STK_QUIET_CORES;
 }
 
+/* A pool may start threads on demand, so only work that waits shows that it is full. A batch job
+ * queues all its work at once and then takes it off, which is no problem. */
 static guint
-count_queued_tasks (const StkProcessActivity *process)
+count_queued (const StkActivity *activity, const Pool *pool)
 {
-  g_autoptr (GArray) places = stk_task_places_find (process);
+  const StkThreadActivity *worker = pool->taken->pdata[0];
+  g_autoptr (GArray) places = stk_task_places_find (worker->process);
+  gboolean serves = any_thread (activity, worker->process, listens);
   guint count = 0;
 
-  for (guint i = 0; i < places->len; i++)
+  if (worker->backlog > 0
+      && (worker->backlog_before > 0 || worker->process->recorded->start_dump == NULL)
+      && (serves || !any_thread (activity, worker->process, awaits_results)))
+    return serves || worker->backlog >= worker->backlog_before ? worker->backlog : 0;
+  for (guint i = 0; serves && i < places->len; i++)
     count += g_array_index (places, StkTaskPlace, i).acquires
                  ? g_array_index (places, StkTaskPlace, i).count
                  : 0;
@@ -219,7 +230,7 @@ report_lone (const StkActivity *activity, const Pool *pool, GPtrArray *findings)
 static gboolean
 is_full (const Pool *pool)
 {
-  return pool->size > 1 && pool->taken->len == pool->size
+  return pool->size > 0 && pool->taken->len == pool->size
          && pool->blocked >= LEAST_BLOCKED_SHARE * pool->size;
 }
 
@@ -252,15 +263,9 @@ judge_threads (const StkActivity *activity, StkProcessActivity *process, GPtrArr
   for (g_hash_table_iter_init (&iter, pools);
        g_hash_table_iter_next (&iter, NULL, (gpointer *) &pool);)
     {
-      const StkThreadActivity *first = pool->taken->len > 0 ? pool->taken->pdata[0] : NULL;
-      guint n_queued = is_full (pool) ? count_queued_tasks (process) : 0;
+      guint n_queued = is_full (pool) ? count_queued (activity, pool) : 0;
 
-      /* A server that starts a thread for each request has no pool to fill. */
-      if (is_full (pool) && any_thread (activity, process, listens)
-          && (n_queued > 0
-              || stk_function_meaning (
-                     stk_profile_function (activity->profile, find_library_entry (activity, first)))
-                     != STK_MEANING_NONE))
+      if (n_queued > 0)
         report_full (activity, pool, n_queued, findings);
       else if (is_lopsided (pool) && any_thread (activity, process, awaits_results)
                && !any_thread (activity, process, listens))
@@ -312,6 +317,55 @@ judge_processes (const StkActivity *activity, const GPtrArray *workers, GPtrArra
   pool_free (pool);
 }
 
+static guint
+count_ready_tasks (const StkDump *dump)
+{
+  guint count = 0;
+
+  for (guint i = 0; dump != NULL && i < dump->tasks->len; i++)
+    count += g_array_index (dump->tasks, StkDumpTasks, i).ready
+                 ? g_array_index (dump->tasks, StkDumpTasks, i).count
+                 : 0;
+  return count;
+}
+
+/* It leaves the process unexplained, since one long call may be what fills the loop. */
+static void
+judge_loop (const StkActivity *activity, const StkProcessActivity *process, GPtrArray *findings)
+{
+  StkThreadActivity *loop = stk_find_loop_thread (activity, process);
+  guint n_ready = MIN (count_ready_tasks (process->recorded->start_dump),
+                       count_ready_tasks (process->recorded->dump));
+  g_autofree char *who = NULL;
+  g_autofree char *where = NULL;
+  StkFinding *finding;
+  Pool *pool;
+
+  if (loop == NULL || n_ready < FEWEST_READY_TASKS
+      || loop->cores + loop->queued < 1 - TAKEN_IDLE_SHARE || loop->cores < loop->queued)
+    return;
+  pool = pool_new ();
+  add_worker (activity, pool, loop);
+  if (pool->frames->total > 0)
+    {
+      finding = stk_finding_add (findings, &stk_rule_saturated, STK_SEVERITY_PROBLEM);
+      finding->importance = stk_rule_blocking.importance;
+      who = stk_name_activity (activity, process, STK_NAME_WITHIN);
+      where = stk_name_frame_id (activity, stk_top_function (activity, pool->frames).key);
+      stk_finding_blame_threads (finding, activity, pool->taken);
+      stk_finding_locate (finding, activity, stk_top_function (activity, pool->frames).key);
+      /* Translators: a process, a number, a percentage, and a function with its file and line. */
+      stk_finding_say (
+          finding,
+          _ ("The event loop of %s is never free, and at least %u tasks wait for their turn. It spends %.0f%% of its time in %s."),
+          who, n_ready, 100 * stk_top_function (activity, pool->frames).weight, where);
+      stk_finding_advise (
+          finding,
+          _ ("One loop uses one core. Make that function cheaper, or run several processes."));
+    }
+  pool_free (pool);
+}
+
 static void
 run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
@@ -322,7 +376,10 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   for (guint i = 0; i < open->len; i++)
     if (stk_activity_has_trace (activity, open->pdata[i])
         && !((StkProcessActivity *) open->pdata[i])->explained)
-      judge_threads (activity, open->pdata[i], findings);
+      {
+        judge_threads (activity, open->pdata[i], findings);
+        judge_loop (activity, open->pdata[i], findings);
+      }
 }
 
 const StkRule stk_rule_saturated = {

@@ -268,8 +268,15 @@ say_gone (const StkStandstill *scene, StkFinding *finding)
     {
       who = stk_name_activities (scene->activity, scene->exited, STK_NAME_OPENING);
       stk_finding_blame (finding, scene->exited);
-      stk_finding_say (finding, ngettext ("%s has exited.", "%s have exited.", scene->exited->len),
-                       who);
+      stk_finding_say (
+          finding,
+          ((StkProcessActivity *) scene->exited->pdata[0])->recorded->exited
+              ? ngettext ("%s has exited.", "%s have exited.", scene->exited->len)
+              : ngettext (
+                  "%s runs no Python code any more: its program has ended, perhaps with an exception.",
+                  "%s run no Python code any more: their programs have ended, perhaps with an exception.",
+                  scene->exited->len),
+          who);
     }
   else if (missing->len > 0)
     {

@@ -166,6 +166,8 @@ judge_hopeless (Search *self, StkWaiter *root, const GPtrArray *victims)
     add_impasse (self, STK_IMPASSE_EXIT, lasting, root, victims);
   else if (root->stack_class.own_frame == STK_NONE || wait == STK_MEANING_IDLE)
     return FALSE;
+  else if (wait == STK_MEANING_RESULT && root->thread->backlog > 0)
+    add_impasse (self, STK_IMPASSE_NESTED_TASK, TRUE, root, victims);
   else if (wait == STK_MEANING_RESULT && has_idle_workers (self))
     add_impasse (self, STK_IMPASSE_LOST_TASK, lasting, root, victims);
   else if (wait != STK_MEANING_QUEUE)
@@ -308,6 +310,10 @@ judge_root (Search *self, StkWaiter *root)
     return;
   else if (any_awaits (victims, STK_AWAITS_HOLDER) && !self->activity->of_dumps)
     add_impasse (self, STK_IMPASSE_HOLDS_LOCK, stall->seconds >= LONG_HOLD_SECONDS, root, victims);
+  else if (root->stack_class.wait == STK_MEANING_PUT && root->stack_class.foreign && stall->asleep
+           && stall->seconds >= LONG_HOLD_SECONDS)
+    add_impasse (self, STK_IMPASSE_FULL_PIPE, stall->seconds >= LONG_REQUEST_SECONDS, root,
+                 victims);
   else if (root->stack_class.own_frame != STK_NONE && !self->activity->of_dumps
            && !judge_gate (self, root) && waits_for_service (root))
     judge_service_wait (self, root, victims);
@@ -369,7 +375,8 @@ judge_database_waits (Search *self)
 
       if (waiter->stack_class.wait == STK_MEANING_DATABASE
           && waiter->thread->stall.seconds >= LONG_REQUEST_SECONDS
-          && waiter->status->wait.pids[0] != 0 && never_ran (self->activity, waiter->thread))
+          && (waiter->status->wait.pids[0] != 0 || waiter->status->wait.kind == STK_WAIT_SLEEP)
+          && never_ran (self->activity, waiter->thread))
         g_ptr_array_add (waiting, waiter);
     }
   if (waiting->len > 0 && only != NULL && only->kind == STK_IMPASSE_NO_ANSWER

@@ -10,6 +10,7 @@ typedef enum
   STK_IMPASSE_BLOCKED_LOOP,    /* it is a task, so its event loop stands too */
   STK_IMPASSE_FORKED_LOCK,     /* the lock was held when its process was forked */
   STK_IMPASSE_EXIT,            /* it keeps a finished program from exiting */
+  STK_IMPASSE_NESTED_TASK,     /* it is a pool's task, and waits for one that is queued behind it */
   STK_IMPASSE_LOST_TASK,       /* it waits for a result, and every worker is idle */
   STK_IMPASSE_NOBODY_LEFT,     /* no thread is left that could end its wait */
   STK_IMPASSE_HOLDS_LOCK,      /* others wait for a lock that it holds */
@@ -17,6 +18,7 @@ typedef enum
   STK_IMPASSE_BESIDE_DATABASE, /* it is the one that does not wait for the idle database */
   STK_IMPASSE_IDLE_DATABASE,   /* it waits for a database that does not compute */
   STK_IMPASSE_LOCK,            /* it waits for a lock whose holder is unknown, or outside the job */
+  STK_IMPASSE_FULL_PIPE,       /* whose reader is outside the job */
   STK_IMPASSE_NO_ANSWER,       /* from a service */
 } StkImpasseKind;
 

@@ -116,6 +116,14 @@ add_to_place (StkStandstill *self, StkProcessActivity *process, guint32 node, GH
                 || process->lead->steady < 0.85 * process->lead->total;
 }
 
+/* MPI's finalizer runs after Python has shut down, and waits there for the other ranks. */
+static gboolean
+has_left_python (const StkProcessActivity *process)
+{
+  return process->lead == NULL
+         && (process->recorded->outcome == STK_OUTCOME_NOT_PYTHON || process->recorded->total > 0);
+}
+
 static void
 sort_processes (StkStandstill *self)
 {
@@ -129,7 +137,8 @@ sort_processes (StkStandstill *self)
       if (process->recorded->exited && process->recorded->joined
           && self->peers->role != STK_ROLE_RANK)
         continue;
-      if (process->recorded->exited)
+      if (process->recorded->exited
+          || (self->peers->role == STK_ROLE_RANK && has_left_python (process)))
         g_ptr_array_add (self->exited, process);
       else if (process->usable && process->sees_waits
                && stk_standstill_is_stopped (self->activity, process))

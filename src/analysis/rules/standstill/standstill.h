@@ -25,7 +25,7 @@ typedef struct
   GPtrArray *moving;       /* at no one place */
   GPtrArray *absent;       /* moving, or standing somewhere without waiting */
   GPtrArray *stopped;      /* those of `absent` that got SIGSTOP */
-  GPtrArray *exited;
+  GPtrArray *exited;       /* or at least their Python has ended */
   GArray *missing; /* int: ranks of the job that are not among the processes, if they are few */
 } StkStandstill;
 

@@ -35,6 +35,12 @@ static const struct
   [STK_IMPASSE_EXIT] = { N_ ("No thread is left that could end that wait, and atexit handlers run only after it."),
                          N_ ("Tell the thread to stop before the main code ends, or make it a daemon thread."),
                          1 },
+  [STK_IMPASSE_NESTED_TASK] = { N_ ("It is a task of a thread pool, and what it waits for is queued in that pool, whose threads all wait."),
+                                N_ ("Never wait in a task for another task of the same pool. Give the inner tasks a pool of their own, or run them directly."),
+                                3 },
+  [STK_IMPASSE_FULL_PIPE] = { N_ ("That pipe is full, and its reader takes nothing out."),
+                              N_ ("Have the program at the other end read it, or send this output to a file."),
+                              1 },
   [STK_IMPASSE_LOST_TASK] = { N_ ("Every worker is idle, so none is working on that result."),
                               N_ ("A task is lost when its worker dies. Look for the OOM killer or a crash in dmesg, and use ProcessPoolExecutor, which raises an error when that happens."),
                               0 },
@@ -156,7 +162,10 @@ report (const StkActivity *activity, const StkImpasse *impasse, GPtrArray *findi
 {
   const StkWaiter *root = impasse->roots->pdata[0];
   StkFinding *finding = stk_finding_add (
-      findings, impasse->kind == STK_IMPASSE_UNREAD_CHILD ? &stk_rule_deadlock : &stk_rule_stuck,
+      findings,
+      impasse->kind == STK_IMPASSE_UNREAD_CHILD || impasse->kind == STK_IMPASSE_NESTED_TASK
+          ? &stk_rule_deadlock
+          : &stk_rule_stuck,
       impasse->certain ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
   g_autoptr (GPtrArray) threads = g_ptr_array_new ();
 

@@ -40,6 +40,8 @@ static const struct
                           N_ ("If it polls or retries there, wait for the event itself or shorten the pause.") },
   [STK_MEANING_LOCK] = { N_ ("%.0f%% of the working time of %s goes to waiting for a lock in %s."),
                          N_ ("Hold the lock for less time, above all not across I/O, or split it.") },
+  [STK_MEANING_PUT] = { N_ ("%.0f%% of the working time of %s goes to waiting for room in a pipe in %s."),
+                        N_ ("Its reader is slower than this writer. Write less, or send the output to a file.") },
   [STK_MEANING_RESULT] = { N_ ("%.0f%% of the working time of %s goes to waiting for another thread or task in %s."),
                            N_ ("Start more of that work at once, or profile it.") },
   [STK_MEANING_BLOCKED] = { N_ ("%.0f%% of the working time of %s goes to a call that waits, in %s."),
@@ -63,6 +65,8 @@ find_cause (const StkActivity *activity, const StkThreadActivity *thread, StkSta
     return STK_MEANING_DEVICE;
   if (stk_stack_class_meets_peers (stack_class) || stack_class.context == STK_MEANING_LOADER)
     return STK_MEANING_NONE;
+  if (stack_class.wait == STK_MEANING_PUT && stack_class.foreign)
+    return STK_MEANING_PUT;
   /* Elsewhere, what counts is the work that such a thread waits for. */
   if (stk_stack_class_depends_on_others (stack_class)
       || activity->classes[node].wait == STK_MEANING_QUEUE)
@@ -91,7 +95,7 @@ add_waits (const StkActivity *activity, const StkThreadActivity *thread, Waits *
       stk_tally_add (waits->frames, stk_activity_frame (activity, own_frame), stack.weight);
       stk_tally_add (waits->kinds[cause], stk_activity_function (activity, own_frame),
                      stack.weight);
-      if (activity->classes[stack.node].in_task && cause != STK_MEANING_DEVICE)
+      if (stk_activity_classify (activity, thread, stack).in_task && cause != STK_MEANING_DEVICE)
         stk_tally_add (waits->in_tasks, stk_activity_function (activity, own_frame),
                        stack.weight / thread->total);
     }
@@ -192,7 +196,10 @@ report (const StkActivity *activity, const StkWorkload *workload, const Waits *w
                        _ ("This blocks the event loop, so no other task runs meanwhile."));
       stk_finding_advise (
           finding,
-          _ ("Use the asynchronous form of that call, or run it with asyncio.to_thread()."));
+          ((StkThreadActivity *) workload->threads->pdata[0])->hosts_greenlets
+              ? _ (
+                  "Monkey-patch before anything else is imported, use a client that knows greenlets, or run that call in the hub’s thread pool.")
+              : _ ("Use the asynchronous form of that call, or run it with asyncio.to_thread()."));
     }
   else if (cause == STK_MEANING_LOCK
            && ((StkProcessActivity *) workload->processes->pdata[0])->traced
@@ -204,7 +211,7 @@ report (const StkActivity *activity, const StkWorkload *workload, const Waits *w
                        top.weight / workload->ticks);
       stk_finding_advise (finding, _ (texts[cause].advice));
     }
-  else if (is_one_wait (activity, finding))
+  else if ((finding->inconclusive = is_one_wait (activity, finding)))
     stk_finding_advise (
         finding,
         _ ("One call lasted for the whole recording. If it waits for work, record again under load. Otherwise find out why it does not return, and give it a timeout."));

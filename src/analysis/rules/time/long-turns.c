@@ -28,7 +28,8 @@ find_turn (const StkActivity *activity, const StkThreadActivity *thread, const S
 
   if (stack_class.wait != STK_MEANING_NONE || stk_stack_class_meets_peers (stack_class))
     return STK_NONE;
-  for (guint32 node = span->node; node != STK_ROOT && activity->classes[node].in_task;
+  for (guint32 node = span->node;
+       node != STK_ROOT && (activity->classes[node].in_task || thread->hosts_greenlets);
        node = stk_profile_parent (activity->profile, node))
     if (activity->classes[node].own)
       turn = stk_activity_function (activity, node);
