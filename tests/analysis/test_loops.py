@@ -1,0 +1,58 @@
+"""The findings that rest on states, counters and steps."""
+
+import pytest
+from support.findings import analyze, only, problems, start
+from support.programs import cli_json, record
+
+
+def record_loop(spawn, folder, *args, seconds=2, delay=0):
+    [pid] = start(spawn, "loops.py", *args)
+    return record(
+        "--pid", pid, "-d", seconds, "--delay", delay, "--sampler", "probe", output=folder
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "function", "words"),
+    [
+        ("collecting", "gc", "collecting", "gc.collect()"),
+        ("chatty", "blocking", "chatty", "many small requests"),
+        ("long_turns", "blocking", "hash_password", "computes on the event loop"),
+    ],
+)
+def test_the_cause_comes_first(spawn, folder, name, kind, function, words):
+    first = analyze(record_loop(spawn, folder, name, delay=0.5))[0]
+    assert (first["kind"], first["function"]) == (kind, function) and words in first["summary"]
+
+
+def test_a_leak_and_memory_that_is_given_back(spawn, folder):
+    pids = [start(spawn, "loops.py", name)[0] for name in ("leaking", "recycling")]
+    targets = [word for pid in pids for word in ("--pid", pid)]
+    finding = only(analyze(record(*targets, "-d", 5, output=folder)), "memory-growth")
+    assert finding["pids"] == pids[:1]
+    assert 5 < finding["evidence"]["megabytes_per_second"] <= 26
+
+
+def test_a_neighbour_on_its_core(spawn, folder):
+    first = cli_json("analyze", record_loop(spawn, folder, "starved", seconds=3))["findings"][0]
+    assert (first["kind"], first["evidence"]["cause"]) == ("cpu-starved", "neighbour")
+    assert first["evidence"]["share"] > 0.6
+
+
+def test_a_heartbeat_does_not_contend_for_the_gil(spawn, folder):
+    assert problems(analyze(record_loop(spawn, folder, "beating", seconds=1))) == []
+
+
+def test_a_pause_every_so_many_steps(spawn, folder):
+    findings = analyze(record_loop(spawn, folder, "pauses", seconds=3))
+    assert findings[0]["function"] == "checkpoint"
+    assert "about every" in findings[0]["summary"] and "adds a pause" in findings[0]["summary"]
+
+
+def test_a_fix_is_measured_by_the_step(spawn, folder):
+    before = record_loop(spawn, folder, "steps", 70, 1, 60)
+    after = record_loop(spawn, folder, "steps", 0, 12, 49)
+    result = cli_json("diff", before, after)
+    assert result["speedup"] > 1.3 and result["summary"].endswith("`augment` is gone.")
+    assert cli_json("analyze", before)["processes"][0]["step_seconds"] > 0.13
+    assert not cli_json("check", after, before, expect=1)["passed"]

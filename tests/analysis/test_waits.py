@@ -1,0 +1,111 @@
+"""The root of each kind of wait is named, and waits that end are left alone."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support.findings import WORKLOADS, analyze, problems
+from support.programs import PYTHON, cli_json, record
+
+# Longer than a request may take before it counts as unanswered.
+SECONDS = 5.5
+
+FAULTS = {
+    "reentry": ("deadlock", "flush", "holds itself"),
+    "join_under_lock": ("deadlock", "join_under_lock", "to end"),
+    "call_under_lock": ("stuck", "ask", "keeps the lock"),
+    "convoy": ("blocking", "record", "one at a time"),
+    "nested_tasks": ("deadlock", "split", "queued in that pool"),
+    "dead_producer": ("stuck", "dead_producer", "No thread is left"),
+    "missing_task_done": ("stuck", "missing_task_done", "No thread is left"),
+    "unread_child": ("deadlock", "unread_child", "yes, pid"),
+    "unread_output": ("stuck", "unread_output", "sleep, pid"),
+    "forked_lock": ("stuck", "count", "forked"),
+    "lost_task": ("stuck", "lost_task", "Every worker is idle"),
+    "file_lock": ("stuck", "file_lock", "sleep, pid"),
+    "locked_database": ("stuck", "locked_database", "another transaction"),
+    "no_answer": ("stuck", "ask", "127.0.0.1:"),
+    "stopped": ("stuck", "stopped", "is stopped"),
+    "full_pool": ("saturated", "ask", "All 3 workers"),
+    "lone_task": ("saturated", "crunch", "Only 1 of 3"),
+    "crossed_tasks": ("deadlock", "debit credit", "The same tasks"),
+    "dead_task": ("stuck", "dead_task", "wake the event loop"),
+    "leaked_slots": ("stuck", "handle", "10 tasks"),
+    "blocked_hub": ("blocking", "charge", "event loop"),
+}
+HEALTHY = [
+    "subscriber",
+    "long_poll",
+    "slow_calls",
+    "busy_pool",
+    "batch_of_downloads",
+    "fed_consumer",
+    "awaits_signal",
+    "awaits_child",
+    "limited_crawler",
+    "idle_consumers",
+    "awaits_subprocess",
+]
+
+
+@pytest.fixture(scope="module")
+def jobs(tmp_path_factory):
+    """They hardly use a core, so all run at once."""
+    children = {}
+    for name in [*FAULTS, *HEALTHY]:
+        children[name] = subprocess.Popen(
+            [PYTHON, WORKLOADS / "waits.py", name],
+            stdout=subprocess.PIPE,
+            cwd=tmp_path_factory.mktemp(name),
+            start_new_session=True,
+        )
+    pids = {name: json.loads(child.stdout.readline())[0] for name, child in children.items()}
+    time.sleep(0.5)
+    yield pids
+    for child in children.values():
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(child.pid, signal.SIGKILL)
+        child.wait()
+        child.stdout.close()
+
+
+@pytest.fixture(scope="module")
+def findings(jobs, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reports")
+
+    def find(pid):
+        report = record("--job", pid, "-d", SECONDS, "--sampler", "probe", output=folder)
+        return json.loads((report / "report.json").read_text())["findings"]
+
+    with ThreadPoolExecutor(len(jobs)) as pool:
+        return dict(zip(jobs, pool.map(find, jobs.values()), strict=True))
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_the_root_is_named(findings, name):
+    kind, functions, words = FAULTS[name]
+    first = findings[name][0]
+    assert (first["severity"], first["kind"]) == ("problem", kind), first["summary"]
+    assert first["function"] in functions.split() and words in first["summary"]
+
+
+@pytest.mark.parametrize("name", HEALTHY)
+def test_a_wait_that_ends_is_no_problem(findings, name):
+    assert problems(findings[name]) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "state"),
+    [("join_under_lock", "problem"), ("no_answer", "inconclusive"), ("convoy", "inconclusive")],
+)
+def test_a_dump_proves_only_a_cycle(jobs, name, state):
+    assert cli_json("dump", "--job", jobs[name])["verdict"]["state"] == state
+
+
+def test_a_parent_alone_is_not_told_that_its_workers_are_gone(jobs, folder):
+    assert problems(analyze(record("--pid", jobs["busy_pool"], "-d", 1, output=folder))) == []

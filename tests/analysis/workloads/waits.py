@@ -1,0 +1,399 @@
+"""Jobs that mostly wait: some for good, and some that only look so. Usage: waits.py NAME
+
+Each runs in a folder of its own. Programs that are no part of the job get a session of their own.
+"""
+
+import asyncio
+import fcntl
+import http.client
+import http.server
+import multiprocessing
+import os
+import queue
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+
+def ready():
+    print(f"[{os.getpid()}]", flush=True)
+
+
+def in_thread(function, *args):
+    thread = threading.Thread(target=function, args=args, daemon=True)
+    thread.start()
+    return thread
+
+
+def outside(function, *args):
+    if os.fork() == 0:
+        os.setsid()
+        os.chdir("/")
+        if os.fork() == 0:
+            signal.alarm(40)
+            function(*args)
+        os._exit(0)
+    os.wait()
+
+
+def heartbeat():
+    while True:
+        time.sleep(0.25)
+
+
+class Upstream(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        time.sleep(float(self.path[1:]))
+        self.send_response(204)
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+def start_upstream():
+    http.server.ThreadingHTTPServer.request_queue_size = 64
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Upstream) as server:
+        outside(server.serve_forever)
+        return server.server_port
+
+
+def ask(port, seconds, timeout=None):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=timeout)
+    connection.request("GET", f"/{seconds}")
+    connection.getresponse()
+    connection.close()
+
+
+def reentry():
+    lock = threading.Lock()
+
+    def flush():
+        with lock:
+            pass
+
+    in_thread(heartbeat)
+    with lock:
+        ready()
+        flush()
+
+
+def join_under_lock():
+    lock = threading.Lock()
+
+    def finish():
+        with lock:
+            pass
+
+    with lock:
+        worker = in_thread(finish)
+        ready()
+        worker.join()
+
+
+def call_under_lock():
+    port, lock = start_upstream(), threading.Lock()
+
+    def refresh():
+        with lock:
+            ask(port, 99)
+
+    def look_up():
+        with lock:
+            pass
+
+    in_thread(refresh)
+    time.sleep(0.2)
+    for _ in range(3):
+        in_thread(look_up)
+    ready()
+    heartbeat()
+
+
+def convoy():
+    lock = threading.Lock()
+
+    def record():
+        while True:
+            with lock:
+                time.sleep(0.02)
+            time.sleep(0.002)
+
+    threads = [in_thread(record) for _ in range(6)]
+    ready()
+    threads[0].join()
+
+
+def nested_tasks():
+    def split(pool):
+        time.sleep(0.1)
+        return pool.submit(len, "").result()
+
+    pool = ThreadPoolExecutor(2)
+    futures = [pool.submit(split, pool) for _ in range(2)]
+    ready()
+    futures[0].result()
+
+
+def dead_producer():
+    batches = queue.Queue()
+    in_thread(batches.put, 1)
+    ready()
+    while True:
+        batches.get()
+
+
+def missing_task_done():
+    items = queue.Queue()
+
+    def consume():
+        while True:
+            items.get()
+
+    in_thread(consume)
+    items.put(1)
+    ready()
+    items.join()
+
+
+def unread_child():
+    child = subprocess.Popen(["yes"], stdout=subprocess.PIPE)
+    ready()
+    child.wait()
+
+
+def unread_output():
+    source, sink = os.pipe()
+    outside(lambda: (os.close(sink), os.dup2(source, 0), os.execlp("sleep", "sleep", "40")))
+    os.close(source)
+    ready()
+    os.write(sink, bytes(1 << 20))
+
+
+def forked_lock():
+    lock = threading.Lock()
+
+    def count():
+        with lock:
+            pass
+
+    lock.acquire()
+    child = multiprocessing.get_context("fork").Process(target=count)
+    child.start()
+    lock.release()
+    ready()
+    child.join()
+
+
+def die(_):
+    os._exit(1)
+
+
+def lost_task():
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        ready()
+        pool.map(die, [0])
+
+
+def file_lock():
+    def hold(path):
+        with open(path, "w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            os.set_inheritable(file.fileno(), True)
+            os.execlp("sleep", "sleep", "40")
+
+    outside(hold, os.path.abspath("lock"))
+    time.sleep(0.5)
+    with open("lock", "w") as file:
+        ready()
+        fcntl.flock(file, fcntl.LOCK_EX)
+
+
+def locked_database():
+    holder = sqlite3.connect("db")
+    holder.execute("begin exclusive")
+    ready()
+    sqlite3.connect("db", timeout=99).execute("create table t (x)")
+
+
+def no_answer():
+    port = start_upstream()
+    ready()
+    ask(port, 99)
+
+
+def stopped():
+    ready()
+    os.kill(os.getpid(), signal.SIGSTOP)
+
+
+def full_pool():
+    port, pool = start_upstream(), ThreadPoolExecutor(3)
+    in_thread(socket.create_server(("127.0.0.1", 0)).accept)
+    for _ in range(10):
+        pool.submit(ask, port, 0.7)
+    ready()
+    while True:
+        pool.submit(ask, port, 0.7)
+        time.sleep(0.1)
+
+
+def crunch(seconds):
+    time.sleep(seconds)
+
+
+def lone_task():
+    with ProcessPoolExecutor(3, multiprocessing.get_context("fork")) as pool:
+        results = pool.map(crunch, [99, 0.1, 0.1])
+        ready()
+        list(results)
+
+
+async def crossed_tasks():
+    first, second = asyncio.Lock(), asyncio.Lock()
+
+    async def debit():
+        async with first:
+            await asyncio.sleep(0.05)
+            async with second:
+                pass
+
+    async def credit():
+        async with second:
+            await asyncio.sleep(0.05)
+            async with first:
+                pass
+
+    ready()
+    await asyncio.gather(debit(), credit())
+
+
+async def dead_task():
+    items = asyncio.Queue()
+    items.put_nowait(1)
+    ready()
+    await items.join()
+
+
+async def leaked_slots():
+    slots = asyncio.Semaphore(2)
+
+    async def handle():
+        await slots.acquire()
+
+    tasks = [asyncio.create_task(handle()) for _ in range(12)]
+    ready()
+    while tasks:
+        await asyncio.sleep(0.2)
+
+
+def blocked_hub():
+    import gevent
+
+    def charge():
+        while True:
+            time.sleep(0.2)
+            gevent.sleep(0.01)
+
+    greenlets = [gevent.spawn(charge), gevent.spawn(gevent.sleep, 99)]
+    ready()
+    gevent.joinall(greenlets)
+
+
+# The healthy ones.
+
+
+def subscriber():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        outside(lambda: (server.accept(), time.sleep(40)))
+        connection = socket.create_connection(server.getsockname())
+    ready()
+    connection.recv(1)
+
+
+def long_poll():
+    port = start_upstream()
+    ready()
+    ask(port, 30, timeout=60)
+
+
+def slow_calls():
+    port = start_upstream()
+    ready()
+    while True:
+        ask(port, 2.5)
+
+
+def busy_pool():
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        ready()
+        pool.map(crunch, [99, 99])
+
+
+def batch_of_downloads():
+    port = start_upstream()
+    with ThreadPoolExecutor(4) as pool:
+        ready()
+        list(pool.map(lambda _: ask(port, 0.2), range(2000)))
+
+
+def fed_consumer():
+    items = queue.Queue()
+
+    def feed():
+        time.sleep(30)
+        items.put(1)
+
+    in_thread(feed)
+    ready()
+    items.get()
+
+
+def awaits_signal():
+    stop = threading.Event()
+    signal.signal(signal.SIGUSR1, lambda *_: stop.set())
+    ready()
+    stop.wait()
+
+
+def awaits_child():
+    ready()
+    subprocess.run(["sleep", "40"], check=True)
+
+
+async def limited_crawler():
+    slots = asyncio.Semaphore(3)
+
+    async def fetch():
+        async with slots:
+            await asyncio.sleep(0.1)
+
+    ready()
+    await asyncio.gather(*(fetch() for _ in range(2000)))
+
+
+async def idle_consumers():
+    items = asyncio.Queue()
+
+    async def consume():
+        await items.get()
+
+    server = await asyncio.start_server(print, "127.0.0.1", 0)
+    ready()
+    await asyncio.gather(server.serve_forever(), *(consume() for _ in range(8)))
+
+
+async def awaits_subprocess():
+    child = await asyncio.create_subprocess_exec("sleep", "40")
+    ready()
+    await child.wait()
+
+
+job = globals()[sys.argv[1]]()
+if job is not None:
+    asyncio.run(job)
