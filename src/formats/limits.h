@@ -30,6 +30,7 @@
 #define STK_COST_TEXT 64   /* a string that a reader keeps, beside its letters */
 #define STK_COST_EVENT 64  /* a timed call or sample */
 #define STK_COST_CALL 200  /* a caller and its callee */
+#define STK_COST_BOX 1200  /* of an SVG; more than it takes, since XML is slow to parse */
 #define STK_COST_SPAN 64
 #define STK_COST_STACK 100 /* of one thread */
 #define STK_COST_NODE 160

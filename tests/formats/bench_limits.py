@@ -45,17 +45,19 @@ def test_dumps_in_a_gigabyte_of_log(folder):
 @pytest.mark.parametrize("command", [["analyze"], ["convert", "--to", "svg", "--inverted"]])
 def test_growth_of_nesting(folder, category, command):
     figures = []
-    for count in 9_000, 90_000:
+    sizes = []
+    for count in 3_000, 9_000, 90_000:
         head = {"ph": "X", "cat": category, "pid": 1, "tid": 1}
         events = [head | {"name": f"f{i}", "ts": i, "dur": 2 * (count - i)} for i in range(count)]
         (folder / "input").write_text(json.dumps(events))
         figures.append(measure(CLI, *command, folder / "input", runs=2))
-    size = len(subprocess.check_output([CLI, *command, folder / "input"]))
-    seconds, megabytes = (large / small for small, large in zip(*figures, strict=True))
+        sizes.append(len(subprocess.check_output([CLI, *command, folder / "input"])))
+    size = max(sizes)
+    seconds, megabytes = (large / small for small, large in zip(*figures[1:], strict=True))
     print(
         f"\n{command[0]} of 10x the nesting ({category}): {seconds:.1f}x the time"
-        f" ({figures[1][0]:.2f} s), {megabytes:.1f}x the memory (target 15x),"
-        f" {size / 1e6:.1f} MB out"
+        f" ({figures[2][0]:.2f} s), {megabytes:.1f}x the memory (target 15x),"
+        f" {size / 1e6:.1f} MB out at most"
     )
     assert max(seconds, megabytes) <= 15
     assert size < 61e6

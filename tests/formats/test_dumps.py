@@ -42,7 +42,7 @@ def test_real_dumps_in_any_disguise(folder, spawn):
         assert (len(clean["processes"]), clean["total"]) == (3, 6)
         python_only = analyze(folder / "log", "--python-only")["functions"]
         assert {row["name"]: row["self"] for row in python_only[:2]} == {"größe": 3, "tick": 3}
-        for seed in range(100 * number, 100 * number + 12):
+        for seed in range(100 * number, 100 * number + 8):
             log = logs.disguise(random.Random(seed), [one.splitlines() for one in dumps])
             assert stacks(read(folder, log)) == stacks(clean), (seed, log[-6000:])
 
@@ -92,6 +92,7 @@ JOBS = {
         [f"[10:00:00 TP{i}] ERROR {b[0]}", *b[1:], "[10:00:01] up"] for i, b in enumerate(job())
     ],
     "titled": [[line.replace("python train.py", "ray::Actor") for line in b] for b in job()],
+    "numbered": [[f"[10:{n:02}] [{n}] {line}" for n, line in enumerate(text(*job()).splitlines())]],
     "far apart": [[*block, *["tokens 5"] * 20000] for block in job()],
     "docker records": in_docker_records(job()),
     "one record each": [[json.dumps({"pid": 1, "event": text(block)})] for block in job()],

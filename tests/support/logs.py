@@ -49,6 +49,8 @@ NOISE = [
     "train.py:{a} checkpoint {b}",
     '{{"level": "info", "pid": {b}, "msg": "done"}}',
     "Loss {b}",
+    "2026-05-01 INFO a;b {b}",
+    "{a};train;{b} {a}",
 ]
 EXCEPTION = [
     "Traceback (most recent call last):",

@@ -169,7 +169,10 @@ guint32
 stk_stack_classes_find_wait_frame (const StkStackClass *classes, const StkProfile *profile,
                                    guint32 node)
 {
+  /* Without a bound, a nest of N native events would cost N squared. */
+  const guint max_steps = 512;
   guint32 wait_frame = node;
+  guint n_steps = 0;
 
   if (stk_stack_class_meets_peers (classes[node]))
     {
@@ -187,6 +190,8 @@ stk_stack_classes_find_wait_frame (const StkStackClass *classes, const StkProfil
       /* Where a thread begins says less than the library's loop that it runs. */
       if (classes[caller].leaf == STK_MEANING_THREAD)
         break;
+      if (++n_steps > max_steps)
+        return node;
       wait_frame = caller;
     }
   return wait_frame != STK_ROOT ? wait_frame : node;

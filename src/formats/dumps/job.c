@@ -2,6 +2,7 @@
 
 #include "formats/dumps/job.h"
 
+#include "base/order.h"
 #include "formats/dumps/prefix.h"
 
 #include <glib/gi18n.h>
@@ -198,6 +199,12 @@ add_processes (StkReader *reader, const GArray *processes)
     }
 }
 
+static int
+compare_places (gconstpointer a, gconstpointer b)
+{
+  return stk_compare_numbers (((const StkFoundDump *) a)->place, ((const StkFoundDump *) b)->place);
+}
+
 void
 stk_dumps_make_job (StkReader *reader, GArray *found)
 {
@@ -213,6 +220,7 @@ stk_dumps_make_job (StkReader *reader, GArray *found)
       all_plain &= one->is_plain;
     }
 
+  g_array_sort (found, compare_places);
   processes = find_processes (found);
   if (processes->len < found->len)
     stk_reader_warn (reader, _ ("Some processes were dumped more than once. The last dump of each "

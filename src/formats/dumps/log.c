@@ -21,9 +21,11 @@
 static gboolean
 precedes_number (const char *text)
 {
-  gsize gap = strspn (text, " " NO_BREAK_SPACE);
+  const char *p = text;
 
-  return *text == '\0' || (gap > 0 && strchr (DIGITS ESCAPE_STARTS, text[gap]) != NULL);
+  while (*p == ' ' || *p == NO_BREAK_SPACE[0] || *p == NO_BREAK_SPACE[1])
+    p++;
+  return *p == '\0' || (p > text && strchr (DIGITS ESCAPE_STARTS, *p) != NULL);
 }
 
 /* Many logs in JSON have a "pid" in each record. */
@@ -35,19 +37,19 @@ precedes_thread (const char *text)
          || strnlen (text, strlen ("\"th")) < strlen ("\"th");
 }
 
-/* The first line of every dump has one of these. strstr() is fastest when the first two letters
- * are a rare pair. A check sees a NUL where the buffer ends, and then has to say yes. */
+/* The first line of every dump has one of these. The search stops at each first letter, so that is
+ * a rare one. A check sees a NUL where the buffer ends, and then has to say yes. */
 static const struct
 {
   const char *text;
   gboolean (*check_rest) (const char *rest);
 } clues[] = {
-  { "hread", precedes_number },
+  { "Thread", precedes_number },
   { "Process", precedes_number },
   { "(most" },
   { "Stack" },
   { "# Thread" },
-  { "\"pid\":", precedes_thread },
+  { "pid\":", precedes_thread },
 };
 
 struct StkLog
@@ -88,17 +90,13 @@ find_clue (StkLog *self, guint clue, const char *text, gsize length)
   gsize size = strlen (clues[clue].text);
   const char *p = text + (MAX (self->searched[clue], origin) - origin);
 
-  while (p < text + length)
-    {
-      const char *found = *p != '\0' ? strstr (p, clues[clue].text) : NULL;
-
-      if (found != NULL && (!clues[clue].check_rest || clues[clue].check_rest (found + size)))
-        {
-          self->searched[clue] = origin + (found - text);
-          return found - text;
-        }
-      p = found != NULL ? found + size : p + strlen (p) + 1;
-    }
+  for (; (p = memchr (p, *clues[clue].text, text + length - p)) != NULL; p++)
+    if (p[1] == clues[clue].text[1] && strncmp (p, clues[clue].text, size) == 0
+        && (clues[clue].check_rest == NULL || clues[clue].check_rest (p + size)))
+      {
+        self->searched[clue] = origin + (p - text);
+        return p - text;
+      }
   self->searched[clue] = origin + length - MIN (length, size);
   return length;
 }

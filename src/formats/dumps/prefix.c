@@ -5,6 +5,7 @@
 typedef enum
 {
   CHANGING,
+  COUNTER,
   RANK,
   PID,
   N_PATTERNS,
@@ -12,11 +13,14 @@ typedef enum
 
 static const char *const patterns[N_PATTERNS] = {
   [CHANGING] =
-      "\\d{4}[-/]\\d\\d[-/]\\d\\d"                                              /* a date */
-      "|T?\\d?\\d:\\d\\d:\\d\\d(?:[.,:]\\d+)?(?:Z|[+-]\\d\\d:?\\d\\d)?"         /* a time */
+      "\\d{4}[-/]\\d\\d[-/]\\d\\d" /* a date */
+      "|(?:T|(?<![[:alnum:].]))\\d?\\d:\\d\\d(?!\\d)(?::\\d\\d)?(?:[.,:]\\d+)?(?:Z|[+-]\\d\\d:?\\d\\d)?" /* a
+                                                                                               time
+                                                                                             */
       "|(?<![\\w.-])\\d+(?:\\.\\d+)?m?s\\b|(?<![\\w.])\\d+\\.\\d{3,}(?![\\d.])" /* seconds */
       "|\\b\\d{10,}\\b"                                                         /* since 1970 */
       "|^\\s*\\d+\\t|^\\d+(?:-(?!\\S)|:$)|`", /* a line number of cat or grep */
+  [COUNTER] = "(?<![\\w.=-])\\d+(?![\\w.])",
   /* srun, mpirun, torchrun and loggers. */
   [RANK] =
       "(?:^|[>|] ?)(\\d{1,6}):$|\\[\\d+,(\\d{1,6})\\]|(?i:\\b(?:rank|default)[ =_]?(\\d{1,6}))",
@@ -81,6 +85,12 @@ int
 stk_prefix_find_pid (const char *writer)
 {
   return find_number (writer, PID);
+}
+
+char *
+stk_prefix_dup_without_counters (const char *writer)
+{
+  return stk_prefix_find_rank (writer) < 0 ? dup_without (writer, COUNTER) : g_strdup (writer);
 }
 
 GStrv

@@ -7,7 +7,10 @@
  * lines of one writer give the same text. */
 char *stk_prefix_dup_writer (const char *prefix);
 
-/* Each takes the result of that, and gives -1 if it says nothing of the kind. */
+/* That text without the numbers that stand alone and are no rank, in case they count the lines. */
+char *stk_prefix_dup_without_counters (const char *writer);
+
+/* Each gives -1 if the writer's name says nothing of the kind. */
 int stk_prefix_find_rank (const char *writer);
 int stk_prefix_find_pid (const char *writer);
 

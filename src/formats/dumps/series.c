@@ -4,6 +4,7 @@ struct StkDumpSeries
 {
   GArray *found;
   char *writer;
+  guint64 place;
   int stated_pid;
 
   /* Of the dump that is open. */
@@ -33,11 +34,11 @@ stk_found_dumps_new (void)
 }
 
 StkDumpSeries *
-stk_dump_series_new (GArray *found, const char *writer)
+stk_dump_series_new (GArray *found, const char *writer, guint64 place)
 {
   StkDumpSeries *self = g_new (StkDumpSeries, 1);
 
-  *self = (StkDumpSeries){ found, g_strdup (writer), .stated_pid = -1,
+  *self = (StkDumpSeries){ found, g_strdup (writer), place, .stated_pid = -1,
                            .ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
   return self;
 }
@@ -106,7 +107,7 @@ stk_dump_series_take (StkDumpSeries *self, StkDump *single, const char *id, StkT
   if (self->dump == NULL)
     {
       StkFoundDump found = { stk_dump_new (self->stated_pid), g_strdup (self->writer),
-                             g_strdup (id), is_plain };
+                             g_strdup (id), is_plain, self->place };
 
       g_array_append_val (self->found, found);
       self->dump = found.dump;

@@ -10,6 +10,7 @@ typedef struct
   char *writer;      /* as stk_prefix_dup_writer() gives it */
   char *first_id;    /* of its first thread; may be NULL */
   gboolean is_plain; /* from py-spy */
+  guint64 place;     /* in the file, where its writer first appears */
 } StkFoundDump;
 
 /* An array for StkFoundDump. */
@@ -18,7 +19,7 @@ GArray *stk_found_dumps_new (void);
 typedef struct StkDumpSeries StkDumpSeries;
 
 /* Each dump is added to `found` with its first thread. */
-StkDumpSeries *stk_dump_series_new (GArray *found, const char *writer);
+StkDumpSeries *stk_dump_series_new (GArray *found, const char *writer, guint64 place);
 void stk_dump_series_free (StkDumpSeries *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkDumpSeries, stk_dump_series_free)

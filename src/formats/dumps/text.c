@@ -22,6 +22,7 @@ typedef struct
   StkLineExpectation expected;
   guint64 n_others;
   guint gap;
+  gboolean has_counters; /* a number in the prefix changes with every line */
 
   /* A heading waits for the next line, which may tell who wrote it. */
   StkDumpLine *heading;
@@ -99,6 +100,39 @@ pass_on_heading (Search *self, const StkDumpLine *next, const char *next_writer)
     pass_on (self, heading, writer);
 }
 
+static char *
+dup_writer (const Search *self, const char *prefix)
+{
+  g_autofree char *writer = stk_prefix_dup_writer (prefix);
+
+  return self->has_counters ? stk_prefix_dup_without_counters (writer) : g_steal_pointer (&writer);
+}
+
+/* The line after a heading comes from nobody known, but only a number sets their prefixes apart. */
+static void
+look_for_counters (Search *self, const StkDumpLine *line)
+{
+  g_autofree char *writer = NULL;
+  g_autofree char *own = NULL;
+  g_autofree char *of_heading = NULL;
+
+  if (self->has_counters || self->heading == NULL || is_heading (line)
+      || !follows (line, self->heading))
+    return;
+  writer = stk_prefix_dup_writer (line->prefix);
+  if (g_str_equal (writer, self->heading_writer) || g_hash_table_contains (self->active, writer))
+    return;
+
+  own = stk_prefix_dup_without_counters (writer);
+  of_heading = stk_prefix_dup_without_counters (self->heading_writer);
+  self->has_counters = g_str_equal (own, of_heading);
+  if (self->has_counters)
+    {
+      g_free (self->heading_writer);
+      self->heading_writer = g_steal_pointer (&of_heading);
+    }
+}
+
 static void
 take_other (Search *self, const char *text)
 {
@@ -107,7 +141,7 @@ take_other (Search *self, const char *text)
 
   if (self->heading == NULL && g_hash_table_size (self->active) == 0)
     return;
-  name = strlen (text) <= MAX_PREFIX ? stk_prefix_dup_writer (text) : NULL;
+  name = strlen (text) <= MAX_PREFIX ? dup_writer (self, text) : NULL;
   if (name != NULL && g_strcmp0 (name, self->heading_writer) == 0)
     pass_on_heading (self, NULL, NULL);
   writer = name != NULL ? find_writer (self, name, FALSE) : NULL;
@@ -144,7 +178,8 @@ take_text (Search *self, const char *text)
       return;
     }
 
-  name = stk_prefix_dup_writer (line->prefix);
+  look_for_counters (self, line);
+  name = dup_writer (self, line->prefix);
   pass_on_heading (self, line, name);
   if (is_heading (line))
     {

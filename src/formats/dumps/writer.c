@@ -44,8 +44,8 @@ stk_log_writer_new (StkReader *reader, GArray *found, const char *name)
 {
   StkLogWriter *self = g_new (StkLogWriter, 1);
 
-  *self = (StkLogWriter){ reader, stk_dump_series_new (found, name), .doubtful_pid = -1,
-                          .json = g_string_new (NULL),
+  *self = (StkLogWriter){ reader, stk_dump_series_new (found, name, reader->byte),
+                          .doubtful_pid = -1, .json = g_string_new (NULL),
                           .cost = STK_COST_THREAD + 2 * strlen (name) };
   stk_reader_reserve (reader, self->cost);
   return self;

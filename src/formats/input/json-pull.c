@@ -193,7 +193,7 @@ stk_pull_copy (StkPull *self, char **text)
 {
   g_free (*text);
   *text = g_strdup (stk_pull_string (self));
-  stk_reader_reserve (self->reader, STK_COST_TEXT + (*text != NULL ? strlen (*text) : 0));
+  stk_reader_reserve (self->reader, STK_COST_TEXT + (*text != NULL ? 2 * strlen (*text) : 0));
 }
 
 gboolean

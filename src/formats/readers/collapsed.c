@@ -20,9 +20,10 @@ find_count (const char *line, gsize length, double *count)
   return figure > line && stk_stack_line_parse_count (figure, "", count) ? figure : NULL;
 }
 
-/* A time of day, a colour code, a clause after a semicolon, or figures with their names. */
+/* A time, a colour code, a clause after a semicolon, a level, a date, or figures. */
 #define LOG_SIGNS                                                                                  \
   "\\d\\d:\\d\\d:\\d\\d|\033|; |^\\[?(?:DEBUG|INFO|WARNING|WARN|ERROR)\\b"                         \
+  "|^\\W?\\d{4}[-/]\\d\\d[-/]\\d\\d|^[\\d.]+;"                                                     \
   "|(?:^|;)\\w+=[^;]*;|(?:^|;)\\w+:? [\\d.]+;\\w+:? [\\d.]+[; ]"
 
 /* `name (file:line)` or `file.py:name:line`, then the count. */

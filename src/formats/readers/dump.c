@@ -46,7 +46,7 @@ void
 stk_read_dump (StkReader *reader)
 {
   g_autoptr (GArray) found = stk_found_dumps_new ();
-  g_autoptr (StkDumpSeries) series = stk_dump_series_new (found, "");
+  g_autoptr (StkDumpSeries) series = stk_dump_series_new (found, "", 0);
 
   if (stk_is_dump_json (stk_head_peek (reader, 65536)))
     stk_read_dump_json (reader, series);
@@ -60,7 +60,7 @@ StkDump *
 stk_dump_read (GBytes *bytes, const char *name, GError **error)
 {
   g_autoptr (GArray) found = stk_found_dumps_new ();
-  g_autoptr (StkDumpSeries) series = stk_dump_series_new (found, "");
+  g_autoptr (StkDumpSeries) series = stk_dump_series_new (found, "", 0);
   g_autoptr (GInputStream) stream = NULL;
   g_autoptr (StkReader) reader = NULL;
 

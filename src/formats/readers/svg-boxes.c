@@ -92,7 +92,7 @@ add_box (StkSvgGraph *graph, char *label, const char **names, const char **value
   box.is_root = g_str_equal (label, "all");
   if (!box.is_root)
     box.label = stk_labels_find (graph->labels, label, strlen (label));
-  if (stk_reader_reserve (graph->reader, 2 * STK_COST_NODE))
+  if (stk_reader_reserve (graph->reader, STK_COST_BOX))
     g_array_append_val (graph->boxes, box);
 }
 

@@ -54,6 +54,7 @@ static void
 stk_location_dialog_init (StkLocationDialog *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_grab_focus (GTK_WIDGET (self->entry));
 }
 
 void
