@@ -131,9 +131,10 @@ stk_processes_label (const StkCapture *capture)
     {
       const StkRecordedProcess *process = stk_capture_process (capture, i);
       gboolean alone = !shares_source (capture, i, i - 1) && !shares_source (capture, i, i + 1);
-      g_autofree char *label = label_process (process->info, masters[i],
-                                              stk_profile_process (capture->profile, i)->label,
-                                              capture->recording->hosts->len > 1);
+      gboolean with_host = capture->recording->hosts->len > 1
+                           || (process->source != NULL && process->dump != NULL);
+      g_autofree char *label = label_process (
+          process->info, masters[i], stk_profile_process (capture->profile, i)->label, with_host);
 
       if (process->source != NULL && (alone || label == NULL))
         g_ptr_array_add (labels, g_strdup (process->source));
