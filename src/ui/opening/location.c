@@ -33,7 +33,7 @@ open_cb (StkLocationDialog *self)
   GtkWindow *window = gtk_window_get_transient_for (GTK_WINDOW (self));
 
   gtk_widget_activate_action (GTK_WIDGET (window), "win.open", "s", location);
-  gtk_window_close (GTK_WINDOW (self));
+  gtk_window_destroy (GTK_WINDOW (self));
 }
 
 static void
@@ -54,13 +54,16 @@ static void
 stk_location_dialog_init (StkLocationDialog *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  gtk_widget_grab_focus (GTK_WIDGET (self->entry));
 }
 
 void
 stk_ask_location (GtkWindow *window)
 {
+  StkLocationDialog *self;
+
   g_return_if_fail (GTK_IS_WINDOW (window));
 
-  gtk_window_present (g_object_new (STK_TYPE_LOCATION_DIALOG, "transient-for", window, NULL));
+  self = g_object_new (STK_TYPE_LOCATION_DIALOG, "transient-for", window, NULL);
+  gtk_window_present (GTK_WINDOW (self));
+  gtk_widget_grab_focus (GTK_WIDGET (self->entry));
 }
