@@ -92,6 +92,9 @@ prepare (void)
   sigaddset (&blocked, SIGINT);
   sigaddset (&blocked, SIGTSTP);
   sigaddset (&blocked, SIGHUP);
+  /* Slurm sends these to every process of a job, as a warning. */
+  sigaddset (&blocked, SIGUSR1);
+  sigaddset (&blocked, SIGUSR2);
   sigprocmask (SIG_BLOCK, &blocked, NULL);
   signal (SIGPIPE, SIG_IGN);
   signal (SIGCHLD, SIG_DFL);

@@ -71,3 +71,15 @@ stk_cli_parse (GOptionContext *context, int *argc, char ***argv)
     stk_program_log_enable ();
   return TRUE;
 }
+
+const char *const *
+stk_cli_split_command (int *argc, char **argv)
+{
+  for (int i = 1; i < *argc; i++)
+    if (g_str_equal (argv[i], "--"))
+      {
+        *argc = i;
+        return (const char *const *) argv + i + 1;
+      }
+  return NULL;
+}

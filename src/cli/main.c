@@ -17,6 +17,8 @@ static const struct
 } commands[] = {
   { "list", stk_cli_list, N_ ("List running Python jobs") },
   { "record", stk_cli_record, N_ ("Record a job or a command, and write a report folder") },
+  { "watch", stk_cli_watch,
+    N_ ("Watch a job, and write a report folder when something goes wrong") },
   { "dump", stk_cli_dump, N_ ("Show what every thread of a job is doing now") },
   { "analyze", stk_cli_analyze,
     N_ ("Name the cause and the hot functions in a report or profile") },

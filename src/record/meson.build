@@ -13,4 +13,9 @@ core_sources += files(
   'recording.c',
   'session.c',
   'targets.c',
+  'watch/history.c',
+  'watch/keeping.c',
+  'watch/ring.c',
+  'watch/tracer.c',
+  'watch/watch.c',
 )

@@ -117,6 +117,23 @@ stk_targets_may_grow (const StkTargets *self)
   return g_hash_table_size (self->whole_jobs) + g_hash_table_size (self->parents) > 0;
 }
 
+gboolean
+stk_targets_may_return (const StkTargets *self, GPtrArray *jobs)
+{
+  g_return_val_if_fail (self != NULL && jobs != NULL, FALSE);
+
+  for (guint i = 0; i < jobs->len; i++)
+    {
+      const GPtrArray *processes = ((const StkJob *) jobs->pdata[i])->processes;
+
+      for (guint j = 0; j < processes->len; j++)
+        if (g_hash_table_contains (self->whole_jobs, processes->pdata[j])
+            && !g_hash_table_contains (self->added, processes->pdata[j]))
+          return TRUE;
+    }
+  return FALSE;
+}
+
 typedef struct
 {
   const StkJob *job;

@@ -34,6 +34,9 @@ GPtrArray *stk_targets_list_newcomers (const StkTargets *self, GPtrArray *jobs);
 /* Whether that can ever give another process. */
 gboolean stk_targets_may_grow (const StkTargets *self);
 
+/* Whether a launcher or parent of theirs is among `jobs`, and could start others in their place. */
+gboolean stk_targets_may_return (const StkTargets *self, GPtrArray *jobs);
+
 /* Whether it has the form "1234", or "node1/1234" for a pid that several hosts have. */
 gboolean stk_targets_is_pid (const char *text);
 

@@ -10,7 +10,7 @@ import pytest
 from support.installed import run
 from support.programs import APP, CLI, SOURCE
 
-COMMANDS = ["list", "record", "dump", "analyze", "convert", "diff", "check"]
+COMMANDS = ["list", "record", "watch", "dump", "analyze", "convert", "diff", "check"]
 COMPLETION = SOURCE / "data/completion"
 ENV = {"PATH": f"{CLI.parent}:{os.environ['PATH']}", "TERM": "dumb"}
 

@@ -29,7 +29,8 @@ only_ancestors_may_attach (void)
 static void
 block_signals (sigset_t *before)
 {
-  static const int numbers[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE, SIGCHLD };
+  static const int numbers[] = { SIGINT,  SIGQUIT, SIGTERM, SIGHUP,
+                                 SIGPIPE, SIGCHLD, SIGUSR1, SIGUSR2 };
   sigset_t set;
 
   sigemptyset (&set);

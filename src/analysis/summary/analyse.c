@@ -1,5 +1,6 @@
 #include "analysis/summary/analyse.h"
 
+#include "analysis/episodes/episode-finding.h"
 #include "analysis/summary/overview.h"
 
 StkAnalysis *
@@ -14,6 +15,7 @@ stk_analyse (StkCapture *capture)
   self->activity = stk_activity_new (capture);
   self->not_checked = g_array_new (FALSE, FALSE, sizeof (StkNotChecked));
   self->findings = stk_rules_run (self->activity, self->not_checked);
+  stk_episode_add_finding (self->activity, self->findings);
   stk_overview_fill (self, self->activity);
   return self;
 }

@@ -95,6 +95,21 @@ stk_cli_hosts_names_target (const StkCliHosts *self)
   return self->pids != NULL || self->jobs != NULL || self->matches != NULL;
 }
 
+StkExit
+stk_cli_hosts_check_command (const StkCliHosts *self, const char *const *command)
+{
+  g_return_val_if_fail (self != NULL, STK_EXIT_USAGE);
+
+  if (command != NULL && command[0] == NULL)
+    return stk_cli_usage_error ("%s", _ ("The command after “--” is missing."));
+  if (command != NULL
+      && (stk_cli_hosts_names_target (self) || self->hosts != NULL || self->elevate))
+    return stk_cli_usage_error (
+        "%s",
+        _ ("A command runs here, as you, so it does not go with --pid, --job, --match, --host or --elevate."));
+  return STK_EXIT_DONE;
+}
+
 void
 stk_cli_hosts_store_result (GObject *source, GAsyncResult *result, gpointer slot)
 {

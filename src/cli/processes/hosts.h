@@ -34,6 +34,9 @@ StkExit stk_cli_hosts_parse (StkCliHosts *self, GOptionContext *context, int arg
 
 gboolean stk_cli_hosts_names_target (const StkCliHosts *self);
 
+/* Whether `command`, which may be NULL, goes with the other options. */
+StkExit stk_cli_hosts_check_command (const StkCliHosts *self, const char *const *command);
+
 /* Lists the hosts, unlocks if asked to, and chooses the targets if any are named. */
 StkExit stk_cli_hosts_open (StkCliHosts *self);
 

@@ -124,13 +124,7 @@ check_process (const StkCliHosts *cli, const char *const *command)
   if (command == NULL && !stk_cli_hosts_names_target (cli))
     return stk_cli_usage_error ("%s",
                                 _ ("Say what to record: --pid, --job, --match or -- COMMAND."));
-  if (command != NULL && command[0] == NULL)
-    return stk_cli_usage_error ("%s", _ ("The command after “--” is missing."));
-  if (command != NULL && (stk_cli_hosts_names_target (cli) || cli->hosts != NULL || cli->elevate))
-    return stk_cli_usage_error (
-        "%s",
-        _ ("A command runs here, as you, so it does not go with --pid, --job, --match, --host or --elevate."));
-  return STK_EXIT_DONE;
+  return stk_cli_hosts_check_command (cli, command);
 }
 
 static void
@@ -279,19 +273,6 @@ record (StkCliHosts *cli, StkRecording *recording, const char *parent)
   return failures != NULL || cli->partial ? STK_EXIT_PARTIAL : STK_EXIT_DONE;
 }
 
-/* Cuts `argc` short at "--", and returns what follows it; NULL without one. */
-static const char *const *
-split_command (int *argc, char **argv)
-{
-  for (int i = 1; i < *argc; i++)
-    if (g_str_equal (argv[i], "--"))
-      {
-        *argc = i;
-        return (const char *const *) argv + i + 1;
-      }
-  return NULL;
-}
-
 StkExit
 stk_cli_record (int argc, char **argv)
 {
@@ -300,7 +281,7 @@ stk_cli_record (int argc, char **argv)
   g_auto (Arguments) given = { .duration = NOT_GIVEN, .rate = NOT_GIVEN };
   g_autoptr (StkRecording) recording = NULL;
   StkRecordOptions options = STK_RECORD_OPTIONS_INIT;
-  const char *const *command = split_command (&argc, argv);
+  const char *const *command = stk_cli_split_command (&argc, argv);
   StkExit status;
 
   stk_cli_hosts_add_target_options (&cli, context);

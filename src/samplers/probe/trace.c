@@ -26,6 +26,7 @@ typedef struct
   guint32 thread;        /* in the profile; STK_NONE until it has a span */
   guint32 clock;         /* likewise in the counters' threads */
   guint32 in_snapshot;   /* likewise in the latest dump */
+  gboolean restarted;    /* its next clocks are those of a new run, so they are totals again */
   gboolean was_there;    /* before the first counters, so its clocks began before the trace */
 } Track;
 
@@ -38,6 +39,10 @@ typedef struct
   GArray *tracks;
   GHashTable *by_tid; /* the index of a track, plus 1 */
   double segment_start;
+  guint64 run_time;   /* at which the segment began, in microseconds since its run did */
+  gboolean in_dump;   /* the segment is a dump that follows samples */
+  double after;       /* samples and clocks count from this time */
+  double after_clock; /* the same since 1970; 0 if all count */
   guint64 tick;
   double interval;
   guint n_spans;
@@ -96,7 +101,8 @@ end_span (Reader *self, Track *track)
 {
   StkProfile *profile = self->trace->profile;
   double now = get_time (self);
-  StkSpan span = { track->since, now, 0, track->sample.node, track->sample.status };
+  StkSpan span = { self->after_clock > 0 ? MAX (track->since, self->after) : track->since, now, 0,
+                   track->sample.node, track->sample.status };
 
   track->since = now;
   if (now <= span.start || !counts (self, track))
@@ -130,7 +136,14 @@ read_start (Reader *self, StkCursor body)
     values[i] = stk_cursor_read (&body) & (G_MAXINT64 >> 1);
   end_all_spans (self);
   for (guint i = 0; i < self->tracks->len; i++)
-    g_array_index (self->tracks, Track, i).sample = (StkTraceSample){ 0 };
+    {
+      Track *track = &g_array_index (self->tracks, Track, i);
+
+      track->sample = (StkTraceSample){ 0 };
+      track->restarted |= values[STK_START_TIME] <= self->run_time;
+    }
+  self->run_time = values[STK_START_TIME];
+  self->in_dump = values[STK_START_RATE] == 0 && self->trace->rate > 0;
   stk_definitions_forget (&self->definitions);
 
   if (self->interval == 0)
@@ -138,6 +151,7 @@ read_start (Reader *self, StkCursor body)
       self->trace->rate = (int) MIN (values[STK_START_RATE], STK_MAX_RATE);
       self->trace->began = (gint64) values[STK_START_CLOCK] - (gint64) values[STK_START_TIME];
       self->interval = 1.0 / MAX (self->trace->rate, 1);
+      self->after = self->after_clock - (double) self->trace->began / G_USEC_PER_SEC;
     }
   /* A later run, as after a lost connection, counts its time from its own beginning. */
   self->segment_start = (double) values[STK_START_TIME] / G_USEC_PER_SEC;
@@ -186,7 +200,8 @@ read_counters (Reader *self, StkCursor body)
 
   for (guint i = 0; i < STK_N_COUNTERS; i++)
     point.values[i] = stk_cursor_read (&body);
-  g_array_append_val (self->trace->counters->points, point);
+  if (!self->in_dump)
+    g_array_append_val (self->trace->counters->points, point);
 }
 
 static void
@@ -201,6 +216,8 @@ read_clocks (Reader *self, StkCursor body)
       double queued = (double) stk_cursor_read (&body) / G_USEC_PER_SEC;
       double runs = (double) stk_cursor_read (&body);
       gboolean is_first = track->clock == STK_NONE;
+      gboolean is_left_out = track->restarted || self->in_dump
+                             || (self->after_clock > 0 && get_time (self) <= self->after);
       StkThreadCounters *thread;
 
       if (is_first)
@@ -209,6 +226,9 @@ read_clocks (Reader *self, StkCursor body)
           g_array_append_vals (threads,
                                &(StkThreadCounters){ track->about.tid, .last_ran = -INFINITY }, 1);
         }
+      track->restarted = FALSE;
+      if (is_left_out)
+        continue;
       if (runs > 0)
         g_array_append_vals (
             self->trace->counters->wakes,
@@ -276,7 +296,8 @@ read_snapshot (Reader *self, StkCursor body)
 
   set_dump (self, self->snapshot = dump_tracks (self));
   self->snapshot->closed = stk_dump_intern_status (self->snapshot, &closed).wait;
-  self->trace->finished = self->trace->rate == 0 || !has_start || self->trace->start_dump != NULL;
+  self->trace->finished = self->trace->rate == 0 || self->in_dump || !has_start
+                          || self->trace->start_dump != NULL;
 }
 
 static void
@@ -359,6 +380,7 @@ finish (Reader *self)
   if (trace->dump->threads->len == 0)
     g_clear_pointer (&trace->dump, stk_dump_free);
   trace->profile->interval = self->interval;
+  trace->ended = (double) trace->began / G_USEC_PER_SEC + get_time (self);
 }
 
 static StkCursor
@@ -373,9 +395,17 @@ open_cursor (GBytes *chunks)
 StkTrace *
 stk_trace_read (GBytes *chunks, int pid, StkMode mode)
 {
+  return stk_trace_read_after (chunks, pid, mode, 0);
+}
+
+StkTrace *
+stk_trace_read_after (GBytes *chunks, int pid, StkMode mode, double after)
+{
   g_autoptr (GArray) tracks = g_array_new (FALSE, FALSE, sizeof (Track));
   g_autoptr (GHashTable) by_tid = g_hash_table_new (NULL, NULL);
-  Reader reader = { .pid = pid, .mode = mode, .tracks = tracks, .by_tid = by_tid };
+  Reader reader = {
+    .pid = pid, .mode = mode, .tracks = tracks, .by_tid = by_tid, .after_clock = after
+  };
   StkCursor rest, chunk;
   StkTrace *self;
 

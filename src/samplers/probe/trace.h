@@ -12,6 +12,7 @@ typedef struct
   gboolean finished;   /* `dump` is the probe's last look, with tasks; else it is the last sample */
   int rate;
   gint64 began;     /* the run's beginning by its host's clock, in microseconds since 1970 */
+  double ended;     /* its last tick by that clock, in seconds */
   double torn;      /* samples that lack their innermost frames */
   gboolean damaged; /* reading ended at something that makes no sense */
   gboolean cut_off; /* or in the middle of a chunk */
@@ -20,6 +21,8 @@ typedef struct
 /* `chunks` are what follows STK_TRACE_MAGIC. `mode` says which samples count. Never NULL: it holds
  * all that comes before any damage. */
 StkTrace *stk_trace_read (GBytes *chunks, int pid, StkMode mode);
+/* The same, without the samples and clocks up to an earlier trace's `ended`. */
+StkTrace *stk_trace_read_after (GBytes *chunks, int pid, StkMode mode, double after);
 void stk_trace_free (StkTrace *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkTrace, stk_trace_free)
