@@ -19,6 +19,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -34,6 +35,7 @@
 #define LONGEST_STRETCH (250 * MILLISECONDS)
 #define SNAPSHOT_PATIENCE NANOSECONDS
 #define SHORTEST_SLICE 100000
+#define EXTRA_PRIORITY 10
 
 static StkProbeStart start;
 
@@ -189,7 +191,8 @@ sample_until_stopped (void)
 }
 
 /* On a shared core, a probe that is woken late sees its target mostly when that has just blocked. A
- * short time slice lets it in at once, on Linux 6.12 and later. */
+ * short time slice lets it in at once, on Linux 6.12 and later. So does a priority, which needs
+ * root. */
 static void
 ask_for_prompt_wakeups (void)
 {
@@ -203,6 +206,7 @@ ask_for_prompt_wakeups (void)
   } attributes = { 0 };
 
   prctl (PR_SET_TIMERSLACK, 1);
+  setpriority (PRIO_PROCESS, 0, getpriority (PRIO_PROCESS, 0) - EXTRA_PRIORITY);
   if (syscall (SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0)
     return;
   attributes.runtime = SHORTEST_SLICE;

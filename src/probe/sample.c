@@ -113,6 +113,7 @@ find_running_interpreter (const Thread *thread, bool *holds_gil)
 static StkState
 find_state (Thread *thread, const Interpreter *interpreter)
 {
+  StkState before = thread->sample.state;
   bool collecting = interpreter != NULL && interpreter->collecting;
   char letter;
 
@@ -122,6 +123,10 @@ find_state (Thread *thread, const Interpreter *interpreter)
                                     : STK_STATE_RUNNING;
   if (thread->blocking.futex != 0 && runtime_is_gil (thread->blocking.futex))
     return STK_STATE_GIL;
+  /* Without a GIL, a collection halts every thread that was running. */
+  if (python.free_threaded && collecting && thread->blocking.futex != 0
+      && (before == STK_STATE_RUNNING || before == STK_STATE_QUEUED || before == STK_STATE_GC))
+    return STK_STATE_GC;
 
   /* A stopped thread shows the call that it was in, or none. */
   letter = read_letter (thread);
@@ -155,7 +160,8 @@ has_stayed (Thread *thread, bool has_run)
 {
   Syscall now;
 
-  if (has_run || !thread->syscall.blocked || thread->sample.state == STK_STATE_UNKNOWN)
+  if (has_run || !thread->syscall.blocked || thread->sample.state == STK_STATE_UNKNOWN
+      || thread->sample.state == STK_STATE_GC)
     return false;
   if (thread->still_ticks >= WARM_TICKS)
     return true;

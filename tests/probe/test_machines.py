@@ -14,7 +14,7 @@ PYTHONS = conda_python("any").parents[2]
 def run_tests(folder, *arguments, pythons=PYTHONS, **kwargs):
     # LeakSanitizer attaches to its own process, which Yama forbids.
     env = {"ASAN_OPTIONS": "detect_leaks=0", "STAKEOUT_PYTHONS": pythons} | {
-        name: os.environ[name] for name in ("PATH", "HOME", "LANG", "PYTHONDONTWRITEBYTECODE")
+        name: os.environ[name] for name in ("PATH", "HOME", "LANG")
     }
     command = ["env", *(f"{name}={value}" for name, value in env.items())]
     command += [PYTHON, "-m", "pytest", "-q", "--tb=short", "--color=no", *arguments]
