@@ -155,6 +155,8 @@ runs_kill_all_and_exit (int status)
   for (size_t slot = 0; slot < STK_MAX_RUNS; slot++)
     if (runs[slot] != NULL && runs[slot]->child > 0)
       {
+        /* One that has just been started may not lead its group yet. */
+        kill (runs[slot]->child, SIGKILL);
         kill (-runs[slot]->child, SIGKILL);
         waitpid (runs[slot]->child, NULL, 0);
       }

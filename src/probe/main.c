@@ -33,7 +33,8 @@
 #define QUERIES_PER_ROUND 16
 /* A sample stands for the ticks that the probe missed after it, up to this long. */
 #define LONGEST_STRETCH (250 * MILLISECONDS)
-#define SNAPSHOT_PATIENCE NANOSECONDS
+/* For each part of a snapshot. In a recording, sampling waits for it. */
+#define SNAPSHOT_PATIENCE ((start.rate > 0 ? 1 : 3) * NANOSECONDS)
 #define SHORTEST_SLICE 100000
 #define EXTRA_PRIORITY 10
 

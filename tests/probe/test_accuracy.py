@@ -1,6 +1,5 @@
 """The probe's shares against the program's own timers, and against py-spy."""
 
-import os
 import subprocess
 
 import pytest
@@ -12,7 +11,7 @@ from support.reports import read_report
 
 @pytest.mark.parametrize("mode", TIMED_MODES)
 def test_within_3_points_in_a_minute(workload, mode):
-    errors = find_errors(workload, mode, float(os.environ.get("STAKEOUT_SECONDS", "60")), 100)
+    errors = find_errors(workload, mode, 60, 100)
     assert max(map(abs, errors.values())) <= 3, errors
 
 

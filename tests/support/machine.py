@@ -77,7 +77,7 @@ def run_in_guest(script, folder, timeout, machine="x86_64"):
     install_busybox(root, machine)
     (root / "modules").mkdir()
     for number, path in enumerate(
-        with_dependencies(["virtio_pci", "9pnet_virtio", "9p", "overlay"], machine)
+        with_dependencies(["virtio_pci", "9pnet_virtio", "9p", "overlay", "unix_diag"], machine)
     ):
         shutil.copy(path, root / f"modules/{number:02}.ko")
     (root / "script").write_text(script)

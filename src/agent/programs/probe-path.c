@@ -14,7 +14,7 @@ static struct
   char culprit[PATH_MAX];
   bool trusted;
   bool root_only;
-} probe = { .file.fd = -1 };
+} probe = { .file = { .fd = -1, .own_session = true } };
 
 void
 probe_find (void)

@@ -32,7 +32,7 @@ spawn_program (const Executable *program, const char *const *argv, const int *fd
   sigset_t none;
   int file;
 
-  if (pid > 0)
+  if (pid > 0 && !program->own_session)
     setpgid (pid, pid);
   if (pid != 0)
     return pid;
@@ -40,7 +40,10 @@ spawn_program (const Executable *program, const char *const *argv, const int *fd
   /* The kernel lets a paused target go on when its sampler dies. */
   if (prctl (PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid () != parent)
     _exit (EXIT_CANNOT_RUN);
-  setpgid (0, 0);
+  if (program->own_session)
+    setsid ();
+  else
+    setpgid (0, 0);
   for (int number = 1; number < SIGRTMIN; number++)
     signal (number, SIG_DFL);
   sigemptyset (&none);

@@ -10,6 +10,8 @@ typedef struct
 {
   char path[PATH_MAX];
   int fd; /* the file that was checked, which runs with a clean environment; or -1 */
+  /* The kernel may share out the cores by session. In the job's, it would be woken late. */
+  bool own_session;
 } Executable;
 
 bool is_program (const char *path);

@@ -133,7 +133,7 @@ elif mode == "gc":
     gc.callbacks.append(time_collection)
     start(repeat, allocate="running", compute_long="running")
 elif mode == "in-step":
-    start(repeat, early="running", late="waiting")
+    start(repeat, early="waiting", late="waiting")
 elif mode == "long":
     start(repeat, compute_long="running", nap_long="waiting")
 elif mode == "shared-core":
