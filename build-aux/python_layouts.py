@@ -30,6 +30,7 @@ INTERPRETER_GIL       12 99 PyInterpreterState.ceval.gil interpreter_state.ceval
 GC_COLLECTING          9 99 Gc.collecting gc.collecting
 GIL_HOLDER             9 99 Gil.last_holder
 GIL_LOCKED             9 99 Gil.locked
+GIL_SWITCHES           9 99 Gil.switch_number
 GIL_SIZE               9 99 sizeof(Gil)
 THREAD_SIZE            9 99 sizeof(PyThreadState) thread_state.size
 THREAD_NEXT            9 99 PyThreadState.next thread_state.next

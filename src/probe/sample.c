@@ -18,6 +18,7 @@
  * have run lately will soon run again, and get more turns than the dormant. */
 #define RESTING_CHECKS_PER_TICK 64
 #define DORMANT_CHECKS_PER_TICK 20
+#define QUIET_CHECKS_PER_TICK 5 /* of the dormant, while no GIL changes hands */
 #define DORMANT_TICKS 3000
 /* A name is often set just after the thread has started. */
 #define NAME_TICKS 64
@@ -223,12 +224,28 @@ took_gil_last (const Thread *thread)
   return false;
 }
 
+/* A thread that wakes takes the GIL before it runs any Python. */
+static size_t
+find_dormant_period (size_t n_dormant)
+{
+  static uint64_t last_switches;
+  static size_t quiet_ticks;
+  size_t period = n_dormant / (DORMANT_CHECKS_PER_TICK + 1) + 1;
+  uint64_t switches = 0;
+
+  for (size_t i = 0; i < runtime.n_interpreters; i++)
+    switches += field (runtime.interpreters[i].gil, GIL_SWITCHES);
+  quiet_ticks = switches == last_switches && !python.free_threaded ? quiet_ticks + 1 : 0;
+  last_switches = switches;
+  return quiet_ticks < period ? period : n_dormant / (QUIET_CHECKS_PER_TICK + 1) + 1;
+}
+
 void
 sample_all (bool force)
 {
   static size_t turn, n_resting, n_dormant;
   size_t resting_period = n_resting / (RESTING_CHECKS_PER_TICK + 1) + 1;
-  size_t dormant_period = n_dormant / (DORMANT_CHECKS_PER_TICK + 1) + 1;
+  size_t dormant_period = find_dormant_period (n_dormant);
 
   turn++;
   n_resting = n_dormant = 0;

@@ -42,9 +42,9 @@ print(flush=True); time.sleep(600)"""
     assert dump(target.pid).variables == {"RANK": 5, "LOCAL_RANK": 1}
 
 
-def record_step(spawn, code):
+def record_step(spawn, code, before="import time"):
     """The trace of what the code does, and the target."""
-    code = f"import time\nprint(flush=True); input()\n{code}\nprint(flush=True); time.sleep(600)"
+    code = f"{before}\nprint(flush=True); input()\n{code}\nprint(flush=True); time.sleep(600)"
     target = start_python(spawn, code, stdin=subprocess.PIPE, bufsize=0)
     with Agent() as agent:
         start_probe(agent, target.pid)
@@ -81,6 +81,21 @@ for i in range(4):
     assert list(trace.snapshots[-1].by_tid) == [target.pid]
     others = sum(weight for (tid, _), weight in trace.weights.items() if tid != target.pid)
     assert 30 <= others <= trace.ticks
+
+
+def test_one_of_many_idle_threads_wakes(spawn):
+    code = """import threading, time
+def work(event):
+    event.wait(); time.sleep(0.5)
+events = [threading.Event() for _ in range(100)]
+threads = [threading.Thread(target=work, args=[each], daemon=True) for each in events]
+for each in threads: each.start()
+time.sleep(0.1)"""
+    trace, _ = record_step(spawn, "time.sleep(0.2); events[50].set(); threads[50].join()", code)
+    assert (
+        sum(n for (_, each), n in trace.weights.items() if names_of(each.stack)[-1:] == ["work"])
+        > 35
+    )
 
 
 def test_a_forked_child(spawn):

@@ -31,7 +31,7 @@ budget_begin (int64_t read_at, int64_t least_age_ms)
   saved = MIN (saved + (now - counted_at) * MICROSECONDS_PER_MS, MOST_SAVED);
   counted_at = now;
   began = read_cpu_time ();
-  return saved > 0;
+  return saved > 0 || read_at == 0;
 }
 
 void
