@@ -21,7 +21,8 @@ release_packages='flatpak-xdg-utils ostree python3-mpi4py openmpi-bin
   slurmctld slurmd slurm-client munge etcd-server crun openssl
   clang libclang-rt-dev chromium
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user qemu-system-x86 qemu-system-arm
-  fonts-noto-cjk gir1.2-gtk-4.0 gdb python3-dbg python3-pandas uwsgi-core uwsgi-plugin-python3
+  fonts-noto-cjk sway wtype orca xdg-desktop-portal xdg-desktop-portal-gtk
+  gir1.2-gtk-4.0 gdb python3-dbg python3-pandas uwsgi-core uwsgi-plugin-python3
   golang-go awscli'
 
 flatpak_packages='flatpak flatpak-builder elfutils unzip ca-certificates'

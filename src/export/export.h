@@ -33,8 +33,9 @@ gboolean stk_report_export_file (const StkReport *self, const StkQuery *query,
 /* The text of report.md. */
 char *stk_report_to_markdown (const StkReport *self);
 
-/* A page of plain text for a ticket or a language model: "Copy Summary". */
-char *stk_report_to_summary (const StkReport *self);
+/* A page of plain text for a ticket or a language model: "Copy Summary". Its functions and
+ * stacks are those of `query`, which may be NULL. */
+char *stk_report_to_summary (const StkReport *self, const StkQuery *query);
 
 /* What `analyze` prints: what options such as --callers ask for, or else an overview. */
 char *stk_report_to_text (const StkReport *self, const StkAnalyzeOptions *options);

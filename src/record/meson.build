@@ -11,6 +11,7 @@ core_sources += files(
   'live/rolling-buffer.c',
   'newcomers.c',
   'recording.c',
+  'same-job.c',
   'session.c',
   'targets.c',
   'watch/history.c',

@@ -162,6 +162,15 @@ stk_files_load (GFile *root, const char *path, GCancellable *cancellable, GError
   return g_file_load_bytes (file, cancellable, NULL, error);
 }
 
+JsonNode *
+stk_files_load_object (GFile *root, const char *path)
+{
+  g_autoptr (GBytes) bytes = stk_files_load (root, path, NULL, NULL);
+  g_autoptr (GError) error = NULL;
+
+  return bytes != NULL ? stk_json_parse_object (bytes, path, &error) : NULL;
+}
+
 static void
 unref_file (gpointer file)
 {

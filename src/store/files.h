@@ -23,6 +23,9 @@ gboolean stk_files_check_regular (GFileInfo *info, const char *name, GError **er
 /* `path` is relative to `root`. */
 GBytes *stk_files_load (GFile *root, const char *path, GCancellable *cancellable, GError **error);
 
+/* A JSON object that is not needed to open the folder; NULL if it cannot be read. */
+JsonNode *stk_files_load_object (GFile *root, const char *path);
+
 /* An empty array of GFile, in which NULL stands for standard input. */
 GPtrArray *stk_files_new (void);
 

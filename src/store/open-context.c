@@ -1,6 +1,7 @@
 #include "store/open-context.h"
 
 #include "store/layout.h"
+#include "store/notes.h"
 
 static char *
 name_folder (const StkCapture *capture, GFile *folder)
@@ -18,8 +19,12 @@ stk_open_context_finish (StkOpenContext *self, StkCapture *capture, const char *
                          GFile *folder, GArray *sources)
 {
   g_autofree char *folder_title = folder != NULL ? name_folder (capture, folder) : NULL;
-  StkReport *report = stk_report_new_bare (capture, folder != NULL ? folder_title : title);
+  g_auto (StkNotes) notes = folder != NULL ? stk_notes_read (folder) : (StkNotes){ 0 };
+  StkReport *report = stk_report_new_bare (capture, notes.title != NULL ? notes.title
+                                                    : folder != NULL    ? folder_title
+                                                                        : title);
 
+  report->note = g_steal_pointer (&notes.note);
   g_set_object (&report->folder, folder);
   if (sources != NULL)
     {

@@ -66,17 +66,30 @@ static void
 stk_application_startup (GApplication *application)
 {
   static const GActionEntry actions[] = {
-    { "about", about_cb },    { "quit", quit_cb },           { "preferences", preferences_cb },
-    { "back", forward_cb },   { "open", forward_cb, "s" },   { "compare", forward_cb, "(ss)" },
-    { "demo", forward_cb },   { "search", forward_cb, "s" }, { "refresh", forward_cb },
-    { "record", forward_cb }, { "stop", forward_cb },        { "dump", forward_cb },
-    { "live", forward_cb },   { "lock", forward_cb },        { "hosts", forward_cb },
+    { "about", about_cb },
+    { "quit", quit_cb },
+    { "preferences", preferences_cb },
+    { "back", forward_cb },
+    { "open", forward_cb, "s" },
+    { "compare", forward_cb, "(ss)" },
+    { "demo", forward_cb },
+    { "search", forward_cb, "s" },
+    { "refresh", forward_cb },
+    { "record", forward_cb },
+    { "stop", forward_cb },
+    { "dump", forward_cb },
+    { "live", forward_cb },
+    { "lock", forward_cb },
+    { "hosts", forward_cb },
+    { "reports", forward_cb },
+    { "record-again", forward_cb },
   };
   static const char *const accelerators[][3] = {
     { "app.quit", "<Control>q" },
     { "window.close", "<Control>w" },
     { "app.preferences", "<Control>comma" },
     { "win.command", "<Control>n" },
+    { "win.reports", "<Control>h" },
     { "win.choose-folder", "<Control>o" },
     { "win.choose-file", "<Control><Shift>o" },
   };

@@ -3,11 +3,13 @@
 #include "ui/job-actions.h"
 
 #include "record/demo.h"
+#include "record/same-job.h"
 #include "ui/compat.h"
 #include "ui/dialogs/command.h"
 #include "ui/dialogs/hosts.h"
 #include "ui/dialogs/permission.h"
 #include "ui/dialogs/preferences.h"
+#include "ui/explorer/report-page.h"
 #include "ui/jobs/fleet-summary.h"
 #include "ui/jobs/page.h"
 #include "ui/settings.h"
@@ -28,6 +30,8 @@ struct StkJobActions
   StkFleet *fleet;
   StkJobsPage *jobs;
   StkRecordingPage *recording; /* the latest; weak */
+  StkReport *earlier;          /* what is being recorded again */
+  GCancellable *finding;       /* its job */
   StkDemo *demo;
   guint demo_timer;
 };
@@ -50,14 +54,15 @@ toast (StkJobActions *self, const char *text)
 }
 
 static void
-show_recording (StkJobActions *self, StkRecording *recording)
+show_recording (StkJobActions *self, StkRecording *recording, GFile *baseline)
 {
   if (stk_job_actions_get_busy_page (self) != NULL)
     {
       toast (self, _ ("Another recording is not finished"));
       return;
     }
-  g_set_weak_pointer (&self->recording, STK_RECORDING_PAGE (stk_recording_page_new (recording)));
+  g_set_weak_pointer (&self->recording,
+                      STK_RECORDING_PAGE (stk_recording_page_new (recording, baseline)));
   stk_page_stack_push (self->pages, GTK_WIDGET (self->recording));
 }
 
@@ -68,7 +73,7 @@ record (GtkWindow *window, StkTargets *targets)
   StkRecordOptions options = stk_settings_get_record_options ();
   g_autoptr (StkRecording) recording = stk_recording_new (self->fleet, targets, &options);
 
-  show_recording (self, recording);
+  show_recording (self, recording, NULL);
 }
 
 static void
@@ -79,7 +84,88 @@ record_command (GtkWindow *window, const char *const *argv, const char *folder)
   g_autoptr (StkRecording)
       recording = stk_recording_new_for_command (self->fleet, argv, folder, TRUE, &options);
 
-  show_recording (self, recording);
+  show_recording (self, recording, NULL);
+}
+
+/* Two recordings can be compared only if they count the same thing. */
+static StkRecordOptions
+get_options_again (StkJobActions *self)
+{
+  StkRecordOptions options = stk_settings_get_record_options ();
+  StkMode mode = stk_capture_get_mode (self->earlier->capture);
+
+  if (mode != STK_MODE_UNKNOWN)
+    options.mode = mode;
+  if (self->earlier->capture->recording->command != NULL
+      && self->earlier->capture->recording->duration >= 0)
+    options.duration = self->earlier->capture->recording->duration;
+  return options;
+}
+
+static void
+record_again (GtkWindow *window, StkTargets *targets)
+{
+  StkJobActions *self = g_object_get_data (G_OBJECT (window), WINDOW_KEY);
+  StkRecordOptions options = get_options_again (self);
+  g_autoptr (StkRecording) recording = stk_recording_new (self->fleet, targets, &options);
+
+  show_recording (self, recording, self->earlier->folder);
+}
+
+static void
+record_command_again (GtkWindow *window, const char *const *argv, const char *folder)
+{
+  StkJobActions *self = g_object_get_data (G_OBJECT (window), WINDOW_KEY);
+  StkRecordOptions options = get_options_again (self);
+  g_autoptr (StkRecording)
+      recording = stk_recording_new_for_command (self->fleet, argv, folder, TRUE, &options);
+
+  show_recording (self, recording, self->earlier->folder);
+}
+
+static void
+listed_again_cb (GObject *fleet, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GtkWindow) window = user_data;
+  StkJobActions *self = g_object_get_data (G_OBJECT (window), WINDOW_KEY);
+  g_autoptr (StkTargets) targets = NULL;
+  g_autoptr (GError) error = NULL;
+  gboolean listed = stk_fleet_refresh_finish (STK_FLEET (fleet), result, &error);
+
+  if (self == NULL || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+  if (listed)
+    targets = stk_targets_new_for_same_job (self->earlier, stk_fleet_get_jobs (self->fleet),
+                                            &error);
+  if (targets != NULL)
+    stk_ask_permission (window, self->fleet, targets, record_again);
+  else
+    stk_alert (GTK_WIDGET (window), _ ("Could Not Find the Job"), error->message);
+}
+
+static void
+record_again_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+{
+  StkJobActions *self = user_data;
+  GtkWidget *page = stk_page_stack_get_top (self->pages);
+  StkReport *report = STK_IS_REPORT_PAGE (page)
+                          ? stk_report_page_get_report (STK_REPORT_PAGE (page))
+                          : NULL;
+
+  if (report == NULL || !stk_report_can_be_repeated (report))
+    return;
+  g_cancellable_cancel (self->finding);
+  g_clear_object (&self->finding);
+  g_clear_pointer (&self->earlier, stk_report_unref);
+  self->finding = g_cancellable_new ();
+  self->earlier = stk_report_ref (report);
+  if (report->capture->recording->command != NULL)
+    stk_ask_command_again (self->window, (const char *const *) report->capture->recording->command,
+                           stk_capture_process (report->capture, 0)->info->cwd,
+                           record_command_again);
+  else
+    stk_fleet_refresh_async (self->fleet, self->finding, listed_again_cb,
+                             g_object_ref (self->window));
 }
 
 static void
@@ -251,19 +337,13 @@ StkJobActions *
 stk_job_actions_new (GtkApplicationWindow *window, StkPageStack *pages)
 {
   static const GActionEntry actions[] = {
-    { "record", record_cb },
-    { "dump", dump_cb },
-    { "live", live_cb },
-    { "command", command_cb },
-    { "stop", stop_cb },
-    { "search", search_cb, "s" },
-    { "refresh", refresh_cb },
-    { "retry", retry_cb },
-    { "unlock", unlock_cb },
-    { "lock", lock_cb },
-    { "hosts", hosts_cb },
-    { "demo", demo_cb },
-    { "choose-py-spy", choose_sampler_cb },
+    { "record", record_cb },      { "record-again", record_again_cb },
+    { "dump", dump_cb },          { "live", live_cb },
+    { "command", command_cb },    { "stop", stop_cb },
+    { "search", search_cb, "s" }, { "refresh", refresh_cb },
+    { "retry", retry_cb },        { "unlock", unlock_cb },
+    { "lock", lock_cb },          { "hosts", hosts_cb },
+    { "demo", demo_cb },          { "choose-py-spy", choose_sampler_cb },
   };
   g_autofree char *sampler_path = g_settings_get_string (stk_settings (), "py-spy");
   g_auto (GStrv) hosts = g_settings_get_strv (stk_settings (), "hosts");
@@ -297,6 +377,9 @@ stk_job_actions_free (StkJobActions *self)
   g_object_set_data (G_OBJECT (self->window), WINDOW_KEY, NULL);
   g_clear_handle_id (&self->demo_timer, g_source_remove);
   g_clear_pointer (&self->demo, stk_demo_free);
+  g_cancellable_cancel (self->finding);
+  g_clear_object (&self->finding);
+  g_clear_pointer (&self->earlier, stk_report_unref);
   g_clear_weak_pointer (&self->recording);
   g_object_unref (self->fleet);
   g_free (self);

@@ -43,6 +43,9 @@ ui_sources += files(
   'recording/page.c',
   'recording/presence.c',
   'recording/progress-list.c',
+  'reports/finder.c',
+  'reports/notes-dialog.c',
+  'reports/page.c',
   'settings.c',
   'window.c',
 )

@@ -24,7 +24,11 @@ show_top (StkPageStack *self)
   for (guint i = 0; i + 1 < self->pages->len; i++)
     gtk_widget_set_visible (g_ptr_array_index (self->pages, i), FALSE);
   focus = root != NULL ? gtk_root_get_focus (root) : NULL;
-  if ((focus == NULL || !gtk_widget_is_ancestor (focus, top)) && !gtk_widget_grab_focus (top))
+  /* The focus may have been in a menu that has closed since, where no key reaches the page. */
+  if (focus != NULL && gtk_widget_is_ancestor (focus, top)
+      && gtk_widget_get_native (focus) == GTK_NATIVE (root))
+    return;
+  if (!gtk_widget_grab_focus (top))
     gtk_widget_child_focus (top, GTK_DIR_TAB_FORWARD);
 }
 

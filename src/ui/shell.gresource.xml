@@ -16,6 +16,8 @@
     <file>opening/opening-page.ui</file>
     <file>recording/page.ui</file>
     <file>recording/progress-row.ui</file>
+    <file>reports/notes-dialog.ui</file>
+    <file>reports/page.ui</file>
     <file>window.ui</file>
     <file>style.css</file>
   </gresource>

@@ -7,6 +7,7 @@
 #include "ui/job-actions.h"
 #include "ui/opening/location.h"
 #include "ui/opening/opening-page.h"
+#include "ui/reports/page.h"
 #include "ui/settings.h"
 
 #include <glib/gi18n.h>
@@ -74,6 +75,15 @@ compare_cb (GSimpleAction *action, GVariant *locations, gpointer self)
   before = g_file_new_for_commandline_arg (first);
   after = g_file_new_for_commandline_arg (second);
   stk_page_stack_push (STK_WINDOW (self)->pages, stk_opening_page_new_comparison (before, after));
+}
+
+static void
+reports_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  StkPageStack *pages = STK_WINDOW (self)->pages;
+
+  if (!STK_IS_REPORTS_PAGE (stk_page_stack_get_top (pages)))
+    stk_page_stack_push (pages, g_object_new (STK_TYPE_REPORTS_PAGE, NULL));
 }
 
 static void
@@ -229,6 +239,7 @@ stk_window_init (StkWindow *self)
     { "choose-folder", choose_folder_cb },
     { "choose-location", choose_location_cb },
     { "paste", paste_cb },
+    { "reports", reports_cb },
     { "choose-comparison", choose_comparison_cb },
   };
   GtkDropTarget *drop = gtk_drop_target_new (G_TYPE_INVALID, GDK_ACTION_COPY);

@@ -71,7 +71,7 @@ def test_scope_1_in_the_window(desktop, target):
     window.press("Authenticate")
     saved, report = wait_for_report(reports, timeout=SLOW)
     assert (report["functions"][0]["name"], saved.owner()) == ("nap", "bob")
-    window.wait_for("Flame graph", timeout=SLOW)
+    window.wait_for("What Was Checked", timeout=SLOW)
 
 
 def test_scope_2_needs_root(spawn, target, folder):

@@ -185,7 +185,7 @@ test_capture (void)
   g_assert_cmpfloat (stk_capture_process (report->capture, 0)->total, ==, 6);
   g_assert_cmpfloat (stk_capture_process (report->capture, 1)->total, ==, 4);
 
-  summary = stk_report_to_summary (report);
+  summary = stk_report_to_summary (report, NULL);
   g_assert_true (
       g_regex_match_simple ("\\| +5 \\| 50.0% \\| +5 \\| +50.0% \\| load ", summary, 0, 0));
 }

@@ -33,6 +33,9 @@ BUS_CONFIG = """<busconfig>
   </policy>
 </busconfig>"""
 
+# These show each view of a result once, from its answer on.
+VIEW_KEYS = [f"alt+{tab}" for tab in "222334445"]
+
 APP_ENV = {
     "GDK_DEBUG": "gl-disable",
     "GIO_USE_VFS": "local",

@@ -28,6 +28,8 @@ def test_a_profile_is_opened_and_exported(open_window, folder):
     window.key("ctrl+shift+o")
     choose("Open Profile", folder / "stacks.txt")
     window.wait_for("chosen_here")
+    window.key("alt+2")
+    window.wait_for("Hottest Functions")
     window.choose("Result Menu", "s")
     choose("Export", folder / "graph.svg", "s")
     window.wait_for("Saved “graph.svg”")
@@ -40,7 +42,7 @@ def test_a_bad_reports_folder_is_replaced_before_recording(blocked_window, deskt
     blocked_window.key("Return")
     choose("Reports Folder", f"{folder}/")
     assert wait_for_report(folder)[1]["total"] > 0
-    blocked_window.wait_for("Flame graph")
+    blocked_window.wait_for("What Was Checked")
     assert f"reports-folder='{folder}'" in settings_file(desktop).read_text()
 
 

@@ -5,7 +5,7 @@ import socket
 import subprocess
 from pathlib import Path
 
-from support.programs import AGENT, APP, PY_SPY, wait_until
+from support.programs import AGENT, APP, wait_until
 from support.window import xdotool
 from support.window_jobs import (
     configure,
@@ -102,16 +102,6 @@ def test_demo_ends_with_the_window(desktop):
     assert len(running()) >= 4
     window.quit()
     wait_until(lambda: not running(), "the demo to end")
-
-
-def test_missing_py_spy(desktop, folder):
-    configure(desktop)
-    window = desktop.open(env={"PATH": str(folder)})
-    window.wait_for("Install py-spy to Record")
-    window.wait_for("pipx install py-spy")
-    (folder / "py-spy").symlink_to(PY_SPY)
-    window.key("Return")
-    window.wait_gone("Install py-spy to Record")
 
 
 def test_retry_after_the_agent_failed(desktop, folder):

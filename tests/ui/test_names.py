@@ -2,6 +2,7 @@
 
 from support.folders import dump, make_job, put
 from support.programs import wait_until
+from support.window import VIEW_KEYS
 from support.window_jobs import configure, select, start_script
 
 CONTROLS = {
@@ -63,11 +64,12 @@ def test_every_view_of_a_result(desktop, folder):
     job = make_job(folder / "job")
     put(job / "dump/pid-100000.json", dump(100000, "main;step"))
     window = desktop.open(job)
-    window.wait_for("Flame graph")
-    for number in range(2, 10):
+    window.wait_for("What Was Checked")
+    check(window, "Show the Evidence")
+    for key in VIEW_KEYS:
         before = window.texts()
-        window.key(f"alt+{number}")
+        window.key(key)
         wait_until(lambda seen=before: window.texts() != seen, "the view")
         check(window, "Result Menu")
     window.key("ctrl+f")
-    check(window, "Flame graph from the SVG file")
+    check(window, "Nothing to Compare Yet")

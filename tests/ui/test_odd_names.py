@@ -3,6 +3,7 @@
 import subprocess
 
 from support.programs import PYTHON
+from support.window import VIEW_KEYS
 from support.window_jobs import configure, wait_for_report
 
 SCRIPT = b"<b>a&b 'c\"\n\xff\xe6\x97\xa5.py".decode(errors="surrogateescape")
@@ -41,14 +42,13 @@ def test_every_page(desktop, spawn, folder):
 
     window.action("record")
     saved, _ = wait_for_report(reports)
-    window.wait_for("Flame graph")
-    for text in (SHOWN_FUNCTION, SHOWN_SCRIPT, "<u>thread</u>"):
+    window.wait_for("What Was Checked")
+    for text in (SHOWN_FUNCTION, SHOWN_SCRIPT):
         window.wait_for(text)
-    for number in range(2, 10):
-        window.key(f"alt+{number}")
-        if number == 4:
-            window.wait_for("“<s>&;.py” was not found")
-    window.wait_for("Flame graph from the SVG file")
+    marks = {0: "<u>thread</u>", 2: "Flame graph from the SVG file", 4: "Source Not Available"}
+    for number, key in enumerate(VIEW_KEYS):
+        window.key(key)
+        window.wait_for(marks.get(number, "Result Menu"))
     (folder / "before.txt").write_text("other 500\n")
     window.action("compare", repr((str(folder / "before.txt"), saved.as_uri())))
     window.wait_for("Largest Changes")

@@ -34,7 +34,7 @@ def test_one_authorisation_lasts_until_locking(desktop, spawn, folder):
     saved, report = wait_for_report(reports)
     assert [(p["rank"], p["status"]) for p in report["processes"]] == [(0, "ok"), (1, "ok")]
     assert {path.owner() for path in saved.rglob("*")} == {"bob"}
-    window.wait_for("Flame graph")
+    window.wait_for("What Was Checked")
     window.action("back")
 
     window.wait_for("Unlocked")

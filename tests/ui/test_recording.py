@@ -33,7 +33,7 @@ def test_record_a_job_and_open_it_again(desktop, spawn, folder):
     window = desktop.open()
     select(window, "train.py")
     window.key("Return")
-    window.wait_for("Flame graph")
+    window.wait_for("What Was Checked")
     window.wait_for("crunch_numbers")
     saved, report = wait_for_report(reports)
     assert [(p["pid"], p["rank"], p["status"]) for p in report["processes"]] == [
@@ -47,10 +47,14 @@ def test_record_a_job_and_open_it_again(desktop, spawn, folder):
     window = desktop.open()
     window.press("Open")
     window.wait_for("Recent")
-    window.key("Down", "Down", "Return")
+    window.key(*["Down"] * 4, "Return")
     window.wait_for("crunch_numbers")
     window.key("alt+Left")
     window.wait_gone("crunch_numbers")
+    window.key("d")  # the focus is back in the list, not in the closed menu
+    window.wait_for("Take Stacks Again")
+    window.key("alt+Left")
+    window.wait_gone("Take Stacks Again")
 
     moved = saved.rename(folder / "moved")
     subprocess.run([APP, "moved"], cwd=folder, check=True, timeout=60, **as_user(None))
@@ -59,6 +63,23 @@ def test_record_a_job_and_open_it_again(desktop, spawn, folder):
     window.wait_for("Before")
     window.action("open", repr(str(saved)))
     window.wait_for("Could Not Open")
+
+
+def test_without_py_spy_it_records_and_dumps(desktop, spawn, folder):
+    configure(desktop, duration=1)
+    start_script(spawn, folder, "serve.py")
+    window = desktop.open(env={"PATH": str(folder)})
+    window.wait_for("“pipx install py-spy” installs it")
+    select(window, "serve.py")
+    for key, sign in (("d", "thread MainThread: "), ("Return", "Where the Time Goes")):
+        window.key(key)
+        window.wait_for(sign)
+        window.wait_for("native frames and local variables cannot be had")
+        window.key("alt+Left")
+        window.wait_gone(sign)
+    (folder / "py-spy").symlink_to(PY_SPY)
+    window.press("Check Again")
+    window.wait_gone("py-spy was not found")
 
 
 def test_quitting_asks_and_keeps_the_samples(desktop, spawn, folder):
@@ -131,7 +152,7 @@ def test_record_a_command(desktop, folder):
     window.wait_for("exit status 3")
     assert window.wait_for("Output").text() == "hello\n"
     window.key("Return")
-    window.wait_for("Flame graph")
+    window.wait_for("What Was Checked")
     saved, report = wait_for_report(reports)
     assert report["total"] > 0 and saved.name.startswith("py-spy-report-brief.py-")
 

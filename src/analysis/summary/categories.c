@@ -10,9 +10,10 @@ typedef struct
   const StkAnalysis *analysis;
   const StkTree *tree;
   const StkQuery *query;
-  GHashTable *nodes; /* StkTreeNode, by parent and frame */
-  GArray *path;      /* guint32 nodes of the profile: one stack, innermost first */
-  Weights *weights;  /* for each node of the tree */
+  GHashTable *nodes;      /* StkTreeNode, by parent and frame */
+  GArray *path;           /* guint32 nodes of the profile: one stack, innermost first */
+  const guint32 *callers; /* may be NULL */
+  Weights *weights;       /* for each node of the tree */
 } Walk;
 
 StkCategory
@@ -67,6 +68,26 @@ step (const Walk *walk, guint32 parent, guint32 source)
   return child != NULL ? (guint32) (child - walk->tree->nodes) : parent;
 }
 
+static void
+index_nodes (Walk *walk)
+{
+  for (guint32 i = STK_ROOT + 1; i < walk->tree->n_nodes; i++)
+    g_hash_table_add (walk->nodes, &walk->tree->nodes[i]);
+}
+
+static guint
+find_path (Walk *walk, guint32 source)
+{
+  g_array_set_size (walk->path, 0);
+  while (source != STK_ROOT)
+    {
+      g_array_append_val (walk->path, source);
+      source = walk->callers != NULL ? walk->callers[source]
+                                     : stk_profile_parent (walk->tree->profile, source);
+    }
+  return walk->path->len;
+}
+
 /* The innermost frame that the tree shows counts in the stack's category, and the others as
  * callers. */
 static void
@@ -76,14 +97,8 @@ add_stack (Walk *walk, guint32 thread, StkStack stack)
   StkCategory of_stack = stk_categories_of_stack (walk->analysis, thread, stack);
   StkCategory category = of_stack;
   guint32 node = STK_ROOT;
-  guint depth;
+  guint depth = find_path (walk, stack.node);
 
-  g_array_set_size (walk->path, 0);
-  for (guint32 source = stack.node; source != STK_ROOT;
-       source = stk_profile_parent (walk->tree->profile, source))
-    g_array_append_val (walk->path, source);
-
-  depth = walk->path->len;
   for (guint i = 0; i < depth; i++)
     {
       guint32 source = g_array_index (walk->path, guint32, inverted ? i : depth - 1 - i);
@@ -131,15 +146,16 @@ stk_categories_of_nodes (const StkAnalysis *analysis, const StkTree *tree, const
   g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GArray) threads = NULL;
   g_autofree Weights *weights = NULL;
+  g_autofree guint32 *callers = NULL;
   Walk walk;
 
   g_return_val_if_fail (analysis != NULL && tree != NULL && query != NULL, NULL);
   g_return_val_if_fail (tree->profile == analysis->capture->profile, NULL);
 
   weights = g_new0 (Weights, tree->n_nodes);
-  walk = (Walk){ analysis, tree, query, nodes, path, weights };
-  for (guint32 i = STK_ROOT + 1; i < tree->n_nodes; i++)
-    g_hash_table_add (nodes, &tree->nodes[i]);
+  callers = stk_query_find_callers (query, tree->profile);
+  walk = (Walk){ analysis, tree, query, nodes, path, callers, weights };
+  index_nodes (&walk);
   threads = stk_query_select_threads (query, tree->profile);
   for (guint i = 0; i < threads->len; i++)
     add_thread (&walk, g_array_index (threads, guint32, i));
@@ -167,4 +183,35 @@ stk_categories_get (GBytes *categories, guint32 index)
                         STK_CATEGORY_OWN);
 
   return ((const guint8 *) g_bytes_get_data (categories, NULL))[index];
+}
+
+StkStateWeights *
+stk_states_of_nodes (const StkTree *tree, const StkQuery *query)
+{
+  g_return_val_if_fail (tree != NULL && query != NULL, NULL);
+
+  g_autoptr (GHashTable) nodes = g_hash_table_new (hash_node, equal_nodes);
+  g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autoptr (GArray) stacks = stk_query_select_stacks (query, tree->profile);
+  g_autofree guint32 *callers = stk_query_find_callers (query, tree->profile);
+  g_autofree guint32 *ends = g_new0 (guint32, tree->profile->trie.n_nodes);
+  StkStateWeights *states = g_new0 (StkStateWeights, tree->n_nodes);
+  Walk walk = { NULL, tree, query, nodes, path, callers };
+
+  index_nodes (&walk);
+  for (guint i = 0; i < stacks->len; i++)
+    {
+      StkStack stack = g_array_index (stacks, StkStack, i);
+      guint32 *end = &ends[stack.node];
+      guint depth = *end == STK_ROOT ? find_path (&walk, stack.node) : 0;
+
+      for (guint j = 0; j < depth; j++)
+        *end = step (&walk, *end,
+                     g_array_index (path, guint32, query->inverted ? j : depth - 1 - j));
+      states[*end].of[stk_profile_status (tree->profile, stack.status)->state] += stack.weight;
+    }
+  for (guint32 node = tree->n_nodes - 1; node > STK_ROOT; node--)
+    for (StkState state = 0; state < STK_N_STATES; state++)
+      states[tree->nodes[node].parent].of[state] += states[node].of[state];
+  return states;
 }

@@ -20,3 +20,12 @@ GBytes *stk_categories_of_nodes (const StkAnalysis *analysis, const StkTree *tre
 GBytes *stk_categories_of_functions (const StkTree *tree, GBytes *of_nodes);
 
 StkCategory stk_categories_get (GBytes *categories, guint32 index);
+
+typedef struct
+{
+  double of[STK_N_STATES];
+} StkStateWeights;
+
+/* For each node of a tree that was made with `query`: its total, split by state. Keep it off the
+ * main loop. */
+StkStateWeights *stk_states_of_nodes (const StkTree *tree, const StkQuery *query);

@@ -77,6 +77,7 @@ clear_report (gpointer data)
   g_clear_pointer (&self->analysis, stk_analysis_free);
   stk_capture_unref (self->capture);
   g_free (self->title);
+  g_free (self->note);
   g_free (self->summary);
   g_clear_object (&self->folder);
   g_array_unref (self->sources);

@@ -25,6 +25,7 @@ typedef struct
   StkAnalysis *analysis;
   StkVerdict verdict;
   char *title;
+  char *note;          /* the user's own; may be NULL */
   GFile *folder;       /* NULL unless it is one report folder */
   GArray *sources;     /* StkReportSource; empty for a report folder */
   GPtrArray *problems; /* sentences about what was damaged, mended or left out on opening */

@@ -46,6 +46,7 @@ gboolean stk_stack_group_has_details (const StkStackGroup *group);
 /* The summary, then each group with its threads, frames and any locals. Ends with a newline. */
 char *stk_stack_groups_to_text (const StkStackGroups *self);
 char *stk_stack_group_to_text (const StkStackGroup *group);
+char *stk_task_group_to_text (const StkTaskGroup *group);
 
 /* "Rank 3, process 1234, thread MainThread: running, holds the GIL" */
 char *stk_stack_member_describe (const StkStackMember *member);

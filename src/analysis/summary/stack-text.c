@@ -124,6 +124,18 @@ stk_stack_group_to_text (const StkStackGroup *group)
 }
 
 char *
+stk_task_group_to_text (const StkTaskGroup *group)
+{
+  g_return_val_if_fail (group != NULL, NULL);
+
+  GString *out = g_string_new (NULL);
+
+  append_line (out, 0, group->title);
+  append_frames (out, group->frames);
+  return g_string_free (out, FALSE);
+}
+
+char *
 stk_stack_groups_to_text (const StkStackGroups *self)
 {
   GString *out = g_string_new (NULL);
@@ -139,10 +151,9 @@ stk_stack_groups_to_text (const StkStackGroups *self)
     }
   for (guint i = 0; i < self->tasks->len; i++)
     {
-      const StkTaskGroup *group = self->tasks->pdata[i];
+      g_autofree char *text = stk_task_group_to_text (g_ptr_array_index (self->tasks, i));
 
-      append_line (g_string_append_c (out, '\n'), 0, group->title);
-      append_frames (out, group->frames);
+      g_string_append_printf (out, "\n%s", text);
     }
   return g_string_free (out, FALSE);
 }

@@ -74,20 +74,43 @@ stk_section_answer (StkPage *self)
 {
   g_return_if_fail (self != NULL);
 
+  StkVerdict verdict = self->report->verdict;
+
+  stk_document_heading (&self->doc, 1, "%s", self->report->title);
+  if (self->report->note != NULL)
+    stk_document_paragraph (&self->doc, "%s", self->report->note);
+  if (verdict.finding == NULL)
+    stk_document_paragraph (&self->doc, "%s", verdict.summary);
+  else
+    add_finding (self, verdict.finding);
+  stk_section_after_verdict (self);
+}
+
+void
+stk_section_range (StkPage *self)
+{
+  g_return_if_fail (self != NULL);
+
+  const StkQuery *query = &self->options->query;
+
+  if (query->from < query->to)
+    stk_document_paragraph (
+        &self->doc, _ ("Functions, stacks and graphs cover only the time from %.2f s to %.2f s."),
+        query->from - self->profile->start, query->to - self->profile->start);
+}
+
+void
+stk_section_after_verdict (StkPage *self)
+{
+  g_return_if_fail (self != NULL);
+
   const GPtrArray *findings = self->report->analysis->findings;
   g_autoptr (StkStackGroups) dump = NULL;
-  StkVerdict verdict = self->report->verdict;
 
   if (has_only_dumps (self))
     dump = stk_stack_groups_new (self->report->capture);
 
-  stk_document_heading (&self->doc, 1, "%s", self->report->title);
-  if (verdict.finding == NULL)
-    stk_document_paragraph (&self->doc, "%s", verdict.summary);
-  else if (verdict.missing != NULL)
-    stk_document_paragraph (&self->doc, "%s", verdict.missing);
-
-  for (guint i = 0; i < findings->len; i++)
+  for (guint i = self->report->verdict.finding != NULL ? 1 : 0; i < findings->len; i++)
     add_finding (self, g_ptr_array_index (findings, i));
   if (dump != NULL && dump->summary != NULL)
     stk_document_paragraph (&self->doc, "%s", dump->summary);
@@ -117,10 +140,14 @@ stk_section_figures (StkPage *self)
       for (guint j = 0; j < finding->figures->len; j++)
         {
           const StkFigure *figure = &g_array_index (finding->figures, StkFigure, j);
-          g_autofree char *value = stk_figure_format (figure);
+          g_autofree char *text = stk_figure_format (figure);
+          g_autoptr (GString) value = g_string_new (text);
 
+          /* A cell is never set as code. */
+          if (self->doc.style == STK_STYLE_HTML)
+            g_string_replace (value, "`", "", 0);
           stk_document_cell (&self->doc, "%s", figure->label);
-          stk_document_cell (&self->doc, "%s", value);
+          stk_document_cell (&self->doc, "%s", value->str);
         }
       stk_document_end_table (&self->doc);
     }

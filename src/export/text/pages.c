@@ -138,18 +138,22 @@ stk_report_to_markdown (const StkReport *self)
 
 /* Markdown, which tickets render and which still reads as plain text. */
 char *
-stk_report_to_summary (const StkReport *self)
+stk_report_to_summary (const StkReport *self, const StkQuery *query)
 {
+  StkAnalyzeOptions options = STK_ANALYZE_OPTIONS_INIT;
   StkPage page;
 
   g_return_val_if_fail (self != NULL, NULL);
 
-  stk_page_init (&page, STK_STYLE_MARKDOWN, self, NULL);
+  if (query != NULL)
+    options.query = *query;
+  stk_page_init (&page, STK_STYLE_MARKDOWN, self, &options);
   stk_section_answer (&page);
   stk_section_problems (&page);
   stk_section_caveats (&page);
   stk_section_dump (&page, BRIEF_STACKS);
   stk_section_categories (&page, BRIEF_PROCESSES);
+  stk_section_range (&page);
   stk_section_functions (&page, TRUE, BRIEF_ROWS);
   stk_section_stacks (&page, BRIEF_STACKS, BRIEF_FRAMES);
   stk_section_recording (&page);

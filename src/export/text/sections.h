@@ -34,6 +34,12 @@ void stk_page_rows (StkPage *self, const StkTable *table, guint n, double whole)
 
 /* The title, the findings, and the processes and hosts that are missing. */
 void stk_section_answer (StkPage *self);
+
+/* The same without the title and the verdict. */
+void stk_section_after_verdict (StkPage *self);
+
+/* Says so if the tables cover only a range of time. */
+void stk_section_range (StkPage *self);
 void stk_section_figures (StkPage *self);
 void stk_section_dump (StkPage *self, guint n_stacks);
 void stk_section_problems (StkPage *self);

@@ -30,6 +30,15 @@ typedef struct
   gboolean noise; /* chance alone can explain the difference */
 } StkChange;
 
+/* From -1 for what is gone to 1 for what is new; 0 within the noise. */
+static inline double
+stk_change_get_relative (const StkChange *self)
+{
+  double larger = MAX (self->before, self->after);
+
+  return self->noise || larger <= 0 ? 0 : (self->after - self->before) / larger;
+}
+
 typedef struct
 {
   const char *name;

@@ -113,3 +113,18 @@ stk_flame_change_colour (double change, gboolean dark)
   return from_hsl (change > 0 ? 24 : 210, strength * 0.9,
                    dark ? 0.27 + strength * 0.09 : 0.88 - strength * 0.24);
 }
+
+guint32
+stk_flame_state_colour (StkState state, gboolean dark)
+{
+  static const guint32 colours[STK_N_STATES][2] = {
+    [STK_STATE_UNKNOWN] = { 0xdeddda, 0x4a494f }, [STK_STATE_RUNNING] = { 0x4cc29c, 0x1b7f61 },
+    [STK_STATE_QUEUED] = { 0xf6ee7a, 0xe6dc6a },  [STK_STATE_GIL] = { 0xc2500a, 0xf08a4b },
+    [STK_STATE_GC] = { 0x9a4d86, 0xd9a0c6 },      [STK_STATE_WAITING] = { 0xb5dcf5, 0x2b557d },
+    [STK_STATE_STOPPED] = { 0x5e5c64, 0xb0afb4 },
+  };
+
+  g_return_val_if_fail (state < STK_N_STATES, 0);
+
+  return colours[state][dark ? 1 : 0];
+}

@@ -23,3 +23,6 @@ guint32 stk_flame_colour (const StkFunction *function, gboolean dark);
 
 /* For a differential graph: blue at -1, neutral at 0, orange at 1. */
 guint32 stk_flame_change_colour (double change, gboolean dark);
+
+/* The hues of Okabe and Ito, which can be told apart with any kind of colour blindness. */
+guint32 stk_flame_state_colour (StkState state, gboolean dark);

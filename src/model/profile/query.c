@@ -1,5 +1,7 @@
 #include "model/profile/query.h"
 
+#include <string.h>
+
 StkQuery *
 stk_query_copy (const StkQuery *self)
 {
@@ -27,6 +29,39 @@ stk_query_keeps (const StkQuery *self, const StkFunction *function)
   return self == NULL
          || !((self->python_only && function->native)
               || (self->hide_libraries && function->library));
+}
+
+/* The scripts that pip puts into bin/, and the line that multiprocessing passes to `python -c`, are
+ * in no library, but not the user's either. */
+static gboolean
+may_launch (const StkFunction *function)
+{
+  return function->library || function->native || g_str_equal (function->file, "<string>")
+         || (strstr (function->file, "/bin/") != NULL && !g_str_has_suffix (function->file, ".py"));
+}
+
+guint32 *
+stk_query_find_callers (const StkQuery *self, const StkProfile *profile)
+{
+  g_autofree guint8 *launches = NULL;
+  guint32 *callers;
+
+  g_return_val_if_fail (profile != NULL, NULL);
+
+  if (self == NULL || !self->fold_launchers)
+    return NULL;
+  launches = g_new (guint8, profile->trie.n_nodes);
+  callers = g_new0 (guint32, profile->trie.n_nodes);
+  launches[STK_ROOT] = TRUE;
+  for (guint32 node = STK_ROOT + 1; node < profile->trie.n_nodes; node++)
+    {
+      guint32 parent = stk_profile_parent (profile, node);
+      guint32 function = stk_profile_leaf (profile, node).function;
+
+      launches[node] = launches[parent] && may_launch (stk_profile_function (profile, function));
+      callers[node] = launches[parent] && !launches[node] ? STK_ROOT : parent;
+    }
+  return callers;
 }
 
 GArray *

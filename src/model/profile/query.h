@@ -16,6 +16,7 @@ typedef struct
   gboolean by_line;
   gboolean inverted;
   gboolean fold_recursion;
+  gboolean fold_launchers; /* a stack starts at its first frame of the user's own, if it has one */
 } StkQuery;
 
 /* A copy holds a reference to `threads`, so that it can go to a worker thread. */
@@ -25,6 +26,9 @@ void stk_query_free (StkQuery *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkQuery, stk_query_free)
 
 gboolean stk_query_keeps (const StkQuery *self, const StkFunction *function);
+
+/* For each node of the profile, its caller in a tree. NULL if all have their parent for one. */
+guint32 *stk_query_find_callers (const StkQuery *self, const StkProfile *profile);
 
 /* The ids (guint32) of the chosen threads. */
 GArray *stk_query_select_threads (const StkQuery *self, const StkProfile *profile);

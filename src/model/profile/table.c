@@ -29,6 +29,7 @@ typedef struct
   guint32 row;                               /* that it counts towards, or STK_NONE */
   guint64 calls;
   double self, total;
+  double states[STK_N_STATES]; /* `self`, split up */
 } Call;
 
 /* Gives the row that the call counts towards, or STK_NONE. `caller` is a frame, or STK_NONE. */
@@ -73,6 +74,8 @@ count (Tally *tally, guint32 key, guint32 function, const Call *call)
   StkRow *row = &g_array_index (tally->rows, StkRow, place);
 
   row->self += call->self;
+  for (StkState state = 0; state < STK_N_STATES; state++)
+    row->states[state] += call->states[state];
   row->calls += call->calls;
   if (*get_n_open (tally, place) == 0)
     row->total += call->total;
@@ -246,6 +249,8 @@ make_calls (const StkProfile *profile, const StkQuery *query)
         }
 
       g_array_index (calls, Call, call).self += stack.weight;
+      g_array_index (calls, Call, call).states[stk_profile_status (profile, stack.status)->state] +=
+          stack.weight;
       if (stack.node != STK_ROOT && keeps_leaf (profile, query, stack.node))
         g_array_index (calls, Call, call).calls += stack.calls;
     }

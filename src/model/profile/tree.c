@@ -28,8 +28,16 @@ typedef struct
   GArray *sums;
   guint32 *known; /* profile node -> capture node + 1 */
   GArray *path;
-  guint max_depth; /* when inverted */
+  guint max_depth;        /* when inverted */
+  const guint32 *callers; /* may be NULL */
 } Builder;
+
+static guint32
+builder_caller (const Builder *builder, guint32 source)
+{
+  return builder->callers != NULL ? builder->callers[source]
+                                  : stk_profile_parent (builder->profile, source);
+}
 
 static StkFrame
 builder_frame (const Builder *builder, guint32 node)
@@ -69,7 +77,7 @@ builder_add_top_down (Builder *builder, guint32 source)
   guint32 node;
 
   g_array_set_size (builder->path, 0);
-  for (; builder->known[source] == 0; source = stk_profile_parent (builder->profile, source))
+  for (; builder->known[source] == 0; source = builder_caller (builder, source))
     g_array_append_val (builder->path, source);
   node = builder->known[source] - 1;
   for (guint i = builder->path->len; i-- > 0;)
@@ -89,7 +97,7 @@ builder_add_inverted (Builder *builder, guint32 leaf)
   if (builder->known[leaf] != 0)
     return builder->known[leaf] - 1;
   for (guint32 source = leaf, depth = 0; source != STK_ROOT && depth < builder->max_depth;
-       source = stk_profile_parent (builder->profile, source), depth++)
+       source = builder_caller (builder, source), depth++)
     node = builder_step (builder, node, source);
   builder->known[leaf] = node + 1;
   return node;
@@ -237,8 +245,10 @@ stk_tree_new (StkProfile *profile, const StkQuery *query)
   g_autofree guint32 *known = g_new0 (guint32, profile->trie.n_nodes);
   g_autoptr (GArray) sums = g_array_new (FALSE, TRUE, sizeof (Sums));
   g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (guint32));
-  Builder builder = { profile, query != NULL ? query : &everything, .sums = sums, .known = known,
-                      .path = path };
+  g_autofree guint32 *callers = stk_query_find_callers (query, profile);
+  Builder builder = { profile,      query != NULL ? query : &everything,
+                      .sums = sums, .known = known,
+                      .path = path, .callers = callers };
 
   self->profile = stk_profile_ref (profile);
   known[STK_ROOT] = STK_ROOT + 1;

@@ -4,6 +4,7 @@
 
 #include "base/paths.h"
 #include "process/command.h"
+#include "process/secrets/arguments.h"
 #include "ui/compat.h"
 #include "ui/local-path.h"
 
@@ -65,9 +66,15 @@ use_folder (GFile *folder, gpointer self)
 }
 
 static void
+chosen_cb (GFile *folder, gpointer self)
+{
+  stk_find_host_file (self, folder, use_folder);
+}
+
+static void
 choose_cb (StkCommandDialog *self)
 {
-  stk_choose_folder (GTK_WIDGET (self), _ ("Run In"), use_folder);
+  stk_choose_folder (GTK_WIDGET (self), _ ("Run In"), chosen_cb);
 }
 
 static void
@@ -106,4 +113,47 @@ stk_ask_command (GtkWindow *parent, StkCommandFunc chosen)
   gtk_editable_set_text (GTK_EDITABLE (self->command), last_command != NULL ? last_command : "");
   gtk_window_present (GTK_WINDOW (self));
   gtk_widget_grab_focus (self->command);
+}
+
+/* The last command still has the values that a report masks. */
+static gboolean
+was_last (const char *const *saved)
+{
+  g_auto (GStrv) last = last_command != NULL ? stk_command_parse (last_command) : NULL;
+  g_auto (GStrv) masked_last = stk_arguments_mask_command ((const char *const *) last);
+  g_auto (GStrv) masked = stk_arguments_mask_command (saved);
+
+  return last != NULL
+         && g_strv_equal ((const char *const *) masked_last, (const char *const *) masked);
+}
+
+static char *
+join_quoted (const char *const *argv)
+{
+  GString *line = g_string_new (NULL);
+
+  for (guint i = 0; argv[i] != NULL; i++)
+    {
+      gboolean plain = g_regex_match_simple ("^[\\w./=:,@+*-]+\\z", argv[i], 0, 0);
+      g_autofree char *word = plain ? g_strdup (argv[i]) : g_shell_quote (argv[i]);
+
+      g_string_append_printf (line, "%s%s", i > 0 ? " " : "", word);
+    }
+  return g_string_free (line, FALSE);
+}
+
+void
+stk_ask_command_again (GtkWindow *parent, const char *const *masked, const char *folder,
+                       StkCommandFunc chosen)
+{
+  g_return_if_fail (GTK_IS_WINDOW (parent) && masked != NULL);
+
+  if (!was_last (masked))
+    {
+      g_free (last_command);
+      last_command = join_quoted (masked);
+      g_free (last_folder);
+      last_folder = g_strdup (folder);
+    }
+  stk_ask_command (parent, chosen);
 }

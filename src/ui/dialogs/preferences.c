@@ -3,6 +3,7 @@
 #include "ui/dialogs/preferences.h"
 
 #include "ui/compat.h"
+#include "ui/local-path.h"
 #include "ui/settings.h"
 
 #include <glib/gi18n.h>
@@ -63,12 +64,18 @@ use_py_spy (GFile *program, gpointer owner)
   stk_settings_set_path (owner, "py-spy", program);
 }
 
+static void
+py_spy_chosen_cb (GFile *program, gpointer owner)
+{
+  stk_find_host_file (owner, program, use_py_spy);
+}
+
 void
 stk_choose_sampler (GtkWidget *parent)
 {
   g_return_if_fail (GTK_IS_WIDGET (parent));
 
-  stk_choose_file (parent, _ ("Choose py-spy"), use_py_spy);
+  stk_choose_file (parent, _ ("Choose py-spy"), py_spy_chosen_cb);
 }
 
 static void

@@ -1,7 +1,9 @@
 #include "ui/explorer/exploration.h"
 
-#include "analysis/summary/categories.h"
 #include "ui/explorer/common/worker.h"
+
+/* With more processes than this, the sidebar starts with like ones merged. */
+#define MANY_PROCESSES 16
 
 struct _StkExploration
 {
@@ -25,8 +27,15 @@ static const struct
   { "by-line", offsetof (StkViewState, query.by_line), STK_CHANGED_QUERY },
   { "inverted", offsetof (StkViewState, query.inverted), STK_CHANGED_QUERY },
   { "fold-recursion", offsetof (StkViewState, query.fold_recursion), STK_CHANGED_QUERY },
+  { "fold-launchers", offsetof (StkViewState, query.fold_launchers), STK_CHANGED_QUERY },
   { "root-at-bottom", offsetof (StkViewState, root_at_bottom), STK_CHANGED_STYLE },
-  { "by-category", offsetof (StkViewState, by_category), STK_CHANGED_STYLE | STK_CHANGED_QUERY },
+  { "merge-like", offsetof (StkViewState, merge_like), STK_CHANGED_STYLE },
+};
+
+static const char *const colourings[] = {
+  [STK_COLOUR_BY_PACKAGE] = "package",
+  [STK_COLOUR_BY_CATEGORY] = "category",
+  [STK_COLOUR_BY_STATE] = "state",
 };
 
 typedef struct
@@ -35,9 +44,8 @@ typedef struct
   StkQuery *query;
   StkTree *tree;
   StkTable *table;
-  gboolean by_category;
-  GBytes *categories;
-  GBytes *function_categories;
+  StkColouring colouring;
+  StkTints *tints;
 } Job;
 
 /* In an inverted tree, own time belongs to the first row. */
@@ -58,11 +66,7 @@ job_run (gpointer data)
   if (job->query->inverted)
     credit_leaves (job->tree);
   job->table = stk_table_functions (profile, job->query);
-  if (job->by_category)
-    {
-      job->categories = stk_categories_of_nodes (job->report->analysis, job->tree, job->query);
-      job->function_categories = stk_categories_of_functions (job->tree, job->categories);
-    }
+  job->tints = stk_tints_new (job->report->analysis, job->tree, job->query, job->colouring);
 }
 
 static void
@@ -73,12 +77,9 @@ job_finish (gpointer data, gpointer owner)
 
   g_clear_pointer (&self->state.tree, stk_tree_unref);
   g_clear_pointer (&self->state.table, stk_table_free);
-  g_clear_pointer (&self->state.categories, g_bytes_unref);
-  g_clear_pointer (&self->state.function_categories, g_bytes_unref);
   self->state.tree = g_steal_pointer (&job->tree);
   self->state.table = g_steal_pointer (&job->table);
-  self->state.categories = g_steal_pointer (&job->categories);
-  self->state.function_categories = g_steal_pointer (&job->function_categories);
+  stk_tints_set (&self->state.tints, job->tints);
   self->state.busy = FALSE;
   g_signal_emit (self, changed_signal, 0, STK_CHANGED_DATA);
 }
@@ -92,8 +93,7 @@ job_free (gpointer data)
   stk_query_free (job->query);
   g_clear_pointer (&job->tree, stk_tree_unref);
   g_clear_pointer (&job->table, stk_table_free);
-  g_clear_pointer (&job->categories, g_bytes_unref);
-  g_clear_pointer (&job->function_categories, g_bytes_unref);
+  g_clear_pointer (&job->tints, stk_tints_unref);
   g_free (job);
 }
 
@@ -113,7 +113,7 @@ requery (StkExploration *self)
 
   job->report = stk_report_ref (state->report);
   job->query = stk_query_copy (&state->query);
-  job->by_category = state->by_category;
+  job->colouring = state->colouring;
   state->busy = TRUE;
   stk_worker_submit (self->worker, job);
 }
@@ -135,6 +135,12 @@ option_changed_cb (StkExploration *self, const char *name, GVariant *value)
         G_STRUCT_MEMBER (gboolean, &self->state, options[i].offset) = g_variant_get_boolean (value);
         announce (self, options[i].changes);
       }
+  for (StkColouring i = 0; g_str_equal (name, "colouring") && i < G_N_ELEMENTS (colourings); i++)
+    if (g_str_equal (g_variant_get_string (value, NULL), colourings[i]))
+      {
+        self->state.colouring = i;
+        announce (self, STK_CHANGED_STYLE | STK_CHANGED_QUERY);
+      }
 }
 
 static void
@@ -148,8 +154,7 @@ finalize (GObject *object)
   g_array_unref (self->state.query.threads);
   g_clear_pointer (&self->state.tree, stk_tree_unref);
   g_clear_pointer (&self->state.table, stk_table_free);
-  g_clear_pointer (&self->state.categories, g_bytes_unref);
-  g_clear_pointer (&self->state.function_categories, g_bytes_unref);
+  g_clear_pointer (&self->state.tints, stk_tints_unref);
   g_free (self->state.enabled);
   g_free (self->state.search);
   G_OBJECT_CLASS (stk_exploration_parent_class)->finalize (object);
@@ -186,11 +191,26 @@ stk_profile_starts_on_python (const StkProfile *profile)
          && stk_profile_is_mixed (profile);
 }
 
+/* What a watch saved is about one stretch of its recording. */
+static void
+reset_range (StkViewState *state)
+{
+  const StkRecordingInfo *recording = state->report->capture->recording;
+  gboolean has_episode = stk_profile_has_order (state->profile)
+                         && MAX (recording->episode_start, state->profile->start)
+                                < MIN (recording->episode_end, state->profile->end);
+
+  state->query.from = has_episode ? MAX (recording->episode_start, state->profile->start) : 0;
+  state->query.to = has_episode ? MIN (recording->episode_end, state->profile->end) : 0;
+}
+
 StkExploration *
 stk_exploration_new (StkReport *report)
 {
   StkExploration *self = g_object_new (STK_TYPE_EXPLORATION, NULL);
   StkViewState *state = &self->state;
+  g_autoptr (GSimpleAction) colouring = g_simple_action_new_stateful (
+      "colouring", G_VARIANT_TYPE_STRING, g_variant_new_string (colourings[state->colouring]));
 
   g_return_val_if_fail (report != NULL, NULL);
 
@@ -198,6 +218,10 @@ stk_exploration_new (StkReport *report)
   state->profile = report->capture->profile;
   state->enabled = g_new0 (guint8, state->profile->threads->len);
   state->query.python_only = stk_profile_starts_on_python (state->profile);
+  state->query.fold_launchers = TRUE;
+  reset_range (state);
+  state->merge_like = report->capture->processes->len > MANY_PROCESSES;
+  g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (colouring));
   for (guint i = 0; i < G_N_ELEMENTS (options); i++)
     {
       gboolean on = G_STRUCT_MEMBER (gboolean, state, options[i].offset);
@@ -389,7 +413,7 @@ stk_exploration_show_finding (StkExploration *self, const StkFinding *finding)
 
   for (guint i = 0; i < finding->processes->len; i++)
     gtk_bitset_add (at_fault, g_array_index (finding->processes, guint32, i));
-  self->state.query.from = self->state.query.to = 0;
+  reset_range (&self->state);
   stk_exploration_reset_threads (self, FALSE);
   if (finding->threads->len > 0)
     stk_exploration_isolate_threads (self, finding->threads, TRUE);

@@ -7,6 +7,7 @@
 #include "analysis/summary/report.h"
 #include "model/profile/table.h"
 #include "model/profile/tree.h"
+#include "ui/explorer/common/tints.h"
 
 #include <gtk/gtk.h>
 
@@ -30,13 +31,13 @@ typedef struct
   char *search;      /* never NULL */
   StkFrame selected; /* its function may be STK_NONE */
   gboolean root_at_bottom;
-  gboolean by_category;
+  gboolean merge_like; /* the sidebar shows like processes as one */
+  StkColouring colouring;
 
   gboolean busy;
   StkTree *tree; /* both NULL at first */
   StkTable *table;
-  GBytes *categories; /* with `by_category`, a StkCategory byte for each node of the tree */
-  GBytes *function_categories; /* and one for each function */
+  StkTints *tints; /* of the tree; NULL when it is coloured by package */
 } StkViewState;
 
 #define STK_TYPE_EXPLORATION (stk_exploration_get_type ())
@@ -45,7 +46,7 @@ G_DECLARE_FINAL_TYPE (StkExploration, stk_exploration, STK, EXPLORATION, GSimple
 /* Whether its native frames are mostly the interpreter itself, as in the files of perf. */
 gboolean stk_profile_starts_on_python (const StkProfile *profile);
 
-/* Starts on the working threads of all processes. */
+/* Starts on the working threads of all processes, and on a watch's episode. */
 StkExploration *stk_exploration_new (StkReport *report);
 
 const StkViewState *stk_exploration_get_state (StkExploration *self);

@@ -2,6 +2,7 @@
 
 #include "ui/explorer/export.h"
 
+#include "export/html.h"
 #include "formats/write.h"
 #include "ui/compat.h"
 #include "ui/explorer/common/widgets.h"
@@ -16,10 +17,12 @@
 typedef struct
 {
   StkReport *report;
+  StkQuery *query;
+  StkReportDiff *diff;
   StkExportFormat format;
   GFile *file;
-  GBytes *drawing; /* of a view that is saved as it is on screen */
-  StkTree *tree;   /* else of a flame graph */
+  GBytes *drawing; /* what goes into the file */
+  StkTree *tree;   /* of a flame graph, which is drawn in the thread */
   StkSvgOptions options;
 } Export;
 
@@ -29,6 +32,8 @@ export_free (gpointer data)
   Export *self = data;
 
   stk_report_unref (self->report);
+  g_clear_pointer (&self->query, stk_query_free);
+  g_clear_pointer (&self->diff, stk_report_diff_unref);
   g_clear_object (&self->file);
   g_clear_pointer (&self->drawing, g_bytes_unref);
   g_clear_pointer (&self->tree, stk_tree_unref);
@@ -127,7 +132,12 @@ save (Export *self, GError **error)
                                                       : STK_OUTPUT_SVG;
 
   if (self->format == STK_EXPORT_HTML)
-    return stk_report_export_file (self->report, NULL, self->format, self->file, NULL, error);
+    {
+      char *html = self->diff != NULL ? stk_report_diff_to_html (self->diff)
+                                      : stk_report_to_html (self->report, self->query);
+
+      self->drawing = g_bytes_new_take (html, strlen (html));
+    }
   if (self->tree != NULL)
     {
       g_autoptr (GOutputStream) stream = g_memory_output_stream_new_resizable ();
@@ -177,19 +187,25 @@ saved_cb (GObject *source, GAsyncResult *result, gpointer data)
 }
 
 static Export *
-export_new (StkReport *report, StkExportFormat format)
+export_new (StkShown shown, StkExportFormat format)
 {
-  return g_memdup2 (&(Export){ stk_report_ref (report), format }, sizeof (Export));
+  Export *self = g_new0 (Export, 1);
+
+  self->report = stk_report_ref (shown.report);
+  self->query = shown.query != NULL ? stk_query_copy (shown.query) : NULL;
+  self->diff = shown.diff != NULL ? stk_report_diff_ref (shown.diff) : NULL;
+  self->format = format;
+  return self;
 }
 
 void
-stk_export_view_to (GtkWidget *view, StkReport *report, StkExportFormat format, GFile *file)
+stk_export_view_to (GtkWidget *view, StkShown shown, StkExportFormat format, GFile *file)
 {
   g_return_if_fail (GTK_IS_WIDGET (view));
 
   g_autoptr (GTask)
       task = g_task_new (NULL, NULL, saved_cb, g_object_ref (gtk_widget_get_root (view)));
-  Export *self = export_new (report, format);
+  Export *self = export_new (shown, format);
   StkFlameGraph *graph = find_graph (view);
 
   self->file = g_object_ref (file);
@@ -210,25 +226,32 @@ chosen_cb (GFile *file, gpointer view)
 {
   const Export *wish = g_object_get_data (view, "stk-export");
 
-  stk_export_view_to (view, wish->report, wish->format, file);
+  stk_export_view_to (view, (StkShown){ wish->report, wish->query, wish->diff }, wish->format,
+                      file);
 }
 
 void
-stk_export_view (GtkWidget *view, StkReport *report, StkExportFormat format)
+stk_export_view (GtkWidget *view, StkShown shown, StkExportFormat format)
 {
   g_return_if_fail (GTK_IS_WIDGET (view));
-  g_return_if_fail (report != NULL);
+  g_return_if_fail (shown.report != NULL);
 
-  g_autofree char *name = g_strconcat (report->title, stk_export_format_get_suffix (format), NULL);
+  g_autofree char *name = g_strconcat (shown.report->title, stk_export_format_get_suffix (format),
+                                       NULL);
 
-  g_object_set_data_full (G_OBJECT (view), "stk-export", export_new (report, format), export_free);
+  g_object_set_data_full (G_OBJECT (view), "stk-export", export_new (shown, format), export_free);
   stk_choose_save (view, _ ("Export"), g_strdelimit (name, "/\n", '-'), chosen_cb);
 }
 
 static void
-summary_thread (GTask *task, gpointer source, gpointer report, GCancellable *cancellable)
+summary_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  g_task_return_pointer (task, stk_report_to_summary (report), g_free);
+  const Export *self = data;
+
+  g_task_return_pointer (task,
+                         self->diff != NULL ? stk_report_diff_to_summary (self->diff)
+                                            : stk_report_to_summary (self->report, self->query),
+                         g_free);
 }
 
 static void
@@ -244,13 +267,13 @@ summary_cb (GObject *source, GAsyncResult *result, gpointer data)
 }
 
 void
-stk_copy_summary (GtkWidget *widget, StkReport *report)
+stk_copy_summary (GtkWidget *widget, StkShown shown)
 {
   g_return_if_fail (GTK_IS_WIDGET (widget));
 
   g_autoptr (GTask)
       task = g_task_new (NULL, NULL, summary_cb, g_object_ref (gtk_widget_get_root (widget)));
 
-  g_task_set_task_data (task, stk_report_ref (report), (GDestroyNotify) stk_report_unref);
+  g_task_set_task_data (task, export_new (shown, STK_EXPORT_HTML), export_free);
   g_task_run_in_thread (task, summary_thread);
 }

@@ -2,14 +2,23 @@
 #pragma once
 
 #include "export/export.h"
+#include "export/report-diff.h"
 
 #include <gtk/gtk.h>
 
-/* Asks for a file, and saves `view` there as SVG, PNG or PDF, or the report as HTML. A flame graph
- * is saved with all its rows, any other view as it is on screen. */
-void stk_export_view (GtkWidget *view, StkReport *report, StkExportFormat format);
+/* What the view in front is about. Nothing here is owned. */
+typedef struct
+{
+  StkReport *report;
+  const StkQuery *query; /* NULL for the whole report */
+  StkReportDiff *diff;   /* NULL unless it shows a comparison */
+} StkShown;
+
+/* Asks for a file, and saves `view` there as SVG, PNG or PDF, or what it is about as HTML. A flame
+ * graph is saved with all its rows, any other view as it is on screen. */
+void stk_export_view (GtkWidget *view, StkShown shown, StkExportFormat format);
 
 /* The same without asking. */
-void stk_export_view_to (GtkWidget *view, StkReport *report, StkExportFormat format, GFile *file);
+void stk_export_view_to (GtkWidget *view, StkShown shown, StkExportFormat format, GFile *file);
 
-void stk_copy_summary (GtkWidget *widget, StkReport *report);
+void stk_copy_summary (GtkWidget *widget, StkShown shown);

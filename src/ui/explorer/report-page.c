@@ -3,12 +3,12 @@
 #include "ui/explorer/report-page.h"
 
 #include "base/text.h"
+#include "record/same-job.h"
 #include "ui/compat.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/compare-page.h"
 #include "ui/explorer/export.h"
-#include "ui/explorer/result/findings-panel.h"
 #include "ui/explorer/result/guide.h"
 #include "ui/explorer/result/thread-list.h"
 #include "ui/explorer/result/thumbnail-list.h"
@@ -21,10 +21,13 @@ struct _StkReportPage
 {
   AdwBin parent_instance;
   AdwWindowTitle *title;
-  GtkToggleButton *findings_button;
-  AdwBin *findings;
-  GtkWidget *tabs;
-  GtkDropDown *chooser;
+  GtkWidget *sidebar_button;
+  StkViewTabs *view_tabs;
+  GtkWidget *options_button;
+  GMenu *colourings;
+  GtkWidget *function_bar;
+  GtkLabel *function_label;
+  GtkWidget *function_links;
   GtkSpinner *spinner;
   GtkWidget *range;
   GtkLabel *range_label;
@@ -36,6 +39,7 @@ struct _StkReportPage
 
   StkExploration *exploration;
   const StkViewState *state;
+  gboolean wants_sidebar; /* for when the answer is left */
 };
 
 G_DEFINE_FINAL_TYPE (StkReportPage, stk_report_page, ADW_TYPE_BIN)
@@ -50,7 +54,49 @@ update_range (StkReportPage *self)
   g_autofree char *text = g_strdup_printf (_ ("Showing only the time from %s to %s"), from, to);
 
   gtk_label_set_text (self->range_label, text);
-  gtk_widget_set_visible (self->range, state->query.from < state->query.to);
+  gtk_widget_set_visible (
+      self->range,
+      state->query.from < state->query.to
+          && g_strcmp0 (gtk_stack_get_visible_child_name (self->views), "answer") != 0);
+}
+
+static void
+update_function (StkReportPage *self)
+{
+  StkFrame frame = self->state->selected;
+  g_autofree char *text = frame.function != STK_NONE
+                              ? stk_profile_format_frame (self->state->profile, frame)
+                              : NULL;
+
+  stk_line_set_text (self->function_label, text != NULL ? text : _ ("No function is selected"));
+  gtk_widget_set_sensitive (self->function_links, text != NULL);
+}
+
+static gboolean
+shows (StkReportPage *self, const char *view)
+{
+  return g_strcmp0 (gtk_stack_get_visible_child_name (self->views), view) == 0;
+}
+
+/* The answer is about the whole report, so it has none of the means of choosing. */
+static void
+view_changed_cb (StkReportPage *self)
+{
+  gboolean explores = !shows (self, "answer") && self->state->profile->total > 0;
+
+  if (gtk_stack_get_visible_child (self->views) == NULL)
+    return;
+  update_range (self);
+  gtk_widget_set_sensitive (self->sidebar_button, explores);
+  gtk_widget_set_sensitive (self->options_button, explores);
+  gtk_widget_set_visible (self->function_bar, explores);
+  if (explores != adw_flap_get_locked (self->flap))
+    return;
+  if (!explores && !adw_flap_get_folded (self->flap))
+    self->wants_sidebar = adw_flap_get_reveal_flap (self->flap);
+  adw_flap_set_locked (self->flap, !explores);
+  adw_flap_set_reveal_flap (self->flap,
+                            explores && self->wants_sidebar && !adw_flap_get_folded (self->flap));
 }
 
 static void
@@ -59,6 +105,8 @@ changed_cb (StkReportPage *self, StkChanges changes)
   gtk_spinner_set_spinning (self->spinner, self->state->busy);
   if (changes & STK_CHANGED_QUERY)
     update_range (self);
+  if (changes & STK_CHANGED_SELECTION)
+    update_function (self);
 }
 
 static gboolean
@@ -102,6 +150,8 @@ search_mode_cb (StkReportPage *self)
 {
   if (!gtk_search_bar_get_search_mode (self->search_bar))
     grab_focus (GTK_WIDGET (self));
+  else if (shows (self, "answer") && stk_view_stack_show (self->views, "flame") == NULL)
+    stk_view_stack_show (self->views, "stacks");
 }
 
 static void
@@ -125,12 +175,7 @@ show_action (GtkWidget *widget, const char *name, GVariant *view)
 static void
 show_nth_action (GtkWidget *widget, const char *name, GVariant *position)
 {
-  StkReportPage *self = STK_REPORT_PAGE (widget);
-
-  if (g_variant_get_uint32 (position)
-      < g_list_model_get_n_items (gtk_drop_down_get_model (self->chooser)))
-    gtk_drop_down_set_selected (self->chooser, g_variant_get_uint32 (position));
-  grab_focus (widget);
+  stk_view_tabs_step (STK_REPORT_PAGE (widget)->view_tabs, g_variant_get_uint32 (position));
 }
 
 static void
@@ -139,7 +184,8 @@ show_finding_action (GtkWidget *widget, const char *name, GVariant *index)
   StkReportPage *self = STK_REPORT_PAGE (widget);
   const StkFinding *finding = g_ptr_array_index (self->state->report->analysis->findings,
                                                  g_variant_get_uint32 (index));
-  gboolean only_in_dump = finding->function != NULL && finding->function_id == STK_NONE;
+  gboolean only_in_dump = self->state->profile->total == 0
+                          || (finding->function != NULL && finding->function_id == STK_NONE);
 
   gtk_search_bar_set_search_mode (self->search_bar, FALSE);
   stk_exploration_show_finding (self->exploration, finding);
@@ -149,11 +195,29 @@ show_finding_action (GtkWidget *widget, const char *name, GVariant *index)
 }
 
 static void
+show_line_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  StkReportPage *self = STK_REPORT_PAGE (widget);
+
+  stk_exploration_show_finding (self->exploration,
+                                g_ptr_array_index (self->state->report->analysis->findings, 0));
+  stk_widget_show_source (widget);
+}
+
+static void
+show_function_action (GtkWidget *widget, const char *name, GVariant *function)
+{
+  stk_exploration_select (STK_REPORT_PAGE (widget)->exploration, g_variant_get_uint32 (function),
+                          0);
+  gtk_widget_activate_action (widget, "page.show", "s", "flame");
+}
+
+static void
 sidebar_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   StkReportPage *self = STK_REPORT_PAGE (widget);
 
-  if (self->state->profile->total > 0)
+  if (!adw_flap_get_locked (self->flap))
     adw_flap_set_reveal_flap (self->flap, !adw_flap_get_reveal_flap (self->flap));
 }
 
@@ -164,10 +228,39 @@ clear_range_action (GtkWidget *widget, const char *name, GVariant *parameter)
   stk_exploration_set_range (STK_REPORT_PAGE (widget)->exploration, 0, 0);
 }
 
+/* Whether it is any other part than the working threads' whole time. */
+static gboolean
+is_narrowed (const StkViewState *state)
+{
+  for (guint32 i = 0; i < state->profile->threads->len; i++)
+    if (state->enabled[i] == stk_view_state_is_parked (state, i))
+      return TRUE;
+  return !gtk_bitset_is_empty (state->processes) || state->query.from < state->query.to
+         || state->query.hide_libraries || state->query.python_only;
+}
+
+static StkShown
+get_shown (StkReportPage *self)
+{
+  StkShown shown = { self->state->report };
+
+  if (!shows (self, "answer") && is_narrowed (self->state))
+    shown.query = &self->state->query;
+  if (shows (self, "compare"))
+    shown.diff = stk_compare_pane_get_diff (stk_view_stack_show (self->views, "compare"));
+  return shown;
+}
+
+static void
+record_again_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  gtk_widget_activate_action (widget, "win.record-again", NULL);
+}
+
 static void
 copy_summary_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  stk_copy_summary (widget, STK_REPORT_PAGE (widget)->state->report);
+  stk_copy_summary (widget, get_shown (STK_REPORT_PAGE (widget)));
 }
 
 static void
@@ -180,10 +273,12 @@ static void
 compare_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   StkReportPage *self = STK_REPORT_PAGE (widget);
+  GtkWidget *pane = stk_view_stack_show (self->views, "compare");
 
-  gtk_widget_activate_action (
-      stk_view_stack_show (self->views, "compare"),
-      self->state->report->folder ? "compare.choose-folder" : "compare.choose-file", NULL);
+  /* For a report folder, the view itself offers the job's earlier recordings. */
+  grab_focus (widget);
+  if (self->state->report->folder == NULL)
+    gtk_widget_activate_action (pane, "compare.choose-file", NULL);
 }
 
 static void
@@ -193,7 +288,7 @@ export_action (GtkWidget *widget, const char *name, GVariant *format_name)
   StkExportFormat format;
 
   if (stk_export_format_from_string (g_variant_get_string (format_name, NULL), &format))
-    stk_export_view (gtk_stack_get_visible_child (self->views), self->state->report, format);
+    stk_export_view (gtk_stack_get_visible_child (self->views), get_shown (self), format);
 }
 
 static void
@@ -210,11 +305,14 @@ install_actions (GtkWidgetClass *klass)
   gtk_widget_class_install_action (klass, "page.show", "s", show_action);
   gtk_widget_class_install_action (klass, "page.show-nth", "u", show_nth_action);
   gtk_widget_class_install_action (klass, "page.show-finding", "u", show_finding_action);
+  gtk_widget_class_install_action (klass, "page.show-line", NULL, show_line_action);
+  gtk_widget_class_install_action (klass, "page.show-function", "u", show_function_action);
   gtk_widget_class_install_action (klass, "page.sidebar", NULL, sidebar_action);
   gtk_widget_class_install_action (klass, "page.clear-range", NULL, clear_range_action);
   gtk_widget_class_install_action (klass, "page.copy-summary", NULL, copy_summary_action);
   gtk_widget_class_install_action (klass, "page.open-folder", NULL, open_folder_action);
   gtk_widget_class_install_action (klass, "page.compare", NULL, compare_action);
+  gtk_widget_class_install_action (klass, "page.record-again", NULL, record_again_action);
   gtk_widget_class_install_action (klass, "page.export", "s", export_action);
 
   gtk_widget_class_add_binding_action (klass, GDK_KEY_f, GDK_CONTROL_MASK, "page.search", NULL);
@@ -222,8 +320,10 @@ install_actions (GtkWidgetClass *klass)
   gtk_widget_class_add_binding_action (klass, GDK_KEY_F9, 0, "page.sidebar", NULL);
   gtk_widget_class_add_binding_action (klass, GDK_KEY_c, GDK_CONTROL_MASK | GDK_SHIFT_MASK,
                                        "page.copy-summary", NULL);
+  gtk_widget_class_add_binding_action (klass, GDK_KEY_r, GDK_CONTROL_MASK, "page.record-again",
+                                       NULL);
   gtk_widget_class_add_binding_action (klass, GDK_KEY_i, GDK_CONTROL_MASK, "view.inverted", NULL);
-  for (guint i = 0; i < 9; i++)
+  for (guint i = 0; i < 5; i++)
     gtk_widget_class_add_binding_action (klass, GDK_KEY_1 + i, GDK_ALT_MASK, "page.show-nth", "u",
                                          i);
 }
@@ -235,13 +335,17 @@ stk_report_page_class_init (StkReportPageClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = finalize;
   widget_class->grab_focus = grab_focus;
+  g_type_ensure (STK_TYPE_VIEW_TABS);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                STK_EXPLORER_RESOURCE ("report-page.ui"));
   gtk_widget_class_bind_template_child (widget_class, StkReportPage, title);
-  gtk_widget_class_bind_template_child (widget_class, StkReportPage, findings_button);
-  gtk_widget_class_bind_template_child (widget_class, StkReportPage, findings);
-  gtk_widget_class_bind_template_child (widget_class, StkReportPage, tabs);
-  gtk_widget_class_bind_template_child (widget_class, StkReportPage, chooser);
+  gtk_widget_class_bind_template_child (widget_class, StkReportPage, sidebar_button);
+  gtk_widget_class_bind_template_child (widget_class, StkReportPage, view_tabs);
+  gtk_widget_class_bind_template_child (widget_class, StkReportPage, options_button);
+  gtk_widget_class_bind_template_child (widget_class, StkReportPage, colourings);
+  gtk_widget_class_bind_template_child (widget_class, StkReportPage, function_bar);
+  gtk_widget_class_bind_template_child (widget_class, StkReportPage, function_label);
+  gtk_widget_class_bind_template_child (widget_class, StkReportPage, function_links);
   gtk_widget_class_bind_template_child (widget_class, StkReportPage, spinner);
   gtk_widget_class_bind_template_child (widget_class, StkReportPage, range);
   gtk_widget_class_bind_template_child (widget_class, StkReportPage, range_label);
@@ -271,7 +375,6 @@ stk_report_page_new (StkReport *report)
 
   StkReportPage *self = g_object_new (STK_TYPE_REPORT_PAGE, NULL);
   GtkWidget *widget = GTK_WIDGET (self);
-  GtkWidget *findings = stk_findings_panel_new (report);
   g_autofree char *title = stk_text_printable (report->title);
   g_autofree char *subtitle = stk_report_dup_subtitle (report);
   gboolean sampled = report->capture->profile->total > 0;
@@ -281,21 +384,29 @@ stk_report_page_new (StkReport *report)
   gtk_widget_insert_action_group (widget, "view", G_ACTION_GROUP (self->exploration));
   gtk_widget_action_set_enabled (widget, "page.open-folder", report->folder != NULL);
   gtk_widget_action_set_enabled (widget, "page.compare", sampled);
+  gtk_widget_action_set_enabled (widget, "page.record-again", stk_report_can_be_repeated (report));
   g_object_set (self->title, "title", title, "subtitle", subtitle, NULL);
-  adw_bin_set_child (self->findings, findings);
-  gtk_widget_set_visible (GTK_WIDGET (self->findings_button), gtk_widget_get_visible (findings));
-  gtk_widget_set_visible (self->tabs, sampled);
   if (sampled)
     {
       gtk_box_append (self->sidebar, stk_thumbnail_list_new (self->exploration));
       gtk_box_append (self->sidebar, stk_thread_list_new (self->exploration));
     }
-  else
-    g_object_set (self->flap, "locked", TRUE, "reveal-flap", FALSE, NULL);
-  stk_view_stack_fill (self->views, self->chooser, self->exploration);
+  if (stk_profile_has_states (report->capture->profile))
+    g_menu_append (self->colourings, _ ("Color by _State"), "view.colouring::state");
+  stk_view_stack_fill (self->views, self->view_tabs, self->exploration);
+  stk_follow (self->views, "notify::visible-child", view_changed_cb, self);
+  view_changed_cb (self);
   stk_follow (self->exploration, "changed", changed_cb, self);
-  changed_cb (self, STK_CHANGED_QUERY);
+  changed_cb (self, STK_CHANGED_QUERY | STK_CHANGED_SELECTION);
   return widget;
+}
+
+StkReport *
+stk_report_page_get_report (StkReportPage *self)
+{
+  g_return_val_if_fail (STK_IS_REPORT_PAGE (self), NULL);
+
+  return self->state->report;
 }
 
 GtkWidget *
@@ -305,9 +416,6 @@ stk_compare_page_new (StkReport *before, StkReport *after)
   GtkWidget *pane = stk_view_stack_show (self->views, "compare");
 
   if (pane != NULL)
-    {
-      gtk_toggle_button_set_active (self->findings_button, FALSE);
-      stk_compare_pane_set_baseline (pane, before);
-    }
+    stk_compare_pane_set_baseline (pane, before);
   return GTK_WIDGET (self);
 }

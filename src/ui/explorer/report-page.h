@@ -1,5 +1,5 @@
 /* The page that shows a result: the answer first, then the views to dig with. It has its own header
- * bar, and uses the actions win.back, win.toast and win.open. */
+ * bar, and uses the actions win.back, win.toast, win.open and win.record-again. */
 #pragma once
 
 #include "analysis/summary/report.h"
@@ -11,3 +11,4 @@ G_DECLARE_FINAL_TYPE (StkReportPage, stk_report_page, STK, REPORT_PAGE, AdwBin)
 
 /* Takes a reference to `report`. */
 GtkWidget *stk_report_page_new (StkReport *report);
+StkReport *stk_report_page_get_report (StkReportPage *self);

@@ -33,9 +33,9 @@ has_dumps (const StkCapture *capture)
 }
 
 static gboolean
-has_nothing (const StkCapture *capture)
+always (const StkCapture *capture)
 {
-  return !has_samples (capture) && !has_dumps (capture);
+  return TRUE;
 }
 
 static void
@@ -50,42 +50,49 @@ update_stacks (gpointer view, StkChanges changes)
     stk_dump_view_set_processes (view, state->processes);
 }
 
-static GtkWidget *
-stacks_new (StkExploration *exploration)
+static void
+frame_activated_cb (StkExploration *exploration, const StkDumpFrame *frame)
 {
-  GtkWidget *view = stk_dump_view_new (stk_exploration_get_state (exploration)->report->capture);
+  const StkProfile *profile = stk_exploration_get_state (exploration)->profile;
+  guint32 found = STK_NONE;
 
-  stk_exploration_attach (exploration, view, update_stacks);
-  return view;
+  for (guint32 i = 0; i < profile->functions->len && found == STK_NONE; i++)
+    if (stk_function_is_named (stk_profile_function (profile, i), stk_dump_frame_get_label (frame))
+        && g_str_equal (stk_profile_function (profile, i)->file, frame->file))
+      found = i;
+  stk_exploration_select (exploration, found, frame->line);
 }
 
 static GtkWidget *
-nothing_new (StkExploration *exploration)
+stacks_new (StkExploration *exploration)
 {
-  return g_object_new (ADW_TYPE_STATUS_PAGE, "icon-name", "action-unavailable-symbolic", "title",
-                       _ ("No Samples"), "description",
-                       _ ("Nothing was sampled, so there is no graph to show."), NULL);
+  GtkWidget *view = stk_dump_view_new (stk_exploration_get_state (exploration)->report);
+
+  stk_follow (view, "frame-activated", frame_activated_cb, exploration);
+  stk_exploration_attach (exploration, view, update_stacks);
+  return view;
 }
 
 typedef struct
 {
   const char *name;
+  const char *section; /* the title of its tab, which the views next to it may share */
   const char *title;
   gboolean (*applies) (const StkCapture *capture);
   GtkWidget *(*create) (StkExploration *exploration);
 } View;
 
 static const View views[] = {
-  { "flame", N_ ("Flame Graph"), has_samples, stk_flame_pane_new },
-  { "functions", N_ ("Functions"), has_samples, stk_functions_pane_new },
-  { "tree", N_ ("Call Tree"), has_samples, stk_call_tree_new },
-  { "source", N_ ("Source"), has_samples, stk_source_pane_new },
-  { "timeline", N_ ("Timeline"), has_order, stk_timeline_pane_new },
-  { "overview", N_ ("Overview"), has_samples, stk_overview_new },
-  { "compare", N_ ("Compare"), has_samples, stk_compare_pane_new },
-  { "stacks", N_ ("Stacks"), has_dumps, stacks_new },
-  { "svg", N_ ("SVG"), has_samples, stk_svg_pane_new },
-  { "nothing", N_ ("No Samples"), has_nothing, nothing_new },
+  { "answer", N_ ("Answer"), N_ ("Answer"), always, stk_answer_pane_new },
+  { "flame", N_ ("Flame Graph"), N_ ("Graph"), has_samples, stk_flame_pane_new },
+  { "tree", N_ ("Flame Graph"), N_ ("Call Tree"), has_samples, stk_call_tree_new },
+  { "svg", N_ ("Flame Graph"), N_ ("SVG"), has_samples, stk_svg_pane_new },
+  { "functions", N_ ("Functions"), N_ ("Table"), has_samples, stk_functions_pane_new },
+  { "source", N_ ("Functions"), N_ ("Source"), has_samples, stk_source_pane_new },
+  { "timeline", N_ ("Threads"), N_ ("Timeline"), has_order, stk_timeline_pane_new },
+  { "overview", N_ ("Threads"), N_ ("Overview"), has_samples, stk_overview_new },
+  { "stacks", N_ ("Threads"), N_ ("Stacks"), has_dumps, stacks_new },
+  { "compare", N_ ("Compare"), N_ ("Compare"), has_samples, stk_compare_pane_new },
 };
 
 static void
@@ -127,26 +134,10 @@ visible_child_cb (GtkStack *stack, GParamSpec *spec, StkExploration *exploration
       adw_bin_set_child (ADW_BIN (holder), views[i].create (exploration));
 }
 
-static void
-chosen_cb (GtkSelectionModel *pages, GParamSpec *spec, GtkDropDown *chooser)
-{
-  gtk_selection_model_select_item (pages, gtk_drop_down_get_selected (chooser), TRUE);
-}
-
-static void
-shown_cb (GtkDropDown *chooser, guint position, guint n_items, GtkSelectionModel *pages)
-{
-  g_autoptr (GtkBitset) shown = gtk_selection_model_get_selection (pages);
-
-  gtk_drop_down_set_selected (chooser, gtk_bitset_get_minimum (shown));
-}
-
 void
-stk_view_stack_fill (GtkStack *stack, GtkDropDown *chooser, StkExploration *exploration)
+stk_view_stack_fill (GtkStack *stack, StkViewTabs *tabs, StkExploration *exploration)
 {
   const StkCapture *capture = stk_exploration_get_state (exploration)->report->capture;
-  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
-  GtkSelectionModel *pages = gtk_stack_get_pages (stack);
 
   for (guint i = 0; i < G_N_ELEMENTS (views); i++)
     if (views[i].applies (capture))
@@ -157,13 +148,10 @@ stk_view_stack_fill (GtkStack *stack, GtkDropDown *chooser, StkExploration *expl
         gtk_widget_set_layout_manager (
             holder, gtk_custom_layout_new (NULL, measure_holder, allocate_holder));
         stk_widget_set_label (holder, _ (views[i].title));
-        gtk_stack_add_titled (stack, holder, views[i].name, _ (views[i].title));
-        gtk_string_list_append (titles, _ (views[i].title));
+        gtk_stack_add_named (stack, holder, views[i].name);
+        stk_view_tabs_add (tabs, views[i].name, _ (views[i].section), _ (views[i].title));
       }
-  gtk_drop_down_set_model (chooser, G_LIST_MODEL (titles));
-  g_object_set_data_full (G_OBJECT (chooser), "pages", pages, g_object_unref);
-  stk_follow (chooser, "notify::selected", chosen_cb, pages);
-  stk_follow (pages, "selection-changed", shown_cb, chooser);
+  stk_view_tabs_follow (tabs, stack);
   g_signal_connect_object (stack, "notify::visible-child", G_CALLBACK (visible_child_cb),
                            exploration, 0);
   visible_child_cb (stack, NULL, exploration);

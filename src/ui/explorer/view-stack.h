@@ -2,9 +2,10 @@
 #pragma once
 
 #include "ui/explorer/exploration.h"
+#include "ui/explorer/view-tabs.h"
 
-/* `chooser` then lists the views and follows the stack. */
-void stk_view_stack_fill (GtkStack *stack, GtkDropDown *chooser, StkExploration *exploration);
+/* `tabs` then lists the views and follows the stack. */
+void stk_view_stack_fill (GtkStack *stack, StkViewTabs *tabs, StkExploration *exploration);
 
 /* Returns the view, or NULL if the report has none of that name. */
 GtkWidget *stk_view_stack_show (GtkStack *stack, const char *name);

@@ -2,7 +2,12 @@
  * page's action page.show with the name of another view. */
 #pragma once
 
+#include "export/report-diff.h"
 #include "ui/explorer/exploration.h"
+
+/* The verdict, with its cost, its picture, its line of source and the next step. It is about the
+ * whole report, whatever is chosen. */
+GtkWidget *stk_answer_pane_new (StkExploration *exploration);
 
 /* The flame graph, with the hottest functions beside it. */
 GtkWidget *stk_flame_pane_new (StkExploration *exploration);
@@ -23,6 +28,9 @@ GtkWidget *stk_overview_new (StkExploration *exploration);
 /* The chosen processes against the others, or against another report. */
 GtkWidget *stk_compare_pane_new (StkExploration *exploration);
 void stk_compare_pane_set_baseline (GtkWidget *pane, StkReport *baseline);
+
+/* NULL while it shows no comparison. */
+StkReportDiff *stk_compare_pane_get_diff (GtkWidget *pane);
 
 /* The SVG file of the first chosen process, as librsvg draws it. */
 GtkWidget *stk_svg_pane_new (StkExploration *exploration);

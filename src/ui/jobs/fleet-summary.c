@@ -15,15 +15,29 @@ stk_fleet_summary_has_other_hosts (StkFleet *fleet)
   return g_list_model_get_n_items (stk_fleet_get_sources (fleet)) > 1;
 }
 
-/* NULL if py-spy is simply not installed, which the page already says. */
-static char *
-dup_sampler_detail (StkHost *host, const GError *error)
+char *
+stk_fleet_summary_dup_sampler_problem (StkFleet *fleet)
 {
-  g_autofree char *chosen = g_settings_get_string (stk_settings (), "py-spy");
+  g_return_val_if_fail (STK_IS_FLEET (fleet), NULL);
 
-  if (chosen[0] == '\0' && stk_host_get_info (host)->programs[STK_PROGRAM_EXTERNAL].path == NULL)
+  StkHost *local = stk_fleet_get_local (fleet);
+  g_autofree char *chosen = g_settings_get_string (stk_settings (), "py-spy");
+  g_autoptr (GError) error = NULL;
+  const char *cause;
+
+  if (local == NULL || stk_host_get_state (local) == STK_HOST_CONNECTING
+      || stk_host_get_state (local) == STK_HOST_FAILED
+      || stk_host_check_program (local, STK_PROGRAM_EXTERNAL, &error)
+      || error->code != STK_HOST_ERROR_PROGRAM_MISSING)
     return NULL;
-  return g_strdup (error->message);
+  if (chosen[0] == '\0' && stk_host_get_info (local)->programs[STK_PROGRAM_EXTERNAL].path == NULL)
+    cause = _ ("py-spy was not found; “pipx install py-spy” installs it.");
+  else
+    cause = error->message;
+  return g_strjoin (
+      " ", cause,
+      _ ("Without it, recordings and dumps have no native frames or local variables, and need Python 3.9 or newer."),
+      NULL);
 }
 
 StkJobsState
@@ -32,7 +46,6 @@ stk_fleet_summary_get_state (StkFleet *fleet, char **detail)
   StkHost *local = stk_fleet_get_local (fleet);
   StkHostState state = local != NULL ? stk_host_get_state (local) : STK_HOST_CONNECTING;
   gboolean any = stk_fleet_get_jobs (fleet)->len > 0;
-  g_autoptr (GError) error = NULL;
 
   *detail = NULL;
   if (any && stk_fleet_summary_has_other_hosts (fleet))
@@ -46,12 +59,6 @@ stk_fleet_summary_get_state (StkFleet *fleet, char **detail)
         return STK_JOBS_NO_HOST_ACCESS;
       *detail = g_strdup (stk_host_get_error (local)->message);
       return STK_JOBS_FAILED;
-    }
-  if (!stk_host_check_program (local, STK_PROGRAM_EXTERNAL, &error)
-      && error->code == STK_HOST_ERROR_PROGRAM_MISSING)
-    {
-      *detail = dup_sampler_detail (local, error);
-      return STK_JOBS_NO_SAMPLER;
     }
   return any ? STK_JOBS_LISTED : STK_JOBS_EMPTY;
 }

@@ -20,3 +20,6 @@ gboolean stk_fleet_summary_has_other_hosts (StkFleet *fleet);
 StkTargets *stk_fleet_summary_dup_unlockable (StkFleet *fleet);
 
 StkPermission stk_fleet_summary_get_permission (StkFleet *fleet, const StkProcess *process);
+
+/* Why this machine has no py-spy to use, and what is missing then; NULL if it has one. */
+char *stk_fleet_summary_dup_sampler_problem (StkFleet *fleet);

@@ -23,6 +23,8 @@ struct _StkJobsPage
   GtkWidget *search;
   GtkWidget *banner;
   GtkLabel *banner_label;
+  GtkWidget *sampler_banner;
+  GtkLabel *sampler_label;
   StkJobsStatus *status;
   GtkWidget *content;
   StkJobList *list;
@@ -80,6 +82,7 @@ show_state (StkJobsPage *self)
   g_autofree char *detail = NULL;
   g_autofree char *counts = stk_fleet_summary_dup_counts (self->fleet);
   g_autofree char *problem = stk_fleet_summary_dup_host_problem (self->fleet);
+  g_autofree char *no_sampler = stk_fleet_summary_dup_sampler_problem (self->fleet);
   StkJobsState state = stk_fleet_summary_get_state (self->fleet, &detail);
   g_autoptr (StkTargets) unlockable = stk_fleet_summary_dup_unlockable (self->fleet);
   gboolean unlocked = stk_fleet_get_unlocked (self->fleet);
@@ -94,6 +97,8 @@ show_state (StkJobsPage *self)
   gtk_widget_set_visible (self->unlock, !unlocked && unlockable->processes->len > 0);
   gtk_widget_set_visible (self->banner, problem != NULL);
   gtk_label_set_label (self->banner_label, problem != NULL ? problem : "");
+  gtk_widget_set_visible (self->sampler_banner, no_sampler != NULL);
+  gtk_label_set_label (self->sampler_label, no_sampler != NULL ? no_sampler : "");
   stk_jobs_status_show (self->status, state, detail);
   gtk_widget_set_visible (self->content, state == STK_JOBS_LISTED);
 
@@ -293,6 +298,8 @@ stk_jobs_page_class_init (StkJobsPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, StkJobsPage, search);
   gtk_widget_class_bind_template_child (widget_class, StkJobsPage, banner);
   gtk_widget_class_bind_template_child (widget_class, StkJobsPage, banner_label);
+  gtk_widget_class_bind_template_child (widget_class, StkJobsPage, sampler_banner);
+  gtk_widget_class_bind_template_child (widget_class, StkJobsPage, sampler_label);
   gtk_widget_class_bind_template_child (widget_class, StkJobsPage, status);
   gtk_widget_class_bind_template_child (widget_class, StkJobsPage, content);
   gtk_widget_class_bind_template_child (widget_class, StkJobsPage, list);

@@ -45,13 +45,6 @@ static const struct
     { N_ ("_Retry"), "win.retry" },
     { "flatpak override --user --talk-name=org.freedesktop.Flatpak " STK_APP_ID },
   },
-  [STK_JOBS_NO_SAMPLER] = {
-    "system-software-install-symbolic", N_ ("Install py-spy to Record"),
-    N_ ("Stakeout samples with py-spy 0.4.2 or newer. Install it with any one of these commands. Reports and profiles open without it."),
-    { N_ ("_Check Again"), "win.retry" },
-    { N_ ("Choose _py-spy…"), "win.choose-py-spy" },
-    { "uv tool install py-spy", "pipx install py-spy", "conda install -c conda-forge py-spy" },
-  },
 };
 
 struct _StkJobsStatus

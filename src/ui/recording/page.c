@@ -35,6 +35,7 @@ struct _StkRecordingPage
   StkProgressList *processes; /* NULL for a command */
   StkNextStep next_step;
   char *folder;
+  GFile *baseline; /* to compare the result with; may be NULL */
   gboolean quitting;
   guint timer;
   guint inhibitor;
@@ -127,11 +128,19 @@ leave (StkRecordingPage *self)
     gtk_window_close (window);
 }
 
+static GtkWidget *
+result_new (StkRecordingPage *self)
+{
+  g_autoptr (GFile) folder = g_file_new_for_path (self->folder);
+
+  return self->baseline != NULL ? stk_opening_page_new_comparison (self->baseline, folder)
+                                : stk_opening_page_new (&folder, 1);
+}
+
 static void
 show_outcome (StkRecordingPage *self, const GError *error)
 {
   g_autofree char *command_end = stk_recording_dup_command_end (self->recording);
-  g_autoptr (GFile) file = self->folder != NULL ? g_file_new_for_path (self->folder) : NULL;
 
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED)
       || (self->quitting && !stk_recording_is_unsaved (self->recording)))
@@ -141,7 +150,7 @@ show_outcome (StkRecordingPage *self, const GError *error)
   else if (command_end != NULL)
     show_end (self, stk_conclude_command (command_end));
   else
-    stk_page_replace (GTK_WIDGET (self), stk_opening_page_new (&file, 1));
+    stk_page_replace (GTK_WIDGET (self), result_new (self));
 }
 
 static void
@@ -197,21 +206,13 @@ use_folder (GFile *folder, gpointer user_data)
   gtk_widget_activate_action (window, again, NULL);
 }
 
-/* An action takes only UTF-8, which a path need not be. */
-static void
-show_report (StkRecordingPage *self)
-{
-  g_autoptr (GFile) folder = g_file_new_for_path (self->folder);
-  g_autofree char *uri = g_file_get_uri (folder);
-
-  gtk_widget_activate_action (GTK_WIDGET (self), "win.open", "s", uri);
-}
-
 static void
 next_cb (StkRecordingPage *self)
 {
   if (self->next_step == STK_NEXT_SHOW_REPORT)
-    show_report (self);
+    stk_page_stack_push (
+        STK_PAGE_STACK (gtk_widget_get_ancestor (GTK_WIDGET (self), STK_TYPE_PAGE_STACK)),
+        result_new (self));
   else if (self->next_step == STK_NEXT_SAVE_ELSEWHERE)
     stk_choose_folder (GTK_WIDGET (self), _ ("Save Report In"), save_into);
   else if (self->next_step == STK_NEXT_CHOOSE_FOLDER)
@@ -310,6 +311,7 @@ stk_recording_page_finalize (GObject *object)
   StkRecordingPage *self = STK_RECORDING_PAGE (object);
 
   g_clear_object (&self->recording);
+  g_clear_object (&self->baseline);
   g_free (self->folder);
 
   G_OBJECT_CLASS (stk_recording_page_parent_class)->finalize (object);
@@ -354,7 +356,7 @@ describe_options (const StkRecordOptions *options)
 }
 
 GtkWidget *
-stk_recording_page_new (StkRecording *recording)
+stk_recording_page_new (StkRecording *recording, GFile *baseline)
 {
   g_return_val_if_fail (STK_IS_RECORDING (recording), NULL);
 
@@ -363,6 +365,7 @@ stk_recording_page_new (StkRecording *recording)
   g_autofree char *name = stk_text_printable (stk_recording_get_name (recording));
 
   self->recording = g_object_ref (recording);
+  g_set_object (&self->baseline, baseline);
   adw_window_title_set_title (self->title, name);
   adw_window_title_set_subtitle (self->title, options->mode == STK_MODE_CPU   ? _ ("CPU Only")
                                               : options->mode == STK_MODE_GIL ? _ ("GIL Only")

@@ -9,8 +9,9 @@
 #define STK_TYPE_RECORDING_PAGE (stk_recording_page_get_type ())
 G_DECLARE_FINAL_TYPE (StkRecordingPage, stk_recording_page, STK, RECORDING_PAGE, AdwBin)
 
-/* Starts `recording` when it is put into a window. */
-GtkWidget *stk_recording_page_new (StkRecording *recording);
+/* Starts `recording` when it is put into a window. With `baseline`, a report folder, the result is
+ * shown compared with that. */
+GtkWidget *stk_recording_page_new (StkRecording *recording, GFile *baseline);
 
 void stk_recording_page_stop (StkRecordingPage *self);
 

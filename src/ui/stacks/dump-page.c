@@ -43,6 +43,8 @@ taken_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_autofree char *time = g_date_time_format (now, "%X");
   g_autofree char *subtitle = NULL;
   g_autofree char *failures = NULL;
+  g_autofree char *missing = NULL;
+  g_autofree char *notice = NULL;
   StkDumpPage *self = data;
 
   /* Then the page may be gone. */
@@ -61,9 +63,11 @@ taken_cb (GObject *source, GAsyncResult *result, gpointer data)
   /* Translators: %s is a time of day. */
   subtitle = g_strdup_printf (_ ("Stacks at %s"), time);
   failures = stk_failures_describe (capture);
+  missing = stk_failures_describe_missing_samplers (capture);
+  notice = failures != NULL ? g_strjoin ("\n", failures, missing, NULL) : g_strdup (missing);
   stk_dump_view_set_capture (self->view, capture);
   stk_page_frame_set_title (self->frame, self->targets->name, subtitle);
-  stk_page_frame_set_notice (self->frame, failures);
+  stk_page_frame_set_notice (self->frame, notice);
   stk_page_frame_show_content (self->frame);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.save", TRUE);
 }

@@ -15,7 +15,8 @@ struct _StkGroupItem
   GObject parent_instance;
 
   StkStackGroups *groups;
-  const StkStackGroup *group;
+  const StkStackGroup *group; /* it has this or the next */
+  const StkTaskGroup *tasks;
   char *folded_text;
   gboolean expanded;
 };
@@ -49,21 +50,33 @@ struct _StkDumpView
   AdwBin parent_instance;
 
   GtkLabel *summary;
+  GtkWidget *verdict_box;
+  GtkImage *icon;
+  GtkLabel *verdict;
+  GtkLabel *advice;
   GtkStack *states;
   GtkListView *list;
 
   StkWorker *worker;
+  StkReport *report;
   GPtrArray *items;     /* StkGroupItem */
   char *search;         /* case-folded */
   GtkBitset *processes; /* none stands for all */
 };
 
+static guint frame_activated_signal;
+
 G_DEFINE_FINAL_TYPE (StkDumpView, stk_dump_view, ADW_TYPE_BIN)
 
 static gboolean
-is_chosen (StkDumpView *self, const StkStackGroup *group)
+is_chosen (StkDumpView *self, const StkGroupItem *item)
 {
-  for (guint i = 0; i < group->members->len; i++)
+  const StkStackGroup *group = item->group;
+
+  for (guint i = 0; item->tasks != NULL && i < item->tasks->processes->len; i++)
+    if (gtk_bitset_contains (self->processes, g_array_index (item->tasks->processes, guint32, i)))
+      return TRUE;
+  for (guint i = 0; group != NULL && i < group->members->len; i++)
     if (gtk_bitset_contains (self->processes,
                              g_array_index (group->members, StkStackMember, i).process->index))
       return TRUE;
@@ -81,8 +94,8 @@ show_matches (StkDumpView *self)
     {
       StkGroupItem *item = g_ptr_array_index (self->items, i);
 
-      item->expanded = searching || !item->group->parked || i == 0;
-      if (is_chosen (self, item->group) && strstr (item->folded_text, self->search) != NULL)
+      item->expanded = searching || item->group == NULL || !item->group->parked || i == 0;
+      if (is_chosen (self, item) && strstr (item->folded_text, self->search) != NULL)
         g_list_store_append (store, item);
     }
   if (self->items->len > 0 && g_list_model_get_n_items (G_LIST_MODEL (store)) == 0)
@@ -103,10 +116,17 @@ expanded_cb (GtkExpander *expander, GParamSpec *pspec, GtkListItem *row)
 }
 
 static void
+frame_activated_cb (StkDumpView *self, const StkDumpFrame *frame)
+{
+  g_signal_emit (self, frame_activated_signal, 0, frame);
+}
+
+static void
 setup_cb (GtkListItemFactory *factory, GtkListItem *row, StkDumpView *self)
 {
   StkStackCard *card = g_object_new (STK_TYPE_STACK_CARD, NULL);
 
+  stk_follow (card, "frame-activated", frame_activated_cb, self);
   gtk_list_item_set_activatable (row, FALSE);
   gtk_list_item_set_child (row, GTK_WIDGET (card));
   g_signal_connect_object (stk_stack_card_get_expander (card), "notify::expanded",
@@ -119,7 +139,10 @@ bind_cb (GtkListItemFactory *factory, GtkListItem *row, StkDumpView *self)
   StkStackCard *card = STK_STACK_CARD (gtk_list_item_get_child (row));
   StkGroupItem *item = gtk_list_item_get_item (row);
 
-  stk_stack_card_show (card, item->group, self->search);
+  if (item->group != NULL)
+    stk_stack_card_show (card, self->report, item->group, self->search);
+  else
+    stk_stack_card_show_tasks (card, self->report, item->tasks, self->search);
   gtk_expander_set_expanded (stk_stack_card_get_expander (card), item->expanded);
 }
 
@@ -132,8 +155,59 @@ get_groups (StkDumpView *self)
 typedef struct
 {
   StkCapture *capture;
+  StkReport *report; /* made here if it is NULL */
+  gboolean with_verdict;
   GPtrArray *items;
 } Grouping;
+
+static StkGroupItem *
+add_item (Grouping *job, StkStackGroups *groups, const char *text)
+{
+  StkGroupItem *item = g_object_new (STK_TYPE_GROUP_ITEM, NULL);
+
+  item->groups = stk_stack_groups_ref (groups);
+  item->folded_text = g_utf8_casefold (text, -1);
+  g_ptr_array_add (job->items, item);
+  return item;
+}
+
+static void
+add_tasks (Grouping *job, StkStackGroups *groups)
+{
+  for (guint i = 0; i < groups->tasks->len; i++)
+    {
+      const StkTaskGroup *tasks = g_ptr_array_index (groups->tasks, i);
+      g_autofree char *text = stk_task_group_to_text (tasks);
+
+      add_item (job, groups, text)->tasks = tasks;
+    }
+}
+
+static void
+add_threads (Grouping *job, StkStackGroups *groups, gboolean parked)
+{
+  for (guint i = 0; i < groups->groups->len; i++)
+    {
+      const StkStackGroup *group = g_ptr_array_index (groups->groups, i);
+      g_autofree char *text = group->parked == parked ? stk_stack_group_to_text (group) : NULL;
+
+      if (text != NULL)
+        add_item (job, groups, text)->group = group;
+    }
+}
+
+static void
+show_verdict (StkDumpView *self)
+{
+  const StkVerdict *verdict = &self->report->verdict;
+  const char *const classes[] = { stk_verdict_get_css_class (verdict->state), NULL };
+
+  gtk_image_set_from_icon_name (self->icon, stk_verdict_get_icon_name (verdict->state));
+  g_object_set (self->icon, "css-classes", classes, NULL);
+  stk_prose_set_text (self->verdict, verdict->summary);
+  stk_prose_set_text (self->advice, verdict->finding != NULL ? verdict->finding->advice : NULL);
+  gtk_widget_set_visible (self->verdict_box, TRUE);
+}
 
 static void
 grouping_run (gpointer data)
@@ -141,16 +215,11 @@ grouping_run (gpointer data)
   Grouping *job = data;
   g_autoptr (StkStackGroups) groups = stk_stack_groups_new (job->capture);
 
-  for (guint i = 0; i < groups->groups->len; i++)
-    {
-      StkGroupItem *item = g_object_new (STK_TYPE_GROUP_ITEM, NULL);
-      g_autofree char *text = stk_stack_group_to_text (g_ptr_array_index (groups->groups, i));
-
-      item->groups = stk_stack_groups_ref (groups);
-      item->group = g_ptr_array_index (groups->groups, i);
-      item->folded_text = g_utf8_casefold (text, -1);
-      g_ptr_array_add (job->items, item);
-    }
+  if (job->report == NULL)
+    job->report = stk_report_new (job->capture, NULL);
+  add_threads (job, groups, FALSE);
+  add_tasks (job, groups);
+  add_threads (job, groups, TRUE);
 }
 
 static void
@@ -161,9 +230,14 @@ grouping_finish (gpointer data, gpointer owner)
   gboolean any = job->items->len > 0;
   g_autofree char *markup = NULL;
 
+  g_clear_pointer (&self->report, stk_report_unref);
+  self->report = stk_report_ref (job->report);
+  if (job->with_verdict)
+    show_verdict (self);
   g_ptr_array_unref (self->items);
   self->items = g_ptr_array_ref (job->items);
-  markup = stk_sentence_markup (any ? get_groups (self)->summary
+  markup = stk_sentence_markup (any && get_groups (self)->summary != NULL
+                                    ? get_groups (self)->summary
                                     : _ ("No thread is running Python code."));
   gtk_label_set_markup (self->summary, markup);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "stacks.copy", any);
@@ -176,6 +250,7 @@ grouping_free (gpointer data)
   Grouping *job = data;
 
   stk_capture_unref (job->capture);
+  g_clear_pointer (&job->report, stk_report_unref);
   g_ptr_array_unref (job->items);
   g_free (job);
 }
@@ -189,7 +264,8 @@ stk_dump_view_set_capture (StkDumpView *self, StkCapture *capture)
 
   g_return_if_fail (STK_IS_DUMP_VIEW (self));
 
-  *job = (Grouping){ stk_capture_ref (capture), g_ptr_array_new_with_free_func (g_object_unref) };
+  *job = (Grouping){ stk_capture_ref (capture), NULL, TRUE,
+                     g_ptr_array_new_with_free_func (g_object_unref) };
   stk_worker_submit (self->worker, job);
 }
 
@@ -214,11 +290,15 @@ stk_dump_view_set_processes (StkDumpView *self, const GtkBitset *processes)
 }
 
 GtkWidget *
-stk_dump_view_new (StkCapture *capture)
+stk_dump_view_new (StkReport *report)
 {
-  StkDumpView *self = g_object_new (STK_TYPE_DUMP_VIEW, NULL);
+  g_return_val_if_fail (report != NULL, NULL);
 
-  stk_dump_view_set_capture (self, capture);
+  StkDumpView *self = g_object_new (STK_TYPE_DUMP_VIEW, NULL);
+  Grouping job = { stk_capture_ref (report->capture), stk_report_ref (report), FALSE,
+                   g_ptr_array_new_with_free_func (g_object_unref) };
+
+  stk_worker_submit (self->worker, g_memdup2 (&job, sizeof job));
   return GTK_WIDGET (self);
 }
 
@@ -247,6 +327,7 @@ stk_dump_view_finalize (GObject *object)
   StkDumpView *self = STK_DUMP_VIEW (object);
 
   g_ptr_array_unref (self->items);
+  g_clear_pointer (&self->report, stk_report_unref);
   gtk_bitset_unref (self->processes);
   g_free (self->search);
 
@@ -260,10 +341,17 @@ stk_dump_view_class_init (StkDumpViewClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = stk_dump_view_dispose;
   G_OBJECT_CLASS (klass)->finalize = stk_dump_view_finalize;
+  frame_activated_signal = g_signal_new ("frame-activated", G_TYPE_FROM_CLASS (klass),
+                                         G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                                         G_TYPE_POINTER);
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/io/github/stakeout/Stakeout/stacks/dump-view.ui");
   gtk_widget_class_bind_template_child (widget_class, StkDumpView, summary);
+  gtk_widget_class_bind_template_child (widget_class, StkDumpView, verdict_box);
+  gtk_widget_class_bind_template_child (widget_class, StkDumpView, icon);
+  gtk_widget_class_bind_template_child (widget_class, StkDumpView, verdict);
+  gtk_widget_class_bind_template_child (widget_class, StkDumpView, advice);
   gtk_widget_class_bind_template_child (widget_class, StkDumpView, states);
   gtk_widget_class_bind_template_child (widget_class, StkDumpView, list);
   gtk_widget_class_bind_template_callback (widget_class, setup_cb);

@@ -34,6 +34,8 @@ def test_it_stays_responsive_in_bounded_memory(desktop, folder, monkeypatch):
     window = desktop.open()
     start = time.monotonic()
     window.action("open", repr(str(folder / "large.json")))
+    window.wait_for("What Was Checked")
+    window.key("alt+2")
     window.wait_for("% in total")
     opening = time.monotonic() - start
     buttons = [node for node in window.nodes("button") if node.name.startswith("Show only")]

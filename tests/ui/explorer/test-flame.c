@@ -28,7 +28,7 @@ static void
 click_frame (StkFlameGraph *graph, double across, int depth)
 {
   GtkWidget *widget = GTK_WIDGET (graph);
-  double y = (depth + 0.5) * stk_canvas_get_row_height (STK_CANVAS (graph));
+  double y = (depth + 0.5) * stk_flame_graph_get_row_height (graph);
 
   stage_click (graph, across * gtk_widget_get_width (widget),
                stk_flame_graph_get_root_at_bottom (graph) ? gtk_widget_get_height (widget) - y : y);

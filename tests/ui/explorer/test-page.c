@@ -23,7 +23,7 @@ static const char *const views[] = { "flame",    "functions", "tree", "timeline"
 static const char *const options[] = { "view.python-only",    "view.hide-libraries",
                                        "view.by-line",        "view.inverted",
                                        "view.fold-recursion", "view.root-at-bottom",
-                                       "view.by-category" };
+                                       "view.fold-launchers", "view.merge-like" };
 
 static StkReport *
 report_of (StkProfile *profile, const char *title)
@@ -39,6 +39,7 @@ show_page (StkReport *report)
   GtkWidget *page = stk_report_page_new (report);
 
   stage_show (page, 1200, 760);
+  gtk_widget_activate_action (page, "page.show", "s", "flame");
   return page;
 }
 
@@ -52,6 +53,12 @@ static void
 show_view (GtkWidget *page, const char *name)
 {
   gtk_widget_activate_action (page, "page.show", "s", name);
+}
+
+static void
+colour_by (GtkWidget *page, const char *name)
+{
+  g_assert_true (gtk_widget_activate_action (page, "view.colouring", "s", name));
 }
 
 static void
@@ -176,7 +183,7 @@ test_category_is_named (void)
   GtkWidget *page = show_page (report);
 
   stage_expect ("|work|100.0%|");
-  act (page, "view.by-category");
+  colour_by (page, "category");
   stage_wait ((stage_key (stage_find (STK_TYPE_FLAME_GRAPH), GDK_KEY_Down),
                stage_shows (" own · Own code|")));
   stage_close ();
@@ -186,7 +193,7 @@ static void
 test_colours_agree (void)
 {
   g_autoptr (StkReport) report = report_of (stk_test_profile ("main;work 60"), "colours");
-  guint32 by_package = stk_flame_colour (stk_profile_function (report->capture->profile, 0), FALSE);
+  guint32 by_package = stk_flame_colour (stk_profile_function (report->capture->profile, 1), FALSE);
   guint32 by_category = stk_palette_category (STK_CATEGORY_OWN, FALSE);
   GtkWidget *page = show_page (report);
 
@@ -195,12 +202,12 @@ test_colours_agree (void)
       show_view (page, views[i]);
       stage_wait (stage_paints (STK_TYPE_SHEET, by_package)
                   && stage_paints (STK_TYPE_THUMBNAIL, by_package));
-      act (page, "view.by-category");
+      colour_by (page, "category");
       stage_wait (stage_paints (STK_TYPE_SHEET, by_category)
                   && !stage_paints (STK_TYPE_SHEET, by_package));
       stage_wait (stage_paints (STK_TYPE_THUMBNAIL, by_category)
                   && !stage_paints (STK_TYPE_THUMBNAIL, by_package));
-      act (page, "view.by-category");
+      colour_by (page, "package");
     }
   stage_close ();
 }
@@ -256,11 +263,91 @@ test_a_wait_without_a_frame_is_waiting_in_every_view (void)
       g_assert_cmpint (stk_categories_get (categories, inverted ? 1 : 2), ==, STK_CATEGORY_WAITING);
       g_assert_cmpint (stk_categories_get (categories, inverted ? 2 : 1), ==, STK_CATEGORY_OWN);
     }
-  act (page, "view.by-category");
+  colour_by (page, "category");
   stage_wait (stage_paints (STK_TYPE_FLAME_GRAPH, waiting)
               && stage_paints (STK_TYPE_SHEET, waiting));
   show_view (page, "timeline");
   stage_wait (stage_paints (STK_TYPE_TIMELINE, waiting));
+  stage_close ();
+}
+
+/* `query` runs for a second, and then waits for the database for three. */
+static StkReport *
+report_with_states (void)
+{
+  StkProfile *profile = stk_profile_new (STK_UNIT_SECONDS);
+  guint32 thread = stk_profile_add_thread (
+      profile, stk_profile_add_process (profile, NULL, 1, -1, "run"), 1, "main");
+  guint32 node = stk_profile_add_node (
+      profile, STK_ROOT,
+      stk_profile_add_frame (profile, stk_profile_add_function (profile, "query", "app.py", FALSE),
+                             3));
+  const StkStatus statuses[] = {
+    { STK_STATE_RUNNING },
+    { STK_STATE_WAITING, .wait = { STK_WAIT_SOCKET, .target = "127.0.0.1:5432" } },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (statuses); i++)
+    {
+      StkSpan span = { i, 1 + 3 * i, 1 + 2 * i, node,
+                       stk_profile_add_status (profile, &statuses[i]) };
+
+      stk_profile_add_stack (profile, thread, stk_span_get_stack (&span));
+      stk_profile_place_span (profile, thread, span);
+    }
+  return report_of (profile, "states");
+}
+
+static void
+test_states (void)
+{
+  g_autoptr (StkReport) report = report_with_states ();
+  guint32 running = stk_flame_state_colour (STK_STATE_RUNNING, FALSE);
+  guint32 waiting = stk_flame_state_colour (STK_STATE_WAITING, FALSE);
+  GtkWidget *page = show_page (report);
+
+  stage_expect ("|query|100.0%|");
+  g_assert_false (stage_paints (STK_TYPE_FLAME_GRAPH, waiting));
+  colour_by (page, "state");
+  stage_wait (stage_paints (STK_TYPE_FLAME_GRAPH, waiting)
+              && stage_paints (STK_TYPE_FLAME_GRAPH, running));
+  stage_key (stage_find (STK_TYPE_FLAME_GRAPH), GDK_KEY_Down);
+  stage_expect (" own · Blocked 75%, Running 25%|");
+  show_view (page, "functions");
+  stage_expect ("|app.py:3|Blocked 75%, Running 25%|");
+  show_view (page, "timeline");
+  stage_wait (stage_paints (STK_TYPE_TIMELINE, waiting)
+              && stage_paints (STK_TYPE_TIMELINE, running));
+  stage_close ();
+}
+
+static void
+test_an_episode_is_selected (void)
+{
+  g_autoptr (StkReport) report = report_with_states ();
+
+  report->capture->recording->episode_start = 2;
+  report->capture->recording->episode_end = 4;
+  show_view (show_page (report), "functions");
+  stage_expect ("|app.py:3|Blocked 100%|");
+  stage_expect ("from 2.00 s to 4.00 s");
+  stage_close ();
+}
+
+static void
+test_launchers_are_folded (void)
+{
+  g_autoptr (StkReport) report = report_of (
+      stk_test_profile (
+          "<module>@/env/bin/gunicorn:8;serve@/site-packages/gunicorn/app.py:2;view 60\n"
+          "<module>@/env/bin/gunicorn:8;serve@/site-packages/gunicorn/app.py:3 40"),
+      "launchers");
+  GtkWidget *page = show_page (report);
+
+  show_view (page, "tree");
+  stage_expect ("|Calls|view|60.0%|60.0%|60|60|1|<module>|0.0%|40.0%|");
+  act (page, "view.fold-launchers");
+  stage_expect ("|Calls|<module>|0.0%|100.0%|");
   stage_close ();
 }
 
@@ -289,7 +376,7 @@ export_as (GtkWidget *view, StkReport *report, StkExportFormat format, const cha
   g_autoptr (GFile) file = g_file_new_for_path (path);
   char *contents;
 
-  stk_export_view_to (view, report, format, file);
+  stk_export_view_to (view, (StkShown){ report }, format, file);
   stage_wait (g_strcmp0 (stage_get_toast (), toast) == 0);
   g_assert_true (g_file_get_contents (path, &contents, NULL, NULL));
   g_unlink (path);
@@ -346,6 +433,8 @@ test_random_use (gconstpointer direction)
   gtk_widget_set_default_direction (GPOINTER_TO_UINT (direction));
 
   GtkWidget *page = show_page (report);
+  stage_wait (stage_find (GTK_TYPE_LIST_VIEW) != NULL);
+
   GtkSelectionModel *processes = gtk_list_view_get_model (stage_find (GTK_TYPE_LIST_VIEW));
 
   for (guint i = 0; i < 2 * G_N_ELEMENTS (views); i++)
@@ -368,7 +457,7 @@ test_nothing_sampled (void)
   g_autoptr (StkReport) report = report_of (stk_profile_new (STK_UNIT_SAMPLES), "empty");
 
   show_page (report);
-  stage_expect ("|No Samples|");
+  stage_expect ("|Inconclusive|");
   g_assert_false (stage_shows ("Nothing looks wrong"));
   stage_close ();
 }
@@ -383,19 +472,26 @@ test_source (void)
 #endif
 
   g_autofree char *path = g_build_filename (g_get_tmp_dir (), "work.py", NULL);
-  g_autofree char *stacks = g_strdup_printf ("work@%s:2 30\nwork@%s:1 10", path, path);
+  g_autofree char *stacks = g_strdup_printf ("work@%s:402 30\nwork@%s:401 10", path, path);
+  g_autofree char *blank = g_strnfill (400, '\n');
+  g_autofree char *text = g_strconcat (blank, "cheap()\r\ncostly('\xff')\r\n", blank, NULL);
+  GdkRectangle visible, cursor;
   g_autoptr (StkReport) report = report_of (stk_test_profile (stacks), "source");
   GtkWidget *page = show_page (report);
 
   show_view (page, "source");
   stage_expect ("|Source Not Available|");
-  g_assert_true (g_file_set_contents (path, "cheap()\r\ncostly('\xff')\r\n", -1, NULL));
+  g_assert_true (g_file_set_contents (path, text, -1, NULL));
   act (page, "view.by-line");
   stage_expect ("|The profile does not say where the program ran");
-  stage_expect ("\nLine 2 in work: 75.0%\n");
-  g_assert_false (stage_shows ("|Line 2: 75.0%|"));
+  stage_expect ("\nLine 402 in work: 75.0%\n");
+  g_assert_false (stage_shows ("|Line 402: 75.0%|"));
   act (stage_find (g_type_from_name ("StkSourcePane")), "source.vouch");
-  stage_expect ("|Line 2: 75.0%|");
+  stage_expect ("|Line 402: 75.0%|");
+  stage_wait (
+      (gtk_text_view_get_visible_rect (stage_find (GTK_TYPE_TEXT_VIEW), &visible),
+       gtk_text_view_get_cursor_locations (stage_find (GTK_TYPE_TEXT_VIEW), NULL, &cursor, NULL),
+       visible.y > 0 && cursor.y > visible.y && cursor.y < visible.y + visible.height));
   wait_for_frame (page);
   stage_close ();
   g_unlink (path);
@@ -416,6 +512,9 @@ main (int argc, char **argv)
   g_test_add_func ("/page/main-category", test_function_takes_its_main_category);
   g_test_add_func ("/page/unseen-wait", test_a_wait_without_a_frame_is_waiting_in_every_view);
   g_test_add_func ("/page/changes-are-searched", test_changes_are_searched_in_any_case);
+  g_test_add_func ("/page/states", test_states);
+  g_test_add_func ("/page/episode", test_an_episode_is_selected);
+  g_test_add_func ("/page/launchers", test_launchers_are_folded);
   g_test_add_func ("/page/export", test_export);
   g_test_add_func ("/page/nothing-sampled", test_nothing_sampled);
   g_test_add_data_func ("/page/random-use", GUINT_TO_POINTER (GTK_TEXT_DIR_LTR), test_random_use);

@@ -74,4 +74,6 @@ def test_same_verdict_failures_and_categories(desktop, folder, make, state, fail
         if each["total"] > 0
     ]
     if make is not dump_file:
+        window.key("alt+2")
+        window.wait_for("Hottest Functions")
         assert shown_categories(window.texts()) == expected

@@ -4,6 +4,7 @@ import time
 
 import pytest
 from support.programs import SHARED
+from support.window import VIEW_KEYS
 
 PROFILES = SHARED / "samples/profiles"
 SKIPPED = ("licences", ".syms.json")
@@ -15,7 +16,7 @@ PATHS = [truth.parent for truth in sorted(SHARED.glob("samples/jobs/*/truth.json
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.name)
 def test_every_view(desktop, path):
     window = desktop.open(path)
-    window.wait_for("Flame Graph")
-    for number in range(2, 10):
-        window.key(f"alt+{number}")
+    window.wait_for("What Was Checked")
+    for key in VIEW_KEYS:
+        window.key(key)
         time.sleep(0.1)

@@ -23,14 +23,22 @@ class Result:
     def __init__(self, window):
         self.window = window
         window.resize(1280, 800)
+        window.wait_for("What Was Checked")
+        window.key("alt+2")
         self.graph = self.view = window.wait_for("Flame graph", "image")
-        while self.view.name != "Flame Graph":
+        while self.view.name != "Graph":
             self.view = self.view.parent
         self.views = self.view.parent.parent
 
-    def show(self, number, title):
-        self.window.key(f"alt+{number}")
+    def show(self, tabs, title):
+        """Presses Alt and each digit of `tabs`."""
+        self.window.key(*(f"alt+{tab}" for tab in tabs))
         self.view = [n for n in self.views.walk(2) if n.name == title][-1]
+
+    def show_evidence(self):
+        self.window.key("alt+1")
+        self.window.press("Show the Evidence")
+        self.show("", "Graph")
 
     def text(self):
         return "|".join(n.name for n in self.view.walk() if n.role == "label")
@@ -66,40 +74,40 @@ def test_from_the_answer_through_every_view(desktop, folder):
     window.key("Return", "Escape")
     result.expect("forward (model.py) · 30.0% in total (600 samples)")
 
-    window.click("Rank 2 holds the others back", "label")
+    result.show_evidence()
     result.expect("augment (train.py) · 60.0% in total (300 samples), 60.0% own")
     window.key("Up", "Return")
     result.expect("all", "<module>", "step")
     assert result.graph.description().startswith("step (train.py) · 100.0%")
 
-    result.show(2, "Functions")
+    result.show("3", "Table")
     result.expect("augment", "60.0%", "60.0%", "3.00 s", "3.00 s", "train.py:41")
     result.expect("Total", "augment", "60.0%", "forward", "30.0%", "all_reduce", "10.0%")
 
-    result.show(3, "Call Tree")
+    result.show("22", "Call Tree")
     result.expect("step", "0.0%", "100.0%", "0.00 s", "5.00 s")
     result.expect("augment", "60.0%")
     window.key("Left")
     wait_until(lambda: "augment" not in result.text(), "the row to close")
 
-    result.show(6, "Overview")
+    result.show("44", "Overview")
     result.expect("Rank 2", "MainThread", "12.5%", "5.00 s", "2.50 s")
     result.expect_drawn("Heat map of processes and functions")
 
-    result.show(7, "Compare")
+    result.show("5", "Compare")
     result.expect("Rank 2 against the others")
     result.expect("augment", "+56.0 pt", "4.0%", "60.0%")
 
-    result.show(8, "SVG")
+    result.show("22", "SVG")
     result.expect_drawn("Flame graph from the SVG file")
 
-    result.show(5, "Timeline")
+    result.show("44", "Timeline")
     result.expect("Times are approximate")
     x, y, width, _ = result.picture("Timeline")
     window.point(x + width * 0.7, y + 200, "mousedown", 1)
     window.point(x + width * 0.8, y + 200)
     window.point(x + width * 0.8 + 1, y + 200, "mouseup", 1)
-    result.show(1, "Flame Graph")
+    result.show("22", "Graph")
     wait_until(lambda: any(f"({n} samples)" in result.text() for n in (50, 51)), "a tenth")
 
     window.press("Show only pool_0")
@@ -122,9 +130,10 @@ def test_source_in_a_calm_job(desktop, folder):
     stacks = {f"work@{script}:3": 60, f"work@{script}:2": 20, "gone@/absent/a.py:1": 20}
     add_process(folder / "job", 10, stacks)
     window = desktop.open(folder / "job", dark=True)
+    window.wait_for("80% of the working time")
+    window.wait_for("costly()")
     result = Result(window)
-    window.wait_for("60% of the working time")
-    result.show(4, "Source")
+    result.show("33", "Source")
     result.expect("The profile does not say where the program ran")
     result.expect("Line 3 in work: 60.0%\nLine 2 in work: 20.0%")
     window.press("It Is the Same File")
@@ -148,7 +157,7 @@ def test_source_has_shares_only_on_the_file_that_ran(desktop, spawn, folder):
     def expect(report, text):
         window = desktop.open(report)
         result = Result(window)
-        result.show(4, "Source")
+        result.show("33", "Source")
         result.expect(text)
         assert ("Line 3: " in result.text()) == text.startswith("Line")
         window.quit()
@@ -188,14 +197,13 @@ def test_a_calm_verdict_admits_what_is_missing(desktop, folder):
         put(job / f"facts/pid-{pid}.json", {"pid": pid, "outcome": "not-python"})
     put(desktop.home / "config-None/stakeout/meanings.txt", b"nonsense\n")
     window = desktop.open(job)
-    result = Result(window)
     window.wait_for("Nothing looks wrong in what could be read.")
     window.wait_for("Processes 12-13: No Python interpreter was found")
-    result.show(4, "Source")
-    result.expect("The program ran in a container")
-    window.press("More")
     window.wait_for("And 6 more.")
     window.wait_for("meanings.txt")
+    result = Result(window)
+    result.show("33", "Source")
+    result.expect("The program ran in a container")
 
 
 def test_stacks_follow_the_chosen_process(desktop, folder):
@@ -205,10 +213,10 @@ def test_stacks_follow_the_chosen_process(desktop, folder):
         put(job / f"dump/pid-{pid}.json", dump(pid, "main;augment" if rank == 2 else "main;meet"))
     window = desktop.open(job)
     result = Result(window)
-    result.show(8, "Stacks")
+    result.show("444", "Stacks")
     result.expect("Ranks 1, 3 in meet")
-    window.click("Rank 2 holds the others back", "label")
-    result.show(8, "Stacks")
+    result.show_evidence()
+    result.show("4", "Stacks")
     wait_until(lambda: "3 in meet|" not in result.text(), "the other ranks to go")
     result.expect("Rank 2 in augment")
     # On the thumbnail under the name, since newer GTK measures from inside the window's frame.
@@ -220,11 +228,12 @@ def test_stacks_follow_the_chosen_process(desktop, folder):
 def test_the_timeline_is_by_rank_and_a_crowded_heat_map_starts_on_the_outlier(desktop, folder):
     window = desktop.open(make_job(folder / "job", ranks=40, slow=33))
     result = Result(window)
-    for number, title, name, start in (
-        (5, "Timeline", "Timeline", "Rank 1 "),
-        (6, "Overview", "Heat map of processes and functions", "Rank 33:"),
+    window.wait_for("Ranks 0-32, 34-39", "label")
+    for tabs, title, name, start in (
+        ("4", "Timeline", "Timeline", "Rank 1 "),
+        ("4", "Overview", "Heat map of processes and functions", "Rank 33:"),
     ):
-        result.show(number, title)
+        result.show(tabs, title)
         result.expect_drawn(name)
         window.key("Down")
         (picture,) = first(result.view.walk(), name, "image")

@@ -4,11 +4,28 @@ import fcntl
 import subprocess
 
 import pytest
-from support.programs import PYTHON, SOURCE, wait_until
+from support.programs import PYTHON, SOURCE, cli_json, wait_until
 from support.reports import read_recording
 from support.window_jobs import configure, select, wait_for_report
 
 SECRET = "sesame-42"
+TASKS = """\
+import asyncio, ctypes
+
+ctypes.CDLL(None).prctl(0x59616D61, ctypes.c_ulong(-1), 0, 0, 0)
+
+async def handle(gate):
+    await gate.wait()
+
+async def main():
+    gate = asyncio.Event()
+    tasks = [asyncio.create_task(handle(gate)) for _ in range(12)]
+    await asyncio.sleep(0)
+    print(flush=True)
+    await asyncio.gather(*tasks)
+
+asyncio.run(main())
+"""
 
 
 @pytest.fixture
@@ -39,7 +56,7 @@ def group_titles(window):
     return [
         text
         for text in window.texts("label")
-        if text.startswith("Rank") and "." not in text and " in " in text
+        if text.startswith("Rank") and not set(text) & set(".:") and " in " in text
     ]
 
 
@@ -53,6 +70,8 @@ def test_stuck_rank_comes_first_and_the_dump_opens_again(desktop, ranks):
     assert window.shows("Ranks 0-2 are in all_reduce; rank 3 is in read_shard.")
     assert group_titles(window) == ["Rank 3 in read_shard", "Ranks 0-2 in all_reduce"]
     assert not window.shows(SECRET)
+    assert window.shows("waits on ") and window.shows("barrier")
+    window.wait_for("flock(")
 
     window.press("Copy as Text")
     wait_until(lambda: "rank 3 is in `read_shard`" in clipboard(), "the copied text")
@@ -86,6 +105,18 @@ def test_locals_are_shown_once_and_not_saved(desktop, ranks):
     window.press("Take Stacks Again")
     window.wait_gone(SECRET)
     window.wait_for("Rank 3 in read_shard")
+
+
+def test_suspended_tasks_with_their_lines_and_the_verdict(desktop, spawn, folder):
+    (folder / "tasks.py").write_text(TASKS)
+    assert spawn(PYTHON, folder / "tasks.py", stdout=subprocess.PIPE).stdout.readline()
+    window = desktop.open()
+    select(window, "tasks.py")
+    window.key("d")
+    window.wait_for("12 suspended tasks")
+    window.wait_for("await gate.wait()")
+    verdict = cli_json("dump", "--match", "tasks.py", "--json")["verdict"]["summary"]
+    assert window.shows(verdict.replace("`", ""))
 
 
 def test_the_setting_saves_arguments(desktop, ranks):

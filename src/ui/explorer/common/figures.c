@@ -118,3 +118,26 @@ stk_format_thread (const StkThread *thread)
     return g_strdup (_ ("Unnamed thread"));
   return g_strdup_printf (_ ("Thread %lld"), (long long) thread->tid);
 }
+
+char *
+stk_format_states (const double *weights)
+{
+  GString *text = g_string_new (NULL);
+  double left[STK_N_STATES], total = 0;
+
+  for (StkState state = 0; state < STK_N_STATES; state++)
+    total += left[state] = weights[state];
+  for (guint i = 0; total > 0 && i < STK_N_STATES; i++)
+    {
+      StkState most = STK_STATE_UNKNOWN;
+
+      for (StkState state = 0; state < STK_N_STATES; state++)
+        if (left[state] > left[most])
+          most = state;
+      if (left[most] >= 0.005 * total)
+        g_string_append_printf (g_string_append (text, i > 0 ? ", " : ""), _ ("%s %.0f%%"),
+                                stk_state_get_label (most), 100 * left[most] / total);
+      left[most] = 0;
+    }
+  return g_string_free (text, FALSE);
+}

@@ -39,3 +39,6 @@ char *stk_format_place (const char *file, guint32 line);
 
 /* "MainThread", or "Thread 4100" for one without a name. */
 char *stk_format_thread (const StkThread *thread);
+
+/* "Blocked 80%, Running 20%", from a weight for each StkState. */
+char *stk_format_states (const double *weights);

@@ -1,6 +1,7 @@
 #include "ui/explorer/common/painter.h"
 
 #include "base/text.h"
+#include "model/profile/flame.h"
 #include "ui/compat.h"
 
 #include <math.h>
@@ -183,6 +184,25 @@ stk_painter_outline (const StkPainter *self, graphene_rect_t box, float width, G
 
   gtk_snapshot_append_border (self->snapshot, &outline, (float[]){ width, width, width, width },
                               (GdkRGBA[]){ colour, colour, colour, colour });
+}
+
+void
+stk_painter_states (const StkPainter *self, graphene_rect_t box, const double *weights)
+{
+  double total = 0, sum = 0, left = box.origin.x;
+
+  g_return_if_fail (self != NULL && weights != NULL);
+
+  for (StkState state = 0; state < STK_N_STATES; state++)
+    total += weights[state];
+  for (StkState state = 0; total > 0 && state < STK_N_STATES; state++)
+    {
+      double right = round (box.origin.x + box.size.width * (sum += weights[state]) / total);
+
+      stk_painter_fill (self, stk_rect (left, box.origin.y, right - left, box.size.height),
+                        stk_rgba (stk_flame_state_colour (state, self->dark), 1));
+      left = right;
+    }
 }
 
 static void

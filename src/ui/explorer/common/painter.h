@@ -41,6 +41,9 @@ void stk_painter_fill (const StkPainter *self, graphene_rect_t box, GdkRGBA colo
 void stk_painter_fill_rounded (const StkPainter *self, graphene_rect_t box, GdkRGBA colour);
 void stk_painter_outline (const StkPainter *self, graphene_rect_t box, float width, GdkRGBA colour);
 
+/* Splits `box` by a weight for each StkState. */
+void stk_painter_states (const StkPainter *self, graphene_rect_t box, const double *weights);
+
 /* Draws any text as one line, cut to fit, at `align` (0 left, 1 right). Returns its width. */
 double stk_painter_text (const StkPainter *self, graphene_rect_t box, const char *text,
                          double align, GdkRGBA colour);

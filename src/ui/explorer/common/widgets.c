@@ -39,6 +39,24 @@ stk_paragraph_new (const char *text, const char *css_class)
   return label;
 }
 
+void
+stk_prose_set_text (GtkLabel *label, const char *sentence)
+{
+  g_autofree char *markup = stk_sentence_markup (sentence != NULL ? sentence : "");
+
+  gtk_label_set_markup (label, markup);
+  gtk_widget_set_visible (GTK_WIDGET (label), *markup != '\0');
+}
+
+GtkWidget *
+stk_prose_new (const char *sentence, const char *css_class)
+{
+  GtkWidget *label = stk_paragraph_new ("", css_class);
+
+  stk_prose_set_text (GTK_LABEL (label), sentence);
+  return label;
+}
+
 GtkWidget *
 stk_section_new (const char *title, GtkWidget *child)
 {
@@ -141,6 +159,22 @@ void
 stk_widget_toast (gpointer widget, const char *text)
 {
   gtk_widget_activate_action (GTK_WIDGET (widget), "win.toast", "s", text);
+}
+
+const char *
+stk_verdict_get_icon_name (StkVerdictState state)
+{
+  if (state == STK_VERDICT_PROBLEM)
+    return "dialog-warning-symbolic";
+  return state == STK_VERDICT_NO_PROBLEM ? "object-select-symbolic" : "dialog-information-symbolic";
+}
+
+const char *
+stk_verdict_get_css_class (StkVerdictState state)
+{
+  if (state == STK_VERDICT_PROBLEM)
+    return "warning";
+  return state == STK_VERDICT_NO_PROBLEM ? "success" : "accent";
 }
 
 char *

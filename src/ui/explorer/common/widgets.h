@@ -1,6 +1,8 @@
 /* Small things that most of the views need. */
 #pragma once
 
+#include "analysis/summary/verdict.h"
+
 #include <adwaita.h>
 
 #define STK_EXPLORER_RESOURCE(name) "/io/github/stakeout/Stakeout/explorer/" name
@@ -14,6 +16,12 @@ void stk_line_set_text (GtkLabel *label, const char *text);
 
 /* Text that wraps. */
 GtkWidget *stk_paragraph_new (const char *text, const char *css_class);
+
+/* The same, with what stands between backticks set as code. */
+GtkWidget *stk_prose_new (const char *sentence, const char *css_class);
+
+/* Also hides the label while `sentence` is NULL or empty. */
+void stk_prose_set_text (GtkLabel *label, const char *sentence);
 
 /* `child` under a heading. */
 GtkWidget *stk_section_new (const char *title, GtkWidget *child);
@@ -36,6 +44,9 @@ void stk_widget_show_source (GtkWidget *widget);
 void stk_box_clear (GtkBox *box);
 void stk_widget_set_label (gpointer widget, const char *label);
 void stk_widget_toast (gpointer widget, const char *text);
+
+const char *stk_verdict_get_icon_name (StkVerdictState state);
+const char *stk_verdict_get_css_class (StkVerdictState state);
 
 /* Markup that sets what stands between backticks as code. */
 char *stk_sentence_markup (const char *sentence);

@@ -113,16 +113,14 @@ stk_baseline_clock_of_others (const StkViewState *state, const GArray *threads)
                          1.0 / count_processes (state->profile, state->query.threads) };
 }
 
-StkDiffClock
-stk_baseline_clock_in_report (const StkViewState *state, const StkReport *baseline,
-                              const GArray *threads, const StkSpeed *speed)
+gboolean
+stk_baseline_is_same_work (const StkViewState *state, const StkReport *baseline,
+                           const GArray *threads)
 {
-  g_return_val_if_fail (threads != NULL && speed != NULL, (StkDiffClock){ 0 });
+  g_return_val_if_fail (state != NULL && baseline != NULL && threads != NULL, FALSE);
 
-  if (state->query.from < state->query.to || !has_all_threads (state)
-      || (!gtk_bitset_is_empty (state->processes)
-          && count_processes (baseline->capture->profile, threads)
-                 != count_processes (state->profile, state->query.threads)))
-    return (StkDiffClock){ 0 };
-  return speed->clock;
+  return state->query.from >= state->query.to && has_all_threads (state)
+         && (gtk_bitset_is_empty (state->processes)
+             || count_processes (baseline->capture->profile, threads)
+                    == count_processes (state->profile, state->query.threads));
 }

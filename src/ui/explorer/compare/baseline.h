@@ -14,5 +14,5 @@ GArray *stk_baseline_in_report (const StkViewState *state, const StkReport *base
 /* How to compare the chosen threads with those that the two above gave: in seconds only if both
  * stand for the same work. */
 StkDiffClock stk_baseline_clock_of_others (const StkViewState *state, const GArray *threads);
-StkDiffClock stk_baseline_clock_in_report (const StkViewState *state, const StkReport *baseline,
-                                           const GArray *threads, const StkSpeed *speed);
+gboolean stk_baseline_is_same_work (const StkViewState *state, const StkReport *baseline,
+                                    const GArray *threads);

@@ -16,7 +16,7 @@ struct _StkChangeTable
 {
   AdwBin parent_instance;
   StkSheet *sheet;
-  StkDiff *diff;
+  const StkDiff *diff;
   double largest;
 };
 
@@ -119,16 +119,8 @@ row_selected_cb (StkChangeTable *self, guint32 row)
 }
 
 static void
-finalize (GObject *object)
-{
-  g_clear_pointer (&STK_CHANGE_TABLE (object)->diff, stk_diff_free);
-  G_OBJECT_CLASS (stk_change_table_parent_class)->finalize (object);
-}
-
-static void
 stk_change_table_class_init (StkChangeTableClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = finalize;
   selected_signal = g_signal_new ("function-selected", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST,
                                   0, NULL, NULL, NULL, G_TYPE_NONE, 2, G_TYPE_UINT, G_TYPE_UINT);
 }
@@ -146,13 +138,12 @@ stk_change_table_init (StkChangeTable *self)
 }
 
 void
-stk_change_table_set_diff (StkChangeTable *self, StkDiff *diff, const char *before_title,
+stk_change_table_set_diff (StkChangeTable *self, const StkDiff *diff, const char *before_title,
                            const char *after_title)
 {
   g_return_if_fail (STK_IS_CHANGE_TABLE (self));
   g_return_if_fail (diff != NULL);
 
-  g_clear_pointer (&self->diff, stk_diff_free);
   self->diff = diff;
   self->largest = 0;
   for (guint32 i = 0; i < diff->rows->len; i++)

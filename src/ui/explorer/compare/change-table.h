@@ -9,8 +9,8 @@
 #define STK_TYPE_CHANGE_TABLE (stk_change_table_get_type ())
 G_DECLARE_FINAL_TYPE (StkChangeTable, stk_change_table, STK, CHANGE_TABLE, AdwBin)
 
-/* Takes `diff` over. The titles head the columns of its two sides. */
-void stk_change_table_set_diff (StkChangeTable *self, StkDiff *diff, const char *before_title,
+/* Borrows `diff` until the next call. The titles head the columns of its two sides. */
+void stk_change_table_set_diff (StkChangeTable *self, const StkDiff *diff, const char *before_title,
                                 const char *after_title);
 
 /* Shows the functions that match `search`, with `function` selected. */

@@ -10,9 +10,11 @@
 #include "ui/explorer/compare/change-table.h"
 #include "ui/explorer/flame/flame-view.h"
 #include "ui/explorer/views.h"
-#include "ui/opening/recent.h"
+#include "ui/reports/finder.h"
 
 #include <glib/gi18n.h>
+
+#define MAX_EARLIER 5
 
 #define STK_TYPE_COMPARE_PANE (stk_compare_pane_get_type ())
 G_DECLARE_FINAL_TYPE (StkComparePane, stk_compare_pane, STK, COMPARE_PANE, AdwBin)
@@ -25,14 +27,17 @@ struct _StkComparePane
   GtkLabel *summary;
   GtkStack *stack;
   AdwStatusPage *start;
+  GtkListBox *earlier;
+  GMenu *earlier_menu;
   AdwBin *result;
   StkFlameView *flame;
   StkChangeTable *table;
 
   const StkViewState *state;
   StkReport *baseline; /* NULL for the other processes of this report */
-  StkSpeed speed;      /* against the baseline */
+  StkReportDiff *diff;
   StkWorker *worker;
+  StkWorker *finder;
   GCancellable *opening;
 };
 
@@ -40,19 +45,30 @@ G_DEFINE_FINAL_TYPE (StkComparePane, stk_compare_pane, ADW_TYPE_BIN)
 
 typedef struct
 {
-  StkProfile *before, *after;
-  StkQuery *before_query, *after_query;
-  StkDiffClock clock;
-  StkTree *tree;
-  StkChange *changes;
-  StkDiff *diff;
+  StkDiffSide before, after;
+  gboolean of_peers;
+  StkDiffClock clock; /* for peers */
+  gboolean same_work; /* else */
+  StkReportDiff *diff;
 } Job;
 
 static void
 show_page (StkComparePane *self, const char *name)
 {
+  GtkWidget *widget = GTK_WIDGET (self);
+  GtkRoot *root = gtk_widget_get_root (widget);
+  GtkWidget *focus = root != NULL ? gtk_root_get_focus (root) : NULL;
+  gboolean takes_focus = focus != NULL
+                         && (focus == widget || gtk_widget_is_ancestor (focus, widget))
+                         && g_strcmp0 (name, gtk_stack_get_visible_child_name (self->stack)) != 0;
+
   gtk_stack_set_visible_child_name (self->stack, name);
   gtk_widget_set_visible (self->bar, g_str_equal (name, "result"));
+
+  /* The page's keys work only while the focus is on something that is shown. */
+  gtk_widget_set_focusable (widget, g_str_equal (name, "loading"));
+  if (takes_focus && !gtk_widget_grab_focus (widget))
+    gtk_widget_child_focus (widget, GTK_DIR_TAB_FORWARD);
 }
 
 static void
@@ -63,83 +79,36 @@ follow_selection (StkComparePane *self)
                                    self->state->selected.function);
 }
 
-/* Two recordings of one job have one title, and two files may have one name. */
-static char *
-dup_distinct_name (const StkReport *report, const StkReport *other)
-{
-  GFile *origin = stk_report_get_origin (report);
-  g_autofree char *label = NULL;
-  g_autofree char *other_label = NULL;
-
-  if (!g_str_equal (report->title, other->title) || origin == NULL
-      || stk_report_get_origin (other) == NULL)
-    return g_strdup (report->title);
-  label = stk_file_dup_label (origin);
-  other_label = stk_file_dup_label (stk_report_get_origin (other));
-  return g_str_equal (label, other_label) ? g_file_get_parse_name (origin)
-                                          : g_steal_pointer (&label);
-}
-
-static char *
-describe_sides (const StkReport *before, const StkReport *after)
-{
-  g_autofree char *first = dup_distinct_name (before, after);
-  g_autofree char *second = dup_distinct_name (after, before);
-
-  /* Translators: the names of two recordings. */
-  return g_strdup_printf (_ ("From “%s” to “%s”"), first, second);
-}
-
-static char *
-dup_heading (StkComparePane *self)
-{
-  const StkReport *report = self->state->report;
-  gulong n_chosen = gtk_bitset_get_size (self->state->processes);
-  const char *chosen = n_chosen == 1 ? stk_report_get_label (
-                           report,
-                           stk_capture_process (report->capture,
-                                                gtk_bitset_get_minimum (self->state->processes)))
-                                     : NULL;
-
-  if (self->baseline != NULL)
-    return describe_sides (self->baseline, report);
-  if (chosen != NULL)
-    /* Translators: a process, such as "Rank 2". */
-    return g_strdup_printf (_ ("%s against the others"), chosen);
-  return g_strdup_printf (
-      ngettext ("%lu process against the others", "%lu processes against the others", n_chosen),
-      n_chosen);
-}
-
 static void
 job_run (gpointer data)
 {
   Job *job = data;
-  g_autoptr (StkTree) before = stk_tree_new (job->before, job->before_query);
 
-  job->tree = stk_tree_new (job->after, job->after_query);
-  job->changes = stk_diff_trees (before, job->tree, &job->clock);
-  job->diff = stk_diff_new (job->before, job->before_query, job->after, job->after_query,
-                            &job->clock);
+  job->diff = job->of_peers ? stk_report_diff_new_of_peers (job->before, job->after, &job->clock)
+                            : stk_report_diff_new (job->before, job->after, job->same_work);
 }
 
 static void
 job_finish (gpointer data, gpointer owner)
 {
-  Job *job = data;
+  StkReportDiff *diff = ((Job *) data)->diff;
   StkComparePane *self = owner;
-  g_autofree char *heading = dup_heading (self);
-  g_autofree char *summary = self->baseline ? stk_speed_dup_summary (&self->speed, job->diff)
-                                            : NULL;
+  g_autoptr (StkReportDiff) earlier = self->diff;
+  g_autofree char *heading = stk_report_diff_dup_heading (diff);
+  g_autofree char *summary = diff->of_peers ? NULL
+                                            : stk_speed_dup_summary (&diff->speed, diff->diff);
 
-  gtk_label_set_text (self->summary, summary ? summary : "");
-  gtk_widget_set_visible (GTK_WIDGET (self->summary), summary != NULL);
+  self->diff = stk_report_diff_ref (diff);
+  stk_prose_set_text (self->summary, summary);
+  (diff->speed.state <= STK_SPEED_AT_BEST
+       ? gtk_widget_add_css_class
+       : gtk_widget_remove_css_class) (GTK_WIDGET (self->summary), "title-3");
   stk_line_set_text (self->heading, heading);
-  stk_flame_view_set_changes (self->flame, job->tree, g_steal_pointer (&job->changes),
-                              job->diff->basis);
-  stk_change_table_set_diff (self->table, g_steal_pointer (&job->diff),
-                             self->baseline ? _ ("Before") : _ ("Others"),
-                             self->baseline ? _ ("After") : _ ("Chosen"));
+  stk_change_table_set_diff (self->table, diff->diff, diff->of_peers ? _ ("Others") : _ ("Before"),
+                             diff->of_peers ? _ ("Chosen") : _ ("After"));
+  stk_flame_view_set_changes (self->flame, diff->tree,
+                              g_memdup2 (diff->changes, diff->tree->n_nodes * sizeof (StkChange)),
+                              diff->diff->basis);
   follow_selection (self);
   show_page (self, "result");
 }
@@ -149,13 +118,11 @@ job_free (gpointer data)
 {
   Job *job = data;
 
-  stk_profile_unref (job->before);
-  stk_profile_unref (job->after);
-  stk_query_free (job->before_query);
-  stk_query_free (job->after_query);
-  g_clear_pointer (&job->tree, stk_tree_unref);
-  g_clear_pointer (&job->diff, stk_diff_free);
-  g_free (job->changes);
+  stk_report_unref (job->before.report);
+  stk_report_unref (job->after.report);
+  stk_query_free (job->before.query);
+  stk_query_free (job->after.query);
+  g_clear_pointer (&job->diff, stk_report_diff_unref);
   g_free (job);
 }
 
@@ -196,12 +163,16 @@ compare (StkComparePane *self)
   if (self->baseline != NULL)
     before.from = before.to = 0;
 
-  Job job = { stk_profile_ref (self->baseline ? self->baseline->capture->profile : state->profile),
-              stk_profile_ref (state->profile), stk_query_copy (&before), stk_query_copy (&after),
-              self->baseline
-                  ? stk_baseline_clock_in_report (state, self->baseline, threads, &self->speed)
-                  : stk_baseline_clock_of_others (state, threads) };
+  Job job = {
+    { stk_report_ref (self->baseline ? self->baseline : state->report), stk_query_copy (&before) },
+    { stk_report_ref (state->report), stk_query_copy (&after) },
+    .of_peers = self->baseline == NULL,
+  };
 
+  if (job.of_peers)
+    job.clock = stk_baseline_clock_of_others (state, threads);
+  else
+    job.same_work = stk_baseline_is_same_work (state, self->baseline, threads);
   stk_worker_submit (self->worker, g_memdup2 (&job, sizeof job));
 }
 
@@ -238,9 +209,16 @@ stk_compare_pane_set_baseline (GtkWidget *pane, StkReport *baseline)
   stop_opening (self);
   g_clear_pointer (&self->baseline, stk_report_unref);
   self->baseline = baseline ? stk_report_ref (baseline) : NULL;
-  if (baseline != NULL)
-    self->speed = stk_speed_compare (baseline->capture, self->state->report->capture, FALSE);
   compare (self);
+}
+
+StkReportDiff *
+stk_compare_pane_get_diff (GtkWidget *pane)
+{
+  g_return_val_if_fail (STK_IS_COMPARE_PANE (pane), NULL);
+
+  return gtk_widget_get_visible (STK_COMPARE_PANE (pane)->bar) ? STK_COMPARE_PANE (pane)->diff
+                                                               : NULL;
 }
 
 static void
@@ -293,6 +271,65 @@ choose_action (GtkWidget *widget, const char *name, GVariant *parameter)
 }
 
 static void
+with_action (GtkWidget *widget, const char *name, GVariant *uri)
+{
+  g_autoptr (GFile) file = g_file_new_for_uri (g_variant_get_string (uri, NULL));
+
+  chosen_cb (file, widget);
+}
+
+static void
+offer (StkComparePane *self, const StkSavedReport *saved)
+{
+  g_autofree char *uri = g_file_get_uri (saved->folder);
+  g_autofree char *name = stk_saved_report_dup_name (saved);
+  g_autoptr (GString) label = g_string_new (name);
+  g_autoptr (GMenuItem) item = NULL;
+  GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child",
+                                 stk_saved_report_widget_new (saved), "action-target",
+                                 g_variant_new_string (uri), "action-name", "compare.with", NULL);
+
+  stk_widget_set_label (row, name);
+  gtk_list_box_append (self->earlier, row);
+  gtk_widget_set_visible (GTK_WIDGET (self->earlier), TRUE);
+
+  g_string_replace (label, "_", "__", 0);
+  item = g_menu_item_new (label->str, NULL);
+  g_menu_item_set_action_and_target (item, "compare.with", "s", uri);
+  g_menu_append_item (self->earlier_menu, item);
+}
+
+static void
+found_cb (gpointer pane, GPtrArray *reports)
+{
+  StkComparePane *self = pane;
+  const StkRecordingInfo *recording = self->state->report->capture->recording;
+  guint n_offered = 0;
+
+  for (guint i = 0; i < reports->len && n_offered < MAX_EARLIER; i++)
+    {
+      const StkSavedReport *saved = g_ptr_array_index (reports, i);
+
+      if (g_str_equal (saved->job, recording->name)
+          && g_date_time_compare (saved->started, recording->started) < 0)
+        {
+          offer (self, saved);
+          n_offered++;
+        }
+    }
+}
+
+static void
+find_earlier (StkComparePane *self)
+{
+  const StkReport *report = self->state->report;
+  g_autoptr (GFile) beside = report->folder != NULL ? g_file_get_parent (report->folder) : NULL;
+
+  if (report->capture->recording->name != NULL && report->capture->recording->started != NULL)
+    stk_report_finder_search (self->finder, beside, found_cb);
+}
+
+static void
 others_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   stk_compare_pane_set_baseline (widget, NULL);
@@ -303,7 +340,10 @@ grab_focus (GtkWidget *widget)
 {
   StkComparePane *self = STK_COMPARE_PANE (widget);
 
-  return gtk_widget_get_visible (self->bar) && gtk_widget_grab_focus (GTK_WIDGET (self->flame));
+  if (gtk_widget_get_visible (self->bar))
+    return gtk_widget_grab_focus (GTK_WIDGET (self->flame));
+  return gtk_widget_get_focusable (widget)
+         && GTK_WIDGET_CLASS (stk_compare_pane_parent_class)->grab_focus (widget);
 }
 
 static void
@@ -313,8 +353,16 @@ dispose (GObject *object)
 
   stop_opening (self);
   g_clear_pointer (&self->worker, stk_worker_free);
+  g_clear_pointer (&self->finder, stk_worker_free);
   g_clear_pointer (&self->baseline, stk_report_unref);
   G_OBJECT_CLASS (stk_compare_pane_parent_class)->dispose (object);
+}
+
+static void
+finalize (GObject *object)
+{
+  g_clear_pointer (&STK_COMPARE_PANE (object)->diff, stk_report_diff_unref);
+  G_OBJECT_CLASS (stk_compare_pane_parent_class)->finalize (object);
 }
 
 static void
@@ -323,6 +371,7 @@ stk_compare_pane_class_init (StkComparePaneClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = dispose;
+  G_OBJECT_CLASS (klass)->finalize = finalize;
   widget_class->grab_focus = grab_focus;
   gtk_widget_class_set_template_from_resource (widget_class,
                                                STK_EXPLORER_RESOURCE ("compare/compare-pane.ui"));
@@ -332,6 +381,9 @@ stk_compare_pane_class_init (StkComparePaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, StkComparePane, stack);
   gtk_widget_class_bind_template_child (widget_class, StkComparePane, start);
   gtk_widget_class_bind_template_child (widget_class, StkComparePane, result);
+  gtk_widget_class_bind_template_child (widget_class, StkComparePane, earlier);
+  gtk_widget_class_bind_template_child (widget_class, StkComparePane, earlier_menu);
+  gtk_widget_class_install_action (widget_class, "compare.with", "s", with_action);
   gtk_widget_class_install_action (widget_class, "compare.choose-folder", NULL, choose_action);
   gtk_widget_class_install_action (widget_class, "compare.choose-file", NULL, choose_action);
   gtk_widget_class_install_action (widget_class, "compare.others", NULL, others_action);
@@ -344,6 +396,7 @@ stk_compare_pane_init (StkComparePane *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   self->worker = stk_worker_new (&kind, self);
+  self->finder = stk_report_finder_new (self);
   self->flame = STK_FLAME_VIEW (stk_flame_view_new ());
   self->table = g_object_new (STK_TYPE_CHANGE_TABLE, NULL);
   stk_flame_view_set_legend (self->flame, STK_LEGEND_CHANGES);
@@ -364,5 +417,6 @@ stk_compare_pane_new (StkExploration *exploration)
               exploration);
   stk_follow (self->table, "function-selected", stk_exploration_select, exploration);
   stk_exploration_attach (exploration, self, update);
+  find_earlier (self);
   return GTK_WIDGET (self);
 }

@@ -11,6 +11,7 @@
 
 #define MIN_BOX_WIDTH 2.0
 #define CONTEXT_ROWS 2
+#define MAX_ROW_STRETCH 3
 
 struct _StkFlameGraph
 {
@@ -57,7 +58,7 @@ depth_at (StkFlameGraph *self, const StkViewport *view, double y)
 {
   double from_root = self->root_at_bottom ? view->content_height - view->y - y : view->y + y;
 
-  return MAX (from_root, 0) / stk_canvas_get_row_height (STK_CANVAS (self));
+  return MAX (from_root, 0) / stk_flame_graph_get_row_height (self);
 }
 
 /* On whole pixels, with a gap to the next box where there is room for one. */
@@ -73,7 +74,7 @@ static graphene_rect_t
 box_of (StkFlameGraph *self, const StkViewport *view, guint32 node)
 {
   const StkTreeNode *zoom = node_of (self, self->zoom), *shown = node_of (self, node);
-  int row_height = stk_canvas_get_row_height (STK_CANVAS (self));
+  int row_height = stk_flame_graph_get_row_height (self);
   double scale = zoom->total > 0 ? view->width / zoom->total : 0;
   double y = row_top (self, view, row_height, shown->depth);
 
@@ -127,7 +128,7 @@ draw (StkCanvas *canvas, const StkPainter *painter, const StkViewport *view)
   if (self->picture.tree == NULL)
     return;
 
-  int row_height = stk_canvas_get_row_height (canvas);
+  int row_height = stk_flame_graph_get_row_height (self);
   guint32 top = depth_at (self, view, 0), bottom = depth_at (self, view, view->height);
   g_autoptr (GArray) boxes = stk_flame_layout (self->picture.tree, self->zoom, view->width,
                                                MIN_BOX_WIDTH, MIN (top, bottom), MAX (top, bottom));
@@ -195,7 +196,7 @@ reveal_cursor (StkFlameGraph *self)
 {
   StkCanvas *canvas = STK_CANVAS (self);
   StkViewport view = stk_canvas_get_viewport (canvas);
-  int row_height = stk_canvas_get_row_height (canvas);
+  int row_height = stk_flame_graph_get_row_height (self);
   double top = view.y + row_top (self, &view, row_height, node_of (self, self->cursor)->depth);
 
   stk_canvas_reveal (canvas, top - CONTEXT_ROWS * row_height,
@@ -413,15 +414,26 @@ stk_flame_graph_set_matches (StkFlameGraph *self, guint8 *matches)
 }
 
 void
-stk_flame_graph_set_categories (StkFlameGraph *self, GBytes *categories)
+stk_flame_graph_set_tints (StkFlameGraph *self, StkTints *tints)
 {
   g_return_if_fail (STK_IS_FLAME_GRAPH (self));
 
-  g_clear_pointer (&self->picture.categories, g_bytes_unref);
-  self->picture.categories = categories ? g_bytes_ref (categories) : NULL;
+  stk_tints_set (&self->picture.tints, tints);
   if (self->picture.tree != NULL)
     set_cursor (self, self->cursor);
   stk_canvas_invalidate (STK_CANVAS (self));
+}
+
+int
+stk_flame_graph_get_row_height (StkFlameGraph *self)
+{
+  g_return_val_if_fail (STK_IS_FLAME_GRAPH (self), 0);
+
+  int least = stk_canvas_get_row_height (STK_CANVAS (self));
+  int n_rows = self->picture.tree != NULL ? (int) self->picture.tree->n_rows : 1;
+  int fitting = gtk_widget_get_height (GTK_WIDGET (self)) / n_rows;
+
+  return CLAMP (fitting, least, MAX_ROW_STRETCH * least);
 }
 
 void

@@ -21,7 +21,10 @@ void stk_flame_graph_set_tree (StkFlameGraph *self, StkTree *tree, StkChange *ch
 void stk_flame_graph_set_matches (StkFlameGraph *self, guint8 *matches);
 
 /* For the present tree only; NULL colours it by package. */
-void stk_flame_graph_set_categories (StkFlameGraph *self, GBytes *categories);
+void stk_flame_graph_set_tints (StkFlameGraph *self, StkTints *tints);
+
+/* Rows grow taller, up to a limit, where the graph would leave room empty. */
+int stk_flame_graph_get_row_height (StkFlameGraph *self);
 
 void stk_flame_graph_set_root_at_bottom (StkFlameGraph *self, gboolean root_at_bottom);
 gboolean stk_flame_graph_get_root_at_bottom (StkFlameGraph *self);

@@ -34,10 +34,9 @@ update (gpointer view, StkChanges changes)
   if (changes & STK_CHANGED_DATA)
     {
       stk_flame_view_set_tree (self->flame, state->tree);
-      stk_flame_graph_set_categories (graph, state->categories);
-      stk_flame_view_set_legend (self->flame,
-                                 state->categories ? STK_LEGEND_CATEGORIES : STK_LEGEND_PACKAGES);
-      stk_function_table_set_categories (self->hottest, state->function_categories);
+      stk_flame_graph_set_tints (graph, state->tints);
+      stk_flame_view_set_legend (self->flame, (StkLegendKind) state->colouring);
+      stk_function_table_set_tints (self->hottest, state->tints);
       stk_function_table_set_table (self->hottest, state->profile, state->table);
     }
   if (changes & STK_CHANGED_SEARCH)

@@ -323,7 +323,10 @@ stk_flame_view_set_legend (StkFlameView *self, StkLegendKind kind)
 {
   g_return_if_fail (STK_IS_FLAME_VIEW (self));
 
-  stk_legend_set_kind (self->legend, kind);
+  if (kind == STK_LEGEND_STATES && picture_of (self)->tree != NULL)
+    stk_legend_set_states (self->legend, picture_of (self)->tree->profile);
+  else
+    stk_legend_set_kind (self->legend, kind);
 }
 
 void

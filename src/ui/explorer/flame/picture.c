@@ -2,7 +2,6 @@
 
 #include "ui/explorer/flame/picture.h"
 
-#include "analysis/summary/categories.h"
 #include "base/text.h"
 #include "model/profile/flame.h"
 #include "ui/explorer/common/figures.h"
@@ -11,6 +10,7 @@
 #include <glib/gi18n.h>
 
 #define MIN_PLACE_WIDTH 60
+#define STRIPE_HEIGHT 3
 
 void
 stk_flame_picture_clear (StkFlamePicture *self)
@@ -19,15 +19,15 @@ stk_flame_picture_clear (StkFlamePicture *self)
 
   g_clear_pointer (&self->tree, stk_tree_unref);
   g_clear_pointer (&self->fills, stk_fills_free);
-  g_clear_pointer (&self->categories, g_bytes_unref);
+  g_clear_pointer (&self->tints, stk_tints_unref);
   g_clear_pointer (&self->changes, g_free);
   g_clear_pointer (&self->matches, g_free);
 }
 
 static gboolean
-has_category (const StkFlamePicture *self, guint32 node)
+has_tint (const StkFlamePicture *self, guint32 node)
 {
-  return self->categories != NULL && node != STK_ROOT;
+  return self->tints != NULL && node != STK_ROOT;
 }
 
 guint32
@@ -35,15 +35,11 @@ stk_flame_picture_get_fill (const StkFlamePicture *self, guint32 node, gboolean 
 {
   g_return_val_if_fail (self != NULL, 0);
 
-  if (has_category (self, node))
-    return stk_palette_category (stk_categories_get (self->categories, node), dark);
+  if (has_tint (self, node))
+    return stk_tints_get_node_colour (self->tints, node, dark);
   if (self->changes == NULL)
     return stk_fills_get (self->fills, self->tree->nodes[node].frame.function, dark);
-
-  const StkChange *change = &self->changes[node];
-  double relative = stk_share (change->after - change->before, MAX (change->after, change->before));
-
-  return stk_flame_change_colour (change->noise ? 0 : relative, dark);
+  return stk_flame_change_colour (stk_change_get_relative (&self->changes[node]), dark);
 }
 
 gboolean
@@ -94,7 +90,14 @@ stk_flame_picture_draw (const StkFlamePicture *self, const StkPainter *painter, 
                              painter, stk_profile_function (self->tree->profile, function),
                              box.size.width);
   graphene_rect_t room = stk_painter_frame (painter, box, fill, faded, name);
+  const double *states = self->tints != NULL ? stk_tints_get_states (self->tints, node) : NULL;
 
+  /* The fill is the main state, and the stripe along the bottom shows them all. */
+  if (states != NULL && !faded)
+    stk_painter_states (painter,
+                        stk_rect (box.origin.x, box.origin.y + box.size.height - STRIPE_HEIGHT,
+                                  box.size.width, STRIPE_HEIGHT),
+                        states);
   if (room.size.width < MIN_PLACE_WIDTH)
     return;
 
@@ -146,13 +149,9 @@ stk_flame_picture_describe (const StkFlamePicture *self, guint32 node)
   g_autofree char *name = stk_text_printable (
       node == STK_ROOT ? stk_flame_picture_get_name (self, node) : frame);
   g_autofree char *figures = dup_figures (self, node);
+  g_autofree char *tint = has_tint (self, node) ? stk_tints_describe (self->tints, node) : NULL;
 
-  /* Colour alone would not tell the category. */
-  return g_strjoin (" · ", name, figures,
-                    has_category (self, node)
-                        ? stk_category_label (stk_categories_get (self->categories, node))
-                        : NULL,
-                    NULL);
+  return g_strjoin (" · ", name, figures, tint, NULL);
 }
 
 char *
@@ -166,8 +165,10 @@ stk_flame_picture_dup_tooltip (const StkFlamePicture *self, guint32 node)
   g_autofree char *calls = n_calls == 0 ? NULL
                                         : g_strdup_printf (
                                             ngettext ("%'lu call", "%'lu calls", n_calls), n_calls);
+  g_autofree char *tint = has_tint (self, node) ? stk_tints_describe (self->tints, node) : NULL;
 
-  return stk_tooltip_markup (stk_flame_picture_get_name (self, node), place, figures, calls, NULL);
+  return stk_tooltip_markup (stk_flame_picture_get_name (self, node), place, figures,
+                             tint != NULL ? tint : "", calls, NULL);
 }
 
 char *

@@ -3,12 +3,13 @@
 
 #include "model/compare/diff.h"
 #include "ui/explorer/common/painter.h"
+#include "ui/explorer/common/tints.h"
 
 typedef struct
 {
   StkTree *tree;
   StkFills *fills;
-  GBytes *categories; /* a StkCategory byte for each node when they give the colours, else NULL */
+  StkTints *tints;    /* NULL when packages give the colours */
   StkChange *changes; /* one for each node in a differential graph, else NULL */
   StkDiffBasis basis;
   guint8 *matches; /* one for each function during a search, else NULL */

@@ -2,6 +2,8 @@
 
 #include "ui/explorer/result/thumbnail-list.h"
 
+#include "analysis/naming.h"
+#include "analysis/summary/like-processes.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/result/thumbnail.h"
 
@@ -15,6 +17,9 @@ struct _StkThumbnailList
   GtkToggleButton *all;
   GtkWidget *list;
   GtkSelectionModel *selection;
+  GListStore *positions;
+  GPtrArray *rows; /* for each, a GArray of its processes (guint32) */
+  gboolean merged;
   GtkBitset *at_fault;
   gboolean updating;
 };
@@ -70,12 +75,19 @@ static void
 bind_cb (StkThumbnailList *self, GtkListItem *item)
 {
   const Row *row = g_object_get_data (G_OBJECT (item), "row");
+  const GArray *members = g_ptr_array_index (self->rows, gtk_list_item_get_position (item));
   const StkRecordedProcess *process = stk_capture_process (self->report->capture,
-                                                           gtk_list_item_get_position (item));
+                                                           g_array_index (members, guint32, 0));
+  g_autofree char *name = members->len > 1
+                              ? stk_name_processes (self->report->capture, members,
+                                                    STK_NAME_OPENING)
+                              : g_strdup (stk_report_get_label (self->report, process));
   g_autofree char *outcome = stk_recorded_process_dup_message (process);
-  g_autofree char *tooltip = dup_tooltip (self->report, process);
+  g_autofree char *tooltip = members->len > 1 ? stk_tooltip_markup (
+                                 name, _ ("These are alike. The thumbnail is of the first."), NULL)
+                                              : dup_tooltip (self->report, process);
 
-  stk_line_set_text (GTK_LABEL (row->name), stk_report_get_label (self->report, process));
+  stk_line_set_text (GTK_LABEL (row->name), name);
   gtk_widget_set_tooltip_markup (row->name, tooltip);
   gtk_widget_set_visible (row->warning, gtk_bitset_contains (self->at_fault, process->index));
   stk_thumbnail_set_process (STK_THUMBNAIL (row->thumbnail),
@@ -89,10 +101,19 @@ bind_cb (StkThumbnailList *self, GtkListItem *item)
 static void
 selection_changed_cb (StkThumbnailList *self)
 {
-  g_autoptr (GtkBitset) chosen = gtk_selection_model_get_selection (self->selection);
+  g_autoptr (GtkBitset) chosen = gtk_bitset_new_empty ();
 
-  if (!self->updating)
-    stk_exploration_choose_processes (self->exploration, chosen);
+  if (self->updating)
+    return;
+  for (guint i = 0; i < self->rows->len; i++)
+    {
+      const GArray *members = g_ptr_array_index (self->rows, i);
+
+      for (guint j = 0; j < members->len && gtk_selection_model_is_selected (self->selection, i);
+           j++)
+        gtk_bitset_add (chosen, g_array_index (members, guint32, j));
+    }
+  stk_exploration_choose_processes (self->exploration, chosen);
 }
 
 static void
@@ -101,12 +122,57 @@ all_clicked_cb (StkThumbnailList *self)
   stk_exploration_choose_processes (self->exploration, NULL);
 }
 
+static GPtrArray *
+list_each (const StkCapture *capture)
+{
+  GPtrArray *rows = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+
+  for (guint32 i = 0; i < capture->processes->len; i++)
+    g_ptr_array_add (rows, g_array_append_vals (g_array_new (FALSE, FALSE, sizeof i), &i, 1));
+  return rows;
+}
+
+static void
+make_rows (StkThumbnailList *self, gboolean merged)
+{
+  self->updating = TRUE;
+  stk_positions_resize (self->positions, 0);
+  g_clear_pointer (&self->rows, g_ptr_array_unref);
+  self->merged = merged;
+  self->rows = merged ? stk_like_processes_list (self->report->analysis, 1)
+                      : list_each (self->report->capture);
+  stk_positions_resize (self->positions, self->rows->len);
+  self->updating = FALSE;
+}
+
+/* The rows that hold any of these processes. */
+static GtkBitset *
+find_rows (StkThumbnailList *self, const GtkBitset *processes)
+{
+  GtkBitset *found = gtk_bitset_new_empty ();
+
+  for (guint i = 0; i < self->rows->len; i++)
+    {
+      const GArray *members = g_ptr_array_index (self->rows, i);
+
+      for (guint j = 0; j < members->len; j++)
+        if (gtk_bitset_contains (processes, g_array_index (members, guint32, j)))
+          gtk_bitset_add (found, i);
+    }
+  return found;
+}
+
 static void
 changed_cb (StkThumbnailList *self, StkChanges changes)
 {
-  GtkBitset *chosen = stk_exploration_get_state (self->exploration)->processes;
+  const StkViewState *state = stk_exploration_get_state (self->exploration);
+
+  if (state->merge_like != self->merged)
+    make_rows (self, state->merge_like);
+
+  g_autoptr (GtkBitset) chosen = find_rows (self, state->processes);
   g_autoptr (GtkBitset) shown = gtk_selection_model_get_selection (self->selection);
-  g_autoptr (GtkBitset) every = gtk_bitset_new_range (0, self->report->capture->processes->len);
+  g_autoptr (GtkBitset) every = gtk_bitset_new_range (0, self->rows->len);
 
   gtk_toggle_button_set_active (self->all, gtk_bitset_is_empty (chosen));
   if (gtk_bitset_equals (shown, chosen))
@@ -138,6 +204,7 @@ finalize (GObject *object)
 {
   g_object_unref (STK_THUMBNAIL_LIST (object)->exploration);
   gtk_bitset_unref (STK_THUMBNAIL_LIST (object)->at_fault);
+  g_ptr_array_unref (STK_THUMBNAIL_LIST (object)->rows);
   G_OBJECT_CLASS (stk_thumbnail_list_parent_class)->finalize (object);
 }
 
@@ -175,7 +242,8 @@ stk_thumbnail_list_new (StkExploration *exploration)
   self->report = stk_exploration_get_state (exploration)->report;
   self->selection = GTK_SELECTION_MODEL (selection);
   find_at_fault (self);
-  stk_positions_resize (positions, self->report->capture->processes->len);
+  self->positions = positions;
+  make_rows (self, stk_exploration_get_state (exploration)->merge_like);
   gtk_widget_set_visible (GTK_WIDGET (self->all), self->report->capture->processes->len > 1);
   stk_follow (factory, "setup", setup_cb, self);
   stk_follow (factory, "bind", bind_cb, self);

@@ -2,7 +2,6 @@
 
 #include "ui/explorer/result/thumbnail.h"
 
-#include "analysis/summary/categories.h"
 #include "model/profile/flame.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/painter.h"
@@ -35,7 +34,7 @@ struct _StkThumbnail
   const StkRecordedProcess *process;
   StkWorker *worker;
   gboolean requested;
-  gboolean by_category; /* as last requested */
+  StkColouring colouring; /* as last requested */
   GArray *boxes;
 };
 
@@ -45,7 +44,7 @@ typedef struct
 {
   StkReport *report;
   const StkRecordedProcess *process;
-  gboolean by_category;
+  StkColouring colouring;
   GArray *boxes;
 } Job;
 
@@ -55,12 +54,12 @@ job_run (gpointer data)
   Job *job = data;
   StkProfile *profile = job->report->capture->profile;
   g_autoptr (GArray) threads = stk_analysis_working_threads (job->report->analysis, job->process);
-  StkQuery query = { .threads = threads, .python_only = stk_profile_starts_on_python (profile) };
+  StkQuery query = { .threads = threads,
+                     .python_only = stk_profile_starts_on_python (profile),
+                     .fold_launchers = TRUE };
   g_autoptr (StkTree) tree = stk_tree_new (profile, &query);
   g_autoptr (GArray) layout = stk_flame_layout (tree, STK_ROOT, 1, MIN_SHARE, 1, MAX_ROWS);
-  g_autoptr (GBytes)
-      categories = job->by_category ? stk_categories_of_nodes (job->report->analysis, tree, &query)
-                                    : NULL;
+  g_autoptr (StkTints) tints = stk_tints_new (job->report->analysis, tree, &query, job->colouring);
 
   for (guint i = 0; i < layout->len; i++)
     {
@@ -70,9 +69,8 @@ job_run (gpointer data)
       Box box = { each->x, each->width, each->depth, id };
 
       for (guint dark = 0; dark < G_N_ELEMENTS (box.fills); dark++)
-        if (categories != NULL)
-          box.fills[dark] = stk_palette_category (stk_categories_get (categories, each->node),
-                                                  dark);
+        if (tints != NULL)
+          box.fills[dark] = stk_tints_get_node_colour (tints, each->node, dark);
         else
           box.fills[dark] = stk_flame_colour (function, dark);
       g_array_append_val (job->boxes, box);
@@ -161,13 +159,13 @@ snapshot (GtkWidget *widget, GtkSnapshot *target)
 
   if (self->process == NULL)
     return;
-  if (!self->requested || self->by_category != self->state->by_category)
+  if (!self->requested || self->colouring != self->state->colouring)
     {
-      Job job = { stk_report_ref (self->state->report), self->process, self->state->by_category,
+      Job job = { stk_report_ref (self->state->report), self->process, self->state->colouring,
                   g_array_new (FALSE, FALSE, sizeof (Box)) };
 
       self->requested = TRUE;
-      self->by_category = job.by_category;
+      self->colouring = job.colouring;
       stk_worker_submit (self->worker, g_memdup2 (&job, sizeof job));
     }
   draw_graph (self, &painter, gtk_widget_get_width (widget));

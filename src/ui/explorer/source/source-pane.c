@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "analysis/source/source-file.h"
 #include "base/text.h"
 #include "export/analyze-options.h"
 #include "ui/compat.h"
@@ -8,12 +9,12 @@
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/common/worker.h"
 #include "ui/explorer/source/share-gutter.h"
-#include "ui/explorer/source/source-file.h"
 #include "ui/explorer/views.h"
 
 #include <glib/gi18n.h>
 
 #define MAX_BUSIEST 4
+#define SCROLL_FRAMES 20
 
 #define STK_TYPE_SOURCE_PANE (stk_source_pane_get_type ())
 G_DECLARE_FINAL_TYPE (StkSourcePane, stk_source_pane, STK, SOURCE_PANE, AdwBin)
@@ -34,6 +35,7 @@ struct _StkSourcePane
   const StkViewState *state;
   StkWorker *worker;
   StkSourceFile *file;
+  guint frames_to_scroll;
   GHashTable *vouched; /* paths that the user knows to be the files that ran */
 };
 
@@ -135,6 +137,28 @@ show_doubt (StkSourcePane *self, const char *doubt)
                                   doubt != NULL ? doubt : "", -1);
 }
 
+/* A text view that is new or hidden has no size yet, and only guesses at the height of its lines.
+ * So one request to scroll may land anywhere, and this repeats it until the cursor is in view. */
+static gboolean
+scroll_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  StkSourcePane *self = STK_SOURCE_PANE (widget);
+  GdkRectangle visible, cursor;
+
+  gtk_text_view_get_visible_rect (self->text, &visible);
+  gtk_text_view_get_cursor_locations (self->text, NULL, &cursor, NULL);
+  if (self->frames_to_scroll < SCROLL_FRAMES - 2 && cursor.height > 0 && cursor.y >= visible.y
+      && cursor.y + cursor.height <= visible.y + visible.height)
+    self->frames_to_scroll = 0;
+  if (self->frames_to_scroll == 0)
+    return G_SOURCE_REMOVE;
+  self->frames_to_scroll--;
+  gtk_text_view_scroll_to_mark (self->text,
+                                gtk_text_buffer_get_insert (gtk_text_view_get_buffer (self->text)),
+                                0, TRUE, 0, 0.4);
+  return G_SOURCE_CONTINUE;
+}
+
 static void
 show_file (StkSourcePane *self, StkSourceFile *file, const StkFunction *function, guint32 line)
 {
@@ -161,7 +185,8 @@ show_file (StkSourcePane *self, StkSourceFile *file, const StkFunction *function
   else
     gtk_text_buffer_get_iter_at_line (buffer, &start, CLAMP (line, 1, G_MAXINT) - 1);
   gtk_text_buffer_place_cursor (buffer, &start);
-  gtk_text_view_scroll_to_mark (self->text, gtk_text_buffer_get_insert (buffer), 0, TRUE, 0, 0.4);
+  self->frames_to_scroll = SCROLL_FRAMES;
+  gtk_widget_add_tick_callback (GTK_WIDGET (self), scroll_tick, NULL, NULL);
   describe_line (self);
 }
 

@@ -1,6 +1,5 @@
 #include "config.h"
 
-#include "analysis/summary/categories.h"
 #include "base/order.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
@@ -22,9 +21,9 @@ struct _StkCallTree
   const StkViewState *state;
   StkSheet *sheet;
   StkTree *tree;
-  GBytes *categories; /* for each node when they give the colours, else NULL */
-  guint8 *open;       /* for each node */
-  guint8 *wanted;     /* for each node during a search: the flags below */
+  StkTints *tints; /* may be NULL */
+  guint8 *open;    /* for each node */
+  guint8 *wanted;  /* for each node during a search: the flags below */
 };
 
 G_DEFINE_FINAL_TYPE (StkCallTree, stk_call_tree, ADW_TYPE_BIN)
@@ -47,9 +46,8 @@ fill (gpointer owner, guint32 index, guint column, StkCellContent *content)
     return;
   content->detail = stk_format_place (
       stk_profile_function (self->tree->profile, row.function)->file, row.line);
-  if (self->categories != NULL)
-    content->colour = stk_palette_category (stk_categories_get (self->categories, index),
-                                            stk_palette_is_dark ());
+  if (self->tints != NULL)
+    content->colour = stk_tints_get_node_colour (self->tints, index, stk_palette_is_dark ());
   content->depth = node->depth - 1;
   content->dim = self->wanted != NULL && !(self->wanted[index] & IN_MATCH);
   content->expander = node->n_children == 0 ? STK_EXPANDER_LEAF
@@ -141,8 +139,7 @@ take_tree (StkCallTree *self)
 
   g_clear_pointer (&self->tree, stk_tree_unref);
   self->tree = stk_tree_ref (self->state->tree);
-  g_clear_pointer (&self->categories, g_bytes_unref);
-  self->categories = self->state->categories ? g_bytes_ref (self->state->categories) : NULL;
+  stk_tints_set (&self->tints, self->state->tints);
   self->open = g_renew (guint8, self->open, tree->n_nodes);
   for (guint32 i = 0; i < tree->n_nodes; i++)
     {
@@ -213,7 +210,7 @@ finalize (GObject *object)
   StkCallTree *self = STK_CALL_TREE (object);
 
   g_clear_pointer (&self->tree, stk_tree_unref);
-  g_clear_pointer (&self->categories, g_bytes_unref);
+  g_clear_pointer (&self->tints, stk_tints_unref);
   g_free (self->open);
   g_free (self->wanted);
   G_OBJECT_CLASS (stk_call_tree_parent_class)->finalize (object);

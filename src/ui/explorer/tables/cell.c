@@ -7,6 +7,7 @@
 #define SWATCH 10
 #define EXPANDER 16
 #define INDENT 10
+#define STRIPE 3
 
 struct _StkCell
 {
@@ -78,6 +79,9 @@ snapshot (GtkWidget *widget, GtkSnapshot *target)
     draw_expander (self, &painter, x);
   if (content->expander != STK_EXPANDER_NONE)
     x += EXPANDER + 2;
+  stk_painter_states (&painter,
+                      stk_rect (PADDING, height - STRIPE - 1, width - 2 * PADDING, STRIPE),
+                      content->states);
   if (bar >= 1)
     stk_painter_fill_rounded (
         &painter, strip (self, width - 2 - bar, bar, height - 6),

@@ -15,9 +15,10 @@ typedef enum
 typedef struct
 {
   char *text;
-  char *detail;   /* dimmed, after the text; may be NULL */
-  double bar;     /* from 0 to 1, drawn behind the text */
-  guint32 colour; /* of the bar, or else of a swatch before the text; 0 for none */
+  char *detail;                /* dimmed, after the text; may be NULL */
+  double bar;                  /* from 0 to 1, drawn behind the text */
+  guint32 colour;              /* of the bar, or else of a swatch before the text; 0 for none */
+  double states[STK_N_STATES]; /* weights, drawn as a stripe under the text */
   gboolean dim;
   guint depth;
   StkExpander expander;

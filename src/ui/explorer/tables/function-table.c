@@ -2,7 +2,6 @@
 
 #include "ui/explorer/tables/function-table.h"
 
-#include "analysis/summary/categories.h"
 #include "base/order.h"
 #include "model/profile/package.h"
 #include "model/profile/tree.h"
@@ -18,9 +17,10 @@ struct _StkFunctionTable
   StkSheet *sheet;
   StkProfile *profile;
   StkTable table;
-  GBytes *categories;
+  StkTints *tints;
   guint32 function;
   gboolean compact;
+  gboolean only_own; /* it leaves out the functions without time of their own */
   char *search;
   char *placeholder;
 };
@@ -51,9 +51,9 @@ fill (gpointer owner, guint32 index, guint column, StkCellContent *content)
   const StkRow *row = row_of (self, index);
 
   stk_weights_fill (self->profile, row, self->table.total, column, content);
-  if (self->categories != NULL && column == STK_COLUMN_FUNCTION)
-    content->colour = stk_palette_category (stk_categories_get (self->categories, row->function),
-                                            stk_palette_is_dark ());
+  if (self->tints != NULL && column == STK_COLUMN_FUNCTION)
+    content->colour = stk_tints_get_function_colour (self->tints, row->function,
+                                                     stk_palette_is_dark ());
   if (self->compact && column == STK_COLUMN_FUNCTION)
     content->detail = stk_format_place (stk_profile_function (self->profile, row->function)->file,
                                         row->line);
@@ -76,6 +76,8 @@ compare (gpointer owner, guint32 first, guint32 second, guint column)
     case STK_COLUMN_OWN_SHARE:
     case STK_COLUMN_OWN_TIME:
       return stk_compare_numbers (a->self, b->self);
+    case STK_COLUMN_STATES:
+      return stk_compare_numbers (b->states[STK_STATE_RUNNING], a->states[STK_STATE_RUNNING]);
     case STK_COLUMN_CALLS:
       return stk_compare_numbers (a->calls, b->calls);
     default:
@@ -94,14 +96,18 @@ show_rows (StkFunctionTable *self)
   for (guint32 i = 0; i < self->table.rows->len; i++)
     {
       has_calls |= row_of (self, i)->calls > 0;
-      if (matches == NULL || matches[row_of (self, i)->function])
+      if (matches != NULL ? matches[row_of (self, i)->function]
+                          : !self->only_own || row_of (self, i)->self > 0)
         g_array_append_val (rows, i);
     }
   stk_sheet_set_rows (self->sheet, rows, find_selected (self));
   stk_sheet_set_placeholder (self->sheet,
                              searching ? _ ("No function matches the search") : self->placeholder);
-  if (self->profile != NULL && !self->compact)
-    stk_weights_fit_columns (self->sheet, self->profile, has_calls);
+  if (self->profile == NULL || self->compact)
+    return;
+  stk_weights_fit_columns (self->sheet, self->profile, has_calls);
+  gtk_column_view_column_set_visible (stk_sheet_get_column (self->sheet, STK_COLUMN_STATES),
+                                      stk_profile_has_states (self->profile));
 }
 
 static void
@@ -143,7 +149,7 @@ finalize (GObject *object)
 
   g_clear_pointer (&self->profile, stk_profile_unref);
   g_array_unref (self->table.rows);
-  g_clear_pointer (&self->categories, g_bytes_unref);
+  g_clear_pointer (&self->tints, stk_tints_unref);
   g_free (self->search);
   g_free (self->placeholder);
   G_OBJECT_CLASS (stk_function_table_parent_class)->finalize (object);
@@ -201,6 +207,7 @@ stk_function_table_new_compact (const char *label, gboolean by_total)
                                    by_total ? STK_COLUMN_TOTAL_SHARE : STK_COLUMN_OWN_SHARE);
 
   self->compact = TRUE;
+  self->only_own = !by_total;
   gtk_column_view_column_set_visible (
       stk_sheet_get_column (self->sheet, by_total ? STK_COLUMN_OWN_SHARE : STK_COLUMN_TOTAL_SHARE),
       FALSE);
@@ -227,12 +234,11 @@ stk_function_table_set_table (StkFunctionTable *self, StkProfile *profile, const
 }
 
 void
-stk_function_table_set_categories (StkFunctionTable *self, GBytes *categories)
+stk_function_table_set_tints (StkFunctionTable *self, StkTints *tints)
 {
   g_return_if_fail (STK_IS_FUNCTION_TABLE (self));
 
-  g_clear_pointer (&self->categories, g_bytes_unref);
-  self->categories = categories ? g_bytes_ref (categories) : NULL;
+  stk_tints_set (&self->tints, tints);
 }
 
 void

@@ -1,10 +1,11 @@
 /* A sortable table of functions: own and total share, own and total time, calls where they are
- * known, name and file. It scrolls by itself.
+ * known, name, file, and states where they are known. It scrolls by itself.
  *
  * Signals: "function-selected" and "function-activated" (guint function, guint line). */
 #pragma once
 
 #include "model/profile/table.h"
+#include "ui/explorer/common/tints.h"
 
 #include <adwaita.h>
 
@@ -13,7 +14,8 @@ G_DECLARE_FINAL_TYPE (StkFunctionTable, stk_function_table, STK, FUNCTION_TABLE,
 
 GtkWidget *stk_function_table_new (void);
 
-/* For a side pane: only the name and the own or the total share. `label` is for screen readers. */
+/* For a side pane: only the name and the own or the total share, of the functions that have one.
+ * `label` is for screen readers. */
 GtkWidget *stk_function_table_new_compact (const char *label, gboolean by_total);
 
 /* Takes a reference to `profile` and copies the rows of `table`; NULL for both empties it. The
@@ -21,8 +23,8 @@ GtkWidget *stk_function_table_new_compact (const char *label, gboolean by_total)
 void stk_function_table_set_table (StkFunctionTable *self, StkProfile *profile,
                                    const StkTable *table);
 
-/* With a category for each function, the next table takes its swatches from them. May be NULL. */
-void stk_function_table_set_categories (StkFunctionTable *self, GBytes *categories);
+/* The next table takes its swatches from these. May be NULL. */
+void stk_function_table_set_tints (StkFunctionTable *self, StkTints *tints);
 
 /* Shows only the functions whose name or file holds `text`. NULL or "" shows all. */
 void stk_function_table_set_search (StkFunctionTable *self, const char *text);

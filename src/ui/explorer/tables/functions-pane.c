@@ -79,9 +79,9 @@ update (gpointer view, StkChanges changes)
 
   if (changes & STK_CHANGED_DATA)
     {
-      stk_function_table_set_categories (self->functions, state->function_categories);
-      stk_function_table_set_categories (self->callers, state->function_categories);
-      stk_function_table_set_categories (self->callees, state->function_categories);
+      stk_function_table_set_tints (self->functions, state->tints);
+      stk_function_table_set_tints (self->callers, state->tints);
+      stk_function_table_set_tints (self->callees, state->tints);
       stk_function_table_set_table (self->functions, state->profile, state->table);
     }
   if (changes & STK_CHANGED_SEARCH)
@@ -124,7 +124,8 @@ stk_functions_pane_init (StkFunctionsPane *self)
                                     stk_section_new (_ ("Callees"), GTK_WIDGET (self->callees)),
                                     480, 0.5);
 
-  adw_bin_set_child (ADW_BIN (self), stk_split_new (GTK_WIDGET (self->functions), aside, 960, 0.3));
+  adw_bin_set_child (ADW_BIN (self),
+                     stk_split_new (GTK_WIDGET (self->functions), aside, 1200, 0.3));
   stk_follow (self->functions, "function-activated", stk_widget_show_source, self);
 }
 

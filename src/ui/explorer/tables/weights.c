@@ -17,6 +17,7 @@ const StkColumn stk_weight_columns[STK_N_WEIGHT_COLUMNS] = {
   { N_ ("Total Time"), 8, TRUE },
   { N_ ("Calls"), 8, TRUE },
   { N_ ("File"), 10 },
+  { N_ ("Own Time by State"), 18 },
 };
 
 void
@@ -49,6 +50,10 @@ stk_weights_fill (const StkProfile *profile, const StkRow *row, double whole,
       break;
     case STK_COLUMN_CALLS:
       content->text = row->calls > 0 ? g_strdup_printf ("%'" G_GUINT64_FORMAT, row->calls) : NULL;
+      break;
+    case STK_COLUMN_STATES:
+      memcpy (content->states, row->states, sizeof row->states);
+      content->text = stk_format_states (row->states);
       break;
     default:
       content->text = stk_format_place (function->file, row->line);

@@ -2,6 +2,7 @@
 
 #include "analysis/summary/categories.h"
 #include "base/order.h"
+#include "model/profile/flame.h"
 #include "ui/explorer/common/figures.h"
 
 #include <math.h>
@@ -25,10 +26,17 @@ lane_at (const StkLanes *self, guint index)
   return &g_array_index (self->lanes, StkLane, index);
 }
 
+/* The row above its first level. */
+static guint
+get_base_row (const StkLane *lane)
+{
+  return lane->first_row + (lane->has_states ? 1 : 0);
+}
+
 static guint
 count_lane_rows (const StkLane *lane)
 {
-  return 1 + (lane->open ? MAX (lane->depth, 1) : 1);
+  return (lane->has_states ? 2 : 1) + (lane->open ? MAX (lane->depth, 1) : 1);
 }
 
 static void
@@ -81,8 +89,12 @@ stk_lanes_measure (StkLanes *self)
       StkLane lane = { stk_profile_thread (profile, id), id };
 
       for (guint j = 0; j < lane.thread->stacks->len; j++)
-        lane.depth = MAX (lane.depth,
-                          self->depths[g_array_index (lane.thread->stacks, StkStack, j).node]);
+        {
+          StkStack stack = g_array_index (lane.thread->stacks, StkStack, j);
+
+          lane.depth = MAX (lane.depth, self->depths[stack.node]);
+          lane.has_states |= stk_profile_status (profile, stack.status)->state != STK_STATE_UNKNOWN;
+        }
       all_rows += lane.depth + 1;
       if (lane.thread->spans->len > 0)
         g_array_append_val (self->lanes, lane);
@@ -192,9 +204,36 @@ stk_lanes_find_node (const StkLanes *self, guint row, double time)
 
   const StkLane *lane = stk_lanes_find (self, row);
 
-  return lane ? frame_at (self, lane, self->kept[stack_at (self, lane, time).node],
-                          row - lane->first_row)
-              : STK_ROOT;
+  if (lane == NULL || row <= get_base_row (lane))
+    return STK_ROOT;
+  return frame_at (self, lane, self->kept[stack_at (self, lane, time).node],
+                   row - get_base_row (lane));
+}
+
+const StkStatus *
+stk_lanes_find_status (const StkLanes *self, guint row, double time)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  const StkLane *lane = stk_lanes_find (self, row);
+  const StkStatus *status;
+
+  if (lane == NULL || !lane->has_states || row != get_base_row (lane))
+    return NULL;
+  status = stk_profile_status (profile_of (self), stack_at (self, lane, time).status);
+  return status->state != STK_STATE_UNKNOWN ? status : NULL;
+}
+
+/* Whether a row of states shows them as one. */
+static gboolean
+look_alike (const StkLanes *self, guint32 first, guint32 second)
+{
+  const StkStatus *a = stk_profile_status (profile_of (self), first);
+  const StkStatus *b = stk_profile_status (profile_of (self), second);
+
+  return a->state == b->state
+         && (a->state != STK_STATE_WAITING
+             || (a->wait.kind == b->wait.kind && a->wait.target == b->wait.target));
 }
 
 static guint32
@@ -203,7 +242,7 @@ function_of (const StkLanes *self, guint32 node)
   return node == STK_ROOT ? STK_NONE : stk_profile_leaf (profile_of (self), node).function;
 }
 
-/* Whether `next` goes on with the call that `span` is in. */
+/* Whether `next` goes on with the call that `span` is in; at level 0, with its state. */
 static gboolean
 continues (const StkLanes *self, const StkLane *lane, guint level, const StkSpan *span,
            const StkSpan *next)
@@ -212,7 +251,8 @@ continues (const StkLanes *self, const StkLane *lane, guint level, const StkSpan
   guint32 b = frame_at (self, lane, self->kept[next->node], level);
 
   return next->start - span->end <= 1e-9 * fabs (span->end)
-         && function_of (self, a) == function_of (self, b);
+         && (level == 0 ? look_alike (self, span->status, next->status)
+                        : function_of (self, a) == function_of (self, b));
 }
 
 void
@@ -222,7 +262,8 @@ stk_lanes_find_extent (const StkLanes *self, guint row, double time, double *sta
 
   const StkLane *lane = stk_lanes_find (self, row);
   const StkSpan *spans = &g_array_index (lane->thread->spans, StkSpan, 0);
-  guint first = find_span (lane->thread->spans, time), last = first, level = row - lane->first_row;
+  guint first = find_span (lane->thread->spans, time), last = first,
+        level = row - get_base_row (lane);
 
   while (first > 0 && continues (self, lane, level, &spans[first - 1], &spans[first]))
     first--;
@@ -254,7 +295,7 @@ stk_lanes_dup_name (const StkLanes *self, const StkLane *lane)
 typedef struct
 {
   guint32 function;
-  StkCategory category;
+  guint32 fill;
 } Content;
 
 static Content
@@ -262,13 +303,53 @@ find_content (const StkLanes *self, const StkLane *lane, const StkLanesView *vie
               guint32 node)
 {
   const StkAnalysis *analysis = self->report->analysis;
+  gboolean dark = view->painter->dark;
   Content content = { function_of (self, node) };
 
-  if (view->fills == NULL && node != STK_ROOT)
-    content.category = node == self->kept[stack.node]
-                           ? stk_categories_of_stack (analysis, lane->id, stack)
-                           : stk_categories_of_caller (analysis, node);
+  if (node == STK_ROOT)
+    return content;
+  if (view->colouring == STK_COLOUR_BY_CATEGORY)
+    content.fill = stk_palette_category (node == self->kept[stack.node]
+                                             ? stk_categories_of_stack (analysis, lane->id, stack)
+                                             : stk_categories_of_caller (analysis, node),
+                                         dark);
+  else
+    content.fill = stk_fills_get (view->fills, content.function, dark);
   return content;
+}
+
+static graphene_rect_t
+get_box (const StkLanesView *view, int left, int right, double top)
+{
+  return stk_rect (left, top, right - left > STEP ? right - left - 1 : STEP, view->row_height - 1);
+}
+
+static void
+draw_status (const StkLanesView *view, const StkStatus *status, graphene_rect_t box)
+{
+  g_autofree char *wait = status->state == STK_STATE_WAITING && box.size.width > 10 * STEP
+                              ? stk_status_describe (status)
+                              : NULL;
+
+  if (status->state != STK_STATE_UNKNOWN)
+    stk_painter_frame (view->painter, box,
+                       stk_flame_state_colour (status->state, view->painter->dark), FALSE,
+                       wait != NULL ? wait : stk_state_get_label (status->state));
+}
+
+static void
+draw_states (const StkLanes *self, const StkLane *lane, const StkLanesView *view,
+             const StkStack *stacks, int n_columns)
+{
+  double top = view->top + (double) get_base_row (lane) * view->row_height;
+
+  for (int first = 0, i = 1; i <= n_columns; i++)
+    if (i == n_columns || !look_alike (self, stacks[first].status, stacks[i].status))
+      {
+        draw_status (view, stk_profile_status (profile_of (self), stacks[first].status),
+                     get_box (view, first * STEP, MIN (i * STEP, view->width), top));
+        first = i;
+      }
 }
 
 static void
@@ -276,20 +357,15 @@ draw_box (const StkLanes *self, const StkLanesView *view, Content content, int l
           double top)
 {
   guint32 function = content.function;
-  gboolean dark = view->painter->dark;
-  graphene_rect_t box = stk_rect (left, top, right - left > STEP ? right - left - 1 : STEP,
-                                  view->row_height - 1);
+  graphene_rect_t box = get_box (view, left, right, top);
 
   if (function == STK_NONE)
     return;
 
-  guint32 fill = view->fills ? stk_fills_get (view->fills, function, dark)
-                             : stk_palette_category (content.category, dark);
-
-  stk_painter_frame (view->painter, box, fill, view->matches != NULL && !view->matches[function],
-                     stk_painter_fit_name (view->painter,
-                                           stk_profile_function (profile_of (self), function),
-                                           box.size.width));
+  stk_painter_frame (
+      view->painter, box, content.fill, view->matches != NULL && !view->matches[function],
+      stk_painter_fit_name (view->painter, stk_profile_function (profile_of (self), function),
+                            box.size.width));
   if (function == view->selected)
     stk_painter_fill (view->painter, stk_rect (left, top + box.size.height - 3, box.size.width, 3),
                       view->painter->ink);
@@ -310,7 +386,9 @@ draw_levels (const StkLanes *self, const StkLane *lane, const StkLanesView *view
       stacks[i] = stack_at (self, lane, view->start + (i + 0.5) * STEP / view->scale);
       frames[i] = self->kept[stacks[i].node];
     }
-  for (guint row = last; row > lane->first_row && row >= view->first_row; row--)
+  if (lane->has_states)
+    draw_states (self, lane, view, stacks, n_columns);
+  for (guint row = last; row > get_base_row (lane) && row >= view->first_row; row--)
     {
       double top = view->top + (double) row * view->row_height;
       Content current = { STK_NONE };
@@ -318,11 +396,11 @@ draw_levels (const StkLanes *self, const StkLane *lane, const StkLanesView *view
 
       for (int i = 0; i < n_columns; i++)
         {
-          guint32 node = frame_at (self, lane, frames[i], row - lane->first_row);
+          guint32 node = frame_at (self, lane, frames[i], row - get_base_row (lane));
           Content content = find_content (self, lane, view, stacks[i], node);
 
           frames[i] = node != STK_ROOT ? node : frames[i];
-          if (content.function == current.function && content.category == current.category)
+          if (content.function == current.function && content.fill == current.fill)
             continue;
           draw_box (self, view, current, left, i * STEP, top);
           current = content;

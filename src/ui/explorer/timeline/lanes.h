@@ -11,7 +11,8 @@ typedef struct
   guint32 id;
   guint depth; /* of its deepest stack */
   gboolean open;
-  guint first_row; /* its heading, followed by its levels */
+  guint first_row;     /* its heading, followed by its levels */
+  gboolean has_states; /* then a row of them lies between the two */
 } StkLane;
 
 typedef struct
@@ -41,7 +42,10 @@ gboolean stk_lanes_fit (const StkLanes *self, const StkQuery *query);
 StkLane *stk_lanes_find (const StkLanes *self, guint row);
 guint32 stk_lanes_find_node (const StkLanes *self, guint row, double time);
 
-/* When the thread entered and left `node`, around `time`. */
+/* NULL unless `row` is one of states, and the thread was sampled then. */
+const StkStatus *stk_lanes_find_status (const StkLanes *self, guint row, double time);
+
+/* When the thread entered and left that node or status, around `time`. */
 void stk_lanes_find_extent (const StkLanes *self, guint row, double time, double *start,
                             double *end);
 
@@ -56,7 +60,8 @@ typedef struct
   double top;   /* of row 0 */
   int width, row_height;
   guint first_row, last_row;
-  StkFills *fills;       /* NULL to colour by category */
+  StkColouring colouring;
+  StkFills *fills;
   const guint8 *matches; /* may be NULL */
   guint32 selected;
 } StkLanesView;

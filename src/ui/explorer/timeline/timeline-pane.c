@@ -1,7 +1,11 @@
+#include "config.h"
+
 #include "ui/explorer/common/legend.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/timeline/timeline.h"
 #include "ui/explorer/views.h"
+
+#include <glib/gi18n.h>
 
 #define STK_TYPE_TIMELINE_PANE (stk_timeline_pane_get_type ())
 G_DECLARE_FINAL_TYPE (StkTimelinePane, stk_timeline_pane, STK, TIMELINE_PANE, AdwBin)
@@ -10,7 +14,8 @@ struct _StkTimelinePane
 {
   AdwBin parent_instance;
   GtkScrolledWindow *scroller;
-  GtkWidget *approximate;
+  GtkLabel *clock;
+  StkLegend *states;
   StkLegend *legend;
   StkTimeline *timeline;
   const StkViewState *state;
@@ -24,8 +29,26 @@ update (gpointer view, StkChanges changes)
   StkTimelinePane *self = view;
 
   if (changes & STK_CHANGED_STYLE)
-    stk_legend_set_kind (self->legend,
-                         self->state->by_category ? STK_LEGEND_CATEGORIES : STK_LEGEND_PACKAGES);
+    stk_legend_set_kind (self->legend, self->state->colouring == STK_COLOUR_BY_CATEGORY
+                                           ? STK_LEGEND_CATEGORIES
+                                           : STK_LEGEND_PACKAGES);
+}
+
+static char *
+describe_clock (const StkViewState *state)
+{
+  GDateTime *started = state->report->capture->recording->started;
+  g_autoptr (GDateTime) first = NULL;
+  g_autofree char *time = NULL;
+
+  if (state->profile->caveats & STK_CAVEAT_APPROXIMATE_TIME)
+    return g_strdup (_ ("Times are approximate: these samples have no timestamps."));
+  first = started != NULL ? g_date_time_add_seconds (started, state->profile->start) : NULL;
+  if (first == NULL)
+    return g_strdup ("");
+  time = g_date_time_format (first, "%X");
+  /* Translators: %s is a time of day. */
+  return g_strdup_printf (_ ("The axis starts at %s."), time);
 }
 
 static void
@@ -55,7 +78,8 @@ stk_timeline_pane_class_init (StkTimelinePaneClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class,
                                                STK_EXPLORER_RESOURCE ("timeline/timeline-pane.ui"));
   gtk_widget_class_bind_template_child (widget_class, StkTimelinePane, scroller);
-  gtk_widget_class_bind_template_child (widget_class, StkTimelinePane, approximate);
+  gtk_widget_class_bind_template_child (widget_class, StkTimelinePane, clock);
+  gtk_widget_class_bind_template_child (widget_class, StkTimelinePane, states);
   gtk_widget_class_bind_template_child (widget_class, StkTimelinePane, legend);
   gtk_widget_class_install_action (widget_class, "timeline.zoom-in", NULL, zoom_action);
   gtk_widget_class_install_action (widget_class, "timeline.zoom-out", NULL, zoom_action);
@@ -76,14 +100,16 @@ GtkWidget *
 stk_timeline_pane_new (StkExploration *exploration)
 {
   StkTimelinePane *self = g_object_new (STK_TYPE_TIMELINE_PANE, NULL);
+  g_autofree char *clock = NULL;
 
   g_return_val_if_fail (STK_IS_EXPLORATION (exploration), NULL);
 
   self->state = stk_exploration_get_state (exploration);
   self->timeline = stk_timeline_new (exploration);
   gtk_scrolled_window_set_child (self->scroller, GTK_WIDGET (self->timeline));
-  gtk_widget_set_visible (self->approximate,
-                          (self->state->profile->caveats & STK_CAVEAT_APPROXIMATE_TIME) != 0);
+  clock = describe_clock (self->state);
+  gtk_label_set_text (self->clock, clock);
+  stk_legend_set_states (self->states, self->state->profile);
   stk_exploration_attach (exploration, self, update);
   return GTK_WIDGET (self);
 }

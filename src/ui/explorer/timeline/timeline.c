@@ -99,7 +99,8 @@ draw (StkCanvas *canvas, const StkPainter *painter, const StkViewport *view)
     .row_height = row_height,
     .first_row = view->y / row_height,
     .last_row = (view->y + view->height) / row_height,
-    .fills = self->state->by_category ? NULL : self->fills,
+    .colouring = self->state->colouring,
+    .fills = self->fills,
     .matches = self->matches,
     .selected = self->state->selected.function,
   };
@@ -143,21 +144,32 @@ dup_tooltip (StkCanvas *canvas, double x, double y, graphene_rect_t *area)
   guint32 node = self->lanes
                      ? stk_lanes_find_node (self->lanes, row_at (self, y), time_at (self, x))
                      : STK_ROOT;
+  const StkStatus *status =
+      self->lanes ? stk_lanes_find_status (self->lanes, row_at (self, y), time_at (self, x)) : NULL;
   double start, end;
 
-  if (node == STK_ROOT)
+  if (node == STK_ROOT && status == NULL)
     return NULL;
   stk_lanes_find_extent (self->lanes, row_at (self, y), time_at (self, x), &start, &end);
 
-  StkFrame frame = stk_profile_leaf (self->state->profile, node);
-  const StkFunction *function = stk_profile_function (self->state->profile, frame.function);
-  g_autofree char *place = stk_format_place (function->file, frame.line);
   g_autofree char *length = stk_format_seconds (end - start);
   g_autofree char *offset = stk_format_seconds (start - self->state->profile->start);
   /* Translators: how long a call took, and when it began. */
   g_autofree char *when = g_strdup_printf (_ ("%s, starting at %s"), length, offset);
 
   *area = stk_rect (x - 2, y - 2, 4, 4);
+  if (status != NULL)
+    {
+      g_autofree char *wait = status->state == STK_STATE_WAITING ? stk_status_describe (status)
+                                                                 : g_strdup ("");
+
+      return stk_tooltip_markup (stk_state_get_label (status->state), wait, when, NULL);
+    }
+
+  StkFrame frame = stk_profile_leaf (self->state->profile, node);
+  const StkFunction *function = stk_profile_function (self->state->profile, frame.function);
+  g_autofree char *place = stk_format_place (function->file, frame.line);
+
   return stk_tooltip_markup (stk_function_get_label (function), place, when, NULL);
 }
 

@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "ui/explorer/source/source-file.h"
+#include "analysis/source/source-file.h"
 
+#include "analysis/source/source-doubt.h"
 #include "base/text.h"
-#include "ui/explorer/source/source-doubt.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>

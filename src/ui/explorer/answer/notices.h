@@ -7,5 +7,6 @@
 /* The processes that failed, those with one cause together, and then the lost hosts. */
 GPtrArray *stk_notices_list_failures (const StkReport *report);
 
-/* What was wrong with the files, the user's table of meanings included. */
+/* What was wrong with the files, the user's table of meanings included, and what is missing
+ * because only one sampler worked. */
 GPtrArray *stk_notices_list_problems (const StkReport *report);

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "ui/explorer/source/source-doubt.h"
+#include "analysis/source/source-doubt.h"
 
 #include "base/paths.h"
 
@@ -17,10 +17,13 @@ doubt_place (const StkCapture *capture, const StkQuery *query)
 {
   g_autoptr (GArray) threads = stk_query_select_threads (query, capture->profile);
 
-  for (guint i = 0; i < threads->len; i++)
+  /* Dumps have no threads in the profile, so all their processes count. */
+  for (guint32 i = 0; i < (threads->len > 0 ? threads->len : capture->processes->len); i++)
     {
       guint32 process =
-          stk_profile_thread (capture->profile, g_array_index (threads, guint32, i))->process;
+          threads->len == 0
+              ? i
+              : stk_profile_thread (capture->profile, g_array_index (threads, guint32, i))->process;
       const StkProcess *info = stk_capture_process (capture, process)->info;
 
       if (info->container != NULL)

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "ui/explorer/result/notices.h"
+#include "ui/explorer/answer/notices.h"
 
 #include "analysis/summary/failures.h"
 #include "base/text.h"
@@ -37,12 +37,16 @@ GPtrArray *
 stk_notices_list_problems (const StkReport *report)
 {
   GPtrArray *sentences = g_ptr_array_new_with_free_func (g_free);
+  char *missing;
 
   g_return_val_if_fail (report != NULL, NULL);
 
+  missing = stk_failures_describe_missing_samplers (report->capture);
   for (guint i = 0; i < report->problems->len; i++)
     g_ptr_array_add (sentences, g_strdup (report->problems->pdata[i]));
   if (stk_meanings_get_error () != NULL)
     g_ptr_array_add (sentences, stk_text_printable (stk_meanings_get_error ()->message));
+  if (missing != NULL)
+    g_ptr_array_add (sentences, missing);
   return shorten (sentences);
 }

@@ -1,0 +1,164 @@
+#include "config.h"
+
+#include "analysis/summary/picture/of-steps.h"
+
+#include "analysis/naming.h"
+#include "analysis/summary/like-processes.h"
+#include "base/text.h"
+
+#include <glib/gi18n.h>
+
+#define MOST_APART 4
+#define REST (STK_PICTURE_MAX_PARTS - 1)
+#define LEAST_SHARE 0.02
+
+typedef struct
+{
+  const StkAnalysis *analysis;
+  guint32 function;  /* at fault */
+  guint8 *inside;    /* for each node: whether its stack holds that function */
+  guint8 *blamed;    /* for each process */
+  GPtrArray *shares; /* for each row, a StkTally by function */
+} Steps;
+
+static guint8 *
+find_stacks_with (const StkProfile *profile, guint32 function)
+{
+  guint8 *inside = g_new0 (guint8, profile->trie.n_nodes);
+
+  for (guint32 node = STK_ROOT + 1; node < profile->trie.n_nodes; node++)
+    inside[node] = inside[stk_profile_parent (profile, node)]
+                   || stk_profile_leaf (profile, node).function == function;
+  return inside;
+}
+
+/* Each process counts alike, by the thread that does its job. */
+static StkTally *
+measure (const Steps *steps, const GArray *processes)
+{
+  const StkActivity *activity = steps->analysis->activity;
+  StkTally *shares = stk_tally_new ();
+
+  for (guint i = 0; i < processes->len; i++)
+    {
+      const StkThreadActivity *lead =
+          activity->processes[g_array_index (processes, guint32, i)].lead;
+
+      for (guint j = 0; lead != NULL && lead->total > 0 && j < lead->stacks->len; j++)
+        {
+          StkStack stack = stk_activity_stack (lead, j);
+          gboolean at_fault = steps->inside[stack.node]
+                              && !stk_stack_class_meets_peers (activity->classes[stack.node]);
+
+          stk_tally_add (shares,
+                         at_fault ? steps->function
+                                  : stk_activity_function (
+                                      activity, stk_activity_title_frame (activity, stack.node)),
+                         stack.weight / lead->total);
+        }
+    }
+  return shares;
+}
+
+static void
+add_row (StkPicture *self, Steps *steps, const GArray *processes)
+{
+  const StkCapture *capture = steps->analysis->capture;
+  guint32 first = g_array_index (processes, guint32, 0);
+  double seconds = stk_analysis_get_step_seconds (steps->analysis,
+                                                  stk_capture_process (capture, first));
+  /* Translators: how long one pass through a job's main loop takes, in milliseconds. */
+  char *detail = seconds > 0 ? g_strdup_printf (_ ("%.0f ms a step"), 1000 * seconds) : NULL;
+
+  stk_picture_add_row (self, stk_name_processes (capture, processes, STK_NAME_OPENING), detail)
+      ->at_fault = steps->blamed[first];
+  g_ptr_array_add (steps->shares, measure (steps, processes));
+}
+
+/* Where there are too many, outliers give way to the row of the usual ones. */
+static void
+add_rows (StkPicture *self, Steps *steps, const StkFinding *finding)
+{
+  const StkAnalysis *analysis = steps->analysis;
+  g_autoptr (GPtrArray) rows = stk_like_processes_list (analysis, MOST_APART);
+  g_autofree guint8 *groups = g_new0 (guint8, analysis->groups->len);
+  guint n_wanted = 0;
+
+  for (guint i = 0; i < finding->processes->len; i++)
+    {
+      guint32 process = g_array_index (finding->processes, guint32, i);
+
+      steps->blamed[process] = TRUE;
+      groups[analysis->processes[process].group] = TRUE;
+    }
+  for (guint i = 0; i < rows->len; i++)
+    {
+      const GArray *processes = g_ptr_array_index (rows, i);
+      const StkProcessSummary *first = &analysis->processes[g_array_index (processes, guint32, 0)];
+      gboolean shown = groups[first->group] || first->group == 0;
+
+      if (!shown || first->working <= 0)
+        continue;
+      n_wanted++;
+      if (self->rows->len < STK_PICTURE_MAX_ROWS - (first->outlier ? 2 : 0))
+        add_row (self, steps, processes);
+    }
+  stk_picture_note_omitted (self, n_wanted);
+}
+
+static void
+add_part (StkPicture *self, const Steps *steps, guint part, guint32 function)
+{
+  const StkProfile *profile = steps->analysis->capture->profile;
+
+  self->parts[part] = stk_text_printable (stk_profile_function (profile, function)->name);
+  for (guint i = 0; i < self->rows->len; i++)
+    {
+      const StkTally *shares = g_ptr_array_index (steps->shares, i);
+      double *parts = stk_picture_row (self, i)->parts;
+
+      parts[part] = shares->total > 0 ? stk_tally_get (shares, function) / shares->total : 0;
+      parts[REST] = MAX (parts[REST] - parts[part], 0);
+    }
+}
+
+static void
+add_parts (StkPicture *self, const Steps *steps)
+{
+  g_autoptr (StkTally) all = stk_tally_new ();
+  guint n_parts = 0;
+
+  for (guint i = 0; i < self->rows->len; i++)
+    {
+      const StkTally *shares = g_ptr_array_index (steps->shares, i);
+
+      stk_picture_row (self, i)->parts[REST] = 1;
+      for (guint j = 0; shares->total > 0 && j < shares->n_items; j++)
+        stk_tally_add (all, shares->items[j].key, shares->items[j].weight / shares->total);
+    }
+  stk_tally_sort (all);
+  add_part (self, steps, n_parts++, steps->function);
+  for (guint i = 0; i < all->n_items && n_parts < REST; i++)
+    if (all->items[i].key != steps->function && all->items[i].weight >= LEAST_SHARE * all->total)
+      add_part (self, steps, n_parts++, all->items[i].key);
+  /* Translators: the functions that a picture does not name. */
+  self->parts[REST] = g_strdup (_ ("the rest"));
+}
+
+StkPicture *
+stk_picture_of_steps (const StkAnalysis *analysis, const StkFinding *finding)
+{
+  g_return_val_if_fail (analysis != NULL && finding != NULL, NULL);
+
+  StkPicture *self = stk_picture_new (STK_PICTURE_STEPS, _ ("Where Each Process Spends Its Time"));
+  g_autofree guint8 *inside = find_stacks_with (analysis->capture->profile, finding->function_id);
+  g_autofree guint8 *blamed = g_new0 (guint8, analysis->capture->processes->len);
+  g_autoptr (GPtrArray) shares = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_tally_free);
+  Steps steps = { analysis, finding->function_id, inside, blamed, shares };
+
+  if (finding->function_id == STK_NONE)
+    return self;
+  add_rows (self, &steps, finding);
+  add_parts (self, &steps);
+  return self;
+}
