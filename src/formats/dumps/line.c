@@ -44,11 +44,11 @@ static const Form forms[] = {
     STK_LINE_THREAD, STK_STYLE_PLAIN },
   { "call first",
     "(?:(?:Current t|T)hread (?<id>" HEX ")(?: \\[(?<name>.*)\\])?|Stack)"
-    " \\(most recent call first\\):$",
+    " \\(most recent call first\\):",
     STK_LINE_THREAD, STK_STYLE_FAULTHANDLER },
   { "for thread ",
     "Traceback for thread (?<id>(?<tid>\\d+))(?: \\((?<name>.*)\\))? +(?:\\[(?<state>.*)\\] )?"
-    "\\(most recent call last\\):$",
+    "\\(most recent call last\\):",
     STK_LINE_THREAD, STK_STYLE_PYSTACK },
   { "hread ",
     "(?:\\[Switching to t|\\[Current t|T)hread (?:is )?(?<id>[\\d.]+) \\(" GDB_THREAD

@@ -162,7 +162,7 @@ stk_svg_parse_boxes (StkSvgGraph *graph)
           return;
         }
       stk_feed_consume (reader->feed, length);
-      if (!stk_reader_check_item_size (reader, scan.pending))
+      if (!stk_reader_check_item_size (reader, scan.pending) || reader->error != NULL)
         return;
     }
 
