@@ -18,7 +18,7 @@ test_packages='util-linux mount passwd iproute2 procps locales python3-pytest py
   appstream man-db zsh fish'
 
 release_packages='flatpak-xdg-utils ostree python3-mpi4py openmpi-bin
-  slurmctld slurmd slurm-client munge etcd-server crun openssl
+  slurmctld slurmd slurm-client munge etcd-server containerd runc crun openssl
   clang libclang-rt-dev chromium
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user qemu-system-x86 qemu-system-arm
   fonts-noto-cjk sway wtype orca xdg-desktop-portal xdg-desktop-portal-gtk
@@ -49,7 +49,7 @@ newest_gtk_packages='gtk4 libadwaita gtksourceview librsvg json-glib glib yajl h
   protobuf-c pkg-config expat zlib liblzma-devel libxml2-devel xorg-xorgproto'
 
 # From conda-forge. The stand-in for the kubelet needs a feature gate that later versions may lock.
-kubernetes_packages='kubernetes-server=1.34 kubernetes-client=1.34'
+kubernetes_packages='kubernetes-server=1.34 kubernetes-client=1.34 kubernetes-node=1.34'
 
 # From conda-forge, beside Debian's own Python. Those with a t are free-threaded.
 python_versions='3.9 3.10 3.12 3.13 3.13t 3.14 3.14t 3.15'

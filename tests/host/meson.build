@@ -17,6 +17,9 @@ lone_tests += 'host/test_torchrun.py'
 if get_option('gui') and host_machine.cpu_family() == 'x86_64'
   release_tests += 'host/test_yama.py'
 endif
+if host_machine.cpu_family() == 'x86_64'
+  release_tests += 'host/test_kubelet.py'
+endif
 benchmarks += ['host/bench_hosts.py', 'host/bench_ssh.py']
 
 # The Python tests run this one, since it needs their sandbox and servers.

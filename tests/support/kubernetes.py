@@ -1,4 +1,6 @@
-"""A real etcd, API server and kubectl, which run until the sandbox ends. The kubelet is a stand-in.
+"""A real etcd, API server and kubectl, which run until the sandbox ends.
+
+start() adds a stand-in for the kubelet; support.kubelet has the real one.
 
 Root is the cluster's administrator. alice may list, enter and debug the pods of the namespace `ml`,
 and bob may only list and enter them. The images are `python`, `distroless` (the same without a
@@ -17,9 +19,8 @@ from support.programs import PYTHON, SOURCE, wait_until
 STATE = Path("/run/kubernetes-test")
 PROGRAMS = Path(os.environ.get("STAKEOUT_KUBERNETES", "/var/cache/stakeout-0/kubernetes"), "bin")
 
-# Without the translation, the API server passes kubectl's WebSocket on, and speaks no SPDY.
-START = f"""set -e
-mkdir -p {STATE}/images/distroless {STATE}/upper {STATE}/work
+START_API = f"""set -e
+mkdir {STATE}
 cd {STATE}
 openssl req -x509 -newkey rsa:2048 -nodes -keyout tls.key -out tls.crt -subj /CN=test \
   -addext subjectAltName=IP:127.0.0.1 2>/dev/null
@@ -34,8 +35,12 @@ etcd --data-dir etcd --listen-client-urls http://127.0.0.1:2379 \
   --service-account-issuer test --service-account-key-file tls.key \
   --service-account-signing-key-file tls.key --token-auth-file tokens --authorization-mode RBAC \
   --disable-admission-plugins ServiceAccount --kubelet-preferred-address-types InternalIP \
-  --feature-gates TranslateStreamCloseWebsocketRequests=false >apiserver.log 2>&1 &
+  --feature-gates TranslateStreamCloseWebsocketRequests=$1 >apiserver.log 2>&1 &
+"""
 
+PREPARE_NODE = f"""set -e
+cd {STATE}
+mkdir -p images/distroless upper work
 ln -s /usr images/python
 ln -s /usr images/debian:stable-slim
 mount -t overlay -o lowerdir=/usr,upperdir=upper,workdir=work overlay images/distroless
@@ -77,9 +82,9 @@ def allow(name, verbs, resources, *users):
     kubectl("create", "rolebinding", name, f"--role={name}", *(f"--user={u}" for u in users))
 
 
-@functools.cache
-def start():
-    subprocess.run(["sh", "-c", START], check=True, stdin=subprocess.DEVNULL)
+def start_api(spdy=True):
+    """Without `spdy`, the server passes kubectl's WebSocket on to the kubelet."""
+    subprocess.run(["sh", "-c", START_API, "sh", str(spdy)], check=True, stdin=subprocess.DEVNULL)
     write_config(os.environ["HOME"], "admin")
     for user in "alice", "bob":
         write_config(pwd.getpwnam(user).pw_dir, user)
@@ -87,10 +92,16 @@ def start():
     wait_until(lambda: subprocess.run(ready, capture_output=True).returncode == 0, "the API", 180)
 
     kubectl("create", "namespace", "ml")
-    kubectl("create", "-f", "-", input=json.dumps(NODE))
     allow("look", "get,list", "pods", "alice", "bob")
     allow("enter", "get,create", "pods/exec", "alice", "bob")
     allow("debug", "patch", "pods/ephemeralcontainers", "alice")
+
+
+@functools.cache
+def start():
+    start_api(spdy=False)
+    subprocess.run(["sh", "-c", PREPARE_NODE], check=True)
+    kubectl("create", "-f", "-", input=json.dumps(NODE))
     subprocess.Popen([PYTHON, SOURCE / "tests/host/workloads/kubelet.py", STATE])
 
 
@@ -108,12 +119,13 @@ def get_pod(name):
     return json.loads(kubectl("get", "pod", name, "-o", "json"))
 
 
-def run_pod(name, app, *containers, folders=()):
+def run_pod(name, app, *containers, folders=(), timeout=60):
     """Returns when its containers run. Each sees `folders` under the same paths."""
     volumes = {f"folder{number}": str(path) for number, path in enumerate(folders)}
     mounts = [{"name": key, "mountPath": path} for key, path in volumes.items()]
     spec = {
         "nodeName": "node",
+        "hostNetwork": True,
         "containers": [each | {"volumeMounts": mounts} for each in containers],
         "volumes": [{"name": key, "hostPath": {"path": path}} for key, path in volumes.items()],
     }
@@ -125,7 +137,7 @@ def run_pod(name, app, *containers, folders=()):
         statuses = get_pod(name)["status"].get("containerStatuses", [])
         return [state for each in statuses for state in each["state"]]
 
-    wait_until(lambda: states() == ["running"] * len(containers), f"the pod {name}")
+    wait_until(lambda: states() == ["running"] * len(containers), f"the pod {name}", timeout)
 
 
 def delete_pods():

@@ -1,6 +1,7 @@
 """Debian's kernel under emulation, for settings that this machine's kernel must keep.
 
-The guest has no network. It sees the sandbox's files, and its changes stay in its memory.
+The guest reaches at most the sandbox's loopback. It sees the sandbox's files, and its changes stay
+in its memory.
 """
 
 import os
@@ -26,8 +27,11 @@ mount -t devpts pts /guest/dev/pts
 mount -t tmpfs -o mode=1777 tmp /guest/tmp
 ip link set lo up
 hostname guest
+# A program that joins a mount namespace finds itself in that namespace's topmost root.
+cd /guest
+mount --move . /
 status=0
-chroot /guest /bin/sh -c "$(cat /script)" || status=$?
+chroot . /bin/sh -c "$(cat /script)" || status=$?
 echo "guest status $status"
 poweroff -f
 """
@@ -68,17 +72,16 @@ def with_dependencies(names, machine):
     return list(dict.fromkeys(path for name in names if name in files for path in visit(name)))
 
 
-def run_in_guest(script, folder, timeout, machine="x86_64"):
-    """Run shell code as the guest's root. It must succeed. Returns what it printed.
+def guest_command(script, folder, machine="x86_64", network="none"):
+    """The command line of a guest whose root runs shell code. `network` is for QEMU's -nic.
 
     Files in `folder`/initrd/above take the place of the sandbox's.
     """
     root = folder / "initrd"
     install_busybox(root, machine)
     (root / "modules").mkdir()
-    for number, path in enumerate(
-        with_dependencies(["virtio_pci", "9pnet_virtio", "9p", "overlay", "unix_diag"], machine)
-    ):
+    modules = ["virtio_pci", "virtio_net", "9pnet_virtio", "9p", "overlay", "unix_diag"]
+    for number, path in enumerate(with_dependencies(modules, machine)):
         shutil.copy(path, root / f"modules/{number:02}.ko")
     (root / "script").write_text(script)
     (root / "init").write_text(INIT)
@@ -89,23 +92,17 @@ def run_in_guest(script, folder, timeout, machine="x86_64"):
     console, options = MACHINES[machine]
     (kernel,) = guest_system(machine).glob("boot/vmlinuz-*")
     share = "local,path=/,mount_tag=host,security_model=passthrough,readonly=on,multidevs=remap"
+    return [
+        *(f"qemu-system-{machine}", *options, "-accel", "tcg", "-smp", "2", "-m", "3G"),
+        *("-nic", network, "-nographic", "-no-reboot", "-virtfs", share, "-kernel", kernel),
+        *("-initrd", folder / "initrd.cpio", "-append", f"console={console} quiet panic=-1"),
+    ]
+
+
+def run_in_guest(script, folder, timeout, machine="x86_64"):
+    """Run shell code as the guest's root. It must succeed. Returns what it printed."""
     output = subprocess.run(
-        [
-            *(
-                f"qemu-system-{machine}",
-                *options,
-                "-accel",
-                "tcg",
-                "-smp",
-                "2",
-                "-m",
-                "3G",
-                "-nic",
-                "none",
-            ),
-            *("-nographic", "-no-reboot", "-virtfs", share, "-kernel", kernel),
-            *("-initrd", folder / "initrd.cpio", "-append", f"console={console} quiet panic=-1"),
-        ],
+        guest_command(script, folder, machine),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         timeout=timeout,

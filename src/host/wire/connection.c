@@ -116,6 +116,7 @@ send_file (StkConnection *self, const char *hash)
 
   if (file == NULL || self->n_files_sent++ == g_hash_table_size (self->files))
     return FALSE;
+  g_debug ("copying %" G_GSIZE_FORMAT " bytes to %s", g_bytes_get_size (file), self->host);
   if (self->copying != NULL)
     self->copying (self->user_data);
   stk_channel_send (self->channel, file);

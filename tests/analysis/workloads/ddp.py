@@ -32,7 +32,9 @@ def mix_noise():
 
 
 def read_shard():
-    os.read(os.pipe()[0], 1)
+    """Opening a pipe without a writer blocks like a file server that has stopped."""
+    os.mkfifo(FOLDER / "shard")
+    os.open(FOLDER / "shard", os.O_RDONLY)
 
 
 class Clips(Dataset):
