@@ -137,7 +137,7 @@ typedef struct
   int8_t step;
   int8_t odd;
   uint8_t flow;
-  int8_t taken; /* what it adds instead, when it branches */
+  int16_t taken; /* what it adds instead, when it branches */
 } Opcode;
 
 typedef struct
