@@ -10,7 +10,7 @@ import pytest
 from support.probed import WORKLOADS, assert_stacks_are_true, is_asleep
 from support.programs import conda_python, wait_until
 from support.targets import compile_to
-from support.trace import dump, snapshot
+from support.trace import dump, names_of, snapshot
 
 LIBPYTHON = Path(sysconfig.get_config_var("LIBDIR"), sysconfig.get_config_var("INSTSONAME"))
 EMBEDDER = (
@@ -66,6 +66,15 @@ def test_in_namespaces_of_its_own(workload, folder, version):
     assert_stacks_are_true(pid, target.truth)
     assert set(snapshot(pid).by_tid) == {int(x.name) for x in Path(f"/proc/{pid}/task").iterdir()}
     target.kill()
+
+
+def test_every_interpreter_is_read(workload, python):
+    threads = snapshot(workload("interpreters.py", python=python).pid).by_name
+    assert {name: names_of(each.stack)[-3:] for name, each in threads.items()} == {
+        "MainThread": ["<module>", "nap"],
+        "first": ["host", "<module>", "first"],
+        "second": ["host", "<module>", "second"],
+    }
 
 
 def test_a_version_that_is_not_known(spawn, folder):

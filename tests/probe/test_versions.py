@@ -15,15 +15,6 @@ def test_stacks_are_those_of_current_frames(workload, python):
     assert methods == ["Encoder.forward", "Decoder.forward"]
 
 
-def test_every_interpreter_is_read(workload, python):
-    threads = snapshot(workload("interpreters.py", python=python).pid).by_name
-    assert {name: names_of(each.stack)[-3:] for name, each in threads.items()} == {
-        "MainThread": ["<module>", "nap"],
-        "first": ["host", "<module>", "first"],
-        "second": ["host", "<module>", "second"],
-    }
-
-
 def test_calls_are_named_whatever_their_arguments(workload, python):
     target = workload("calls.py", python=python)
     threads = snapshot(target.pid).by_name
