@@ -1,11 +1,13 @@
 """A torchrun job across a real cluster, with one slow rank and then one that hangs."""
 
 import shlex
+import subprocess
 
 import pytest
 from support import kubernetes, slurm
 from support.findings import WORKLOADS, analyze
-from support.programs import PYTHON, SOURCE, cli_json, record, wait_until
+from support.programs import CLI, PYTHON, SOURCE, cli_json, record, wait_until
+from support.targets import running
 
 ENV = {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
 
@@ -72,6 +74,18 @@ def by_record(job):
     return problems(record(*job.options, "--duration", 4, output=job.folder, user="alice"))
 
 
+def by_watch(job, spawn, fault):
+    """A watch reports a change, so it sees the job before the fault is planted."""
+    options = "--once", "--stall", 5, "--duration", 60, "--output", job.folder
+    watch = spawn(
+        CLI, "watch", *job.options, *options, user="alice", stdout=subprocess.PIPE, text=True
+    )
+    wait_until(lambda: len(running("stakeout-probe")) >= job.n_ranks, "the watch")
+    job.set_fault(fault)
+    (saved,) = watch.communicate()[0].splitlines()
+    return problems(saved)
+
+
 def dump_shows(job, function):
     """Whether rank 1 alone is in that function, and the summary says so."""
     dump = cli_json("dump", *job.options, user="alice")
@@ -82,7 +96,7 @@ def dump_shows(job, function):
 
 
 @pytest.mark.parametrize("cluster", ["on_slurm", "on_kubernetes"])
-def test_a_slow_rank_and_then_a_hung_one(request, cluster):
+def test_a_slow_rank_and_then_a_hung_one(request, spawn, cluster):
     job = request.getfixturevalue(cluster)
     job.set_fault("none")
     assert by_record(job) == []
@@ -92,6 +106,7 @@ def test_a_slow_rank_and_then_a_hung_one(request, cluster):
     # A dump is one moment, and a slow rank spends about a fifth of them elsewhere.
     assert any(dump_shows(job, "mix_noise") for _ in range(6))
 
-    job.set_fault("hang")
-    assert by_record(job) == [("hang", [job.culprit()], "read_shard")]
+    expected = [("hang", [job.culprit()], "read_shard")]
+    assert by_watch(job, spawn, "hang") == expected
+    assert by_record(job) == expected
     assert dump_shows(job, "read_shard")
