@@ -13,6 +13,7 @@ core_sources += files(
   'activity/working-threads.c',
   'classify/meaning-table.c',
   'classify/meanings.c',
+  'classify/rank-code.c',
   'classify/stack-class.c',
   'classify/status-class.c',
   'classify/vocabulary.c',

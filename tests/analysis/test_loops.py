@@ -56,3 +56,9 @@ def test_a_fix_is_measured_by_the_step(spawn, folder):
     assert result["speedup"] > 1.3 and result["summary"].endswith("`augment` is gone.")
     assert cli_json("analyze", before)["processes"][0]["step_seconds"] > 0.13
     assert not cli_json("check", after, before, expect=1)["passed"]
+
+
+def test_more_workers_are_faster_though_each_is_not(spawn, folder):
+    one, three = (record_loop(spawn, folder, "workers", count) for count in (1, 3))
+    assert cli_json("diff", one, three)["speedup"] == pytest.approx(3, rel=0.2)
+    assert not cli_json("check", three, one, expect=1)["passed"]

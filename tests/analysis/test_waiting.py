@@ -2,19 +2,21 @@
 
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.findings import analyze, problems, start
 from support.programs import PYTHON, cli, conda_python, record, wait_until
 
 
-def record_job(folder, pid, seconds=1.5):
+def record_job(folder, pid, seconds=1.5, options=()):
     time.sleep(0.2)
-    return record("--job", pid, "--duration", seconds, output=folder)
+    return record("--job", pid, "--duration", seconds, *options, output=folder)
 
 
-def findings_of(spawn, folder, name, seconds=1.5, **kwargs):
-    return analyze(record_job(folder, *start(spawn, "waiting.py", name, **kwargs), seconds))
+def findings_of(spawn, folder, name, seconds=1.5, options=(), **kwargs):
+    pids = start(spawn, "waiting.py", name, **kwargs)
+    return analyze(record_job(folder, *pids, seconds, options))
 
 
 def kinds(findings):
@@ -56,6 +58,20 @@ def test_sleeping_is_not_hot(spawn, folder, name, python):
     seconds = 10 if name == "poll-and-exit" else 1.5
     findings = findings_of(spawn, folder, name, seconds, python=python)
     assert [(each["kind"], each["function"]) for each in findings] == [("blocking", "poll")]
+
+
+def test_py_spy_alone_tells_them_apart_too(spawn, folder):
+    def find(case):
+        name, python = case
+        options = "--sampler", "py-spy"
+        return findings_of(spawn, folder, name, options=options, python=python)
+
+    cases = [(name, PYTHON) for name in ("exit", "join", "put", "simple-queues")]
+    with ThreadPoolExecutor() as pool:
+        *stuck, queues, poll = pool.map(find, [*cases, ("poll", conda_python("3.9"))])
+    assert [kinds(each) for each in stuck] == [["stuck"]] * 3
+    assert problems(queues) == [] and len(queues) == 1 and "idle or stuck" in queues[0]["summary"]
+    assert kinds(poll) == ["blocking"]
 
 
 def test_a_pools_hot_line_is_the_headline(spawn, folder):

@@ -37,6 +37,15 @@ FAULTS = {
     "dead_task": ("stuck", "dead_task", "wake the event loop"),
     "leaked_slots": ("stuck", "handle", "10 tasks"),
     "blocked_hub": ("blocking", "charge", "event loop"),
+    "retrying_holder": ("stuck", "ping refresh", "keeps the lock"),
+    "second_pool": ("saturated", "ask", "All 3 workers"),
+    "one_worker_leaks": ("stuck", "work", "Nobody was seen to release it"),
+}
+DOUBTFUL = {
+    "dead_consumer": ("dead_consumer", "the other threads only sleep"),
+    "slow_reader": ("slow_reader", "only slow"),
+    "crossed_on_one_line": ("transfer", "2 tasks"),
+    "silent_peer": ("silent_peer", "1 task"),
 }
 HEALTHY = [
     "subscriber",
@@ -50,6 +59,17 @@ HEALTHY = [
     "limited_crawler",
     "idle_consumers",
     "awaits_subprocess",
+    "awaits_process_pool",
+    "awaits_reading_thread",
+    "two_limits",
+    "lone_coroutine",
+    "lone_coroutine_with_threads",
+    "own_workers",
+    "workers_take_turns",
+    "supervised_worker",
+    "timer",
+    "iterates_over_events",
+    "polled_batch",
 ]
 
 
@@ -57,7 +77,7 @@ HEALTHY = [
 def jobs(tmp_path_factory):
     """They hardly use a core, so all run at once."""
     children = {}
-    for name in [*FAULTS, *HEALTHY]:
+    for name in [*FAULTS, *DOUBTFUL, *HEALTHY]:
         children[name] = subprocess.Popen(
             [PYTHON, WORKLOADS / "waits.py", name],
             stdout=subprocess.PIPE,
@@ -75,28 +95,45 @@ def jobs(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def findings(jobs, tmp_path_factory):
+def reports(jobs, tmp_path_factory):
     folder = tmp_path_factory.mktemp("reports")
 
     def find(pid):
         report = record("--job", pid, "-d", SECONDS, "--sampler", "probe", output=folder)
-        return json.loads((report / "report.json").read_text())["findings"]
+        return json.loads((report / "report.json").read_text())
 
     with ThreadPoolExecutor(len(jobs)) as pool:
         return dict(zip(jobs, pool.map(find, jobs.values()), strict=True))
 
 
 @pytest.mark.parametrize("name", FAULTS)
-def test_the_root_is_named(findings, name):
+def test_the_root_is_named(reports, name):
     kind, functions, words = FAULTS[name]
-    first = findings[name][0]
+    first = reports[name]["findings"][0]
     assert (first["severity"], first["kind"]) == ("problem", kind), first["summary"]
     assert first["function"] in functions.split() and words in first["summary"]
 
 
+@pytest.mark.parametrize("name", DOUBTFUL)
+def test_a_wait_that_may_end_is_named_without_a_verdict(reports, name):
+    function, words = DOUBTFUL[name]
+    first = reports[name]["findings"][0]
+    assert reports[name]["verdict"]["state"] == "inconclusive", first["summary"]
+    assert first["function"] == function and words in first["summary"]
+
+
+def test_a_parent_that_sleeps_does_not_set_the_pace(reports):
+    assert [each["function"] for each in reports["supervised_worker"]["findings"]] == ["tick_along"]
+
+
+def test_a_client_that_awaits_its_turn_is_not_idle(reports):
+    assert reports["two_limits"]["verdict"]["state"] == "no-problem"
+    assert reports["two_limits"]["findings"][0]["function"] in ("download", "upload")
+
+
 @pytest.mark.parametrize("name", HEALTHY)
-def test_a_wait_that_ends_is_no_problem(findings, name):
-    assert problems(findings[name]) == []
+def test_a_wait_that_ends_is_no_problem(reports, name):
+    assert problems(reports[name]["findings"]) == []
 
 
 @pytest.mark.parametrize(

@@ -187,3 +187,17 @@ def test_pytest_timeout(folder):
     )
     assert innermost(report) == ["größe", "tick"]
     assert {t["name"] for t in report["processes"][0]["threads"]} == {"MainThread", "ticker"}
+
+
+@pytest.mark.parametrize(
+    "wait",
+    [
+        "wait (subprocess.py:1264)",
+        "join (threading.py:1147)",
+        "result (concurrent/futures/_base.py:451)",
+    ],
+)
+def test_the_odd_process_may_be_waiting_itself(folder, wait):
+    launcher = dump(499, [wait, "launch (train.py:5)"])
+    report = read(folder, text(launcher, *job((500, 501)), dump(502, [wait, *logs.LOADING])))
+    assert hang(report)["pids"] == [502]

@@ -37,6 +37,10 @@ def test_namesakes_are_two_rows_with_bare_names(folder):
     assert "Block.forward (train.py:1)" in cli("analyze", folder).stdout
 
 
+def test_the_hot_function_is_the_one_around_a_generator(folder):
+    assert analyze(recording(folder, NEW))["findings"][0]["function"] == "score"
+
+
 def test_questions_take_either_name(folder):
     job = recording(folder / "job", NEW)
     assert [c["weight"] for c in analyze(job, "--callers", "forward")["callers"]] == [300, 100]

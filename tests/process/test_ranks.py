@@ -2,7 +2,7 @@
 
 import subprocess
 
-from support.programs import PYTHON, cli_json
+from support.programs import PYTHON, cli_json, record
 from support.targets import start_python
 
 WAIT = "print(flush=True); time.sleep(600)"
@@ -15,6 +15,24 @@ if "LOCAL_RANK" not in os.environ:
     subprocess.Popen([sys.executable, __file__], env=os.environ | {{"LOCAL_RANK": "1"}})
 os.fork()
 {WAIT}
+"""
+
+SLOW_FIRST = """import os, socket, subprocess, sys, time
+def validate(): time.sleep(0.1)
+def forward(): time.sleep(0.02)
+first = "LOCAL_RANK" not in os.environ
+if first:
+    peer, theirs = socket.socketpair()
+    env = os.environ | {"NODE_RANK": "0", "WORLD_SIZE": "2", "LOCAL_RANK": "1"}
+    subprocess.Popen([sys.executable, __file__], env=env, stdin=theirs)
+else:
+    peer = socket.socket(fileno=0)
+print(flush=True)
+while True:
+    forward()
+    if first: validate()
+    peer.send(b"x")
+    peer.recv(1)
 """
 
 SERVER = f"""import subprocess, sys, time
@@ -40,6 +58,16 @@ def job_of(process, **kwargs):
 def test_lightnings_first_process_is_rank_0(spawn, folder):
     first = start_script(spawn, folder / "train.py", LIGHTNING, lines=4)
     assert job_of(first)[1] == [("rank", 0), ("worker", None), ("rank", 1), ("worker", None)]
+
+
+def test_a_slow_first_process_is_the_straggler(spawn, folder):
+    first = start_script(spawn, folder / "train.py", SLOW_FIRST, lines=2)
+    finding = cli_json("analyze", record("--job", first.pid, "-d", 2, output=folder))["findings"][0]
+    assert (finding["kind"], finding["ranks"], finding["function"]) == (
+        "straggler",
+        [0],
+        "validate",
+    )
 
 
 def test_titles_number_a_servers_workers_also_for_another_user(spawn, folder):

@@ -5,9 +5,14 @@
 
 #include <string.h>
 
+/* With fewer, one sample moves a share by more than five points. */
 #define FEWEST_SAMPLES 20
 /* A trace has no sampling noise, but no two runs are the same either. */
 #define SAMPLES_OF_A_TRACE 10000
+/* Of the longest thread's weight: a process with this much was sampled all the time, and a thread
+ * that rests for this much would not be in a profile of running threads. */
+#define FULL_SHARE 0.9
+#define RESTING_SHARE 0.8
 
 /* Without --threads, py-spy puts all threads in one, where parked ones would drown the rest. */
 static gboolean
@@ -66,7 +71,7 @@ weigh_thread (const StkActivity *self, StkThreadActivity *thread)
       if (!stk_stack_class_looks_busy (stack_class))
         thread->waiting += stack.weight;
       if (stk_stack_class_meets_peers (stack_class) || stack_class.wait == STK_MEANING_LOADER)
-        thread->meeting += stack.weight;
+        thread->in_step += stack.weight;
       if (stk_stack_class_rests (stack_class))
         thread->resting += stack.weight;
       if (stack.weight > heaviest)
@@ -174,9 +179,9 @@ looks_like_wall_time (const StkActivity *self, double most_ticks)
   if (self->profile->unit == STK_UNIT_SECONDS && self->profile->interval <= 0)
     return TRUE;
   for (guint32 i = 0; i < self->n_processes; i++)
-    n_full += self->processes[i].ticks >= 0.9 * most_ticks;
+    n_full += self->processes[i].ticks >= FULL_SHARE * most_ticks;
   for (guint32 i = 0; i < self->profile->threads->len; i++)
-    if (self->threads[i].resting > 0.8 * most_ticks)
+    if (self->threads[i].resting > RESTING_SHARE * most_ticks)
       return TRUE;
   return 2 * n_full > self->n_processes;
 }
@@ -189,7 +194,7 @@ judge_samples (StkActivity *self, StkProcessActivity *process, double most_ticks
                          || (recorded->outcome == STK_OUTCOME_OK && recorded->sampler != NULL);
   double good = count_samples (self->profile, process);
 
-  /* A running thread's samples are a part of the ticks. */
+  /* Where only running threads were sampled, the samples do not tell how long the recording was. */
   if (!process->sees_waits && was_sampled)
     {
       gboolean known = recorded->seconds > 0 && recorded->rate > 0;
@@ -223,7 +228,7 @@ classify_statuses (const StkCapture *capture, const StkProfile *profile)
 }
 
 static void
-find_loop (gpointer item, gpointer data)
+find_main_loop (gpointer item, gpointer data)
 {
   StkProcessActivity *process = item;
 
@@ -239,7 +244,7 @@ find_loops (StkActivity *self)
     if (self->processes[i].traced && self->processes[i].sees_waits
         && self->processes[i].lead != NULL)
       g_ptr_array_add (traced, &self->processes[i]);
-  stk_run_parallel (traced->pdata, traced->len, find_loop, self);
+  stk_run_parallel (traced->pdata, traced->len, find_main_loop, self);
 }
 
 static StkActivity *
@@ -347,4 +352,28 @@ stk_activity_own_frame (const StkActivity *self, guint32 node)
          && self->classes[stk_profile_parent (self->profile, own_frame)].own_frame != STK_NONE)
     own_frame = self->classes[stk_profile_parent (self->profile, own_frame)].own_frame;
   return own_frame;
+}
+
+gboolean
+stk_activity_is_in_call (const StkActivity *self, guint32 node, const char *name)
+{
+  for (; node != STK_ROOT && !self->classes[node].own;
+       node = stk_profile_parent (self->profile, node))
+    if (g_str_equal (stk_profile_function (self->profile, stk_activity_function (self, node))->name,
+                     name))
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+stk_activity_has_native_threads (const StkProcessActivity *process)
+{
+  const StkCounters *counters = process->recorded->counters;
+  guint n_python = 0;
+
+  for (guint i = 0; i < process->threads->len; i++)
+    n_python += !((const StkThreadActivity *) process->threads->pdata[i])->ended;
+  return counters == NULL || counters->points->len == 0
+         || stk_counters_point (counters, counters->points->len - 1)->values[STK_COUNTER_THREADS]
+                > n_python;
 }

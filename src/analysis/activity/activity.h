@@ -32,11 +32,11 @@ typedef struct
   GArray *stacks;              /* StkStack that have frames */
   double total;
   double waiting; /* the weight whose frames say that it waits, or may */
-  double meeting; /* the weight in collectives and loaders */
+  double in_step; /* the weight in collectives and loaders, where a training step waits */
   double resting; /* the weight of waits for work */
   guint32 usual;  /* its heaviest stack; STK_NONE without stacks */
   guint32 usual_status;
-  double steady; /* the weight at the spot of `usual` */
+  double steady; /* the weight of the stacks that have the wait frame of `usual` */
 
   double cores;  /* the share of its time that it ran; -1 when unknown */
   double queued; /* the share in which it waited for a core; 0 when unknown */
@@ -67,9 +67,9 @@ struct StkProcessActivity
   const StkRecordedProcess *recorded;
   GPtrArray *threads;      /* StkThreadActivity */
   StkThreadActivity *lead; /* the thread that does the process's job; NULL without stacks */
-  double ticks;            /* the weight of a thread that was sampled all the time */
-  double samples;          /* how many samples that is */
-  gboolean sees_waits;     /* waiting threads were sampled too */
+  double ticks; /* the length of its recording, as the weight of a thread that was always sampled */
+  double samples;      /* how many samples that is */
+  gboolean sees_waits; /* waiting threads were sampled too */
   gboolean traced;
   StkLoop *loop; /* of `lead`; NULL without a trace */
   gboolean poor_coverage;
@@ -79,8 +79,9 @@ struct StkProcessActivity
 
 typedef struct
 {
-  StkRole role;       /* STK_ROLE_RANK also for others that meet in collectives */
-  GPtrArray *members; /* StkProcessActivity, by rank, then host and pid */
+  StkRole role;        /* STK_ROLE_RANK also for others that meet in collectives */
+  GPtrArray *members;  /* StkProcessActivity, by rank, then host and pid */
+  gboolean supervises; /* they are parents, or only wait for children */
 } StkPeers;
 
 typedef struct
@@ -118,11 +119,18 @@ gboolean stk_stall_is_long (const StkStall *self);
 /* The share of the recording in which it was off the CPU, and no frame says why. */
 double stk_activity_unexplained (const StkThreadActivity *thread);
 
+/* Whether the library code that the stack ends in passes through a function of this name. */
+gboolean stk_activity_is_in_call (const StkActivity *self, guint32 node, const char *name);
+
+/* Whether it has threads that run no Python code, or may have. They can call back into it. */
+gboolean stk_activity_has_native_threads (const StkProcessActivity *process);
+
+/* As in stack-class.h. */
 guint32 stk_activity_wait_frame (const StkActivity *self, guint32 node);
 guint32 stk_activity_title_frame (const StkActivity *self, guint32 node);
 
-/* The stack's innermost frame of the user's own, else its spot. A comprehension or a lambda counts
- * as the function around it. */
+/* The stack's innermost frame of the user's own, else its wait frame. A comprehension or a lambda
+ * counts as the function around it. */
 guint32 stk_activity_own_frame (const StkActivity *self, guint32 node);
 
 /* Whether the kernel's figures show that its threads, native ones too, did any work. */
@@ -150,7 +158,7 @@ stk_activity_status (const StkActivity *self, StkStack stack)
   return stk_profile_status (self->profile, stack.status);
 }
 
-/* The id of the frame that stk_activity_own_frame() finds. */
+/* A stack's place is the id of the frame that stk_activity_own_frame() finds: a line of code. */
 static inline guint32
 stk_activity_own_place (const StkActivity *self, guint32 node)
 {
@@ -175,6 +183,15 @@ stk_activity_has_trace (const StkActivity *self, const StkProcessActivity *proce
 {
   return !self->of_dumps && process->traced && process->sees_waits
          && process->recorded->counters != NULL;
+}
+
+/* Whether it lived for the whole recording, give or take its edges and lost samples. */
+static inline gboolean
+stk_thread_was_always_there (const StkThreadActivity *thread)
+{
+  const double least_share = 0.9;
+
+  return thread->total >= least_share * thread->process->ticks;
 }
 
 /* The share of the recording that it spent in the state. */

@@ -45,7 +45,7 @@ share_out_clocks (StkProcessActivity *process)
       StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
 
       /* One that came and went may have taken its CPU time with it. */
-      if (thread->cores < 0 && thread->total >= 0.9 * process->ticks)
+      if (thread->cores < 0 && stk_thread_was_always_there (thread))
         thread->cores = 0;
     }
 }

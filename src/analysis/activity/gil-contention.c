@@ -4,6 +4,17 @@
 /* A thread that waits for the GIL asks for it every 5 ms. */
 #define FEWEST_GIL_SWITCHES_A_SECOND 15
 #define LONGEST_GIL_SLEEP 0.008
+/* The GIL is shared out unevenly, but a contender gets this much of what the busiest gets. */
+#define FAIR_PART 0.25
+/* A thread whose frames say that it waits for the rest of its time is no contender. */
+#define LEAST_AWAKE 0.1
+/* Contenders use about one core between them, or are ready for one if the machine is crowded. */
+#define MOST_CORES 1.25
+#define LEAST_CORES 0.75
+#define LEAST_READY 0.9
+#define LEAST_CROWDED_CORES 0.4
+/* On average, this many of them neither run nor wait for anything that shows. */
+#define LEAST_UNEXPLAINED 0.4
 
 static gboolean
 may_contend (const StkThreadActivity *thread, double most_cores)
@@ -11,11 +22,11 @@ may_contend (const StkThreadActivity *thread, double most_cores)
   gint64 switches = thread->cores > 0 ? thread->clock->voluntary_switches : 0;
   double seconds = thread->process->recorded->seconds;
 
-  return thread->cores >= 0.25 * most_cores
+  return thread->cores >= FAIR_PART * most_cores
          && (switches < 0
              || (double) switches
                     >= FEWEST_GIL_SWITCHES_A_SECOND * seconds * stk_activity_unexplained (thread))
-         && thread->total - thread->waiting >= 0.1 * thread->total;
+         && thread->total - thread->waiting >= LEAST_AWAKE * thread->total;
 }
 
 static gboolean
@@ -46,19 +57,20 @@ is_contest (const StkRecordedProcess *process, Turns turns, guint n_threads)
   int n_held = gil_is_held (process->start_dump) + gil_is_held (process->dump);
 
   /* Native code behind a lock of the program's own takes turns too, but leaves the GIL free. */
-  if (n_threads < 2 || turns.cores > 1.25 || (n_dumps == 2 && n_held == 0))
+  if (n_threads < 2 || turns.cores > MOST_CORES || (n_dumps == 2 && n_held == 0))
     return FALSE;
-  if (turns.cores >= 0.75 && turns.unexplained >= 0.4)
+  if (turns.cores >= LEAST_CORES && turns.unexplained >= LEAST_UNEXPLAINED)
     return TRUE;
 
   /* On a crowded machine they wait for a core too, and have the clocks of threads that poll. */
-  if (turns.cores + turns.queued < 0.9 || n_held == 0 || turns.in_other_wait > turns.in_lock)
+  if (turns.cores + turns.queued < LEAST_READY || n_held == 0
+      || turns.in_other_wait > turns.in_lock)
     return FALSE;
   /* Nobody holds the GIL while its next owner waits for a core, so one dump may find it free. */
   if (n_held < n_dumps && turns.in_lock == 0)
     return FALSE;
   if (turns.switches < 0)
-    return turns.cores >= 0.4 && turns.unexplained >= 0.4;
+    return turns.cores >= LEAST_CROWDED_CORES && turns.unexplained >= LEAST_UNEXPLAINED;
   return turns.switches >= FEWEST_GIL_SWITCHES_A_SECOND * n_threads
          && turns.unexplained <= LONGEST_GIL_SLEEP * turns.switches;
 }
@@ -81,7 +93,7 @@ void
 stk_activity_find_contenders (StkProcessActivity *process)
 {
   g_autoptr (GPtrArray) contenders = g_ptr_array_new ();
-  double most_cores = 0.001;
+  double most_cores = G_MINDOUBLE;
   Turns turns = { 0 };
 
   for (guint i = 0; i < process->threads->len; i++)

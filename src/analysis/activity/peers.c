@@ -1,8 +1,12 @@
 /* Sorts processes into those that do the same job, so that like is compared with like. */
 #include "analysis/activity/activity.h"
 
+#include "analysis/classify/rank-code.h"
 #include "analysis/naming.h"
 #include "model/profile/package.h"
+
+/* A parent spends the rest of its time on starting and reaping its children. */
+#define MOSTLY_WAITING 0.98
 
 static void
 free_peers (gpointer data)
@@ -36,7 +40,7 @@ waits_for_children (const StkActivity *activity, const StkThreadActivity *lead)
 {
   StkMeaning wait = stk_activity_classify_usual (activity, lead).wait;
 
-  return lead->steady >= 0.98 * lead->total
+  return lead->steady >= MOSTLY_WAITING * lead->total
          && lead->process->recorded->info->role != STK_ROLE_WORKER
          && (wait == STK_MEANING_JOIN || wait == STK_MEANING_RESULT
              || wait == STK_MEANING_SUBPROCESS);
@@ -93,26 +97,34 @@ is_unnumbered_rank (const StkActivity *activity, const StkProcessActivity *proce
          && !waits_for_children (activity, process->lead);
 }
 
+static gboolean
+is_supervisor (const StkActivity *activity, const StkProcessActivity *process, GHashTable *parents,
+               GHashTable *rank_code)
+{
+  g_autofree char *id = stk_process_dup_id (process->recorded->info);
+
+  if (process->lead == NULL || process->recorded->info->role == STK_ROLE_RANK)
+    return FALSE;
+  return g_hash_table_contains (parents, id)
+         || (waits_for_children (activity, process->lead)
+             && !stk_rank_code_contains (rank_code, activity->classes, activity->profile,
+                                         process->lead->usual));
+}
+
 static char *
-make_key (const StkActivity *activity, const StkProcessActivity *process, GHashTable *parents,
-          gboolean is_rank)
+make_key (const StkActivity *activity, const StkProcessActivity *process, StkRole role,
+          gboolean supervises)
 {
   const StkProcess *info = process->recorded->info;
-  g_autofree char *id = stk_process_dup_id (info);
   const StkFunction *entry;
-  gboolean supervises;
 
   if (info->role == STK_ROLE_RANK)
-    return g_strdup_printf ("%d %d", info->role, info->world_size);
+    return g_strdup_printf ("%d %d", role, info->world_size);
   if (process->lead == NULL)
-    return g_strdup_printf ("%d", info->role);
-
+    return g_strdup_printf ("%d", role);
   entry = find_entry (activity, process->lead->usual);
-  supervises = !is_rank
-               && (g_hash_table_contains (parents, id)
-                   || waits_for_children (activity, process->lead));
-  return g_strdup_printf ("%d %d %s\n%s", is_rank ? STK_ROLE_RANK : info->role, supervises,
-                          entry->name, stk_file_shorten (entry->file));
+  return g_strdup_printf ("%d %d %s\n%s", role, supervises, entry->name,
+                          stk_file_shorten (entry->file));
 }
 
 /* The ids of the processes that have a child among the processes, other than a loader's worker. */
@@ -148,23 +160,31 @@ stk_activity_find_peers (const StkActivity *self)
   g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) parents = find_parents (self);
   g_autoptr (GHashTable) first_ranks = find_first_ranks (self);
+  g_autoptr (GHashTable) rank_code = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) sorted = g_ptr_array_new ();
 
   for (guint32 i = 0; i < self->n_processes; i++)
-    g_ptr_array_add (sorted, &self->processes[i]);
+    {
+      g_ptr_array_add (sorted, &self->processes[i]);
+      if (self->processes[i].lead != NULL)
+        stk_rank_code_add (rank_code, self->classes, self->profile, self->processes[i].lead->usual);
+    }
   g_ptr_array_sort (sorted, compare_members);
 
   for (guint i = 0; i < sorted->len; i++)
     {
       StkProcessActivity *process = g_ptr_array_index (sorted, i);
       gboolean is_rank = is_unnumbered_rank (self, process, first_ranks);
-      g_autofree char *key = make_key (self, process, parents, is_rank);
+      StkRole role = is_rank ? STK_ROLE_RANK : process->recorded->info->role;
+      gboolean supervises = !is_rank && is_supervisor (self, process, parents, rank_code);
+      g_autofree char *key = make_key (self, process, role, supervises);
       StkPeers *peers = g_hash_table_lookup (by_key, key);
 
       if (peers == NULL)
         {
           peers = g_new0 (StkPeers, 1);
-          peers->role = is_rank ? STK_ROLE_RANK : process->recorded->info->role;
+          peers->role = role;
+          peers->supervises = supervises;
           peers->members = g_ptr_array_new ();
           g_ptr_array_add (all, peers);
           g_hash_table_insert (by_key, g_steal_pointer (&key), peers);

@@ -18,17 +18,17 @@ typedef struct
 {
   guint32 wait_frame;
   guint32 own_frame;
-} Place;
+} Frames;
 
 static gboolean
-stays (const StkActivity *activity, const StkSpan *span, Place place)
+stays (const StkActivity *activity, const StkSpan *span, Frames frames)
 {
   const StkStatus *status = stk_profile_status (activity->profile, span->status);
 
   if (stk_state_is_blocked (status->state)
-      && stk_activity_wait_frame (activity, span->node) == place.wait_frame)
+      && stk_activity_wait_frame (activity, span->node) == frames.wait_frame)
     return TRUE;
-  return span->weight <= POLL_TICKS && activity->classes[span->node].own_frame == place.own_frame;
+  return span->weight <= POLL_TICKS && activity->classes[span->node].own_frame == frames.own_frame;
 }
 
 /* The last span in which it was blocked, if only a moment of anything else has followed. */
@@ -60,14 +60,14 @@ measure_stall (const StkActivity *activity, StkThreadActivity *thread)
   const GArray *spans = stk_activity_spans (activity, thread);
   const StkSpan *last = find_last_wait (activity, spans);
   StkStall stall = { .since = g_array_index (spans, StkSpan, 0).start, .whole = TRUE };
-  Place place;
+  Frames frames;
 
   if (last == NULL)
     return;
-  place = (Place){ stk_activity_wait_frame (activity, last->node),
-                   activity->classes[last->node].own_frame };
+  frames = (Frames){ stk_activity_wait_frame (activity, last->node),
+                     activity->classes[last->node].own_frame };
   for (const StkSpan *span = &g_array_index (spans, StkSpan, 0); span < last; span++)
-    if (!stays (activity, span, place))
+    if (!stays (activity, span, frames))
       {
         stall.longest_before = MAX (stall.longest_before, span->start - stall.since);
         stall.since = span->end;
@@ -92,7 +92,7 @@ measure_stall (const StkActivity *activity, StkThreadActivity *thread)
       stall.asleep = TRUE;
     }
   /* A thread that began late has not stood for the whole recording. */
-  stall.whole &= thread->total >= 0.9 * thread->process->ticks;
+  stall.whole &= stk_thread_was_always_there (thread);
   thread->stall = stall;
 }
 

@@ -23,9 +23,9 @@ locate (const StkDumpTasks *tasks)
 
       place.own = !stk_file_is_library (frame->file);
       place.acquires |= !place.own && meaning == STK_MEANING_ACQUIRE;
+      place.sleeps |= !place.own && meaning == STK_MEANING_SLEEP;
       place.external |= !place.own
-                        && (meaning == STK_MEANING_SLEEP || meaning == STK_MEANING_NETWORK
-                            || meaning == STK_MEANING_SUBPROCESS);
+                        && (meaning == STK_MEANING_NETWORK || meaning == STK_MEANING_SUBPROCESS);
       if (place.own)
         {
           place.frame = frame;
@@ -157,4 +157,36 @@ stk_find_loop_thread (const StkActivity *activity, const StkProcessActivity *pro
         }
     }
   return polling;
+}
+
+gboolean
+stk_loop_listens (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  for (guint i = 0; thread != NULL && i < thread->stacks->len; i++)
+    if (activity->status_classes[stk_activity_stack (thread, i).status].listens)
+      return TRUE;
+  return FALSE;
+}
+
+static guint
+count_tasks (const StkActivity *activity, const StkThreadActivity *thread, const StkDump *dump)
+{
+  const GArray *spans = stk_activity_spans (activity, thread);
+  guint32 last = spans->len > 0 ? g_array_index (spans, StkSpan, spans->len - 1).node
+                                : thread->usual;
+  /* The one that runs is not among the suspended ones. */
+  guint count = activity->classes[last].in_task;
+
+  for (guint i = 0; i < dump->tasks->len; i++)
+    count += g_array_index (dump->tasks, StkDumpTasks, i).count;
+  return count;
+}
+
+gboolean
+stk_loop_has_other_tasks (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  const StkDump *dump = thread->process->recorded->dump;
+
+  return !thread->traced || dump == NULL || thread->hosts_greenlets
+         || stk_loop_listens (activity, thread) || count_tasks (activity, thread, dump) > 1;
 }

@@ -11,7 +11,8 @@ typedef struct
   const StkDumpTasks *sample; /* some of them */
   gboolean own;
   gboolean acquires; /* they wait for a lock, a connection, a thread or the like */
-  gboolean external; /* or for a timer, the network or a child */
+  gboolean sleeps;
+  gboolean external; /* they wait for the network or a child */
   guint count;
   guint count_before;
   guint n_ready;
@@ -27,3 +28,10 @@ guint stk_task_place_count_past (const StkTaskPlace *place, const StkDump *dump)
 /* The thread that runs the process's event loop, or NULL. */
 StkThreadActivity *stk_find_loop_thread (const StkActivity *activity,
                                          const StkProcessActivity *process);
+
+/* Whether its event loop waits for connections. */
+gboolean stk_loop_listens (const StkActivity *activity, const StkThreadActivity *thread);
+
+/* Whether a call that blocks the loop holds anybody up, or may. A script with one coroutine does
+ * not. */
+gboolean stk_loop_has_other_tasks (const StkActivity *activity, const StkThreadActivity *thread);

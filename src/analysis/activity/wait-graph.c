@@ -124,8 +124,8 @@ link_waiter (const StkWaitGraph *self, StkWaiter *waiter)
   return wait->flags & STK_WAIT_WRITING ? STK_AWAITS_READER : STK_AWAITS_WRITER;
 }
 
-/* Whether it may yet do something for another thread. A library's timer or watchdog will not, but
- * one that reads a pipe passes on what comes. */
+/* Whether it may yet do something for another thread. A known watchdog or an idle pool will not,
+ * but a thread that reads a pipe passes on what comes, and a timer calls back. */
 static gboolean
 can_act (const StkWaiter *waiter)
 {
@@ -134,7 +134,9 @@ can_act (const StkWaiter *waiter)
   if (waiter->awaits == STK_AWAITS_NOTHING || waiter->stack_class.own_frame != STK_NONE
       || waiter->thread->main)
     return TRUE;
-  return waiter->status->wait.kind != STK_WAIT_LOCK && waiter->status->wait.kind != STK_WAIT_SLEEP;
+  if (waiter->status->wait.kind != STK_WAIT_LOCK && waiter->status->wait.kind != STK_WAIT_SLEEP)
+    return TRUE;
+  return (waiter->status->flags & STK_SAMPLE_TIMED) && !waiter->stack_class.in_pool;
 }
 
 /* For each process, and last for the job, whether any thread of it can act. */
@@ -159,11 +161,18 @@ find_actors (const StkWaitGraph *self)
 }
 
 static gboolean
+waits_for_any_child (const StkWaiter *waiter)
+{
+  return waiter->awaits == STK_AWAITS_CHILD && waiter->status->wait.kind == STK_WAIT_CHILD
+         && stk_wait_count_pids (&waiter->status->wait) > 1;
+}
+
+static gboolean
 has_hope (const StkWaitGraph *self, const StkWaiter *waiter, const gboolean *actors)
 {
   const StkWait *wait = &waiter->status->wait;
 
-  switch (waiter->awaits)
+  switch (waits_for_any_child (waiter) ? STK_AWAITS_WRITER : waiter->awaits)
     {
     case STK_AWAITS_SIBLING:
       return actors[waiter->thread->process->recorded->index];
@@ -200,15 +209,39 @@ find_hopeless (StkWaitGraph *self)
     }
 }
 
-/* Any thread of a process can write to a pipe, so a reader is sure to wait for the main thread only
- * when no other can act. A pipe that stays full shows by itself that no other thread reads it. */
+/* The kernel names the process at a pipe's other end, and `next` is its main thread. But any thread
+ * of it could write, and any child could end a wait for children. */
 static gboolean
-holds_firmly (const StkWaiter *waiter)
+is_sure_of_next (const StkWaiter *waiter)
 {
   const StkStall *stall = &waiter->thread->stall;
 
-  return waiter->hopeless || waiter->awaits == STK_AWAITS_HOLDER
-         || (waiter->awaits != STK_AWAITS_WRITER && stall->asleep && stall->seconds > 0);
+  if (waiter->hopeless || waiter->awaits == STK_AWAITS_HOLDER)
+    return TRUE;
+  return waiter->awaits != STK_AWAITS_WRITER && !waits_for_any_child (waiter) && stall->asleep
+         && stall->seconds > 0;
+}
+
+static gboolean
+may_run_own_code (const StkWaitGraph *self, const StkThreadActivity *thread)
+{
+  return can_act (&self->waiters[thread->id])
+         && self->activity->classes[thread->usual].own_frame != STK_NONE;
+}
+
+static void
+find_company (StkWaitGraph *self, const StkProcessActivity *process)
+{
+  guint n = 0;
+
+  for (guint i = 0; i < process->threads->len; i++)
+    n += may_run_own_code (self, process->threads->pdata[i]);
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      const StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
+
+      self->waiters[thread->id].has_company = n > (guint) may_run_own_code (self, thread);
+    }
 }
 
 static void
@@ -271,9 +304,11 @@ stk_wait_graph_new (StkActivity *activity)
 
   find_hopeless (self);
   for (guint32 i = 0; i < self->n_waiters; i++)
-    if (self->waiters[i].next != NULL && !holds_firmly (&self->waiters[i]))
+    if (self->waiters[i].next != NULL && !is_sure_of_next (&self->waiters[i]))
       self->waiters[i].next = NULL;
   find_cycles (self);
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    find_company (self, &activity->processes[i]);
   return self;
 }
 

@@ -3,7 +3,7 @@
 
 #include "analysis/activity/activity.h"
 
-/* What can end a wait. */
+/* What can end a wait. All after OUTSIDE are threads of the job. */
 typedef enum
 {
   STK_AWAITS_NOTHING,  /* the thread does not stand still */
@@ -29,6 +29,7 @@ struct StkWaiter
   StkWaiter *next;   /* the thread that it waits for, where that is one; else NULL */
   gboolean hopeless; /* no thread is left that could end its wait */
   gboolean in_cycle;
+  gboolean has_company; /* another thread of its process may yet run the user's code */
 };
 
 typedef struct
@@ -49,3 +50,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkWaitGraph, stk_wait_graph_free)
 /* The end of the chain that begins with `self`: the first that is in a cycle, or that waits for no
  * one thread. */
 StkWaiter *stk_waiter_find_root (StkWaiter *self);
+
+/* The stack in which it stands; for a thread that moves, its usual one. */
+static inline guint32
+stk_waiter_get_node (const StkWaiter *self)
+{
+  return self->awaits != STK_AWAITS_NOTHING ? self->thread->stall.stack.node : self->thread->usual;
+}

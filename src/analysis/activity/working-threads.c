@@ -1,6 +1,15 @@
 /* Tells working threads from parked ones, and picks the one that stands for its process. */
 #include "analysis/activity/activity.h"
 
+/* A thread that rests for this much of its time does no more than housekeeping in the remainder. */
+#define RESTING_SHARE 0.98
+/* A heartbeat is seen outside its sleep for a moment at each beat. */
+#define ONE_PLACE_SHARE 0.95
+/* A thread that waits for peers or batches runs the training loop, however little it computes. */
+#define STEP_WEIGHT 4
+/* A thread takes the lead from a main thread that waits only if it is at least this busy. */
+#define LEADING_SHARE 0.2
+
 typedef enum
 {
   RESTING, /* waits for work */
@@ -24,7 +33,7 @@ polls_for_library (const StkActivity *activity, const StkThreadActivity *thread)
     if (activity->classes[stk_activity_stack (thread, i).node].own_frame != STK_NONE)
       return FALSE;
   return usual.in_thread && thread->cores >= 0 && thread->cores < STK_QUIET_CORES
-         && thread->meeting == 0 && !waits_for_service (usual.wait);
+         && thread->in_step == 0 && !waits_for_service (usual.wait);
 }
 
 static Liveliness
@@ -34,16 +43,17 @@ find_liveliness (const StkActivity *activity, const StkThreadActivity *thread)
   StkStackClass usual = stk_activity_classify_usual (activity, thread);
 
   if (!process->sees_waits)
-    return thread->total - thread->resting >= 0.02 * process->ticks ? ACTIVE : RESTING;
-  if (thread->resting >= 0.98 * thread->total)
+    return thread->total - thread->resting >= (1 - RESTING_SHARE) * process->ticks ? ACTIVE
+                                                                                   : RESTING;
+  if (thread->resting >= RESTING_SHARE * thread->total)
     return thread->main && usual.wait == STK_MEANING_QUEUE ? QUIET : RESTING;
   if (polls_for_library (activity, thread))
     return RESTING;
-  if (thread->contends || thread->cores >= STK_QUIET_CORES || thread->meeting > 0)
+  if (thread->contends || thread->cores >= STK_QUIET_CORES || thread->in_step > 0)
     return ACTIVE;
-  if (usual.wait == STK_MEANING_IDLE && thread->steady >= 0.98 * thread->total)
+  if (usual.wait == STK_MEANING_IDLE && thread->steady >= RESTING_SHARE * thread->total)
     return RESTING;
-  if (thread->steady < 0.95 * thread->total || thread->total < 0.5 * process->ticks)
+  if (thread->steady < ONE_PLACE_SHARE * thread->total || 2 * thread->total < process->ticks)
     return ACTIVE;
   return waits_for_service (usual.wait) && usual.own_frame != STK_NONE ? ACTIVE : QUIET;
 }
@@ -55,7 +65,7 @@ get_effort (const StkThreadActivity *thread)
   double busy = thread->cores >= 0 ? (thread->cores + thread->queued) * thread->process->ticks
                                    : thread->total - thread->waiting;
 
-  return 4 * thread->meeting + busy;
+  return STEP_WEIGHT * thread->in_step + busy;
 }
 
 static StkThreadActivity *
@@ -102,8 +112,8 @@ stk_activity_find_working (const StkActivity *self, StkProcessActivity *process)
   if (first == NULL || (of_first == RESTING && most > RESTING))
     return;
   if (process->lead == NULL
-      || (process->lead->meeting <= first->meeting
-          && (of_first == most || get_effort (process->lead) < 0.2 * process->ticks)))
+      || (process->lead->in_step <= first->in_step
+          && (of_first == most || get_effort (process->lead) < LEADING_SHARE * process->ticks)))
     process->lead = first;
   first->working |= process->lead == first;
 }

@@ -44,7 +44,7 @@ stk_stack_class_meets_peers (StkStackClass stack_class)
          || stack_class.context == STK_MEANING_DEVICE;
 }
 
-/* Whether no frame says that it waits. */
+/* Whether it counts as work, because neither a frame nor a status says that it waits. */
 static inline gboolean
 stk_stack_class_looks_busy (StkStackClass stack_class)
 {

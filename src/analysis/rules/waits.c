@@ -2,6 +2,10 @@
 
 /* Waiting for a core stretches a little housekeeping to several times its CPU time. */
 #define MOSTLY_IDLE 0.8
+/* A process that is busy for less of its time than this only waited. */
+#define BUSY_SHARE 0.02
+/* Attaching and the dumps wake a sleeping thread this often. */
+#define SWITCHES_BY_SAMPLER 2
 
 StkPeerWait
 stk_rate_peer_wait (StkStackClass stack_class)
@@ -22,7 +26,7 @@ stk_rate_peer_wait (StkStackClass stack_class)
     case STK_MEANING_PUT:
     case STK_MEANING_LOCK:
     case STK_MEANING_POLL:
-      /* Without a frame for it, only the kernel said so. */
+      /* If no frame names the wait, it is a C call on some descriptor, which says less. */
       return stack_class.leaf >= STK_MEANING_IDLE ? STK_PEER_WAIT_HANDOVER : STK_PEER_WAIT_SOCKET;
     case STK_MEANING_NETWORK:
       return STK_PEER_WAIT_SOCKET;
@@ -45,8 +49,8 @@ stk_was_woken (const StkActivity *activity, const StkThreadActivity *thread)
   if (thread->counters != NULL)
     return !thread->stall.asleep;
   /* Pausing a thread for a sample wakes it too. */
-  return thread->clock != NULL && thread->clock->voluntary_switches > 2 && !recording->blocking
-         && !recording->native;
+  return thread->clock != NULL && thread->clock->voluntary_switches > SWITCHES_BY_SAMPLER
+         && !recording->blocking && !recording->native;
 }
 
 /* The time in which an idle framework sends heartbeats and reads its timers: it runs none of the
@@ -55,9 +59,10 @@ static double
 weigh_housekeeping (const StkActivity *activity, const StkThreadActivity *thread)
 {
   StkStackClass usual = activity->classes[thread->usual];
+  double held_up = thread->states[STK_STATE_QUEUED] + thread->states[STK_STATE_GIL];
 
   if (usual.wait != STK_MEANING_IDLE || thread->cores < 0 || thread->cores >= STK_QUIET_CORES
-      || thread->resting < MOSTLY_IDLE * thread->total)
+      || thread->resting + held_up < MOSTLY_IDLE * thread->total)
     return 0;
   for (guint i = 0; i < thread->stacks->len; i++)
     if (activity->classes[stk_activity_stack (thread, i).node].own_frame != usual.own_frame)
@@ -82,12 +87,12 @@ stk_only_waited (const StkActivity *activity, const StkProcessActivity *process)
         busy += thread->total - thread->resting - weigh_housekeeping (activity, thread);
     }
   if (process->sees_waits)
-    return busy < 0.02 * process->ticks;
+    return busy < BUSY_SHARE * process->ticks;
 
   /* py-spy takes a thread that it has just paused for a running one. */
   for (guint i = 0; i < recorded->clocks->len; i++)
     cpu_seconds += g_array_index (recorded->clocks, StkThreadClock, i).cpu_seconds;
-  return busy < 0.02 * process->ticks
+  return busy < BUSY_SHARE * process->ticks
          || (recorded->clocks->len > 0 && cpu_seconds >= 0
-             && cpu_seconds < 0.02 * recorded->seconds);
+             && cpu_seconds < BUSY_SHARE * recorded->seconds);
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/summary/stack-groups.h"
 
+#include "analysis/classify/rank-code.h"
 #include "analysis/classify/stack-class.h"
 #include "analysis/naming.h"
 #include "analysis/summary/missing-hosts.h"
@@ -19,6 +20,7 @@ typedef struct
   guint32 node;
   StkStackClass stack_class;
   gboolean main;
+  gboolean in_rank_code;
   guint order;
 } Group;
 
@@ -140,6 +142,21 @@ describe_group (Group *group, const StkCapture *capture, const StkProfile *stack
       g_strdup_printf (C_ ("processes in a function", "%s in %s"), group->public.who, name);
 }
 
+static void
+mark_rank_code (GPtrArray *groups, const StkProfile *stacks, const StkStackClass *classes)
+{
+  g_autoptr (GHashTable) functions = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < groups->len; i++)
+    stk_rank_code_add (functions, classes, stacks, ((Group *) groups->pdata[i])->node);
+  for (guint i = 0; i < groups->len; i++)
+    {
+      Group *group = g_ptr_array_index (groups, i);
+
+      group->in_rank_code = stk_rank_code_contains (functions, classes, stacks, group->node);
+    }
+}
+
 /* Whether the group is compared with others to find the odd ones. A parent that waits for its
  * children is expected to be elsewhere than they are, so it is left out. */
 static gboolean
@@ -149,7 +166,7 @@ takes_part (const Group *group)
 
   if (group->public.parked || role == STK_ROLE_LAUNCHER || role == STK_ROLE_HELPER)
     return FALSE;
-  return role == STK_ROLE_RANK
+  return role == STK_ROLE_RANK || group->in_rank_code
          || (group->stack_class.wait != STK_MEANING_JOIN
              && group->stack_class.wait != STK_MEANING_RESULT
              && group->stack_class.wait != STK_MEANING_SUBPROCESS);
@@ -332,6 +349,7 @@ stk_stack_groups_new (StkCapture *capture)
   classes = stk_stack_classes_new (stacks);
   for (guint i = 0; i < self->groups->len; i++)
     describe_group (g_ptr_array_index (self->groups, i), capture, stacks, classes);
+  mark_rank_code (self->groups, stacks, classes);
   mark_odd (self->groups);
   g_ptr_array_sort (self->groups, compare_groups);
   self->summary = summarise (self);

@@ -13,6 +13,8 @@
 #define DRIFT 0.04
 /* Lines tell the same speed-up if they are this close. */
 #define AGREEMENT 0.2
+/* A thread that works for less of its time has no pace to speak of. */
+#define LEAST_BUSY_SHARE 0.01
 
 /* Sums over the threads that pass one line. */
 typedef struct
@@ -23,6 +25,8 @@ typedef struct
   double queued_seconds;
   guint n_threads;
   gboolean serves;
+  gboolean of_ranks;
+  guint32 function; /* that the line is in */
 } Passes;
 
 static char *
@@ -37,13 +41,13 @@ dup_key (const StkProfile *profile, const StkSteps *steps)
 }
 
 static void
-add_thread (GHashTable *lines, const StkProfile *profile, guint32 thread)
+add_thread (GHashTable *lines, const StkProfile *profile, guint32 thread, StkRole role)
 {
   g_autoptr (StkLoop) loop = stk_loop_find (profile, thread);
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   double busy = stk_loop_serves (loop) ? 1 - loop->idle : 1;
 
-  for (guint i = 0; i < loop->lines->len; i++)
+  for (guint i = 0; busy >= LEAST_BUSY_SHARE && i < loop->lines->len; i++)
     {
       const StkSteps *steps = &g_array_index (loop->lines, StkSteps, i);
       char *key = dup_key (profile, steps);
@@ -58,6 +62,8 @@ add_thread (GHashTable *lines, const StkProfile *profile, guint32 thread)
       passes->variance += pow (busy * loop->seconds * steps->error / steps->mean, 2);
       passes->queued_seconds += loop->queued * loop->seconds;
       passes->serves |= stk_loop_serves (loop);
+      passes->of_ranks |= role == STK_ROLE_RANK;
+      passes->function = stk_profile_leaf (profile, steps->node).function;
       passes->n_threads++;
     }
 }
@@ -76,7 +82,7 @@ find_lines (const StkCapture *capture, gboolean with_workers)
 
       if (process->mode == STK_MODE_WALL && role != STK_ROLE_HELPER && role != STK_ROLE_LAUNCHER
           && (with_workers || (role != STK_ROLE_WORKER && (thread->flags & STK_THREAD_IS_MAIN))))
-        add_thread (lines, capture->profile, id);
+        add_thread (lines, capture->profile, id, role);
     }
   return lines;
 }
@@ -101,6 +107,44 @@ compare_passes (const Passes *before, const Passes *after)
                      * fabs (before->queued_seconds / before->busy_seconds
                              - after->queued_seconds / after->busy_seconds);
   return pace;
+}
+
+static gboolean
+visits (const StkProfile *profile, const StkThread *thread, guint32 function)
+{
+  for (guint i = 0; i < thread->stacks->len; i++)
+    for (guint32 node = g_array_index (thread->stacks, StkStack, i).node; node != STK_ROOT;
+         node = stk_profile_parent (profile, node))
+      if (stk_profile_leaf (profile, node).function == function)
+        return TRUE;
+  return FALSE;
+}
+
+/* How many threads run the function side by side. It counts those whose steps did not show too. */
+static double
+count_workers (const StkProfile *profile, guint32 function)
+{
+  double sum = 0, longest = 0;
+
+  for (guint32 id = 0; id < profile->threads->len; id++)
+    {
+      const StkThread *thread = stk_profile_thread (profile, id);
+
+      longest = MAX (longest, thread->total);
+      sum += visits (profile, thread, function) ? thread->total : 0;
+    }
+  return MAX (round (sum / longest), 1);
+}
+
+/* With more workers, each step takes as long as before, but more of them get done. */
+static void
+allow_for_workers (StkPace *pace, double n_before, double n_after)
+{
+  if (n_before == n_after)
+    return;
+  pace->before /= n_before;
+  pace->after /= n_after;
+  pace->noise /= MIN (n_before, n_after);
 }
 
 static int
@@ -144,7 +188,12 @@ compare_lines (const StkCapture *before, const StkCapture *after, gboolean with_
   for (g_hash_table_iter_init (&iter, first); g_hash_table_iter_next (&iter, &key, &passes);)
     if (g_hash_table_contains (second, key))
       {
-        StkPace each = compare_passes (passes, g_hash_table_lookup (second, key));
+        const Passes *old = passes, *new = g_hash_table_lookup (second, key);
+        StkPace each = compare_passes (old, new);
+
+        if (old->n_threads != new->n_threads && !each.of_requests && !old->of_ranks)
+          allow_for_workers (&each, count_workers (before->profile, old->function),
+                             count_workers (after->profile, new->function));
 
         g_array_append_val (paces, each);
       }

@@ -5,21 +5,26 @@
 
 #include <math.h>
 
-/* A line with less than this of the time is missed in many passes, and so is the rest of the loop
- * beside one with more than the remainder. */
+/* A pass is timed by seeing the thread both on the line and off it, so each of the two needs this
+ * much of the time. */
 #define LEAST_SHARE 0.06
 #define MOST_LINES 32
 #define FEWEST_STEPS 4
 
-/* Code that alternates faster than the ticks is seen for single ticks, half of the time or more. So
- * if such stays are this rare, every entry was seen. */
+/* A stay that lasts a single tick suggests that shorter ones fell between the ticks. If no more
+ * than this share of the stays are like that, every pass was seen. */
 #define MOST_SINGLE_TICKS 0.12
 
-/* Otherwise the entries have to keep time: this share of the steps lie this near the usual one,
- * which is this many ticks long. Chance gives that for no step of that length. */
+/* Otherwise the steps count only if they are more regular than chance would make them:
+ * REGULAR_SHARE of them lie within REGULAR_WITHIN of the median, which is at least SHORTEST_TICKS
+ * long. */
 #define REGULAR_SHARE 0.7
 #define REGULAR_WITHIN 0.2
-#define SHORTEST_TICKS 5
+#define SHORTEST_TICKS 4.5
+/* Ticks are jittered, so one tick can be this long. */
+#define LONGEST_TICK 1.5
+/* No more passes than this are taken to be missed in a row. */
+#define MOST_MISSED 2
 
 /* A loop that waits this much for work does not run as fast as it can. */
 #define SERVING_IDLE_SHARE 0.05
@@ -54,16 +59,17 @@ get_depth (const StkProfile *profile, guint32 node)
 }
 
 static Line *
-get_line (GArray *lines, GHashTable *places, guint32 node, guint depth)
+get_line (GArray *lines, GHashTable *positions, guint32 node, guint depth)
 {
-  guint place = GPOINTER_TO_UINT (g_hash_table_lookup (places, GUINT_TO_POINTER (node)));
+  guint position = GPOINTER_TO_UINT (g_hash_table_lookup (positions, GUINT_TO_POINTER (node)));
 
-  if (place == 0)
+  if (position == 0)
     {
       g_array_append_vals (lines, &(Line){ node, depth, .callee = STK_NONE }, 1);
-      g_hash_table_insert (places, GUINT_TO_POINTER (node), GUINT_TO_POINTER (place = lines->len));
+      g_hash_table_insert (positions, GUINT_TO_POINTER (node),
+                           GUINT_TO_POINTER (position = lines->len));
     }
-  return &g_array_index (lines, Line, place - 1);
+  return &g_array_index (lines, Line, position - 1);
 }
 
 static int
@@ -79,7 +85,7 @@ static GArray *
 choose_lines (const StkProfile *profile, const StkThread *thread)
 {
   g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (Line));
-  g_autoptr (GHashTable) places = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) positions = g_hash_table_new (NULL, NULL);
   GArray *chosen = g_array_new (FALSE, FALSE, sizeof (Line));
 
   for (guint i = 0; i < thread->stacks->len; i++)
@@ -88,13 +94,13 @@ choose_lines (const StkProfile *profile, const StkThread *thread)
       guint depth = get_depth (profile, stack.node);
 
       for (guint32 node = stack.node; node != STK_ROOT; node = stk_profile_parent (profile, node))
-        get_line (all, places, node, depth--)->weight += stack.weight;
+        get_line (all, positions, node, depth--)->weight += stack.weight;
     }
   for (guint i = 0; i < all->len; i++)
     {
       Line line = g_array_index (all, Line, i);
       Line *caller = line.depth > 1
-                         ? get_line (all, places, stk_profile_parent (profile, line.node), 0)
+                         ? get_line (all, positions, stk_profile_parent (profile, line.node), 0)
                          : NULL;
 
       if (caller != NULL && line.weight > caller->callee_weight)
@@ -106,9 +112,9 @@ choose_lines (const StkProfile *profile, const StkThread *thread)
   for (guint i = 0; i < all->len; i++)
     {
       Line line = g_array_index (all, Line, i);
-      const Line *caller = line.depth > 1
-                               ? get_line (all, places, stk_profile_parent (profile, line.node), 0)
-                               : NULL;
+      const Line *caller = line.depth > 1 ? get_line (all, positions,
+                                                      stk_profile_parent (profile, line.node), 0)
+                                          : NULL;
 
       /* A line that holds nearly all of its caller's time is entered when that is. */
       if (line.weight >= LEAST_SHARE * thread->total
@@ -141,7 +147,7 @@ static void
 note_change (Tracker *self, double time, gboolean enters, double tick)
 {
   self->n_stays += !isnan (self->changed);
-  self->n_single_ticks += time - self->changed < 1.5 * tick;
+  self->n_single_ticks += time - self->changed < LONGEST_TICK * tick;
   self->changed = time;
   if (enters && !isnan (self->entered))
     g_array_append_vals (self->steps, &(double){ time - self->entered }, 1);
@@ -172,6 +178,29 @@ follow_spans (const StkProfile *profile, const StkThread *thread, const GArray *
 }
 
 static gboolean
+is_near (double step, double usual, double tick)
+{
+  return fabs (step - usual) <= MAX (REGULAR_WITHIN * usual, LONGEST_TICK * tick);
+}
+
+/* A gap of two or three steps hides passes that were missed. Any other length is one step with a
+ * pause. */
+static double
+count_passes (const GArray *gaps, double usual, double tick)
+{
+  double count = 0;
+
+  for (guint i = 0; i < gaps->len; i++)
+    {
+      double gap = g_array_index (gaps, double, i), n = round (gap / usual);
+
+      count += n > 1 && n <= 1 + MOST_MISSED && is_near (gap - (n - 1) * usual, usual, tick) ? n
+                                                                                             : 1;
+    }
+  return count;
+}
+
+static gboolean
 time_steps (const Tracker *tracker, double tick, StkSteps *result)
 {
   const double *steps = (const double *) tracker->steps->data;
@@ -184,7 +213,7 @@ time_steps (const Tracker *tracker, double tick, StkSteps *result)
   median = stk_quantile (steps, n, 0.5);
   for (guint i = 0; i < n; i++)
     {
-      gboolean regular = fabs (steps[i] - median) <= MAX (REGULAR_WITHIN * median, 1.5 * tick);
+      gboolean regular = is_near (steps[i], median, tick);
 
       n_regular += regular;
       regular_sum += regular ? steps[i] : 0;
@@ -192,12 +221,12 @@ time_steps (const Tracker *tracker, double tick, StkSteps *result)
       squares += steps[i] * steps[i];
       result->longest = MAX (result->longest, steps[i]);
     }
-  if (!all_seen && (n_regular < REGULAR_SHARE * n || median < (SHORTEST_TICKS - 0.5) * tick))
+  if (!all_seen && (n_regular < REGULAR_SHARE * n || median < SHORTEST_TICKS * tick))
     return FALSE;
 
   result->n_steps = n;
   result->usual = n_regular >= REGULAR_SHARE * n ? regular_sum / n_regular : sum / n;
-  result->mean = all_seen ? sum / n : result->usual;
+  result->mean = sum / (all_seen ? n : count_passes (tracker->steps, result->usual, tick));
   result->error = sqrt (MAX (squares / n - sum * sum / n / n, 0) / (n - 1));
   return TRUE;
 }
@@ -273,7 +302,8 @@ stk_loop_free (StkLoop *self)
   g_free (self);
 }
 
-/* Of the lines of the outermost loop, one that is passed only every so many steps has fewer. */
+/* The outermost line that is passed most often, since others may be passed only every so many
+ * steps. */
 const StkSteps *
 stk_loop_get_steps (const StkLoop *self)
 {

@@ -48,6 +48,17 @@ def steps(augmenting, computing, storing):
         store(storing)
 
 
+def workers(count):
+    def work():
+        while True:
+            augment(80)
+            store(80)
+
+    for _ in range(int(count)):
+        threading.Thread(target=work).start()
+    signal.pause()
+
+
 def pauses():
     while True:
         for _ in range(8):

@@ -305,6 +305,101 @@ def blocked_hub():
     gevent.joinall(greenlets)
 
 
+def retrying_holder():
+    lock = threading.Lock()
+
+    def ping():
+        time.sleep(0.2)
+
+    def refresh():
+        with lock:
+            while True:
+                ping()
+                time.sleep(0.1)
+
+    in_thread(refresh)
+    time.sleep(0.1)
+    ready()
+    with lock:
+        pass
+
+
+def second_pool():
+    other = ThreadPoolExecutor(1)
+    other.submit(int)
+    full_pool()
+
+
+def one_worker_leaks():
+    def work(leaks):
+        lock = threading.Lock()
+        in_thread(heartbeat)
+        if leaks:
+            in_thread(lock.acquire).join()
+        with lock:
+            pass
+        time.sleep(60)
+
+    def leak():
+        work(True)
+
+    context = multiprocessing.get_context("fork")
+    workers = [context.Process(target=leak), context.Process(target=work, args=(False,))]
+    for worker in workers:
+        worker.start()
+    ready()
+    workers[0].join()
+
+
+# Those that may be either.
+
+
+def dead_consumer():
+    items = queue.Queue(1)
+    in_thread(heartbeat)
+    ready()
+    while True:
+        items.put(1)
+
+
+def slow_reader():
+    reader, writer = multiprocessing.Pipe(False)
+
+    def produce():
+        while True:
+            writer.send(bytes(1000000))
+
+    def upload():
+        while reader.recv():
+            time.sleep(30)
+
+    child = multiprocessing.get_context("fork").Process(target=produce)
+    child.start()
+    writer.close()
+    in_thread(upload)
+    ready()
+    child.join()
+
+
+async def crossed_on_one_line():
+    async def transfer(source, target):
+        async with source:
+            await asyncio.sleep(0.01)
+            async with target:
+                pass
+
+    first, second = asyncio.Lock(), asyncio.Lock()
+    ready()
+    await asyncio.gather(transfer(first, second), transfer(second, first), asyncio.sleep(60))
+
+
+async def silent_peer():
+    reader, writer = await asyncio.open_connection("127.0.0.1", start_upstream())
+    writer.write(b"GET /30 HTTP/1.0\r\n\r\n")
+    ready()
+    await reader.read(1)
+
+
 # The healthy ones.
 
 
@@ -392,6 +487,120 @@ async def awaits_subprocess():
     child = await asyncio.create_subprocess_exec("sleep", "40")
     ready()
     await child.wait()
+
+
+def tick_along():
+    for _ in range(600):
+        time.sleep(0.05)
+
+
+async def awaits_process_pool():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        result = asyncio.get_running_loop().run_in_executor(pool, tick_along)
+        ready()
+        await result
+
+
+async def awaits_reading_thread():
+    child = subprocess.Popen(["sleep", "40"], stdout=subprocess.PIPE)
+    ready()
+    await asyncio.to_thread(child.stdout.read)
+
+
+async def two_limits():
+    downloads, uploads = asyncio.Semaphore(2), asyncio.Semaphore(2)
+
+    async def download():
+        while True:
+            async with downloads:
+                await asyncio.sleep(0.5)
+
+    async def upload():
+        while True:
+            async with uploads:
+                await asyncio.sleep(0.5)
+
+    ready()
+    await asyncio.gather(*(stage() for stage in (download, upload) for _ in range(20)))
+
+
+async def lone_coroutine():
+    ready()
+    while True:
+        await asyncio.sleep(0.1)
+        time.sleep(0.1)
+
+
+async def lone_coroutine_with_threads():
+    with ThreadPoolExecutor(1) as pool:
+        ready()
+        pool.submit(tick_along).result()
+
+
+def start_workers(count, function):
+    for _ in range(count):
+        multiprocessing.get_context("fork").Process(target=function).start()
+    ready()
+    heartbeat()
+
+
+def own_workers():
+    tasks = multiprocessing.get_context("fork").Queue()
+
+    def work():
+        while True:
+            subprocess.run(["sleep", tasks.get()], check=True)
+
+    threading.Timer(0.2, tasks.put, ["40"]).start()
+    start_workers(4, work)
+
+
+def workers_take_turns():
+    turns = multiprocessing.get_context("fork").Semaphore(2)
+
+    def work():
+        with turns:
+            tick_along()
+
+    start_workers(5, work)
+
+
+def supervised_worker():
+    start_workers(1, tick_along)
+
+
+def timer():
+    items = queue.Queue()
+    threading.Timer(40, items.put, [1]).start()
+    ready()
+    items.get()
+
+
+def iterates_over_events():
+    events = queue.Queue()
+
+    class Subscription:
+        def __iter__(self):
+            while True:
+                yield events.get()
+
+    def pump():
+        while True:
+            time.sleep(0.5)
+            events.put(1)
+
+    in_thread(pump)
+    ready()
+    for _ in Subscription():
+        time.sleep(0.03)
+
+
+def polled_batch():
+    pool = ThreadPoolExecutor(2)
+    for _ in range(9):
+        pool.submit(tick_along)
+    ready()
+    heartbeat()
 
 
 job = globals()[sys.argv[1]]()

@@ -6,6 +6,9 @@
  * even with only this much of the excess. */
 #define ALL_THE_WORK 0.95
 #define PART_OF_IT 0.25
+/* Shares within this factor, plus a few samples, count as equal. */
+#define EQUAL_TIMES 1.2
+#define EQUAL_SLACK 0.005
 
 static void
 add_stack (StkShares *self, const StkActivity *activity, guint32 leaf, double share,
@@ -94,7 +97,7 @@ is_better (const StkActivity *activity, const StkShares *slow, const StkShares *
 
   if (by_name != 0)
     return by_name > 0;
-  if (MAX (usual, best_usual) > 1.2 * MIN (usual, best_usual) + 0.005)
+  if (MAX (usual, best_usual) > EQUAL_TIMES * MIN (usual, best_usual) + EQUAL_SLACK)
     return usual < best_usual;
   return stk_tally_get (slow->depths, function) / stk_tally_get (slow->functions, function)
          > stk_tally_get (slow->depths, best) / stk_tally_get (slow->functions, best);

@@ -11,6 +11,11 @@
 #define LONG_WAIT 0.2
 #define LONG_FETCH 0.5
 #define ABOVE_PEERS 0.1
+/* Even a loader that keeps up takes this share to hand its batches over. */
+#define USUAL_WAIT 0.05
+/* Of two processes, the one that waits less is the norm. */
+#define LOWER_MEDIAN 0.49
+/* One worker may have crashed, but an epoch replaces them all. */
 #define FEWEST_NEW_WORKERS 2
 
 typedef struct
@@ -88,14 +93,15 @@ find_starved (const StkActivity *activity, const GPtrArray *open, Shares *mean)
       shares[i] = find_shares (activity, g_ptr_array_index (open, i));
       loading[i] = shares[i].waiting + shares[i].fetching;
     }
-  usual = stk_quantile (loading, open->len, 0.49);
+  usual = stk_quantile (loading, open->len, LOWER_MEDIAN);
   most = stk_quantile (loading, open->len, 1);
 
   for (guint i = 0; i < open->len; i++)
     {
       StkProcessActivity *process = g_ptr_array_index (open, i);
       gboolean much = (shares[i].waiting >= LONG_WAIT || shares[i].fetching >= LONG_FETCH)
-                      && stk_exceeds_noise (0.05, loading[i] - 0.05, process->samples, 1);
+                      && stk_exceeds_noise (USUAL_WAIT, loading[i] - USUAL_WAIT, process->samples,
+                                            1);
       gboolean more = loading[i] >= MAX (usual + ABOVE_PEERS, 2 * usual)
                       && stk_exceeds_noise (usual, loading[i] - usual, process->samples, open->len);
 
@@ -151,7 +157,7 @@ works_for (const StkActivity *activity, const StkProcessActivity *worker, GHashT
   if (parent.pid > 0)
     return g_hash_table_contains (parents, id);
   return activity->classes[worker->lead->usual].in_worker
-         && worker->lead->resting < 0.5 * worker->lead->total;
+         && 2 * worker->lead->resting < worker->lead->total;
 }
 
 static void
@@ -223,6 +229,38 @@ say_makers (const StkActivity *activity, StkFinding *finding, const Makers *make
           : _ ("Make that function cheaper, or do its work once and keep the result."));
 }
 
+/* As opposed to a function whose name speaks of batches. */
+static gboolean
+is_in_plain_iterator (const StkActivity *activity, guint32 node)
+{
+  while (node != STK_ROOT && activity->classes[node].leaf != STK_MEANING_ITERATOR)
+    node = stk_profile_parent (activity->profile, node);
+  return node != STK_ROOT
+         && g_str_has_prefix (
+             stk_profile_function (activity->profile, stk_activity_function (activity, node))->name,
+             "__");
+}
+
+/* A service that iterates over its events waits just as a trainer does that iterates over batches.
+ */
+static gboolean
+may_be_service (const StkActivity *activity, const StkProcessActivity *process)
+{
+  const StkThreadActivity *lead = process->lead;
+
+  for (guint i = 0; i < lead->stacks->len; i++)
+    {
+      StkStack stack = stk_activity_stack (lead, i);
+      StkStackClass stack_class = stk_activity_classify (activity, lead, stack);
+
+      if ((stack_class.context != STK_MEANING_NONE && stack_class.context != STK_MEANING_IMPORT)
+          || (stack_class.wait == STK_MEANING_LOADER
+              && !is_in_plain_iterator (activity, stack.node)))
+        return FALSE;
+    }
+  return process->recorded->info->role != STK_ROLE_RANK;
+}
+
 static void
 run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
@@ -274,12 +312,19 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
           finding,
           _ ("Pass persistent_workers=True to the DataLoader, so that its workers and what they have loaded stay."));
     }
-  stk_finding_advise (
-      finding,
-      mean.fetching > mean.waiting
-          ? _ (
-              "Batches are made between steps: give the loader workers (num_workers), so that they are ready in time.")
-          : _ ("More workers (num_workers) help if the machine has cores to spare."));
+  if (2 * makers.blocked >= sites->total && may_be_service (activity, starved->pdata[0]))
+    {
+      finding->severity = STK_SEVERITY_INFO;
+      stk_finding_advise (finding,
+                          _ ("If the data are events that come in their own time, all is well."));
+    }
+  else
+    stk_finding_advise (
+        finding,
+        mean.fetching > mean.waiting
+            ? _ (
+                "Batches are made between steps: give the loader workers (num_workers), so that they are ready in time.")
+            : _ ("More workers (num_workers) help if the machine has cores to spare."));
   if (starved->len < open->len)
     stk_finding_check_host (finding, activity);
   for (guint i = 0; i < starved->len; i++)

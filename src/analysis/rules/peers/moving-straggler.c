@@ -8,12 +8,16 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-/* A moment is lost if more than half of the other ranks wait in it. The others do their own work
- * first, so only this share of the function's time has to be lost. But for most of it a rank has to
- * be there alone, and the lost moments have to fill a fair share of the recording. */
+/* A tick is lost if most other ranks wait in it. This much of the function's time must be lost; not
+ * all of it is, since the others finish their own work before they wait. */
 #define LOST_SHARE 0.45
+/* For this much of the function's time, most ranks must be elsewhere. Otherwise it is common work.
+ */
 #define ALONE_SHARE 0.75
+/* Of the recording. A smaller loss is not worth a finding. */
 #define LEAST_LOST_SHARE 0.15
+/* A rank is blamed if it has this part of an even share of the function's time. */
+#define BLAMED_PART (1.0 / 3)
 /* Ranks that take turns on a core also work alone, but only for a time slice. */
 #define SHORTEST_STAY_TICKS 2.5
 #define MOST_TICKS (1 << 22)
@@ -127,7 +131,7 @@ count_ticks_alone (const Timeline *self, guint32 function)
   return alone;
 }
 
-/* Those that have at least a fair part of their equal share of the function. */
+/* The threads that share the blame for the function. */
 static GPtrArray *
 list_visitors (const Timeline *self, guint32 function, double weight)
 {
@@ -144,7 +148,7 @@ list_visitors (const Timeline *self, guint32 function, double weight)
                 stk_activity_own_frame (self->activity, stk_activity_stack (lead, j).node))
             == function)
           own += stk_activity_stack (lead, j).weight;
-      if (own >= weight / self->waits->members->len / 3)
+      if (own >= BLAMED_PART * weight / self->waits->members->len)
         g_ptr_array_add (threads, (gpointer) lead);
     }
   return threads;

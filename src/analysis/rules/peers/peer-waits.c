@@ -6,6 +6,16 @@
 
 /* Less than this of a process's time says nothing about a place. */
 #define LEAST_SHARE 0.05
+/* A kind of wait stands for a place if it has this much of the time there. */
+#define KIND_SHARE 0.25
+/* The share of its time that a straggler spends where the others wait: at most the first if that is
+ * a meeting place, and more than the second if it is work. */
+#define BRIEF_SHARE 0.06
+#define WORK_SHARE 0.12
+/* Places whose spreads are this close cannot be told apart by them. */
+#define LIKE_SPREAD 0.75
+/* A place with less of the widest spread is not where the time went. */
+#define LEAST_SPREAD 0.3
 
 /* A place where most peers spend more time than one of them. */
 typedef struct
@@ -91,7 +101,7 @@ is_hub (const StkPeerWaits *self, guint index, double usual)
       if (stk_rate_peer_wait (stk_activity_classify (self->activity, lead, stack)) >= like_peers)
         waiting += stack.weight;
     }
-  return waiting >= 0.5 * usual * lead->total;
+  return waiting >= usual / 2 * lead->total;
 }
 
 static void
@@ -119,7 +129,7 @@ static double
 weigh_collectives (StkPeerWaits *self, double *spread)
 {
   g_autofree double *shares = g_new0 (double, self->members->len);
-  double all = 0, hidden = 0;
+  double all = 0, in_backward = 0;
 
   for (guint i = 0; i < self->members->len; i++)
     {
@@ -136,11 +146,11 @@ weigh_collectives (StkPeerWaits *self, double *spread)
             stk_tally_add (self->places, get_place (self->activity, stack.node), 1);
           self->of_stages |= stack_class.in_pipeline;
           if (stack_class.context == STK_MEANING_SYNC && !lead->traced)
-            hidden += stack.weight / lead->total;
+            in_backward += stack.weight / lead->total;
         }
       all += shares[i];
     }
-  self->hidden = all > 0 ? hidden / all : 0;
+  self->may_be_computing = 2 * in_backward > all;
   *spread = stk_quantile (shares, self->members->len, 1)
             - stk_quantile (shares, self->members->len, 0);
   return stk_quantile (shares, self->members->len, 0.5);
@@ -158,23 +168,22 @@ weigh_places (const StkActivity *activity, const StkThreadActivity *lead, StkTal
       StkStackClass stack_class = stk_activity_classify (activity, lead, stack);
       guint32 place = get_place (activity, stack.node);
 
-      /* A trainer reads its loss from the GPU on a line of the library's. Only a trace rules that
-       * out. */
-      stack_class.native |= !lead->traced && lead->meeting > 0;
+      /* Without a trace, any line of a trainer's could be one that waits for the GPU. */
+      stack_class.native |= !lead->traced && lead->in_step > 0;
       stk_tally_add (shares, place, stack.weight / lead->total);
       stk_tally_add (kinds[stk_rate_peer_wait (stack_class)], place, stack.weight / lead->total);
     }
   return shares;
 }
 
-/* The likeliest kind that a fair part of the place's time has: not every peer's wait is seen. */
+/* Some peers' waits go unrecognised, so the surest kind with a fair part of the time wins. */
 static StkPeerWait
 find_kind (StkTally *const *kinds, guint32 place, double total)
 {
-  if (stk_tally_get (kinds[STK_PEER_WAIT_SLEEP], place) >= 0.25 * total)
+  if (stk_tally_get (kinds[STK_PEER_WAIT_SLEEP], place) >= KIND_SHARE * total)
     return STK_PEER_WAIT_SLEEP;
   for (StkPeerWait kind = STK_PEER_WAIT_HANDOVER; kind > STK_PEER_WAIT_NO; kind--)
-    if (stk_tally_get (kinds[kind], place) >= 0.25 * total)
+    if (stk_tally_get (kinds[kind], place) >= KIND_SHARE * total)
       return kind;
   return STK_PEER_WAIT_NO;
 }
@@ -221,13 +230,14 @@ find_candidates (const StkPeerWaits *self)
   return candidates;
 }
 
-/* A straggler passes the meeting place in no time, but does its full part of the common work. */
+/* 1 if the peer that is there least only passes through, as at a meeting place; -1 if it works
+ * there. */
 static int
-rate_passage (const Candidate *candidate)
+rate_brevity (const Candidate *candidate)
 {
-  if (candidate->least > 0.12)
+  if (candidate->least > WORK_SHARE)
     return -1;
-  return candidate->least > 0 && candidate->least < 0.06;
+  return candidate->least > 0 && candidate->least < BRIEF_SHARE;
 }
 
 /* Positive if `a` is more likely the wait than `b`, and 0 if nothing tells. */
@@ -235,19 +245,19 @@ static int
 compare_candidates (const Candidate *a, const Candidate *b)
 {
   int by_kind = (int) a->kind - (int) b->kind;
-  int by_passage = rate_passage (a) - rate_passage (b);
+  int by_brevity = rate_brevity (a) - rate_brevity (b);
   gboolean unsure = MAX (a->kind, b->kind) <= STK_PEER_WAIT_SOCKET
                     && MIN (a->kind, b->kind) >= STK_PEER_WAIT_POSSIBLE;
 
-  if (MIN (a->spread, b->spread) < 0.75 * MAX (a->spread, b->spread))
+  if (MIN (a->spread, b->spread) < LIKE_SPREAD * MAX (a->spread, b->spread))
     return by_kind != 0 ? by_kind : stk_compare_numbers (a->spread, b->spread);
-  if (unsure && by_kind * by_passage < 0)
+  if (unsure && by_kind * by_brevity < 0)
     return 0;
-  return by_kind != 0 ? by_kind : by_passage;
+  return by_kind != 0 ? by_kind : by_brevity;
 }
 
-/* A wait that no frame shows is the line on which the others spend what a straggler spends
- * elsewhere. Work that is shared differs much less. */
+/* Finds the line on which peers wait when no frame says so. The others spend much more time there
+ * than a straggler does, while all spend about the same on shared work. */
 static gboolean
 choose_places (StkPeerWaits *self)
 {
@@ -261,7 +271,8 @@ choose_places (StkPeerWaits *self)
     {
       const Candidate *each = &g_array_index (candidates, Candidate, i);
 
-      if (each->spread >= 0.3 * widest && (best == NULL || compare_candidates (each, best) > 0))
+      if (each->spread >= LEAST_SPREAD * widest
+          && (best == NULL || compare_candidates (each, best) > 0))
         best = each;
     }
   if (best == NULL)
@@ -284,7 +295,7 @@ StkPeerWaits *
 stk_peer_waits_new (const StkActivity *activity, GPtrArray *members, StkRole role)
 {
   g_autoptr (StkPeerWaits) self = g_new0 (StkPeerWaits, 1);
-  gboolean sees_waits = TRUE;
+  gboolean sees_waits = TRUE, waits_elsewhere, uses_collectives;
   double in_collectives, spread;
 
   self->activity = activity;
@@ -297,13 +308,14 @@ stk_peer_waits_new (const StkActivity *activity, GPtrArray *members, StkRole rol
   in_collectives = weigh_collectives (self, &spread);
   /* With a GPU, the backward pass takes all ranks alike, and they wait where they next need a
    * value. */
-  if (sees_waits && self->hidden > 0.5 && spread < LEAST_SHARE && choose_places (self))
-    self->hidden = 1;
-  else if (sees_waits ? in_collectives >= LEAST_SHARE
-                            || (role == STK_ROLE_RANK && spread >= 2 * LEAST_SHARE)
-                      : in_collectives > 0 || role == STK_ROLE_RANK)
+  waits_elsewhere = sees_waits && self->may_be_computing && spread < LEAST_SHARE
+                    && choose_places (self);
+  uses_collectives = sees_waits ? in_collectives >= LEAST_SHARE
+                                      || (role == STK_ROLE_RANK && spread >= 2 * LEAST_SHARE)
+                                : in_collectives > 0 || role == STK_ROLE_RANK;
+  if (!waits_elsewhere && uses_collectives)
     self->kind = STK_PEER_WAIT_COLLECTIVE;
-  else if (!sees_waits || !choose_places (self))
+  else if (!waits_elsewhere && (!sees_waits || !choose_places (self)))
     return NULL;
 
   measure_members (self);

@@ -9,10 +9,10 @@ typedef struct
   const StkActivity *activity;
   GPtrArray *members; /* StkProcessActivity: those that can be compared */
   StkPeerWait kind;
-  StkTally *places;   /* the frames from which they wait */
-  GArray *shares;     /* double, one for each member */
-  double hidden;      /* the part of the waiting that may be computing, as in a backward pass */
-  gboolean of_stages; /* the members are the stages of a pipeline */
+  StkTally *places;          /* the frames from which they wait */
+  GArray *shares;            /* double, one for each member */
+  gboolean may_be_computing; /* in most of what counts as waiting, as in a backward pass */
+  gboolean of_stages;        /* the members are the stages of a pipeline */
 } StkPeerWaits;
 
 /* NULL if there is no sign that they wait for each other. Takes a reference to `members`, and may

@@ -11,13 +11,44 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-/* All are shares of a process's time. */
+/* The gap is the share of its time by which a process waits less than the others. Healthy peers
+ * differ by up to SUSPICIOUS_GAP. A wider gap is a finding by itself from LEAST_GAP on; it must be
+ * wider where the waits are only inferred, and wider still where a lack of cores explains it. */
 #define SUSPICIOUS_GAP 0.06
-#define LEAST_EXCESS 0.1
 #define LEAST_GAP 0.125
 #define LEAST_UNCERTAIN_GAP 0.2
 #define LEAST_CROWDED_GAP 0.4
+
+/* A narrower gap counts if one function takes this much more of its time than of the others'. That
+ * function is peculiar to it, or is at least a part of the work and not all of it. */
+#define LEAST_EXCESS 0.1
+#define PECULIAR_TIMES 2
+#define PART_TIMES 1.25
+#define LARGEST_PART 0.65
+
+/* Two processes do the same work if their CPU times are within this factor, plus a clock tick. One
+ * that uses MORE_WORK_TIMES as much surely does more. */
+#define SAME_WORK_TIMES 1.15
+#define CLOCK_SLACK 0.005
+#define MORE_WORK_TIMES 1.25
+/* Bad luck with the scheduler can add this part of the usual wait for a core to the gap, or this
+ * share of the time where the clocks are unknown. */
+#define UNLUCKY_PART 0.6
 #define UNKNOWN_CROWDING 0.06
+
+/* Peers have this much of their work in common. With little work, noise can take the slack away. */
+#define COMMON_WORK 0.25
+#define COMMON_WORK_SLACK 0.02
+/* The extra time is waiting if CPU time makes up less than this part of the gap, in a process that
+ * does not fill this much of a core. */
+#define COMPUTING_PART 0.3
+#define BUSY_CORES 0.6
+/* A process with less of the longest one's time ended early. */
+#define COMPARABLE_LENGTH 0.7
+
+/* Quantiles of the peers' waits. */
+#define MEDIAN 0.5
+#define LONGEST 1
 /* The stages of a pipeline differ by design. One is too slow if it works this many times as long.
  */
 #define STAGE_IMBALANCE 1.6
@@ -28,6 +59,7 @@ typedef struct
   double queued;
 } Clocks;
 
+/* The peers that a suspect is compared with. */
 typedef struct
 {
   const StkActivity *activity;
@@ -37,7 +69,7 @@ typedef struct
   StkShares *of_others;
   Clocks clocks; /* the others' */
   double usual_wait;
-} Field;
+} Baseline;
 
 /* Means over the processes; `cores` is negative if any is unknown. */
 static Clocks
@@ -61,22 +93,23 @@ read_clocks (const GPtrArray *processes)
 static gboolean
 is_crowded (Clocks slow, Clocks others, double gap)
 {
-  return slow.cores >= 0 && others.cores >= 0 && slow.cores < 1.15 * others.cores + 0.005
-         && slow.queued - others.queued >= 0.5 * gap;
+  return slow.cores >= 0 && others.cores >= 0
+         && slow.cores < SAME_WORK_TIMES * others.cores + CLOCK_SLACK
+         && slow.queued - others.queued >= gap / 2;
 }
 
 /* Whether it goes through the same loop as the others, unlike a parent or a busy server. */
 static gboolean
-shares_work (const Field *field, const StkShares *slow)
+shares_work (const Baseline *baseline, const StkShares *slow)
 {
-  const StkTally *theirs = field->of_others->sites;
+  const StkTally *theirs = baseline->of_others->sites;
   double common = 0;
 
   for (guint32 i = 0; i < theirs->n_items; i++)
     common += MIN (theirs->items[i].weight, stk_tally_get (slow->sites, theirs->items[i].key));
-  if (field->waits->kind == STK_PEER_WAIT_COLLECTIVE)
-    return common >= 0.25 * theirs->total - 0.02;
-  return common > 0 && common >= 0.25 * theirs->total;
+  if (baseline->waits->kind == STK_PEER_WAIT_COLLECTIVE)
+    return common >= COMMON_WORK * theirs->total - COMMON_WORK_SLACK;
+  return common > 0 && common >= COMMON_WORK * theirs->total;
 }
 
 /* A server's first rank holds the others back by waiting for requests. */
@@ -89,26 +122,27 @@ waits_for_work (const StkActivity *activity, const StkThreadActivity *lead, doub
     if (stk_activity_classify (activity, lead, stk_activity_stack (lead, i)).wait
         == STK_MEANING_IDLE)
       idle += stk_activity_stack (lead, i).weight;
-  return idle >= 0.5 * gap * lead->total;
+  return idle >= gap / 2 * lead->total;
 }
 
 /* Two that both stand still hang, even when nothing tells which of them waits. */
 static gboolean
-nobody_moves (const Field *field, const StkProcessActivity *process)
+nobody_moves (const Baseline *baseline, const StkProcessActivity *process)
 {
-  return field->waits->kind <= STK_PEER_WAIT_SOCKET && field->others->len == 1
-         && field->of_others->sites->total == 0 && process->lead->steady == process->lead->total;
+  return baseline->waits->kind <= STK_PEER_WAIT_SOCKET && baseline->others->len == 1
+         && baseline->of_others->sites->total == 0 && process->lead->steady == process->lead->total;
 }
 
 /* With only running threads and no duration, all that tells is who ran far more. */
 static gboolean
-ran_far_more (const Field *field, const StkProcessActivity *process)
+ran_far_more (const Baseline *baseline, const StkProcessActivity *process)
 {
   double usual = 0;
 
-  for (guint i = 0; i < field->others->len; i++)
-    usual += ((StkProcessActivity *) field->others->pdata[i])->recorded->total / field->others->len;
-  return process->recorded->total >= 2 * usual;
+  for (guint i = 0; i < baseline->others->len; i++)
+    usual += ((StkProcessActivity *) baseline->others->pdata[i])->recorded->total
+             / baseline->others->len;
+  return process->recorded->total >= PECULIAR_TIMES * usual;
 }
 
 /* On a crowded machine a process can be unlucky for seconds, and a little slower in everything. */
@@ -117,60 +151,62 @@ allow_for_scheduling (Clocks slow, Clocks others)
 {
   if (others.cores < 0)
     return UNKNOWN_CROWDING;
-  return slow.cores >= 1.25 * others.cores ? 0 : 0.6 * others.queued;
+  return slow.cores >= MORE_WORK_TIMES * others.cores ? 0 : UNLUCKY_PART * others.queued;
 }
 
 static gboolean
-is_excessive (const Field *field, const StkProcessActivity *process, StkExcess excess, double gap,
-              double allowance)
+is_excessive (const Baseline *baseline, const StkProcessActivity *process, StkExcess excess,
+              double gap, double allowance)
 {
-  const StkPeerWaits *waits = field->waits;
+  const StkPeerWaits *waits = baseline->waits;
   double extra = excess.share - excess.peer_share;
-  gboolean uncertain = waits->hidden > 0.5 || waits->kind <= STK_PEER_WAIT_POSSIBLE
+  gboolean uncertain = waits->may_be_computing || waits->kind <= STK_PEER_WAIT_POSSIBLE
                        || !process->sees_waits;
-  gboolean peculiar = excess.share >= 2 * excess.peer_share;
-  gboolean one_part = excess.share >= 1.25 * excess.peer_share && extra >= LEAST_EXCESS + allowance
-                      && excess.peer_share <= 0.65 * field->of_others->sites->total;
+  gboolean peculiar = excess.share >= PECULIAR_TIMES * excess.peer_share;
+  gboolean one_part = excess.share >= PART_TIMES * excess.peer_share
+                      && extra >= LEAST_EXCESS + allowance
+                      && excess.peer_share <= LARGEST_PART * baseline->of_others->sites->total;
 
   if (extra >= LEAST_EXCESS && (peculiar || one_part)
       && !stk_peer_waits_are_in (waits, excess.frame)
       && stk_exceeds_noise (excess.peer_share, extra, process->samples, waits->members->len))
     return TRUE;
   return gap >= (uncertain ? LEAST_UNCERTAIN_GAP : LEAST_GAP) + allowance
-         && stk_exceeds_noise (field->usual_wait, -gap, process->samples, waits->members->len);
+         && stk_exceeds_noise (baseline->usual_wait, -gap, process->samples, waits->members->len);
 }
 
 static gboolean
-is_straggler (const Field *field, StkProcessActivity *process, double gap)
+is_straggler (const Baseline *baseline, StkProcessActivity *process, double gap)
 {
   g_autoptr (GPtrArray) alone = g_ptr_array_new ();
   g_autoptr (StkShares) shares = NULL;
   StkExcess excess;
   Clocks clocks;
 
-  if (process->lead == NULL || nobody_moves (field, process)
-      || waits_for_work (field->activity, process->lead, gap)
+  if (process->lead == NULL || nobody_moves (baseline, process)
+      || waits_for_work (baseline->activity, process->lead, gap)
       || (!process->sees_waits && process->recorded->seconds <= 0
-          && !ran_far_more (field, process)))
+          && !ran_far_more (baseline, process)))
     return FALSE;
 
   /* Workers that take tasks from a queue differ too, but even the busiest of them waits a lot. */
-  if (!field->ranks && field->waits->kind != STK_PEER_WAIT_COLLECTIVE
-      && gap < field->usual_wait / 2)
+  if (!baseline->ranks && baseline->waits->kind != STK_PEER_WAIT_COLLECTIVE
+      && gap < baseline->usual_wait / 2)
     return FALSE;
 
-  if (field->waits->of_stages
-      && 1 - field->usual_wait + gap < STAGE_IMBALANCE * (1 - field->usual_wait))
+  if (baseline->waits->of_stages
+      && 1 - baseline->usual_wait + gap < STAGE_IMBALANCE * (1 - baseline->usual_wait))
     return FALSE;
 
   g_ptr_array_add (alone, process);
   clocks = read_clocks (alone);
-  shares = stk_shares_new (field->waits, alone);
-  excess = stk_find_excess (field->activity, shares, field->of_others);
-  if (excess.frame == STK_NONE || (!field->ranks && !shares_work (field, shares))
-      || (is_crowded (clocks, field->clocks, gap) && gap < LEAST_CROWDED_GAP))
+  shares = stk_shares_new (baseline->waits, alone);
+  excess = stk_find_excess (baseline->activity, shares, baseline->of_others);
+  if (excess.frame == STK_NONE || (!baseline->ranks && !shares_work (baseline, shares))
+      || (is_crowded (clocks, baseline->clocks, gap) && gap < LEAST_CROWDED_GAP))
     return FALSE;
-  return is_excessive (field, process, excess, gap, allow_for_scheduling (clocks, field->clocks));
+  return is_excessive (baseline, process, excess, gap,
+                       allow_for_scheduling (clocks, baseline->clocks));
 }
 
 static void
@@ -181,8 +217,8 @@ advise (StkFinding *finding, Clocks slow, Clocks others, double gap)
         finding,
         _ ("It does no more work than the others, but waits longer for a CPU core. Look for other load on its machine, and at CPU pinning and limits."));
   else if (slow.cores >= 0 && others.cores >= 0
-           && slow.cores + slow.queued - others.cores - others.queued < 0.3 * gap
-           && slow.cores + slow.queued < 0.6)
+           && slow.cores + slow.queued - others.cores - others.queued < COMPUTING_PART * gap
+           && slow.cores + slow.queued < BUSY_CORES)
     stk_finding_advise (
         finding,
         _ ("The extra time is waiting, not computing. Look at that line for a sleep, a lock, or a slow disk or service, and move it out of the step."));
@@ -193,15 +229,15 @@ advise (StkFinding *finding, Clocks slow, Clocks others, double gap)
 }
 
 static void
-report (const Field *field, const GPtrArray *slow, double slow_wait, GPtrArray *findings)
+report (const Baseline *baseline, const GPtrArray *slow, double slow_wait, GPtrArray *findings)
 {
-  const StkActivity *activity = field->activity;
-  g_autoptr (StkShares) shares = stk_shares_new (field->waits, slow);
-  StkExcess excess = stk_find_excess (activity, shares, field->of_others);
+  const StkActivity *activity = baseline->activity;
+  g_autoptr (StkShares) shares = stk_shares_new (baseline->waits, slow);
+  StkExcess excess = stk_find_excess (activity, shares, baseline->of_others);
   StkFinding *finding = stk_finding_add (findings, &stk_rule_straggler, STK_SEVERITY_PROBLEM);
   g_autofree char *who = stk_name_activities (activity, slow, STK_NAME_OPENING);
   g_autofree char *where = stk_name_frame_id (activity, excess.frame);
-  double gap = field->usual_wait - slow_wait;
+  double gap = baseline->usual_wait - slow_wait;
   Clocks clocks = read_clocks (slow);
 
   stk_finding_blame (finding, slow);
@@ -227,20 +263,20 @@ report (const Field *field, const GPtrArray *slow, double slow_wait, GPtrArray *
   stk_finding_measure (finding, "wait_share", _ ("Time waiting for peers"), STK_FIGURE_SHARE,
                        slow_wait);
   stk_finding_measure (finding, "peer_wait_share", _ ("The others’ time waiting"), STK_FIGURE_SHARE,
-                       field->usual_wait);
+                       baseline->usual_wait);
   stk_finding_measure (finding, "time_to_gain", _ ("Time to be gained"), STK_FIGURE_SHARE, gap);
-  if (clocks.cores >= 0 && field->clocks.cores >= 0)
+  if (clocks.cores >= 0 && baseline->clocks.cores >= 0)
     {
       stk_finding_measure (finding, "cores", _ ("CPU cores used"), STK_FIGURE_NUMBER, clocks.cores);
       stk_finding_measure (finding, "peer_cores", _ ("CPU cores on the others"), STK_FIGURE_NUMBER,
-                           field->clocks.cores);
+                           baseline->clocks.cores);
     }
-  if (field->waits->of_stages)
+  if (baseline->waits->of_stages)
     stk_finding_advise (
         finding,
         _ ("These are the stages of a pipeline, and the slowest sets the pace. Move layers from it to the others."));
   else
-    advise (finding, clocks, field->clocks, gap);
+    advise (finding, clocks, baseline->clocks, gap);
   stk_finding_tell_steps (finding, activity, ((StkProcessActivity *) slow->pdata[0]));
   stk_finding_check_host (finding, activity);
 }
@@ -267,11 +303,12 @@ list_comparable (const StkPeers *peers)
       StkProcessActivity *process = g_ptr_array_index (open, i);
       const StkRecordedProcess *recorded = process->recorded;
 
-      if (recorded->offset >= 0 && fabs (recorded->offset - its_offset) > 0.5 * longest
+      if (recorded->offset >= 0 && fabs (recorded->offset - its_offset) > longest / 2
           && longest > 0)
         continue;
-      if (recorded->seconds > 0 ? !recorded->exited || recorded->seconds >= 0.7 * longest
-                                : process->ticks >= 0.7 * most_ticks)
+      if (recorded->seconds > 0
+              ? !recorded->exited || recorded->seconds >= COMPARABLE_LENGTH * longest
+              : process->ticks >= COMPARABLE_LENGTH * most_ticks)
         g_ptr_array_add (comparable, process);
     }
   return comparable;
@@ -279,9 +316,9 @@ list_comparable (const StkPeers *peers)
 
 /* Those that wait as much as the share `quantile` of all, or more, are taken for the norm. */
 static gboolean
-find_stragglers (Field *field, double quantile, GPtrArray *findings)
+find_stragglers (Baseline *baseline, double quantile, GPtrArray *findings)
 {
-  const StkPeerWaits *waits = field->waits;
+  const StkPeerWaits *waits = baseline->waits;
   const GPtrArray *members = waits->members;
   const double *shares = (const double *) waits->shares->data;
   g_autoptr (GPtrArray) slow = g_ptr_array_new ();
@@ -291,22 +328,22 @@ find_stragglers (Field *field, double quantile, GPtrArray *findings)
   double suspect_below = usual - MAX (SUSPICIOUS_GAP, widest / 2);
   double slow_wait = 0;
 
-  g_ptr_array_set_size (field->others, 0);
-  field->usual_wait = 0;
-  if (widest < (quantile < 1 ? SUSPICIOUS_GAP : LEAST_UNCERTAIN_GAP))
+  g_ptr_array_set_size (baseline->others, 0);
+  baseline->usual_wait = 0;
+  if (widest < (quantile < LONGEST ? SUSPICIOUS_GAP : LEAST_UNCERTAIN_GAP))
     return FALSE;
   for (guint i = 0; i < members->len; i++)
     if (shares[i] > suspect_below)
       {
-        g_ptr_array_add (field->others, members->pdata[i]);
-        field->usual_wait += (shares[i] - field->usual_wait) / field->others->len;
+        g_ptr_array_add (baseline->others, members->pdata[i]);
+        baseline->usual_wait += (shares[i] - baseline->usual_wait) / baseline->others->len;
       }
-  field->of_others = of_others = stk_shares_new (waits, field->others);
-  field->clocks = read_clocks (field->others);
+  baseline->of_others = of_others = stk_shares_new (waits, baseline->others);
+  baseline->clocks = read_clocks (baseline->others);
 
   for (guint i = 0; i < members->len; i++)
     if (shares[i] <= suspect_below
-        && is_straggler (field, members->pdata[i], field->usual_wait - shares[i]))
+        && is_straggler (baseline, members->pdata[i], baseline->usual_wait - shares[i]))
       {
         g_ptr_array_add (slow, members->pdata[i]);
         slow_wait += (shares[i] - slow_wait) / slow->len;
@@ -314,7 +351,7 @@ find_stragglers (Field *field, double quantile, GPtrArray *findings)
   if (slow->len == 0)
     return FALSE;
 
-  report (field, slow, slow_wait, findings);
+  report (baseline, slow, slow_wait, findings);
   return TRUE;
 }
 
@@ -324,22 +361,24 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   g_autoptr (GPtrArray) members = list_comparable (peers);
   g_autoptr (GPtrArray) others = g_ptr_array_new ();
   g_autoptr (StkPeerWaits) waits = NULL;
-  Field field = { .activity = activity, .ranks = peers->role == STK_ROLE_RANK, .others = others };
+  Baseline baseline = { .activity = activity,
+                        .ranks = peers->role == STK_ROLE_RANK,
+                        .others = others };
 
   if (members->len < 2)
     return;
-  field.waits = waits = stk_peer_waits_new (activity, members, peers->role);
+  baseline.waits = waits = stk_peer_waits_new (activity, members, peers->role);
   if (waits == NULL || members->len < 2)
     return;
 
   /* Only ranks are known to depend on each other when a busy line is all there is to see. */
-  if (waits->kind <= STK_PEER_WAIT_POSSIBLE && !field.ranks && read_clocks (members).cores >= 0)
+  if (waits->kind <= STK_PEER_WAIT_POSSIBLE && !baseline.ranks && read_clocks (members).cores >= 0)
     return;
   /* Where ranks surely wait for each other, most of them may be the slow ones. */
-  if (find_stragglers (&field, 0.5, findings)
-      || (waits->kind == STK_PEER_WAIT_COLLECTIVE && waits->hidden < 0.5 && !waits->of_stages
+  if (find_stragglers (&baseline, MEDIAN, findings)
+      || (waits->kind == STK_PEER_WAIT_COLLECTIVE && !waits->may_be_computing && !waits->of_stages
           && (stk_find_moving_straggler (activity, waits, findings)
-              || (field.ranks && find_stragglers (&field, 1, findings)))))
+              || (baseline.ranks && find_stragglers (&baseline, LONGEST, findings)))))
     for (guint i = 0; i < members->len; i++)
       ((StkProcessActivity *) members->pdata[i])->explained = TRUE;
 }

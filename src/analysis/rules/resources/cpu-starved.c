@@ -99,6 +99,9 @@ is_starved (const StkProcessActivity *process)
   Load load = all.wanted >= HELPERS_PER_THREAD * python.wanted ? all : python;
   double queued = load.wanted - load.used;
 
+  /* On a crowded machine, the wake-ups of many idle threads add up too. */
+  if (load.used < 2 * STK_QUIET_CORES && process->lead->queued < CROWDED_SHARE)
+    return FALSE;
   return queued >= LEAST_WALL_SHARE
          && (queued >= STARVED_SHARE * load.wanted || is_throttled (process));
 }
@@ -111,7 +114,7 @@ find_cause (const StkProcessActivity *process, Load host)
 
   if (is_throttled (process))
     return BY_QUOTA;
-  /* Its own queue is long with a neighbour too, but only threads make it longer than the cores. */
+  /* A neighbour makes threads wait too, but does not add to those that the job has ready to run. */
   if (wanted >= HELPERS_PER_THREAD * MAX (get_python_load (process).wanted, 1)
       && host.wanted >= THREADS_PER_CORE * cores)
     return BY_THREADS;
@@ -189,8 +192,8 @@ report (const StkActivity *activity, const GPtrArray *starved, guint n_peers, GP
   Cause cause = find_cause (first, host);
   StkFinding *finding = stk_finding_add (findings, &stk_rule_cpu_starved, STK_SEVERITY_PROBLEM);
   g_autofree char *who = stk_name_activities (activity, starved, STK_NAME_OPENING);
-  /* A crowd that slows all alike leaves room for a fault in the job, which then comes first. */
-  gboolean explains = cause <= BY_THREADS;
+  /* The other causes slow every function alike, so the later rules may still find a fault. */
+  gboolean explains = cause == BY_QUOTA || cause == BY_THREADS;
 
   for (guint i = 0; i < starved->len; i++)
     {
@@ -237,7 +240,8 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
       StkProcessActivity *process = g_ptr_array_index (open, i);
 
       if (stk_activity_has_trace (activity, process) && process->recorded->counters->points->len > 1
-          && process->recorded->seconds >= LEAST_SECONDS && is_starved (process))
+          && process->recorded->seconds >= LEAST_SECONDS && process->lead != NULL
+          && is_starved (process))
         g_ptr_array_add (starved, process);
     }
   if (starved->len > 0)

@@ -9,6 +9,7 @@
 /* On average, this many threads wait for the GIL while the process has this much of a core. */
 #define LEAST_WAITING_THREADS 0.4
 #define LEAST_RUNNING 0.6
+/* A thread that sleeps this much in one place is a timer, unless it computes too. */
 #define SLEEPER_SHARE 0.25
 
 typedef struct
@@ -41,7 +42,7 @@ static gboolean
 add_measured_contenders (const StkActivity *activity, const StkProcessActivity *process,
                          Contest *contest)
 {
-  double waiting = 0, running = 0;
+  double waiting = 0, running = 0, holding = 0;
 
   for (guint i = 0; i < process->threads->len; i++)
     {
@@ -49,8 +50,12 @@ add_measured_contenders (const StkActivity *activity, const StkProcessActivity *
 
       waiting += loses_work (activity, thread) ? stk_thread_share_in (thread, STK_STATE_GIL) : 0;
       running += thread->cores + thread->queued;
+      for (guint j = 0; j < thread->stacks->len; j++)
+        if (stk_activity_status (activity, stk_activity_stack (thread, j))->flags
+            & STK_SAMPLE_HOLDS_GIL)
+          holding += stk_activity_stack (thread, j).weight;
     }
-  if (waiting < LEAST_WAITING_THREADS || running < LEAST_RUNNING)
+  if (waiting < LEAST_WAITING_THREADS || running < LEAST_RUNNING || holding == 0)
     return FALSE;
 
   contest->wanted += waiting + running;
@@ -71,7 +76,7 @@ add_measured_contenders (const StkActivity *activity, const StkProcessActivity *
                            stack.weight);
         }
     }
-  return contest->sites->total > 0;
+  return TRUE;
 }
 
 static gboolean
@@ -124,13 +129,12 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
       StkProcessActivity *process = g_ptr_array_index (peers->members, i);
 
       if (process->usable && add_contenders (activity, process, &contest))
-        {
-          g_ptr_array_add (processes, process);
-          process->explained = TRUE;
-        }
+        g_ptr_array_add (processes, process);
     }
-  if (processes->len == 0)
+  if (sites->total == 0)
     return;
+  for (guint i = 0; i < processes->len; i++)
+    ((StkProcessActivity *) processes->pdata[i])->explained = TRUE;
 
   finding = stk_finding_add (findings, &stk_rule_gil, STK_SEVERITY_PROBLEM);
   top = stk_top_function (activity, sites);
@@ -152,7 +156,7 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
                              "%u threads want to run and share %.2f cores, mostly in %s.",
                              n_threads),
                    n_threads, contest.cores / processes->len, where);
-  if (contest.cores / processes->len < 0.6)
+  if (contest.cores / processes->len < LEAST_RUNNING)
     stk_finding_say (finding, "%s", _ ("The machine is short of cores as well."));
   stk_finding_measure (finding, "threads", _ ("Threads that take turns"), STK_FIGURE_COUNT,
                        n_threads);

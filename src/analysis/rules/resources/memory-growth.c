@@ -13,8 +13,11 @@
 #define N_PARTS 5
 #define LEAST_POINTS (2 * N_PARTS)
 #define LEAST_RISE_SHARE 0.35 /* of the mean rise from part to part */
+/* Allocators take memory from the kernel in steps of a few megabytes, and big heaps drift. */
 #define LEAST_GROWTH (16 * MEGABYTE)
 #define LEAST_GROWTH_SHARE 0.03
+/* A program that imports or compiles for more of its time is still starting. */
+#define MOST_STARTING_SHARE 0.2
 
 /* Bytes a second; 0 unless it rises steadily. */
 static double
@@ -69,7 +72,7 @@ add_running_frames (const StkActivity *activity, const StkProcessActivity *proce
             stk_tally_add (frames, stk_activity_own_place (activity, stack.node), stack.weight);
         }
     }
-  return starting <= running / N_PARTS;
+  return starting <= MOST_STARTING_SHARE * running;
 }
 
 static void

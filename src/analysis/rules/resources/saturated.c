@@ -7,6 +7,7 @@
 #include "analysis/rules/finding-builder.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
 
 /* A worker is taken if it waits for work less than this of the time, and free if more than that. */
 #define TAKEN_IDLE_SHARE 0.05
@@ -15,6 +16,7 @@
 #define LEAST_BLOCKED_SHARE 0.6
 /* The last tasks of an even batch end within moments of each other. */
 #define LEAST_LONE_SECONDS 3
+/* A few tasks become ready together in any loop. */
 #define FEWEST_READY_TASKS 4
 
 /* The threads, of one process or several, that run the same loop of a library. */
@@ -72,6 +74,7 @@ static void
 add_worker (const StkActivity *activity, Pool *pool, StkThreadActivity *thread)
 {
   double idle = weigh_idle (activity, thread);
+  gboolean is_young = 2 * thread->total < thread->process->ticks;
 
   if (thread->ended)
     return;
@@ -79,7 +82,7 @@ add_worker (const StkActivity *activity, Pool *pool, StkThreadActivity *thread)
   if (idle >= FREE_IDLE_SHARE * thread->total && thread->stall.seconds >= LEAST_LONE_SECONDS
       && is_idle (thread, stk_activity_classify (activity, thread, thread->stall.stack)))
     g_ptr_array_add (pool->free, thread);
-  if (idle > TAKEN_IDLE_SHARE * thread->total || thread->total < thread->process->ticks / 2)
+  if (idle > TAKEN_IDLE_SHARE * thread->total || is_young)
     return;
   g_ptr_array_add (pool->taken, thread);
   for (guint i = 0; i < thread->stacks->len; i++)
@@ -99,17 +102,24 @@ add_worker (const StkActivity *activity, Pool *pool, StkThreadActivity *thread)
     }
 }
 
-/* The first function that the thread runs, if that is a library's; else STK_NONE. */
-static guint32
-find_library_entry (const StkActivity *activity, const StkThreadActivity *thread)
+/* A pool's threads begin in the same function of a library, and an executor names them "name_0",
+ * "name_1" and so on. NULL for other threads. */
+static char *
+dup_pool_key (const StkActivity *activity, const StkThreadActivity *thread)
 {
+  const char *name = stk_profile_thread (activity->profile, thread->id)->name;
+  const char *number = name != NULL ? strrchr (name, '_') : NULL;
   guint32 entry = thread->usual;
 
   for (guint32 node = entry; node != STK_ROOT && activity->classes[node].leaf != STK_MEANING_THREAD;
        node = stk_profile_parent (activity->profile, node))
     entry = node;
-  return thread->main || activity->classes[entry].own ? STK_NONE
-                                                      : stk_activity_function (activity, entry);
+  if (thread->main || activity->classes[entry].own)
+    return NULL;
+  if (number == NULL || !g_ascii_isdigit (number[1]))
+    return g_strdup_printf ("%u", stk_activity_function (activity, entry));
+  return g_strdup_printf ("%u %.*s", stk_activity_function (activity, entry), (int) (number - name),
+                          name);
 }
 
 static gboolean
@@ -151,7 +161,7 @@ count_queued (const StkActivity *activity, const Pool *pool)
   if (worker->backlog > 0
       && (worker->backlog_before > 0 || worker->process->recorded->start_dump == NULL)
       && (serves || !any_thread (activity, worker->process, awaits_results)))
-    return serves || worker->backlog >= worker->backlog_before ? worker->backlog : 0;
+    return serves || worker->backlog > worker->backlog_before ? worker->backlog : 0;
   for (guint i = 0; serves && i < places->len; i++)
     count += g_array_index (places, StkTaskPlace, i).acquires
                  ? g_array_index (places, StkTaskPlace, i).count
@@ -189,7 +199,7 @@ report_full (const StkActivity *activity, const Pool *pool, guint n_queued, GPtr
    * and line. */
   stk_finding_say (
       finding,
-      _ ("All %u workers of %s are taken all the time, so new requests queue. They spend %.0f%% of it in %s."),
+      _ ("All %u workers of %s are taken all the time, so a new request has to wait. They spend %.0f%% of it in %s."),
       pool->size, who, 100 * top.weight / pool->taken->len, where);
   if (what != NULL)
     /* Translators: an address, a path or a process. */
@@ -224,7 +234,7 @@ report_lone (const StkActivity *activity, const Pool *pool, GPtrArray *findings)
                    pool->free->len);
   stk_finding_advise (
       finding,
-      _ ("One task is far bigger than the rest. Split it, start the biggest tasks first, or use a smaller chunk size."));
+      _ ("Split that task, so that the other workers can share it. If it is one of many, start the biggest first, or use a smaller chunk size."));
 }
 
 static gboolean
@@ -237,28 +247,28 @@ is_full (const Pool *pool)
 static gboolean
 is_lopsided (const Pool *pool)
 {
+  gboolean mostly_in_own_code = 2 * pool->frames->total >= pool->taken->len;
+
   return pool->taken->len > 0 && pool->taken->len <= pool->free->len
-         && pool->taken->len + pool->free->len == pool->size
-         && pool->frames->total >= pool->taken->len / 2.0;
+         && pool->taken->len + pool->free->len == pool->size && mostly_in_own_code;
 }
 
 static void
 judge_threads (const StkActivity *activity, StkProcessActivity *process, GPtrArray *findings)
 {
-  g_autoptr (GHashTable) pools = g_hash_table_new_full (NULL, NULL, NULL, pool_free);
+  g_autoptr (GHashTable) pools = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, pool_free);
   GHashTableIter iter;
   Pool *pool;
 
   for (guint i = 0; i < process->threads->len; i++)
     {
-      guint32 entry = find_library_entry (activity, process->threads->pdata[i]);
+      g_autofree char *key = dup_pool_key (activity, process->threads->pdata[i]);
 
-      if (entry == STK_NONE)
+      if (key == NULL)
         continue;
-      if (!g_hash_table_contains (pools, GUINT_TO_POINTER (entry)))
-        g_hash_table_insert (pools, GUINT_TO_POINTER (entry), pool_new ());
-      add_worker (activity, g_hash_table_lookup (pools, GUINT_TO_POINTER (entry)),
-                  process->threads->pdata[i]);
+      if (!g_hash_table_contains (pools, key))
+        g_hash_table_insert (pools, g_strdup (key), pool_new ());
+      add_worker (activity, g_hash_table_lookup (pools, key), process->threads->pdata[i]);
     }
   for (g_hash_table_iter_init (&iter, pools);
        g_hash_table_iter_next (&iter, NULL, (gpointer *) &pool);)

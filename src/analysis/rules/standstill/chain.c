@@ -72,7 +72,7 @@ static StkChainLink
 describe_link (const StkActivity *activity, const StkWaiter *waiter)
 {
   const StkThreadActivity *thread = waiter->thread;
-  guint32 node = waiter->awaits != STK_AWAITS_NOTHING ? thread->stall.stack.node : thread->usual;
+  guint32 node = stk_waiter_get_node (waiter);
   g_autofree char *place = stk_name_wait_place (activity, node);
   g_autofree char *next = waiter->next != NULL
                               ? stk_name_thread (activity, waiter->next->thread, STK_NAME_WITHIN)

@@ -10,6 +10,7 @@
 /* It is blocked for no more than this of its time, and at least this much is in calls that read. */
 #define MOST_BLOCKED 0.02
 #define LEAST_READING 0.3
+/* A thread that is busy with real data reads far more than this. */
 #define QUIET_BYTES_A_SECOND 100000
 
 static gboolean
@@ -28,7 +29,7 @@ find_spin (const StkActivity *activity, const StkThreadActivity *thread)
   g_autoptr (StkTally) frames = stk_tally_new ();
 
   if (thread->states[STK_STATE_WAITING] > MOST_BLOCKED * thread->total
-      || thread->total < 0.9 * thread->process->ticks)
+      || !stk_thread_was_always_there (thread))
     return STK_NONE;
   for (guint i = 0; i < thread->stacks->len; i++)
     {

@@ -21,7 +21,7 @@ clear_deadlock (gpointer data)
   g_ptr_array_unref (((Deadlock *) data)->threads);
 }
 
-/* The story begins best in the user's own code, and in the first process and thread. */
+/* A chain is easiest to follow from the user's own code, and from the first process and thread. */
 static const StkWaiter *
 choose_first (const StkWaiter *any)
 {
@@ -61,6 +61,19 @@ is_proven (const StkWaiter *first)
   return TRUE;
 }
 
+/* A full pipe may have a slow reader in another thread, which ends the circle in time. */
+static gboolean
+may_have_slow_reader (const StkWaiter *first)
+{
+  const StkWaiter *waiter = first;
+
+  do
+    if (waiter->awaits == STK_AWAITS_READER && waiter->next->has_company)
+      return TRUE;
+  while ((waiter = waiter->next) != first);
+  return FALSE;
+}
+
 static const char *
 choose_advice (const StkWaiter *first)
 {
@@ -82,16 +95,25 @@ static void
 report (const StkActivity *activity, const Deadlock *deadlock, GPtrArray *findings)
 {
   const StkWaiter *first = deadlock->first;
-  StkFinding *finding = stk_finding_add (findings, &stk_rule_deadlock, STK_SEVERITY_PROBLEM);
+  gboolean certain = !may_have_slow_reader (first);
+  StkFinding *finding = stk_finding_add (findings, &stk_rule_deadlock,
+                                         certain ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
   g_autofree char *who = NULL;
 
   stk_finding_blame_threads (finding, activity, deadlock->threads);
   stk_finding_locate (finding, activity,
                       stk_activity_own_place (activity, first->thread->stall.stack.node));
   who = stk_name_processes (activity->capture, finding->processes, STK_NAME_OPENING);
+  finding->inconclusive = !certain;
   stk_finding_say (
-      finding, ngettext ("%s is deadlocked.", "%s are deadlocked.", finding->processes->len), who);
+      finding,
+      certain
+          ? ngettext ("%s is deadlocked.", "%s are deadlocked.", finding->processes->len)
+          : ngettext ("%s may be deadlocked.", "%s may be deadlocked.", finding->processes->len),
+      who);
   stk_finding_tell_chain (finding, activity, first);
+  if (!certain)
+    stk_finding_say (finding, "%s", _ ("If another thread reads that pipe, it is only slow."));
   stk_finding_advise (finding, choose_advice (first));
   stk_finding_measure (finding, "threads", _ ("Threads that are stuck"), STK_FIGURE_COUNT,
                        deadlock->threads->len);

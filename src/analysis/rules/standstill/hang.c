@@ -6,94 +6,122 @@
 
 #include <glib/gi18n.h>
 
+/* The kernel's clocks charge a thread that sleeps no more than this. */
+#define ASLEEP_CORES 0.01
+/* A function with this much of a thread's time is one that it hardly ever leaves. */
+#define ENCLOSING_SHARE 0.85
+
 static gboolean
-has_visited (const StkStandstill *scene, const StkThreadActivity *thread, guint32 frame)
+has_visited (const StkStandstill *standstill, const StkThreadActivity *thread, guint32 frame)
 {
   for (guint i = 0; i < thread->stacks->len; i++)
     {
-      guint32 wait_frame = stk_activity_wait_frame (scene->activity,
+      guint32 wait_frame = stk_activity_wait_frame (standstill->activity,
                                                     stk_activity_stack (thread, i).node);
 
-      if (stk_activity_frame (scene->activity, wait_frame) == frame)
+      if (stk_activity_frame (standstill->activity, wait_frame) == frame)
         return TRUE;
     }
   return FALSE;
 }
 
-/* A server's first rank waits for requests, and a slow rank does arrive. */
+/* A server's first rank is absent because it waits for requests, and a slow rank does arrive. */
 static gboolean
-has_excuse (const StkStandstill *scene, const StkProcessActivity *process)
+is_rightly_absent (const StkStandstill *standstill, const StkProcessActivity *process)
 {
   const StkThreadActivity *lead = process->lead;
 
-  if (stk_standstill_is_stopped (scene->activity, process))
+  if (stk_standstill_is_stopped (standstill->activity, process))
     return FALSE;
-  if (stk_activity_classify_usual (scene->activity, lead).wait == STK_MEANING_IDLE)
+  if (stk_activity_classify_usual (standstill->activity, lead).wait == STK_MEANING_IDLE)
     return TRUE;
-  if (scene->activity->of_dumps || scene->exited->len > 0
-      || stk_standstill_find_stack (scene->activity, process) != STK_NONE)
+  if (standstill->activity->of_dumps || standstill->exited->len > 0
+      || stk_standstill_find_stack (standstill->activity, process) != STK_NONE)
     return FALSE;
-  return scene->late || has_visited (scene, lead, scene->waiting->frame);
+  return standstill->late || has_visited (standstill, lead, standstill->waiting->frame);
 }
 
 static gboolean
-all_spin (const StkStandstill *scene)
+all_spin (const StkStandstill *standstill)
 {
-  return scene->peers->role == STK_ROLE_RANK && scene->waiting->kind == STK_PEER_WAIT_POSSIBLE
-         && scene->waiting->stack_class.native && scene->waiting->members->len > 1
-         && scene->waiting->members->len == scene->peers->members->len;
+  return standstill->peers->role == STK_ROLE_RANK
+         && standstill->waiting->kind == STK_PEER_WAIT_POSSIBLE
+         && standstill->waiting->stack_class.native && standstill->waiting->members->len > 1
+         && standstill->waiting->members->len == standstill->peers->members->len;
+}
+
+/* Workers that wait for a task or for their turn depend on no peer in particular, and one that
+ * wakes again and again is at work. */
+static gboolean
+take_turns (const StkStandstill *standstill)
+{
+  const StkPlace *waiting = standstill->waiting;
+
+  if (!((StkProcessActivity *) waiting->members->pdata[0])->traced)
+    return FALSE;
+  for (guint i = 0; i < standstill->absent->len; i++)
+    {
+      const StkThreadActivity *lead = ((StkProcessActivity *) standstill->absent->pdata[i])->lead;
+
+      if (lead->stall.stack.node != STK_NONE && !lead->stall.asleep)
+        return TRUE;
+    }
+  return waiting->stack_class.wait == STK_MEANING_LOCK
+         || stk_activity_is_in_call (standstill->activity, waiting->node, "get");
 }
 
 static gboolean
-is_hang (const StkStandstill *scene)
+is_hang (const StkStandstill *standstill)
 {
-  const StkPlace *waiting = scene->waiting;
+  const StkPlace *waiting = standstill->waiting;
   const StkThreadActivity *first = ((StkProcessActivity *) waiting->members->pdata[0])->lead;
-  gboolean ranks = scene->peers->role == STK_ROLE_RANK;
-  guint n_others = scene->absent->len + scene->exited->len;
+  gboolean ranks = standstill->peers->role == STK_ROLE_RANK;
+  guint n_others = standstill->absent->len + standstill->exited->len;
 
-  for (guint i = 0; i < scene->absent->len; i++)
-    if (has_excuse (scene, g_ptr_array_index (scene->absent, i)))
+  for (guint i = 0; i < standstill->absent->len; i++)
+    if (is_rightly_absent (standstill, g_ptr_array_index (standstill->absent, i)))
       return FALSE;
-  if (scene->moving->len > waiting->members->len)
+  if (standstill->moving->len > waiting->members->len)
     return FALSE;
-  if (scene->stopped->len > 0)
+  if (standstill->stopped->len > 0)
     return ranks || waiting->kind == STK_PEER_WAIT_COLLECTIVE;
   /* They may all wait for their devices, or all be in one long call. */
-  if (all_spin (scene))
+  if (all_spin (standstill))
     return TRUE;
 
   /* One long backward pass is work; all in a collective at one moment is normal. */
   if (waiting->kind == STK_PEER_WAIT_COLLECTIVE)
     return n_others > 0
-           || ((!scene->activity->of_dumps || first->cores >= 0)
+           || ((!standstill->activity->of_dumps || first->cores >= 0)
                && (waiting->stack_class.context != STK_MEANING_SYNC
-                   || (first->cores >= 0 && first->cores < 0.05)));
+                   || (first->cores >= 0 && first->cores < STK_QUIET_CORES)));
 
   /* Workers that wait for tasks look the same, so anything else needs more. */
-  if (n_others + scene->missing->len == 0 || n_others > waiting->members->len)
+  if (n_others + standstill->missing->len == 0 || n_others > waiting->members->len)
     return FALSE;
-  if (waiting->kind <= STK_PEER_WAIT_POSSIBLE && scene->activity->of_dumps)
+  if (waiting->kind <= STK_PEER_WAIT_POSSIBLE && standstill->activity->of_dumps)
     return FALSE;
   if (ranks)
     return TRUE;
-  return (scene->absent->len > 0 || first->steady < first->total) && scene->moving->len == 0
+  return !take_turns (standstill) && (standstill->absent->len > 0 || first->steady < first->total)
+         && standstill->moving->len == 0
          && (waiting->kind > STK_PEER_WAIT_POSSIBLE
              || (first->cores < 0 && waiting->members->len > 1));
 }
 
 /* Dumps show moments. They prove a hang only with a recording's CPU times between them. */
 static gboolean
-is_proven (const StkStandstill *scene)
+is_proven (const StkStandstill *standstill)
 {
-  const GPtrArray *members = scene->peers->members;
+  const GPtrArray *members = standstill->peers->members;
 
-  for (guint i = 0; scene->activity->of_dumps && i < members->len; i++)
+  for (guint i = 0; standstill->activity->of_dumps && i < members->len; i++)
     {
       const StkProcessActivity *process = g_ptr_array_index (members, i);
 
       if (process->lead != NULL && !process->recorded->exited
-          && (process->lead->steady < 2 || process->lead->cores < 0 || process->lead->cores > 0.01))
+          && (process->lead->steady < 2 || process->lead->cores < 0
+              || process->lead->cores > ASLEEP_CORES))
         return FALSE;
     }
   return TRUE;
@@ -118,10 +146,10 @@ name_stop (const StkActivity *activity, guint32 node)
 }
 
 static void
-say_waiting (const StkStandstill *scene, StkFinding *finding)
+say_waiting (const StkStandstill *standstill, StkFinding *finding)
 {
-  const StkActivity *activity = scene->activity;
-  const StkPlace *waiting = scene->waiting;
+  const StkActivity *activity = standstill->activity;
+  const StkPlace *waiting = standstill->waiting;
 
   g_autofree char *who = stk_name_activities (activity, waiting->members, STK_NAME_OPENING);
   g_autofree char *where = name_stop (activity, waiting->node);
@@ -153,12 +181,12 @@ weigh_below (const StkActivity *activity, const StkThreadActivity *thread, guint
 
 /* The innermost frame of the user's that a thread in motion hardly ever leaves. */
 static guint32
-find_loop (const StkActivity *activity, const StkThreadActivity *thread)
+find_enclosing_frame (const StkActivity *activity, const StkThreadActivity *thread)
 {
   guint32 own_frame = stk_activity_own_frame (activity, thread->usual);
 
   while (weigh_below (activity, thread, stk_activity_function (activity, own_frame))
-         < 0.85 * thread->total)
+         < ENCLOSING_SHARE * thread->total)
     {
       guint32 outer =
           activity->classes[stk_profile_parent (activity->profile, own_frame)].own_frame;
@@ -179,17 +207,17 @@ has_left (StkStackClass stack_class)
 }
 
 static guint32
-find_absent_frame (const StkStandstill *scene)
+find_absent_frame (const StkStandstill *standstill)
 {
-  const StkActivity *activity = scene->activity;
+  const StkActivity *activity = standstill->activity;
   g_autoptr (StkTally) sites = stk_tally_new ();
 
-  for (guint i = 0; i < scene->absent->len; i++)
+  for (guint i = 0; i < standstill->absent->len; i++)
     {
-      const StkProcessActivity *process = g_ptr_array_index (scene->absent, i);
+      const StkProcessActivity *process = g_ptr_array_index (standstill->absent, i);
       guint32 node = stk_standstill_find_stack (activity, process);
       guint32 own_frame = node != STK_NONE ? stk_activity_own_frame (activity, node)
-                                           : find_loop (activity, process->lead);
+                                           : find_enclosing_frame (activity, process->lead);
 
       stk_tally_add (sites, stk_activity_frame (activity, own_frame), 1);
     }
@@ -197,28 +225,29 @@ find_absent_frame (const StkStandstill *scene)
 }
 
 static void
-say_absent (const StkStandstill *scene, StkFinding *finding)
+say_absent (const StkStandstill *standstill, StkFinding *finding)
 {
-  const StkActivity *activity = scene->activity;
-  guint32 frame = find_absent_frame (scene);
-  g_autofree char *who = stk_name_activities (activity, scene->absent, STK_NAME_OPENING);
-  guint32 first = stk_standstill_find_stack (activity, scene->absent->pdata[0]);
+  const StkActivity *activity = standstill->activity;
+  guint32 frame = find_absent_frame (standstill);
+  g_autofree char *who = stk_name_activities (activity, standstill->absent, STK_NAME_OPENING);
+  guint32 first = stk_standstill_find_stack (activity, standstill->absent->pdata[0]);
   g_autofree char *where = first != STK_NONE && stk_activity_own_place (activity, first) == frame
                                ? name_stop (activity, first)
                                : stk_name_frame_id (activity, frame);
   g_autofree char *what = NULL;
-  guint n = scene->absent->len;
+  guint n = standstill->absent->len;
   gboolean left = TRUE;
 
   for (guint i = 0; i < n; i++)
     {
-      guint32 node = stk_standstill_find_stack (activity, g_ptr_array_index (scene->absent, i));
+      guint32 node = stk_standstill_find_stack (activity,
+                                                g_ptr_array_index (standstill->absent, i));
 
       left &= node != STK_NONE && has_left (activity->classes[node]);
     }
   stk_finding_locate (finding, activity, frame);
 
-  if (scene->stopped->len > 0)
+  if (standstill->stopped->len > 0)
     {
       /* Translators: processes, then a function with its file and line. */
       stk_finding_say (finding,
@@ -248,8 +277,8 @@ say_absent (const StkStandstill *scene, StkFinding *finding)
       ngettext ("%s has not arrived: it is in %s.", "%s have not arrived: they are in %s.", n), who,
       where);
   what = stk_wait_describe (
-      &stk_activity_status (activity,
-                            ((StkProcessActivity *) scene->absent->pdata[0])->lead->stall.stack)
+      &stk_activity_status (
+           activity, ((StkProcessActivity *) standstill->absent->pdata[0])->lead->stall.stack)
            ->wait);
   if (what != NULL)
     /* Translators: an address, a path or a process. */
@@ -259,23 +288,23 @@ say_absent (const StkStandstill *scene, StkFinding *finding)
 }
 
 static void
-say_gone (const StkStandstill *scene, StkFinding *finding)
+say_gone (const StkStandstill *standstill, StkFinding *finding)
 {
-  const GArray *missing = scene->missing;
+  const GArray *missing = standstill->missing;
   g_autofree char *who = NULL;
 
-  if (scene->exited->len > 0)
+  if (standstill->exited->len > 0)
     {
-      who = stk_name_activities (scene->activity, scene->exited, STK_NAME_OPENING);
-      stk_finding_blame (finding, scene->exited);
+      who = stk_name_activities (standstill->activity, standstill->exited, STK_NAME_OPENING);
+      stk_finding_blame (finding, standstill->exited);
       stk_finding_say (
           finding,
-          ((StkProcessActivity *) scene->exited->pdata[0])->recorded->exited
-              ? ngettext ("%s has exited.", "%s have exited.", scene->exited->len)
+          ((StkProcessActivity *) standstill->exited->pdata[0])->recorded->exited
+              ? ngettext ("%s has exited.", "%s have exited.", standstill->exited->len)
               : ngettext (
                   "%s runs no Python code any more: its program has ended, perhaps with an exception.",
                   "%s run no Python code any more: their programs have ended, perhaps with an exception.",
-                  scene->exited->len),
+                  standstill->exited->len),
           who);
     }
   else if (missing->len > 0)
@@ -290,8 +319,8 @@ say_gone (const StkStandstill *scene, StkFinding *finding)
     }
   else
     {
-      stk_finding_blame (finding, scene->waiting->members);
-      stk_finding_locate (finding, scene->activity, scene->waiting->frame);
+      stk_finding_blame (finding, standstill->waiting->members);
+      stk_finding_locate (finding, standstill->activity, standstill->waiting->frame);
       stk_finding_advise (
           finding,
           _ ("Record every rank of the job. If they all wait here, check the network and the devices, and that all pass the same group and shapes; NCCL_DEBUG=INFO and TORCH_DISTRIBUTED_DEBUG=DETAIL help."));
@@ -304,103 +333,106 @@ say_gone (const StkStandstill *scene, StkFinding *finding)
 
 /* A process that computes may be in an endless loop, or in a step that outlasts the recording. */
 static gboolean
-absent_ones_work (const StkStandstill *scene)
+absent_ones_work (const StkStandstill *standstill)
 {
-  for (guint i = 0; i < scene->absent->len; i++)
+  for (guint i = 0; i < standstill->absent->len; i++)
     {
-      const StkProcessActivity *process = g_ptr_array_index (scene->absent, i);
+      const StkProcessActivity *process = g_ptr_array_index (standstill->absent, i);
       const StkThreadActivity *lead = process->lead;
-      guint32 node = stk_standstill_find_stack (scene->activity, process);
+      guint32 node = stk_standstill_find_stack (standstill->activity, process);
 
-      if (scene->stopped->len > 0 || lead->meeting > 0.5 * lead->total)
+      if (standstill->stopped->len > 0 || 2 * lead->in_step > lead->total)
         return FALSE;
       if (node == STK_NONE)
         continue;
       /* CPU times cover the whole recording, so they say nothing about a stop late in it. */
-      if (has_left (scene->activity->classes[node]) || scene->late
+      if (has_left (standstill->activity->classes[node]) || standstill->late
           || lead->cores + lead->queued < 2 * STK_QUIET_CORES)
         return FALSE;
     }
-  return scene->absent->len > 0 && scene->exited->len == 0;
+  return standstill->absent->len > 0 && standstill->exited->len == 0;
 }
 
 static void
-report_long_step (const StkStandstill *scene, GPtrArray *findings)
+report_long_step (const StkStandstill *standstill, GPtrArray *findings)
 {
   StkFinding *finding = stk_finding_add (findings, &stk_rule_straggler, STK_SEVERITY_INFO);
-  guint32 frame = find_absent_frame (scene);
-  g_autofree char *who = stk_name_activities (scene->activity, scene->absent, STK_NAME_OPENING);
-  g_autofree char *where = stk_name_frame_id (scene->activity, frame);
+  guint32 frame = find_absent_frame (standstill);
+  g_autofree char *who = stk_name_activities (standstill->activity, standstill->absent,
+                                              STK_NAME_OPENING);
+  g_autofree char *where = stk_name_frame_id (standstill->activity, frame);
 
   finding->inconclusive = TRUE;
-  stk_finding_blame (finding, scene->absent);
-  stk_finding_locate (finding, scene->activity, frame);
-  stk_finding_show_leads (finding, scene->activity, scene->absent);
+  stk_finding_blame (finding, standstill->absent);
+  stk_finding_locate (finding, standstill->activity, frame);
+  stk_finding_show_leads (finding, standstill->activity, standstill->absent);
   /* Translators: processes, then a function with its file and line. */
   stk_finding_say (finding,
                    ngettext ("%s was busy in %s for the whole recording, and the others waited.",
                              "%s were busy in %s for the whole recording, and the others waited.",
-                             scene->absent->len),
+                             standstill->absent->len),
                    who, where);
-  say_waiting (scene, finding);
+  say_waiting (standstill, finding);
   stk_finding_advise (
       finding,
       _ ("A long step, such as saving a checkpoint, looks the same as an endless loop. Record for longer than a step to tell them apart."));
-  stk_finding_check_host (finding, scene->activity);
+  stk_finding_check_host (finding, standstill->activity);
 }
 
 static void
-report (const StkStandstill *scene, GPtrArray *findings)
+report (const StkStandstill *standstill, GPtrArray *findings)
 {
-  gboolean proven = (is_proven (scene) && !all_spin (scene)) || scene->stopped->len > 0;
+  gboolean proven = (is_proven (standstill) && !all_spin (standstill))
+                    || standstill->stopped->len > 0;
   StkFinding *finding = stk_finding_add (findings, &stk_rule_hang,
                                          proven ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
   const StkRecordedProcess *recorded =
-      ((StkProcessActivity *) scene->waiting->members->pdata[0])->recorded;
+      ((StkProcessActivity *) standstill->waiting->members->pdata[0])->recorded;
 
   stk_finding_say (
       finding, "%s",
-      proven             ? _ ("The job made no progress while it was recorded.")
-      : all_spin (scene) ? _ (
+      proven                  ? _ ("The job made no progress while it was recorded.")
+      : all_spin (standstill) ? _ (
             "The job may hang: every rank stayed in one call, which either spins while it waits for a GPU or for peers, or computes for that long.")
-                         : _ ("The job may hang, but a dump shows only one moment."));
+                              : _ ("The job may hang, but a dump shows only one moment."));
   finding->inconclusive = !proven;
-  if (!proven && !all_spin (scene))
+  if (!proven && !all_spin (standstill))
     stk_finding_advise (finding, _ ("Record it for a few seconds to be sure."));
 
-  if (scene->exited->len > 0 || scene->absent->len == 0)
-    say_gone (scene, finding);
+  if (standstill->exited->len > 0 || standstill->absent->len == 0)
+    say_gone (standstill, finding);
   else
     {
-      stk_finding_blame (finding, scene->absent);
-      say_absent (scene, finding);
+      stk_finding_blame (finding, standstill->absent);
+      say_absent (standstill, finding);
     }
-  say_waiting (scene, finding);
-  stk_finding_show_leads (finding, scene->activity,
-                          scene->absent->len > 0 ? scene->absent : scene->waiting->members);
+  say_waiting (standstill, finding);
+  stk_finding_show_leads (finding, standstill->activity,
+                          standstill->absent->len > 0 ? standstill->absent
+                                                      : standstill->waiting->members);
   if (recorded->seconds > 0)
     stk_finding_measure (finding, "seconds", _ ("Recorded for"), STK_FIGURE_SECONDS,
                          recorded->seconds);
-  stk_finding_check_host (finding, scene->activity);
+  stk_finding_check_host (finding, standstill->activity);
 }
 
 /* Workers that share a model take every request together. One that still waits for its GPU while
  * the others are done has a kernel that does not end. */
 static gboolean
-report_lone_device_wait (const StkStandstill *scene, GPtrArray *findings)
+report_lone_device_wait (const StkStandstill *standstill, GPtrArray *findings)
 {
-  const StkActivity *activity = scene->activity;
-  const StkPlace *place = scene->waiting;
+  const StkActivity *activity = standstill->activity;
+  const StkPlace *place = standstill->waiting;
   g_autofree char *who = NULL;
   g_autofree char *where = NULL;
   StkFinding *finding;
 
   if (activity->of_dumps || place->stack_class.context != STK_MEANING_DEVICE
-      || scene->absent->len <= place->members->len)
+      || standstill->absent->len <= place->members->len)
     return FALSE;
-  for (guint i = 0; i < scene->absent->len; i++)
+  for (guint i = 0; i < standstill->absent->len; i++)
     if (stk_activity_classify_usual (activity,
-                                     ((StkProcessActivity *) scene->absent->pdata[i])->lead)
+                                     ((StkProcessActivity *) standstill->absent->pdata[i])->lead)
             .wait
         != STK_MEANING_IDLE)
       return FALSE;
@@ -428,23 +460,23 @@ report_lone_device_wait (const StkStandstill *scene, GPtrArray *findings)
 static void
 run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
-  g_autoptr (StkStandstill) scene = stk_standstill_new (activity, peers);
+  g_autoptr (StkStandstill) standstill = stk_standstill_new (activity, peers);
 
-  if (scene->waiting == NULL)
+  if (standstill->waiting == NULL)
     return;
-  if (report_lone_device_wait (scene, findings))
-    g_ptr_array_set_size (scene->absent, 0);
-  else if (!is_hang (scene))
+  if (report_lone_device_wait (standstill, findings))
+    g_ptr_array_set_size (standstill->absent, 0);
+  else if (!is_hang (standstill))
     return;
-  else if (absent_ones_work (scene))
-    report_long_step (scene, findings);
+  else if (absent_ones_work (standstill))
+    report_long_step (standstill, findings);
   else
-    report (scene, findings);
+    report (standstill, findings);
   for (guint i = 0; i < peers->members->len; i++)
     ((StkProcessActivity *) peers->members->pdata[i])->explained = TRUE;
-  for (guint i = 0; i < scene->absent->len; i++)
+  for (guint i = 0; i < standstill->absent->len; i++)
     {
-      StkProcessActivity *process = g_ptr_array_index (scene->absent, i);
+      StkProcessActivity *process = g_ptr_array_index (standstill->absent, i);
       StkMeaning wait = (process->traced ? stk_activity_classify_usual (activity, process->lead)
                                          : activity->classes[process->lead->usual])
                             .wait;

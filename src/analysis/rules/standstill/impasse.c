@@ -1,5 +1,7 @@
 #include "analysis/rules/standstill/impasse.h"
 
+#include "analysis/activity/tasks.h"
+
 /* A lock may be held across a slow call, and a service may take seconds to answer. */
 #define LONG_HOLD_SECONDS 3
 #define LONG_REQUEST_SECONDS 5
@@ -8,6 +10,9 @@
  * times longer than any of them. */
 #define FEWEST_OTHER_CALLS 5
 #define TIMES_LONGER 5
+
+/* A loop that retries or polls uses less of a core than this. */
+#define COMPUTING_CORES 0.25
 
 typedef struct
 {
@@ -38,11 +43,7 @@ clear_impasse (gpointer data)
 static guint32
 get_place (const Search *self, const StkWaiter *waiter)
 {
-  const StkThreadActivity *thread = waiter->thread;
-
-  return stk_activity_own_place (self->activity, waiter->awaits != STK_AWAITS_NOTHING
-                                                     ? thread->stall.stack.node
-                                                     : thread->usual);
+  return stk_activity_own_place (self->activity, stk_waiter_get_node (waiter));
 }
 
 static void
@@ -98,7 +99,8 @@ add_impasse (Search *self, StkImpasseKind kind, gboolean certain, StkWaiter *roo
   if (impasse == NULL)
     {
       g_array_append_vals (self->impasses,
-                           &(StkImpasse){ kind, certain, g_ptr_array_new (), g_ptr_array_new () },
+                           &(StkImpasse){ kind, certain, g_ptr_array_new (), g_ptr_array_new (),
+                                          root->thread->stall.seconds },
                            1);
       impasse = &g_array_index (self->impasses, StkImpasse, self->impasses->len - 1);
     }
@@ -113,31 +115,6 @@ any_awaits (const GPtrArray *waiters, StkAwaited awaited)
 {
   for (guint i = 0; waiters != NULL && i < waiters->len; i++)
     if (((const StkWaiter *) waiters->pdata[i])->awaits == awaited)
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
-has_native_threads (const StkProcessActivity *process)
-{
-  const StkCounters *counters = process->recorded->counters;
-  guint n_python = 0;
-
-  for (guint i = 0; i < process->threads->len; i++)
-    n_python += !((const StkThreadActivity *) process->threads->pdata[i])->ended;
-  return counters == NULL || counters->points->len == 0
-         || stk_counters_point (counters, counters->points->len - 1)->values[STK_COUNTER_THREADS]
-                > n_python;
-}
-
-static gboolean
-is_in_function (const StkActivity *activity, guint32 node, const char *name)
-{
-  for (; node != STK_ROOT && !activity->classes[node].own;
-       node = stk_profile_parent (activity->profile, node))
-    if (g_str_equal (
-            stk_profile_function (activity->profile, stk_activity_function (activity, node))->name,
-            name))
       return TRUE;
   return FALSE;
 }
@@ -170,16 +147,20 @@ judge_hopeless (Search *self, StkWaiter *root, const GPtrArray *victims)
     add_impasse (self, STK_IMPASSE_NESTED_TASK, TRUE, root, victims);
   else if (wait == STK_MEANING_RESULT && has_idle_workers (self))
     add_impasse (self, STK_IMPASSE_LOST_TASK, lasting, root, victims);
+  /* A callback from native code may give a result or fill a queue, and a signal handler may set an
+   * event. */
   else if (wait != STK_MEANING_QUEUE)
-    add_impasse (self, STK_IMPASSE_NOBODY_LEFT, lasting, root, victims);
-  /* An event may be set by a signal handler, and a queue be filled by a callback from native code.
-   */
-  else if (root->thread->main || victims != NULL)
     add_impasse (self, STK_IMPASSE_NOBODY_LEFT,
-                 lasting && !has_native_threads (process)
-                     && (g_strcmp0 (root->status->call, "get") == 0
-                         || is_in_function (self->activity, root->thread->stall.stack.node, "get")),
+                 lasting
+                     && (wait != STK_MEANING_RESULT || !stk_activity_has_native_threads (process)),
                  root, victims);
+  else if (root->thread->main || victims != NULL)
+    add_impasse (
+        self, STK_IMPASSE_NOBODY_LEFT,
+        lasting && !stk_activity_has_native_threads (process)
+            && (g_strcmp0 (root->status->call, "get") == 0
+                || stk_activity_is_in_call (self->activity, root->thread->stall.stack.node, "get")),
+        root, victims);
   else
     return FALSE;
   return TRUE;
@@ -192,9 +173,11 @@ is_past (const StkActivity *activity, const StkWaiter *root, const StkWaiter *wa
 {
   guint32 gate = waiter->stack_class.own_frame;
 
+  if (waiter->awaits == STK_AWAITS_SIBLING && root->thread->process != waiter->thread->process)
+    return FALSE;
   for (; gate != STK_NONE;
        gate = activity->classes[stk_profile_parent (activity->profile, gate)].own_frame)
-    for (guint32 node = root->stack_class.own_frame; node != STK_NONE;
+    for (guint32 node = activity->classes[stk_waiter_get_node (root)].own_frame; node != STK_NONE;
          node = activity->classes[stk_profile_parent (activity->profile, node)].own_frame)
       if (stk_activity_function (activity, node) == stk_activity_function (activity, gate))
         return stk_profile_leaf (activity->profile, node).line
@@ -275,15 +258,74 @@ waits_for_service (const StkWaiter *waiter)
          || wait == STK_MEANING_SUBPROCESS;
 }
 
+/* A script with one coroutine may well wait for threads that work. */
 static gboolean
-blocks_its_loop (const StkWaiter *root)
+blocks_its_loop (const StkActivity *activity, const StkWaiter *root)
 {
   StkMeaning wait = root->stack_class.wait;
 
   return root->stack_class.in_task && root->thread->stall.asleep
          && root->stack_class.own_frame != STK_NONE
          && (wait == STK_MEANING_RESULT || wait == STK_MEANING_QUEUE || wait == STK_MEANING_JOIN
-             || wait == STK_MEANING_PUT || wait == STK_MEANING_LOCK);
+             || wait == STK_MEANING_PUT || wait == STK_MEANING_LOCK)
+         && (root->hopeless || stk_loop_has_other_tasks (activity, root->thread));
+}
+
+static gboolean
+others_only_sleep (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  for (guint i = 0; i < thread->process->threads->len; i++)
+    {
+      const StkThreadActivity *other = g_ptr_array_index (thread->process->threads, i);
+      StkStackClass usual = stk_activity_classify_usual (activity, other);
+
+      if (!other->ended
+          && (other->cores >= STK_QUIET_CORES
+              || (usual.wait != STK_MEANING_SLEEP && !stk_stack_class_rests (usual))))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+judge_full_queue (Search *self, StkWaiter *root, const GPtrArray *victims)
+{
+  const StkStall *stall = &root->thread->stall;
+
+  if (root->stack_class.wait != STK_MEANING_PUT || !stall->asleep
+      || stall->seconds < LONG_HOLD_SECONDS)
+    return FALSE;
+  if (root->stack_class.foreign)
+    add_impasse (self, STK_IMPASSE_FULL_PIPE, stall->seconds >= LONG_REQUEST_SECONDS, root,
+                 victims);
+  else if (root->awaits == STK_AWAITS_SIBLING && root->stack_class.own_frame != STK_NONE
+           && others_only_sleep (self->activity, root->thread))
+    add_impasse (self, STK_IMPASSE_FULL_QUEUE, FALSE, root, victims);
+  else
+    return FALSE;
+  return TRUE;
+}
+
+/* A release wakes those that wait, so their sleep shows that the lock was held all the time. A
+ * holder that computes may just have a long task. */
+static void
+judge_moving_holder (Search *self, StkWaiter *root)
+{
+  const GPtrArray *victims = g_hash_table_lookup (self->victims, root);
+  double seconds = 0;
+
+  for (guint i = 0; victims != NULL && i < victims->len; i++)
+    {
+      const StkWaiter *victim = g_ptr_array_index (victims, i);
+
+      if (victim->next == root && victim->awaits == STK_AWAITS_HOLDER
+          && victim->thread->stall.asleep)
+        seconds = MAX (seconds, victim->thread->stall.seconds);
+    }
+  if (seconds >= LONG_HOLD_SECONDS)
+    add_impasse (self, STK_IMPASSE_HOLDS_LOCK,
+                 root->thread->cores + root->thread->queued < COMPUTING_CORES, root, victims)
+        ->seconds = seconds;
 }
 
 static void
@@ -300,26 +342,39 @@ judge_root (Search *self, StkWaiter *root)
     }
   else if (root->stack_class.wait == STK_MEANING_IDLE && !root->hopeless)
     return;
-  else if (flags & (STK_WAIT_PEER_STOPPED | STK_WAIT_PEER_WRITES))
-    add_impasse (self,
-                 flags & STK_WAIT_PEER_STOPPED ? STK_IMPASSE_STOPPED : STK_IMPASSE_UNREAD_CHILD,
-                 TRUE, root, victims);
-  else if (blocks_its_loop (root))
+  else if (flags & STK_WAIT_PEER_STOPPED)
+    add_impasse (self, STK_IMPASSE_STOPPED, TRUE, root, victims);
+  /* Another thread may be reading that pipe, only slowly. */
+  else if (flags & STK_WAIT_PEER_WRITES)
+    add_impasse (self, STK_IMPASSE_UNREAD_CHILD, !root->has_company, root, victims);
+  else if (blocks_its_loop (self->activity, root))
     add_impasse (self, STK_IMPASSE_BLOCKED_LOOP, !self->activity->of_dumps, root, victims);
   else if (root->hopeless && judge_hopeless (self, root, victims))
     return;
   else if (any_awaits (victims, STK_AWAITS_HOLDER) && !self->activity->of_dumps)
     add_impasse (self, STK_IMPASSE_HOLDS_LOCK, stall->seconds >= LONG_HOLD_SECONDS, root, victims);
-  else if (root->stack_class.wait == STK_MEANING_PUT && root->stack_class.foreign && stall->asleep
-           && stall->seconds >= LONG_HOLD_SECONDS)
-    add_impasse (self, STK_IMPASSE_FULL_PIPE, stall->seconds >= LONG_REQUEST_SECONDS, root,
-                 victims);
-  else if (root->stack_class.own_frame != STK_NONE && !self->activity->of_dumps
-           && !judge_gate (self, root) && waits_for_service (root))
+  else if (!judge_full_queue (self, root, victims) && root->stack_class.own_frame != STK_NONE
+           && !self->activity->of_dumps && !judge_gate (self, root) && waits_for_service (root))
     judge_service_wait (self, root, victims);
 }
 
-/* Threads that stand at two different locks rule out a lock that is only used as a signal. */
+static guint
+count_workers_past (const Search *self, const StkWaiter *at_gate)
+{
+  guint count = 0;
+
+  for (guint32 i = 0; i < self->graph->n_waiters; i++)
+    {
+      const StkWaiter *waiter = &self->graph->waiters[i];
+
+      count += waiter->thread != NULL && waiter->thread->total > 0 && !waiter->thread->ended
+               && !waiter->thread->stall.asleep && is_past (self->activity, waiter, at_gate);
+    }
+  return count;
+}
+
+/* A lock that is waited for only briefly may be a signal between threads. That is unlikely when
+ * threads stand at two different locks. */
 static void
 judge_unknown_locks (Search *self)
 {
@@ -330,14 +385,23 @@ judge_unknown_locks (Search *self)
   for (guint i = 0; i < self->at_gates->len && !self->activity->of_dumps; i++)
     {
       StkWaiter *waiter = g_ptr_array_index (self->at_gates, i);
+      const GPtrArray *victims = g_hash_table_lookup (self->victims, waiter);
+      guint n_past;
 
-      if (waiter->stack_class.wait == STK_MEANING_LOCK && !waiter->hopeless
-          && !waiter->stack_class.in_task && !g_hash_table_contains (self->victims, waiter)
-          && get_calls (self, get_place (self, waiter))->count == 0)
-        add_impasse (self, STK_IMPASSE_LOCK,
-                     waiter->thread->stall.seconds >= LONG_HOLD_SECONDS
-                         || g_hash_table_size (places) > 1,
-                     waiter, NULL);
+      if (waiter->stack_class.wait != STK_MEANING_LOCK || waiter->hopeless
+          || waiter->stack_class.in_task || any_awaits (victims, STK_AWAITS_HOLDER)
+          || get_calls (self, get_place (self, waiter))->count > 0)
+        continue;
+      /* One that works past that line may have the lock for a long task. Several share a semaphore.
+       */
+      n_past = count_workers_past (self, waiter);
+      if (n_past <= 1)
+        add_impasse (self,
+                     waiter->status->wait.pids[0] != 0 ? STK_IMPASSE_FILE_LOCK : STK_IMPASSE_LOCK,
+                     n_past == 0
+                         && (waiter->thread->stall.seconds >= LONG_HOLD_SECONDS
+                             || g_hash_table_size (places) > 1),
+                     waiter, victims);
     }
 }
 
@@ -392,9 +456,9 @@ judge_database_waits (Search *self)
 }
 
 static gboolean
-is_open (const StkWaiter *waiter)
+is_unexplained (const StkWaiter *waiter)
 {
-  return waiter->awaits != STK_AWAITS_NOTHING && !waiter->thread->process->explained
+  return waiter->thread != NULL && !waiter->thread->process->explained
          && waiter->thread->process->usable
          && waiter->thread->process->recorded->info->role != STK_ROLE_HELPER;
 }
@@ -407,7 +471,7 @@ sort_waiters (Search *self)
       StkWaiter *waiter = &self->graph->waiters[i];
       StkWaiter *root = stk_waiter_find_root (waiter);
 
-      if (is_open (waiter) && is_at_gate (waiter))
+      if (is_unexplained (waiter) && is_at_gate (waiter))
         g_ptr_array_add (self->at_gates, waiter);
       /* An idle worker waits for its parent too, but loses nothing by it. */
       if (root == waiter || waiter->stack_class.wait == STK_MEANING_IDLE)
@@ -433,9 +497,12 @@ stk_impasses_find (StkWaitGraph *graph)
 
   /* Those at gates come last, since they may turn out to wait for another root. */
   for (guint32 i = 0; i < graph->n_waiters; i++)
-    if (is_open (&graph->waiters[i]) && graph->waiters[i].next == NULL
-        && !is_at_gate (&graph->waiters[i]))
-      judge_root (&search, &graph->waiters[i]);
+    {
+      StkWaiter *waiter = &graph->waiters[i];
+
+      if (is_unexplained (waiter) && waiter->next == NULL && !is_at_gate (waiter))
+        (waiter->awaits == STK_AWAITS_NOTHING ? judge_moving_holder : judge_root) (&search, waiter);
+    }
   for (guint i = 0; i < at_gates->len; i++)
     judge_root (&search, at_gates->pdata[i]);
   judge_database_waits (&search);

@@ -1,4 +1,7 @@
-/* Finds the waits that hold a job up and that do not end, each by its root. */
+/* Finds the waits that hold a job up and that do not end, each by its root.
+ *
+ * A gate is a line at which a thread waits for something whose holder the probe cannot name: a
+ * database's row, a connection, or a semaphore. */
 #pragma once
 
 #include "analysis/activity/wait-graph.h"
@@ -17,7 +20,9 @@ typedef enum
   STK_IMPASSE_PAST_GATE,       /* others wait at an earlier line of a function that it is in */
   STK_IMPASSE_BESIDE_DATABASE, /* it is the one that does not wait for the idle database */
   STK_IMPASSE_IDLE_DATABASE,   /* it waits for a database that does not compute */
-  STK_IMPASSE_LOCK,            /* it waits for a lock whose holder is unknown, or outside the job */
+  STK_IMPASSE_LOCK,            /* it waits for a lock whose holder is unknown */
+  STK_IMPASSE_FILE_LOCK,       /* that a process outside the job holds */
+  STK_IMPASSE_FULL_QUEUE,      /* while the other threads of its process only sleep */
   STK_IMPASSE_FULL_PIPE,       /* whose reader is outside the job */
   STK_IMPASSE_NO_ANSWER,       /* from a service */
 } StkImpasseKind;
@@ -29,6 +34,7 @@ typedef struct
   gboolean certain;     /* else it may be a long wait that does end */
   GPtrArray *roots;     /* StkWaiter */
   GPtrArray *victims;   /* StkWaiter that wait for them */
+  double seconds;       /* for which it has lasted; 0 in a dump */
   double usual_seconds; /* the longest that any other call at that line took; 0 if none was seen */
 } StkImpasse;
 

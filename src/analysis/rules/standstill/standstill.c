@@ -8,6 +8,19 @@
 #define LEAST_SECONDS 1.0
 #define TIMES_LONGER 4
 
+/* The share of its time that a thread which stands still spends at one frame. A loop that polls
+ * without a waiting frame is seen on its other lines now and then; a real wait is not. */
+#define POLLING_SHARE 0.995
+#define WAITING_SHARE 0.9999
+/* With less than this at its last frame, it moved for a good part of the recording. */
+#define EARLY_SHARE 0.85
+/* A thread that uses this much of a core spins or computes. */
+#define BUSY_CORES 0.5
+
+/* A place's score orders it by sureness, then size, then kind. */
+#define SCORE_IF_SURE 1e9
+#define SCORE_OF_MEMBER 100.0
+
 static void
 free_place (gpointer data)
 {
@@ -48,7 +61,8 @@ find_last_stop (const StkActivity *activity, const StkThreadActivity *thread)
   return last;
 }
 
-/* A barrier of the standard library sleeps until it is passed, however short the steps between. */
+/* With very short steps, every sample is in the barrier. Only the wake-ups show that it is passed.
+ */
 static gboolean
 was_woken (const StkActivity *activity, const StkThreadActivity *thread)
 {
@@ -65,8 +79,8 @@ stk_standstill_find_stack (const StkActivity *activity, const StkProcessActivity
 
   if (stk_stall_is_long (&lead->stall) && lead->stall.asleep)
     return lead->stall.stack.node;
-  /* A loop that polls is seen on its other lines now and then. */
-  if (lead->steady >= (lead->waiting == 0 ? 0.995 : 0.9999) * lead->total)
+
+  if (lead->steady >= (lead->waiting == 0 ? POLLING_SHARE : WAITING_SHARE) * lead->total)
     return was_woken (activity, lead) ? STK_NONE : lead->usual;
   return find_last_stop (activity, lead);
 }
@@ -113,7 +127,7 @@ add_to_place (StkStandstill *self, StkProcessActivity *process, guint32 node, GH
   g_ptr_array_add (place->members, process);
   self->late |= stk_activity_wait_frame (self->activity, node)
                     != stk_activity_wait_frame (self->activity, process->lead->usual)
-                || process->lead->steady < 0.85 * process->lead->total;
+                || process->lead->steady < EARLY_SHARE * process->lead->total;
 }
 
 /* MPI's finalizer runs after Python has shut down, and waits there for the other ranks. */
@@ -170,8 +184,8 @@ surely_waits (const StkStandstill *self, const StkPlace *place)
   return place->kind == STK_PEER_WAIT_COLLECTIVE || spins_for_peers (self, place);
 }
 
-/* Sure waits first, then the larger group. Of two equal ones, the backward pass or the wait for a
- * device is in the loop that the other has left. */
+/* Sure waits first, then the larger group. Of two equal groups, the one in a backward pass or a
+ * wait for a device is still training, so it is the one that waits. */
 static double
 score_place (const StkStandstill *self, const StkPlace *place)
 {
@@ -183,7 +197,8 @@ score_place (const StkStandstill *self, const StkPlace *place)
 
   if (kind == STK_PEER_WAIT_NO)
     return 0;
-  return (surely_waits (self, place) ? 1e9 : 0) + 100.0 * place->members->len + 2 * kind + in_loop;
+  return (surely_waits (self, place) ? SCORE_IF_SURE : 0) + SCORE_OF_MEMBER * place->members->len
+         + 2 * kind + in_loop;
 }
 
 static const StkPlace *
@@ -230,7 +245,7 @@ find_helper_place (const StkActivity *activity, const StkProcessActivity *proces
       const StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
 
       if (thread != process->lead && thread->steady == thread->total
-          && thread->cores + thread->queued > 0.5)
+          && thread->cores + thread->queued > BUSY_CORES)
         return stk_activity_frame (activity, stk_activity_wait_frame (activity, thread->usual));
     }
   return STK_NONE;

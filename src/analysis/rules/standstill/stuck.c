@@ -61,6 +61,12 @@ static const struct
   [STK_IMPASSE_LOCK] = { N_ ("Nobody was seen to release it."),
                          N_ ("Find its holder. Look for a path that takes the lock or a connection and does not give it back, and for a lock file that an earlier run left behind."),
                          1 },
+  [STK_IMPASSE_FILE_LOCK] = { N_ ("That process holds the lock."),
+                              N_ ("End it if an earlier run left it behind, or take the lock with a timeout. If this process is a standby for that one, all is well."),
+                              1 },
+  [STK_IMPASSE_FULL_QUEUE] = { N_ ("Nothing was taken out of it, and the other threads only sleep."),
+                               N_ ("Look in the log for a consumer that ended with an exception."),
+                               0 },
   [STK_IMPASSE_NO_ANSWER] = { N_ ("No answer has come."),
                               N_ ("Check the other end, and give that call a timeout."), 1 },
 };
@@ -98,7 +104,7 @@ say_replaced_worker (const StkActivity *activity, const StkProcessActivity *pare
       const StkProcess *info = activity->processes[i].recorded->info;
 
       if (info->ppid != parent->recorded->info->pid || info->role != STK_ROLE_WORKER
-          || info->age < 0)
+          || info->age < 0 || g_strcmp0 (info->host, parent->recorded->info->host) != 0)
         continue;
       oldest = MAX (oldest, info->age);
       if (youngest == NULL || info->age < youngest->recorded->info->age)
@@ -138,23 +144,23 @@ say_victims (const StkActivity *activity, const StkImpasse *impasse, StkFinding 
 static void
 say_opening (const StkActivity *activity, const StkImpasse *impasse, StkFinding *finding)
 {
-  const StkStall *stall = &((const StkWaiter *) impasse->roots->pdata[0])->thread->stall;
+
   g_autofree char *who = stk_name_processes (activity->capture, finding->processes,
                                              STK_NAME_OPENING);
   guint n = finding->processes->len;
 
   if (!impasse->certain)
     stk_finding_say (finding, ngettext ("%s may be stuck.", "%s may be stuck.", n), who);
-  else if (stall->seconds == 0)
+  else if (impasse->seconds == 0)
     stk_finding_say (finding, ngettext ("%s is stuck.", "%s are stuck.", n), who);
   else
     stk_finding_say (finding,
                      ngettext ("%s has been stuck for at least %.0f s.",
                                "%s have been stuck for at least %.0f s.", n),
-                     who, stall->seconds);
-  if (stall->seconds > 0)
+                     who, impasse->seconds);
+  if (impasse->seconds > 0)
     stk_finding_measure (finding, "seconds", _ ("Stuck for at least"), STK_FIGURE_SECONDS,
-                         stall->seconds);
+                         impasse->seconds);
 }
 
 static void
@@ -175,7 +181,7 @@ report (const StkActivity *activity, const StkImpasse *impasse, GPtrArray *findi
   finding->importance += texts[impasse->kind].precedence;
   stk_finding_blame_threads (finding, activity, threads);
   stk_finding_locate (finding, activity,
-                      stk_activity_own_place (activity, root->thread->stall.stack.node));
+                      stk_activity_own_place (activity, stk_waiter_get_node (root)));
 
   say_opening (activity, impasse, finding);
   stk_finding_tell_chain (finding, activity, choose_first (impasse));

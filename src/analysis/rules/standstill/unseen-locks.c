@@ -8,22 +8,24 @@
 #include <glib/gi18n.h>
 
 #define MOST_LISTED 4
+/* A thread that uses more of a core than this did not wait all the time. */
+#define LOCKED_CORES 0.02
 
 typedef enum
 {
   FREE,
   SUSPECT, /* it stands on a line of the user's, and nothing says what for */
   LOCKED,
-} Verdict;
+} Judgement;
 
-static Verdict
+static Judgement
 judge_thread (const StkActivity *activity, const StkThreadActivity *thread)
 {
   StkStackClass stack_class = stk_activity_classify_usual (activity, thread);
 
-  if (thread->steady < thread->total || thread->total < 0.9 * thread->process->ticks
+  if (thread->steady < thread->total || !stk_thread_was_always_there (thread)
       || stack_class.own_frame == STK_NONE || stk_stack_class_meets_peers (stack_class)
-      || thread->cores > 0.02 || stk_was_woken (activity, thread))
+      || thread->cores > LOCKED_CORES || stk_was_woken (activity, thread))
     return FREE;
   if (stack_class.wait == STK_MEANING_LOCK)
     return activity->of_dumps && thread->cores < 0 ? SUSPECT : LOCKED;
@@ -89,7 +91,7 @@ has_free_thread (const StkActivity *activity, const StkProcessActivity *process)
   return stk_activity_used_cpu (process);
 }
 
-static Verdict
+static Judgement
 judge_process (const StkActivity *activity, const StkProcessActivity *process, GPtrArray *stuck)
 {
   g_autoptr (GPtrArray) locked = g_ptr_array_new ();
@@ -99,10 +101,10 @@ judge_process (const StkActivity *activity, const StkProcessActivity *process, G
   for (guint i = 0; i < process->threads->len; i++)
     {
       StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
-      Verdict verdict = judge_thread (activity, thread);
+      Judgement judgement = judge_thread (activity, thread);
 
-      if (verdict != FREE)
-        g_ptr_array_add (verdict == LOCKED ? locked : suspects, thread);
+      if (judgement != FREE)
+        g_ptr_array_add (judgement == LOCKED ? locked : suspects, thread);
     }
 
   if (are_surely_locks (activity, locked)
@@ -153,19 +155,19 @@ say_places (const StkActivity *activity, StkFinding *finding, const GPtrArray *s
 }
 
 static void
-report (const StkActivity *activity, Verdict verdict, const GPtrArray *processes,
+report (const StkActivity *activity, Judgement judgement, const GPtrArray *processes,
         const GPtrArray *stuck, GPtrArray *findings)
 {
   gboolean one_lock = wait_on_one_line (activity, stuck);
   StkFinding *finding = stk_finding_add (findings, one_lock ? &stk_rule_stuck : &stk_rule_deadlock,
-                                         verdict == LOCKED ? STK_SEVERITY_PROBLEM
-                                                           : STK_SEVERITY_INFO);
+                                         judgement == LOCKED ? STK_SEVERITY_PROBLEM
+                                                             : STK_SEVERITY_INFO);
   g_autofree char *who = stk_name_activities (activity, processes, STK_NAME_OPENING);
   guint n = processes->len;
 
-  finding->inconclusive = verdict != LOCKED;
+  finding->inconclusive = judgement != LOCKED;
   stk_finding_blame (finding, processes);
-  if (verdict == LOCKED)
+  if (judgement == LOCKED)
     stk_finding_say (
         finding,
         ngettext ("%s is stuck on locks that were not released during the whole recording.",
@@ -174,11 +176,12 @@ report (const StkActivity *activity, Verdict verdict, const GPtrArray *processes
   else
     {
       stk_finding_say (finding,
-                       ngettext ("%s may be deadlocked: its threads were not seen to move.",
-                                 "%s may be deadlocked: their threads were not seen to move.", n),
+                       ngettext ("%s is idle or stuck: its threads were not seen to move.",
+                                 "%s are idle or stuck: their threads were not seen to move.", n),
                        who);
-      stk_finding_advise (finding,
-                          _ ("Look at those lines: a sleep or an idle queue looks the same here."));
+      stk_finding_advise (
+          finding,
+          _ ("Look at those lines: without the probe, a lock, a sleep and an empty queue look the same."));
     }
   say_places (activity, finding, stuck);
   stk_finding_advise (
@@ -195,7 +198,7 @@ stk_find_unseen_deadlocks (StkActivity *activity, const StkPeers *peers, GPtrArr
 {
   g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
 
-  for (Verdict wanted = LOCKED; wanted > FREE; wanted--)
+  for (Judgement wanted = LOCKED; wanted > FREE; wanted--)
     {
       g_autoptr (GPtrArray) processes = g_ptr_array_new ();
       g_autoptr (GPtrArray) stuck = g_ptr_array_new ();
@@ -210,7 +213,9 @@ stk_find_unseen_deadlocks (StkActivity *activity, const StkPeers *peers, GPtrArr
             continue;
           g_ptr_array_add (processes, process);
           g_ptr_array_extend (stuck, threads, NULL, NULL);
-          process->explained = wanted == LOCKED;
+          process->explained = wanted == LOCKED
+                               || (process->recorded->clocks->len > 0
+                                   && !stk_activity_used_cpu (process));
         }
       if (processes->len > 0)
         report (activity, wanted, processes, stuck, findings);

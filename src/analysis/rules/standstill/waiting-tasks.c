@@ -7,9 +7,11 @@
 #include "base/text.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
 
 /* Fewer can be a passing queue. */
 #define FEWEST_QUEUED 4
+#define MOST_LISTED 4
 /* Dumps that are closer together cannot show that nothing moves. */
 #define LEAST_SECONDS 2
 
@@ -23,10 +25,10 @@ name_frame (const StkDumpFrame *frame)
 }
 
 static StkFinding *
-begin_finding (const StkActivity *activity, StkProcessActivity *process, const StkTaskPlace *place,
-               const StkRule *rule, GPtrArray *findings)
+add_finding (StkProcessActivity *process, const StkTaskPlace *place, const StkRule *rule,
+             StkSeverity severity, GPtrArray *findings)
 {
-  StkFinding *finding = stk_finding_add (findings, rule, STK_SEVERITY_PROBLEM);
+  StkFinding *finding = stk_finding_add (findings, rule, severity);
   g_autoptr (GPtrArray) alone = g_ptr_array_new ();
 
   g_ptr_array_add (alone, process);
@@ -35,7 +37,21 @@ begin_finding (const StkActivity *activity, StkProcessActivity *process, const S
   finding->file = g_strdup (place->frame->file);
   finding->line = place->frame->line;
   stk_finding_measure (finding, "tasks", _ ("Tasks that wait"), STK_FIGURE_COUNT, place->count);
-  process->explained = TRUE;
+  return finding;
+}
+
+static StkFinding *
+begin_finding (const StkActivity *activity, StkProcessActivity *process, const StkTaskPlace *place,
+               const StkRule *rule, gboolean certain, GPtrArray *findings)
+{
+  StkFinding *finding = add_finding (process, place, rule,
+                                     certain ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO, findings);
+  g_autofree char *who = stk_name_activity (activity, process, STK_NAME_OPENING);
+
+  finding->inconclusive = !certain;
+  process->explained = certain;
+  if (!certain)
+    stk_finding_say (finding, ngettext ("%s may be stuck.", "%s may be stuck.", 1), who);
   return finding;
 }
 
@@ -60,13 +76,6 @@ say_place (const StkActivity *activity, const StkProcessActivity *process,
         place->count, who, where);
 }
 
-static gboolean
-stands_at_gate (const StkTaskPlace *place)
-{
-  return place->own && place->acquires && place->count_before > 0
-         && place->count >= place->count_before;
-}
-
 /* Whether any sample shows a task in the function, which would then have got through. */
 static gboolean
 was_entered (const StkActivity *activity, const StkProcessActivity *process,
@@ -88,14 +97,39 @@ was_entered (const StkActivity *activity, const StkProcessActivity *process,
   return FALSE;
 }
 
-static gboolean
-serves (const StkActivity *activity, const StkProcessActivity *process)
+static guint
+count_past (const StkProcessActivity *process, const StkTaskPlace *place)
 {
-  const StkThreadActivity *loop = stk_find_loop_thread (activity, process);
+  return MAX (stk_task_place_count_past (place, process->recorded->dump),
+              stk_task_place_count_past (place, process->recorded->start_dump));
+}
 
-  for (guint i = 0; loop != NULL && i < loop->stacks->len; i++)
-    if (activity->status_classes[stk_activity_stack (loop, i).status].listens)
-      return TRUE;
+/* The same tasks waited there at both ends of the recording, and none was seen to get through. */
+static gboolean
+is_shut_out (const StkActivity *activity, const StkProcessActivity *process,
+             const StkTaskPlace *place)
+{
+  return place->own && place->acquires && place->same_ones && place->count >= place->count_before
+         && count_past (process, place) == 0 && !was_entered (activity, process, place);
+}
+
+static gboolean
+awaits_lock (const StkTaskPlace *place)
+{
+  return place->callee != NULL && g_str_has_suffix (place->callee->file, "asyncio/locks.py");
+}
+
+/* A task in one long request may hold a lock that it took in another function. */
+static gboolean
+may_have_holder (const GArray *places)
+{
+  for (guint i = 0; i < places->len; i++)
+    {
+      const StkTaskPlace *place = &g_array_index (places, StkTaskPlace, i);
+
+      if (place->own && place->external && place->same_ones)
+        return TRUE;
+    }
   return FALSE;
 }
 
@@ -110,13 +144,13 @@ find_crossed_locks (StkActivity *activity, StkProcessActivity *process, const GA
     {
       StkTaskPlace *place = &g_array_index (places, StkTaskPlace, i);
 
-      if (stands_at_gate (place) && place->same_ones && place->callee != NULL
-          && g_str_has_suffix (place->callee->file, "asyncio/locks.py"))
+      if (awaits_lock (place) && is_shut_out (activity, process, place))
         g_ptr_array_add (gates, place);
     }
   if (gates->len < 2)
     return FALSE;
-  finding = begin_finding (activity, process, gates->pdata[0], &stk_rule_deadlock, findings);
+  finding = begin_finding (activity, process, gates->pdata[0], &stk_rule_deadlock,
+                           !may_have_holder (places), findings);
   stk_finding_say (finding, "%s",
                    _ ("The same tasks waited for locks at both ends of the recording."));
   say_place (activity, process, gates->pdata[0], finding);
@@ -132,30 +166,27 @@ find_queue (StkActivity *activity, StkProcessActivity *process, const StkTaskPla
             GPtrArray *findings)
 {
   const StkRecordedProcess *recorded = process->recorded;
-  guint n_past = MAX (stk_task_place_count_past (place, recorded->dump),
-                      stk_task_place_count_past (place, recorded->start_dump));
+  guint n_queued = MIN (place->count, place->count_before);
   StkFinding *finding;
 
-  if (!place->own || !place->acquires || MIN (place->count, place->count_before) < FEWEST_QUEUED)
-    return FALSE;
-  if (n_past == 0 && stands_at_gate (place) && place->same_ones
-      && !was_entered (activity, process, place))
+  if ((n_queued >= FEWEST_QUEUED || awaits_lock (place)) && is_shut_out (activity, process, place))
     {
-      finding = begin_finding (activity, process, place, &stk_rule_stuck, findings);
+      finding = begin_finding (activity, process, place, &stk_rule_stuck, n_queued >= FEWEST_QUEUED,
+                               findings);
       say_place (activity, process, place, finding);
       stk_finding_say (
-          finding,
-          _ ("They were there %.0f s earlier too, and no task was seen past that line, so nobody is using what they wait for."),
+          finding, _ ("They were there %.0f s earlier too, and no task was seen past that line."),
           recorded->seconds);
       stk_finding_advise (
           finding,
-          _ ("Look for a return or an exception that skips the release, and take it with “async with”."));
+          _ ("Look for a return or an exception that skips the release, and take it with “async with”. If these tasks hold another lock meanwhile, take both in the same order everywhere."));
       return TRUE;
     }
   /* A batch job limits its tasks on purpose. In a server, clients wait meanwhile. */
-  if (!serves (activity, process) || MIN (place->count, place->count_before) < n_past)
+  if (!place->own || !place->acquires || n_queued < MAX (FEWEST_QUEUED, count_past (process, place))
+      || !stk_loop_listens (activity, stk_find_loop_thread (activity, process)))
     return FALSE;
-  finding = begin_finding (activity, process, place, &stk_rule_saturated, findings);
+  finding = begin_finding (activity, process, place, &stk_rule_saturated, TRUE, findings);
   say_place (activity, process, place, finding);
   stk_finding_say (
       finding,
@@ -165,6 +196,16 @@ find_queue (StkActivity *activity, StkProcessActivity *process, const StkTaskPla
       finding,
       _ ("Give it back sooner, above all before awaiting anything slow, or raise the limit."));
   return TRUE;
+}
+
+/* An idle pool cannot, but a thread that waits for a child, a pipe or a timer can. */
+static gboolean
+can_wake_loop (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  const StkStatus *status = stk_profile_status (activity->profile, thread->usual_status);
+
+  return thread->resting < thread->total || status->wait.kind != STK_WAIT_LOCK
+         || ((status->flags & STK_SAMPLE_TIMED) && !activity->classes[thread->usual].in_pool);
 }
 
 /* Its loop sleeps without a timer or a connection, and no other thread can wake it. */
@@ -183,11 +224,12 @@ sleeps_for_good (const StkActivity *activity, const StkProcessActivity *process,
     {
       const StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
 
-      if (thread != loop && !thread->ended && thread->resting < thread->total)
+      if (thread != loop && !thread->ended && can_wake_loop (activity, thread))
         return FALSE;
     }
   for (guint i = 0; i < places->len; i++)
-    if (g_array_index (places, StkTaskPlace, i).external)
+    if (g_array_index (places, StkTaskPlace, i).external
+        || g_array_index (places, StkTaskPlace, i).sleeps)
       return FALSE;
   return TRUE;
 }
@@ -209,12 +251,15 @@ report_sleeping_loop (StkActivity *activity, StkProcessActivity *process, const 
     }
   if (best == NULL)
     return;
-  finding = begin_finding (activity, process, best, &stk_rule_stuck, findings);
+  /* Native code may complete a bare future from a thread of its own. */
+  finding = begin_finding (activity, process, best, &stk_rule_stuck,
+                           best->callee != NULL || !stk_activity_has_native_threads (process),
+                           findings);
   stk_finding_say (
       finding, "%s",
       _ ("Nothing is left that could wake the event loop: it has no timer and no connection."));
   say_place (activity, process, best, finding);
-  for (guint i = 0; i < MIN (places->len, FEWEST_QUEUED); i++)
+  for (guint i = 0; i < MIN (places->len, MOST_LISTED); i++)
     if (&g_array_index (places, StkTaskPlace, i) != best
         && g_array_index (places, StkTaskPlace, i).own)
       say_place (activity, process, &g_array_index (places, StkTaskPlace, i), finding);
@@ -242,4 +287,47 @@ stk_find_waiting_tasks (StkActivity *activity, GPtrArray *findings)
       if (!found && sleeps_for_good (activity, process, places))
         report_sleeping_loop (activity, process, places, findings);
     }
+}
+
+/* The place of the most tasks that await something other than a timer or each other. */
+static const StkTaskPlace *
+find_awaited_call (const GArray *places)
+{
+  for (guint i = 0; i < places->len; i++)
+    {
+      const StkTaskPlace *place = &g_array_index (places, StkTaskPlace, i);
+
+      if (place->own && place->callee != NULL && !place->sleeps
+          && (place->acquires || place->external
+              || strstr (place->callee->file, "asyncio/") == NULL))
+        return place;
+    }
+  return NULL;
+}
+
+gboolean
+stk_find_waiting_client (StkActivity *activity, StkProcessActivity *process, GPtrArray *findings)
+{
+  const StkThreadActivity *loop = stk_activity_has_trace (activity, process)
+                                      ? stk_find_loop_thread (activity, process)
+                                      : NULL;
+  g_autoptr (GArray) places = stk_task_places_find (process);
+  const StkTaskPlace *place = find_awaited_call (places);
+  StkFinding *finding;
+
+  if (loop == NULL || place == NULL || stk_loop_listens (activity, loop))
+    return FALSE;
+  finding = add_finding (process, place, &stk_rule_blocking, STK_SEVERITY_INFO, findings);
+  finding->weight = loop->total;
+  finding->inconclusive = place->same_ones && loop->stall.whole && loop->stall.asleep;
+  say_place (activity, process, place, finding);
+  stk_finding_say (finding, "%s", _ ("The event loop has next to nothing to compute."));
+  stk_finding_advise (
+      finding,
+      finding->inconclusive
+          ? _ (
+              "One call lasted for the whole recording. If it waits for work, record again under load. Otherwise find out why it does not return, and give it a timeout.")
+          : _ (
+              "What it awaits sets the pace. If it waits for work, record again under load. Otherwise let more of those calls run at once."));
+  return TRUE;
 }

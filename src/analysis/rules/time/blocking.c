@@ -1,6 +1,7 @@
 /* Where working threads wait, and for what. */
 #include "config.h"
 
+#include "analysis/activity/tasks.h"
 #include "analysis/rules/step-text.h"
 #include "analysis/rules/time/long-turns.h"
 #include "analysis/rules/time/round-trips.h"
@@ -9,9 +10,13 @@
 
 #include <glib/gi18n.h>
 
+/* Removing a smaller wait gains too little to be worth a finding. */
 #define LEAST_SHARE 0.15
+/* A share from fewer samples is off by a quarter or more. */
 #define FEWEST_SAMPLES 15
 #define MOST_FINDINGS 3
+/* A cause that is known for this much of a function's waiting stands for the rest. */
+#define KNOWN_SHARE 0.1
 /* A lock is a problem when this many threads of a process wait for it, for this much of their time.
  */
 #define CONVOY_THREADS 1.5
@@ -83,6 +88,8 @@ find_cause (const StkActivity *activity, const StkThreadActivity *thread, StkSta
 static void
 add_waits (const StkActivity *activity, const StkThreadActivity *thread, Waits *waits)
 {
+  gboolean has_other_tasks = stk_loop_has_other_tasks (activity, thread);
+
   for (guint i = 0; thread->process->sees_waits && i < thread->stacks->len; i++)
     {
       StkStack stack = stk_activity_stack (thread, i);
@@ -95,7 +102,8 @@ add_waits (const StkActivity *activity, const StkThreadActivity *thread, Waits *
       stk_tally_add (waits->frames, stk_activity_frame (activity, own_frame), stack.weight);
       stk_tally_add (waits->kinds[cause], stk_activity_function (activity, own_frame),
                      stack.weight);
-      if (stk_activity_classify (activity, thread, stack).in_task && cause != STK_MEANING_DEVICE)
+      if (has_other_tasks && stk_activity_classify (activity, thread, stack).in_task
+          && cause != STK_MEANING_DEVICE)
         stk_tally_add (waits->in_tasks, stk_activity_function (activity, own_frame),
                        stack.weight / thread->total);
     }
@@ -106,7 +114,7 @@ static StkMeaning
 choose_cause (const Waits *waits, guint32 function, double weight)
 {
   StkMeaning best = STK_MEANING_BLOCKED;
-  double most = 0.1 * weight;
+  double most = KNOWN_SHARE * weight;
 
   for (StkMeaning cause = STK_MEANING_DEVICE; cause < STK_MEANING_BLOCKED; cause++)
     if (stk_tally_get (waits->kinds[cause], function) > most)

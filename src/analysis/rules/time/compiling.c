@@ -7,6 +7,7 @@
 
 #include <glib/gi18n.h>
 
+/* Less than this of the time is too little to be worth a finding. */
 #define LEAST_SHARE 0.15
 /* A program compiles a few things when it starts. This many rounds, with steps of its own between
  * them and on into the recording's last part, are compiling anew. */
@@ -122,7 +123,7 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
         _ ("This is normal while a job warms up. Record again after that, and turn on the compiler’s cache to shorten the next start."));
 
   /* The others wait for one that compiles, which is no second finding. */
-  for (guint i = 0; i < open->len && (repeats || all.share / threads->len > 0.5); i++)
+  for (guint i = 0; i < open->len && (repeats || 2 * all.share > threads->len); i++)
     ((StkProcessActivity *) open->pdata[i])->explained = TRUE;
 }
 

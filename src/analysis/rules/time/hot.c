@@ -9,7 +9,9 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
+/* Removing a smaller function gains too little to be worth a finding. */
 #define LEAST_SHARE 0.15
+/* A share from fewer samples is off by a fifth or more. */
 #define FEWEST_SAMPLES 20
 /* Of the function's time, for a library call to decide the advice. */
 #define KNOWN_SHARE 0.3

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "analysis/rules/finding-builder.h"
+#include "analysis/rules/standstill/waiting-tasks.h"
 #include "analysis/rules/waits.h"
 
 #include <glib/gi18n.h>
@@ -30,6 +31,9 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   for (guint32 i = 0; i < activity->n_processes; i++)
     if (activity->processes[i].usable)
       g_ptr_array_add (open, &activity->processes[i]);
+  for (guint i = 0; i < open->len; i++)
+    if (stk_find_waiting_client (activity, open->pdata[i], findings))
+      return;
   finding = stk_finding_add (findings, &stk_rule_idle, STK_SEVERITY_INFO);
   who = stk_name_activities (activity, open, STK_NAME_OPENING);
   if (((StkProcessActivity *) open->pdata[0])->sees_waits)

@@ -10,7 +10,7 @@
 
 /* asyncio's debug mode calls a turn slow from this length too. */
 #define LONG_TURN_SECONDS 0.1
-/* Of the loop's time. */
+/* Long turns that fill this much of the loop's time delay one request in five. */
 #define LEAST_SHARE 0.2
 
 typedef struct
@@ -59,21 +59,6 @@ add_turns (const StkActivity *activity, const StkThreadActivity *thread, Turns *
     }
 }
 
-/* A script that runs one coroutine holds nobody up. */
-static gboolean
-has_others_waiting (const StkActivity *activity, const StkThreadActivity *thread)
-{
-  const StkDump *dump = thread->process->recorded->dump;
-  guint n_tasks = 0;
-
-  for (guint i = 0; i < thread->stacks->len; i++)
-    if (activity->status_classes[stk_activity_stack (thread, i).status].listens)
-      return TRUE;
-  for (guint i = 0; dump != NULL && i < dump->tasks->len; i++)
-    n_tasks += g_array_index (dump->tasks, StkDumpTasks, i).count;
-  return n_tasks > 1;
-}
-
 void
 stk_find_long_turns (const StkActivity *activity, const StkWorkload *workload, GPtrArray *findings)
 {
@@ -91,7 +76,7 @@ stk_find_long_turns (const StkActivity *activity, const StkWorkload *workload, G
                                           ? stk_find_loop_thread (activity, process)
                                           : NULL;
 
-      if (loop != NULL && has_others_waiting (activity, loop))
+      if (loop != NULL && stk_loop_has_other_tasks (activity, loop))
         add_turns (activity, loop, &turns);
     }
   top = stk_top_function (activity, frames);
@@ -101,6 +86,7 @@ stk_find_long_turns (const StkActivity *activity, const StkWorkload *workload, G
   finding = stk_workload_add_finding (workload, activity, findings, &stk_rule_blocking, top.key,
                                       top.weight / workload->total);
   finding->severity = STK_SEVERITY_PROBLEM;
+  /* This also tells the rule `hot` to leave the function alone. */
   finding->importance++;
   who = stk_name_activities (activity, workload->processes, STK_NAME_WITHIN);
   where = stk_name_frame_id (activity, top.key);

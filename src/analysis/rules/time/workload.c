@@ -2,7 +2,12 @@
 
 #include "analysis/rules/time/workload.h"
 
+#include "analysis/rules/waits.h"
+
 #include <glib/gi18n.h>
+
+/* A supervising loop spends the rest on looking at its children. */
+#define MOSTLY_ASLEEP 0.95
 
 static void
 add_thread (StkWorkload *self, const StkActivity *activity, StkThreadActivity *thread)
@@ -21,6 +26,27 @@ add_thread (StkWorkload *self, const StkActivity *activity, StkThreadActivity *t
     }
 }
 
+/* A parent that sleeps between its rounds does not set the pace of children that work. */
+static gboolean
+only_looks_on (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  const StkProcess *parent = thread->process->recorded->info;
+
+  if (stk_activity_classify_usual (activity, thread).wait != STK_MEANING_SLEEP
+      || thread->steady < MOSTLY_ASLEEP * thread->total)
+    return FALSE;
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    {
+      const StkProcessActivity *child = &activity->processes[i];
+
+      if (child->usable && child->recorded->info->ppid == parent->pid
+          && g_strcmp0 (child->recorded->info->host, parent->host) == 0
+          && !stk_only_waited (activity, child))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 StkWorkload *
 stk_workload_new (const StkActivity *activity, const StkPeers *peers)
 {
@@ -37,7 +63,8 @@ stk_workload_new (const StkActivity *activity, const StkPeers *peers)
 
       self->ticks += process->ticks;
       for (guint j = 0; j < process->threads->len; j++)
-        if (((StkThreadActivity *) process->threads->pdata[j])->working)
+        if (((StkThreadActivity *) process->threads->pdata[j])->working
+            && !(peers->supervises && only_looks_on (activity, process->threads->pdata[j])))
           add_thread (self, activity, g_ptr_array_index (process->threads, j));
     }
   return self;
