@@ -9,6 +9,7 @@ agent_sources += files(
   'libraries.c',
   'list.c',
   'main.c',
+  'programs/freeze.c',
   'programs/probe-link.c',
   'programs/probe-path.c',
   'programs/probe-run.c',

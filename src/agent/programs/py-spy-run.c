@@ -1,5 +1,6 @@
 /* One run: starts py-spy, keeps its deadlines and sends what it made. */
 
+#include "agent/programs/freeze.h"
 #include "agent/programs/py-spy.h"
 
 #include <errno.h>
@@ -172,6 +173,7 @@ supervise (Run *run, pid_t pid)
 {
   const uint64_t *values = run->request.values;
   struct pollfd fds[] = { { run->out, POLLIN }, { run->stop, POLLIN } };
+  Freeze freeze = { 0 };
   int status = 0;
 
   runs_set_child (run, pid);
@@ -186,6 +188,9 @@ supervise (Run *run, pid_t pid)
       fds[1].fd = run->ended == 0 ? run->stop : -1;
       if (left <= 0)
         pass_deadline (run);
+      else if ((values[STK_VALUE_FLAGS] & STK_RUN_BLOCKING) && run->ended == 0
+               && freeze_is_found (&freeze, run->target, pid))
+        interrupt (run);
       else if (poll (fds, COUNT (fds), (int) (left < most ? left : most)) <= 0)
         continue;
       else if (fds[1].revents != 0)
