@@ -1,6 +1,7 @@
 #include "process/program-log.h"
 
 #include "base/text.h"
+#include "process/secrets/arguments.h"
 #include "process/secrets/secrets.h"
 
 #include <stdio.h>
@@ -30,7 +31,7 @@ stk_program_log_enable (void)
   g_log_set_handler (G_LOG_DOMAIN, G_LOG_LEVEL_DEBUG, print_message, NULL);
 }
 
-/* What follows a "--" is a command of its own, and a shell's has to be masked as such. */
+/* What follows a "--" is a command of its own, and is masked as in a report. */
 static char *
 dup_masked_line (const char *const *argv)
 {
@@ -39,13 +40,14 @@ dup_masked_line (const char *const *argv)
   for (guint i = 0; masked[i] != NULL; i++)
     if (g_str_equal (masked[i], "--"))
       {
-        g_auto (GStrv) rest = stk_secrets_mask_command ((const char *const *) masked + i + 1);
+        g_auto (GStrv) rest = stk_arguments_mask_command ((const char *const *) masked + i + 1);
 
         for (guint j = 0; rest[j] != NULL; j++)
           {
             g_free (masked[i + 1 + j]);
             masked[i + 1 + j] = g_strdup (rest[j]);
           }
+        break;
       }
   return g_strjoinv (" ", masked);
 }

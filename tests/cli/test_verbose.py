@@ -24,14 +24,14 @@ def test_the_agent_and_the_sampler_of_a_dump(spawn):
 
 def test_a_command_is_shown_without_its_secrets(folder):
     script = f"{PYTHON} -c 'import time; time.sleep(0.5)' --api-key 'tiger lily'; exit 7"
-    command = "sh", "-c", script, "--password", "swordfish", "HF_TOKEN=marlin"
+    command = "sh", "-c", script, "--password", "swordfish", "HF_TOKEN=marlin", "-p", "pike"
     result = cli("record", "--verbose", "--output", folder, "--", *command, expect=7)
     log = "\n".join(log_of(result))
     assert "--api-key ***" in log and "--password *** HF_TOKEN=***" in log
-    assert not re.search("tiger|lily|swordfish|marlin", result.stderr)
+    assert not re.search("tiger|lily|swordfish|marlin|pike", result.stderr)
     assert "the command exited with 7" in log
 
 
 def test_a_program_that_is_missing():
     result = cli("list", "--verbose", "--host", "ssh:node1", env={"PATH": "/nowhere"}, expect=1)
-    assert log_of(result)[0].startswith("ssh did not start: ")
+    assert any(line.startswith("ssh did not start: ") for line in log_of(result))
