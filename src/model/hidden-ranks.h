@@ -2,9 +2,9 @@
  * overwritten by its title. The probe reads them from the process's memory. */
 #pragma once
 
-#include "process/process.h"
+#include "model/recorded-process.h"
 
-/* Whether several of these StkProcess could be ranks, though none is known to be one. */
+/* Whether these StkRecordedProcess are several, and not all known to be ranks. */
 gboolean stk_ranks_may_be_hidden (const GPtrArray *processes);
 
 /* `variables` holds a GStrv of NAME=VALUE, or NULL, for each process. Where one variable numbers

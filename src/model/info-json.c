@@ -134,6 +134,8 @@ stk_recorded_process_to_json (const StkRecordedProcess *self)
   stk_json_add_count (builder, "pid", self->info->pid);
   stk_json_add_count (builder, "rank", self->info->rank);
   stk_recorded_process_add_members (builder, self);
+  if (self->info->works_for >= 0)
+    stk_json_add_count (builder, "works_for", self->info->works_for);
   stk_json_add_amount (builder, "age_seconds", self->info->age);
   stk_json_add_amount (builder, "offset", self->offset);
   stk_json_add_string (builder, "outcome", stk_outcome_to_string (self->outcome));
@@ -155,6 +157,7 @@ stk_recorded_process_from_json (JsonObject *object, int pid)
 
   self->info->host = dup_string (object, "host");
   self->info->ppid = get_count (object, "ppid");
+  self->info->works_for = get_count (object, "works_for");
   self->info->role = stk_role_from_string (stk_json_get_string (object, "role"));
   self->info->rank = get_count (object, "rank");
   self->info->local_rank = get_count (object, "local_rank");
@@ -313,6 +316,8 @@ stk_recording_info_add_members (JsonBuilder *builder, const StkRecordingInfo *re
     stk_json_add_boolean (builder, "save_arguments", TRUE);
   json_builder_end_object (builder);
 
+  if (recording->processes_left_out)
+    stk_json_add_boolean (builder, "processes_left_out", TRUE);
   if (recording->episode_start >= 0)
     add_episode (builder, recording);
   if (recording->command == NULL)
@@ -362,6 +367,8 @@ stk_recording_info_from_json (JsonObject *object)
   recording->svg_record = g_strcmp0 (stk_json_get_string (options, "format"), "svg") == 0;
   recording->elevated = stk_json_get_boolean (options, "elevated", FALSE);
   recording->save_arguments = stk_json_get_boolean (options, "save_arguments", FALSE);
+
+  recording->processes_left_out = stk_json_get_boolean (object, "processes_left_out", FALSE);
 
   recording->command = stk_json_dup_strv (object, "command");
   recording->exit_status = get_count (object, "exit_status");

@@ -10,6 +10,7 @@ core_sources += files(
   'dump.c',
   'episode.c',
   'extract.c',
+  'hidden-ranks.c',
   'info-json.c',
   'outcome.c',
   'process-order.c',

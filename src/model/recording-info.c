@@ -1,5 +1,6 @@
 #include "model/recording-info.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 #include <string.h>
 
@@ -69,4 +70,16 @@ stk_recording_info_add_host (StkRecordingInfo *self, const char *name)
 
   g_array_append_val (self->hosts, host);
   return &g_array_index (self->hosts, StkRecordedHost, self->hosts->len - 1);
+}
+
+char *
+stk_recording_info_describe_left_out (const StkRecordingInfo *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  if (!self->processes_left_out)
+    return NULL;
+  return g_strdup_printf (
+      _ ("Some processes that started during the recording are missing. At most %d can join a job’s recording, and none that has the pid of an earlier one. Record for a shorter time."),
+      STK_MAX_NEWCOMERS);
 }

@@ -4,6 +4,9 @@
 
 #include "model/episode.h"
 
+/* A job that forks for each request would otherwise fill the report with processes. */
+#define STK_MAX_NEWCOMERS 512
+
 typedef enum
 {
   STK_MODE_UNKNOWN,
@@ -43,6 +46,8 @@ typedef struct
   gboolean elevated;
   gboolean save_arguments;
 
+  gboolean processes_left_out; /* some that started meanwhile could not join */
+
   /* Of a recorded command. */
   GStrv command;
   int exit_status;
@@ -58,5 +63,7 @@ typedef struct
 StkRecordingInfo *stk_recording_info_new (void);
 void stk_recording_info_free (StkRecordingInfo *self);
 StkRecordedHost *stk_recording_info_add_host (StkRecordingInfo *self, const char *name);
+/* Translated; NULL unless `processes_left_out`. */
+char *stk_recording_info_describe_left_out (const StkRecordingInfo *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkRecordingInfo, stk_recording_info_free)

@@ -175,6 +175,9 @@ describe (StkKin *self)
   const StkKin *named = self;
 
   process->role = find_role (self);
+  process->works_for = self->parent != NULL && self->parent->process->pid != process->ppid
+                           ? self->parent->process->pid
+                           : -1;
   if (process->role == STK_ROLE_RANK)
     {
       process->rank = self->rank.rank;

@@ -2,7 +2,6 @@ core_sources += files(
   'command.c',
   'family.c',
   'grouping.c',
-  'hidden-ranks.c',
   'job.c',
   'kin.c',
   'numbering.c',

@@ -26,7 +26,7 @@ stk_process_new (const char *host, int pid)
   self->start_time = self->uid = self->memory = -1;
   self->ppid = self->pgrp = self->namespace_pid = self->tracer_pid = self->n_threads = -1;
   self->age = self->cpu_seconds = self->cpu_percent = -1;
-  self->rank = self->local_rank = self->world_size = -1;
+  self->rank = self->local_rank = self->world_size = self->works_for = -1;
 
   self->prefixes = g_array_new (FALSE, FALSE, sizeof (StkPrefix));
   g_array_set_clear_func (self->prefixes, clear_prefix);
@@ -54,6 +54,7 @@ stk_process_copy (const StkProcess *self)
   copy->runtime = self->runtime;
   copy->runtime_prefix = g_strdup (self->runtime_prefix);
   copy->role = self->role;
+  copy->works_for = self->works_for;
   copy->rank = self->rank;
   copy->local_rank = self->local_rank;
   copy->world_size = self->world_size;

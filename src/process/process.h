@@ -65,7 +65,8 @@ typedef struct
   int rank; /* only STK_ROLE_RANK has these three */
   int local_rank;
   int world_size;
-  guint depth; /* in its job's tree; 0 is directly under the job */
+  int works_for; /* the pid of its parent in the job, where a fork server or a shell is between */
+  guint depth;   /* in its job's tree; 0 is directly under the job */
   /* The pids of `uv run`, mpirun, a script or the like above it, nearest first; 0 after the last.
    */
   int starters[STK_N_STARTERS];

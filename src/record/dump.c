@@ -1,6 +1,6 @@
 #include "record/dump.h"
 
-#include "process/hidden-ranks.h"
+#include "model/hidden-ranks.h"
 #include "record/describe.h"
 #include "samplers/probe/trace.h"
 #include "samplers/samplers.h"
@@ -36,24 +36,13 @@ dumping_free (gpointer data)
 }
 
 static void
-reveal_ranks (const Dumping *self)
-{
-  g_autoptr (GPtrArray) infos = g_ptr_array_new ();
-
-  for (guint i = 0; i < self->capture->processes->len; i++)
-    g_ptr_array_add (infos, stk_capture_process (self->capture, i)->info);
-  if (stk_ranks_may_be_hidden (infos))
-    stk_ranks_reveal (infos, self->variables);
-}
-
-static void
 finish (GTask *task)
 {
   Dumping *dumping = g_task_get_task_data (task);
   StkCapture *capture = dumping->capture;
   GError *error = NULL;
 
-  reveal_ranks (dumping);
+  stk_ranks_reveal (capture->processes, dumping->variables);
   stk_describe_end (capture->recording, dumping->fleet, dumping->targets);
   if (stk_record_check_any_read (capture, &error))
     g_task_return_pointer (task, stk_capture_ref (capture), (GDestroyNotify) stk_capture_unref);

@@ -7,8 +7,6 @@
 #define PAUSE_PER_LISTING 20
 /* When all processes have ended, their supervisor gets this long to start others. */
 #define RESTART_MS 500
-/* A job that forks for each request would otherwise fill the report with processes. */
-#define MAX_NEWCOMERS 512
 
 typedef struct
 {
@@ -53,12 +51,17 @@ take_in (Follower *self)
   g_autoptr (GPtrArray)
       now = stk_targets_list_newcomers (self->targets, stk_fleet_get_jobs (self->fleet));
 
-  for (guint i = 0; i < now->len && g_hash_table_size (self->known) < MAX_NEWCOMERS; i++)
+  for (guint i = 0; i < now->len; i++)
     {
       StkProcess *process = now->pdata[i];
 
       if (g_hash_table_contains (self->known, process))
         continue;
+      if (g_hash_table_size (self->known) == STK_MAX_NEWCOMERS)
+        {
+          stk_session_note_left_out (self->session);
+          return;
+        }
       g_hash_table_add (self->known, stk_process_ref (process));
       stk_session_add (self->session, process, NULL);
     }

@@ -38,7 +38,7 @@ struct _StkRecording
   gboolean capture_output;
   StkLaunch *launch;
 
-  StkSpool *spool; /* while it samples */
+  StkSpool *spool; /* until the report is saved */
   StkCapture *unsaved;
   char *failures;
   char *remark;
@@ -162,9 +162,21 @@ saved_cb (GObject *source, GAsyncResult *result, gpointer data)
       fail (task, error);
       return;
     }
+  g_clear_pointer (&self->spool, stk_spool_free);
   g_clear_pointer (&self->unsaved, stk_capture_unref);
   set_stage (self, STK_STAGE_DONE);
   g_task_return_pointer (task, folder, g_free);
+}
+
+static char *
+describe_gaps (const StkCapture *capture)
+{
+  g_autofree char *samplers = stk_failures_describe_missing_samplers (capture);
+  g_autofree char *left_out = stk_recording_info_describe_left_out (capture->recording);
+
+  if (samplers != NULL && left_out != NULL)
+    return g_strjoin ("\n", samplers, left_out, NULL);
+  return g_strdup (samplers != NULL ? samplers : left_out);
 }
 
 static void
@@ -182,7 +194,7 @@ sampled_cb (GObject *source, GAsyncResult *result, gpointer data)
   if (capture != NULL)
     {
       self->failures = stk_failures_describe (capture);
-      self->remark = stk_failures_describe_missing_samplers (capture);
+      self->remark = describe_gaps (capture);
     }
 
   /* What a lost host had sent is worth a report. */
@@ -194,8 +206,8 @@ sampled_cb (GObject *source, GAsyncResult *result, gpointer data)
     }
   self->unsaved = g_steal_pointer (&capture);
   set_stage (self, STK_STAGE_FINISHING);
-  stk_capture_write_spooled_async (self->unsaved, g_steal_pointer (&self->spool), self->parent,
-                                   saved_cb, g_steal_pointer (&task));
+  stk_capture_write_spooled_async (self->unsaved, self->spool, self->parent, saved_cb,
+                                   g_steal_pointer (&task));
 }
 
 static void
@@ -344,14 +356,22 @@ stk_recording_is_unsaved (StkRecording *self)
   return self->stage == STK_STAGE_DONE && self->unsaved != NULL;
 }
 
+const char *
+stk_recording_get_unfinished_folder (StkRecording *self)
+{
+  g_return_val_if_fail (STK_IS_RECORDING (self), NULL);
+
+  return stk_recording_is_unsaved (self) ? stk_spool_get_folder (self->spool) : NULL;
+}
+
 void
 stk_recording_save_async (StkRecording *self, const char *parent, GAsyncReadyCallback callback,
                           gpointer user_data)
 {
   g_return_if_fail (stk_recording_is_unsaved (self));
 
-  stk_capture_write_async (self->unsaved, parent, FALSE, saved_cb,
-                           g_task_new (self, NULL, callback, user_data));
+  stk_capture_write_spooled_async (self->unsaved, self->spool, parent, saved_cb,
+                                   g_task_new (self, NULL, callback, user_data));
 }
 
 char *
@@ -426,6 +446,17 @@ stk_recording_dup_command_end (StkRecording *self)
   if (self->launch == NULL || stk_launch_get_state (self->launch)->pid == 0)
     return NULL;
   return stk_command_describe_end (self->launch);
+}
+
+gboolean
+stk_recording_command_runs (StkRecording *self)
+{
+  const StkLaunchState *state;
+
+  g_return_val_if_fail (STK_IS_RECORDING (self), FALSE);
+
+  state = self->launch != NULL ? stk_launch_get_state (self->launch) : NULL;
+  return state != NULL && state->pid != 0 && state->wait_status < 0 && !state->out_of_touch;
 }
 
 int

@@ -40,6 +40,9 @@ void stk_recording_stop (StkRecording *self);
 /* Whether there is a result that could not be written. */
 gboolean stk_recording_is_unsaved (StkRecording *self);
 
+/* Where its traces are meanwhile, in a folder that opens; NULL if there is none. */
+const char *stk_recording_get_unfinished_folder (StkRecording *self);
+
 /* Writes that result into another folder. */
 void stk_recording_save_async (StkRecording *self, const char *parent, GAsyncReadyCallback callback,
                                gpointer user_data);
@@ -60,11 +63,14 @@ const StkProgress *stk_recording_get_progress (StkRecording *self, guint index);
  * and why. NULL when nothing is. */
 char *stk_recording_dup_failures (StkRecording *self);
 
-/* Likewise, what the report lacks because one of the two samplers gave nothing. */
+/* Likewise, what the report lacks because one of the two samplers gave nothing, or because
+ * processes could not join. */
 const char *stk_recording_get_remark (StkRecording *self);
 
 /* A sentence on how the command ended, or that it runs on. NULL without one. It may end long after
  * the recording, and "changed" tells. */
 char *stk_recording_dup_command_end (StkRecording *self);
+/* Whether it has not ended, and its end will be heard of. */
+gboolean stk_recording_command_runs (StkRecording *self);
 /* Its exit status as a shell gives it; -1 while it runs, or without one. */
 int stk_recording_get_command_status (StkRecording *self);

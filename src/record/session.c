@@ -37,6 +37,7 @@ struct StkSession
   gpointer user_data;
   StkCapture *capture;
   GPtrArray *targets;
+  GHashTable *ids; /* of the targets */
   guint n_at[STK_STAGE_DONE + 1];
   guint n_ready;
   guint n_late_dumps;
@@ -66,6 +67,7 @@ finish (StkSession *self)
                            (GDestroyNotify) stk_capture_unref);
 
   g_ptr_array_unref (self->targets);
+  g_hash_table_unref (self->ids);
   stk_capture_unref (self->capture);
   g_object_unref (self->stop);
   g_object_unref (self->fleet);
@@ -350,14 +352,23 @@ stk_session_new (StkFleet *fleet, StkCapture *capture, StkSpool *spool,
   self->changed = changed;
   self->user_data = user_data;
   self->targets = g_ptr_array_new_with_free_func (target_free);
+  self->ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return self;
 }
 
 StkRecordedProcess *
 stk_session_add (StkSession *self, StkProcess *process, StkProgress *progress)
 {
-  Target *target = g_new (Target, 1);
+  Target *target;
 
+  g_return_val_if_fail (self != NULL && self->task == NULL && process != NULL, NULL);
+
+  if (!g_hash_table_add (self->ids, stk_process_dup_id (process)))
+    {
+      stk_session_note_left_out (self);
+      return NULL;
+    }
+  target = g_new (Target, 1);
   *target = (Target){
     .session = self,
     .process = stk_process_ref (process),
@@ -378,6 +389,14 @@ stk_session_add (StkSession *self, StkProcess *process, StkProgress *progress)
       self->n_ready++;
     }
   return target->recorded;
+}
+
+void
+stk_session_note_left_out (StkSession *self)
+{
+  g_return_if_fail (self != NULL);
+
+  self->capture->recording->processes_left_out = TRUE;
 }
 
 gboolean

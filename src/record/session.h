@@ -21,8 +21,11 @@ StkSession *stk_session_new (StkFleet *fleet, StkCapture *capture, StkSpool *spo
 /* Processes that are added before this, or without it, wait for each other and start together.
  * Those that come later start at once. */
 void stk_session_begin (StkSession *self);
-/* `progress` may be NULL; otherwise it is kept up to date, and must outlive the work. */
+/* `progress` may be NULL; otherwise it is kept up to date, and must outlive the work. Gives NULL,
+ * and leaves the process out, if an earlier one had its pid: a report names its files by that. */
 StkRecordedProcess *stk_session_add (StkSession *self, StkProcess *process, StkProgress *progress);
+/* Has the report say that a process could not join. */
+void stk_session_note_left_out (StkSession *self);
 
 /* Call it when the first processes have all been added. */
 void stk_session_advance (StkSession *self);

@@ -109,7 +109,28 @@ stk_destination_put (StkDestination *self, const char *path, gconstpointer data,
   error_number = write_file (hidden, O_TRUNC, data, size);
   if (error_number == 0 && rename (hidden, whole) != 0)
     error_number = errno;
+  if (error_number != 0)
+    unlink (hidden);
   stk_destination_fail (self, error_number);
+}
+
+gboolean
+stk_destination_move (StkDestination *self, const char *path, const char *new_path)
+{
+  g_autofree char *from = NULL;
+  g_autofree char *to = NULL;
+
+  g_return_val_if_fail (self != NULL && path != NULL && new_path != NULL, FALSE);
+
+  if (stk_destination_has_failed (self))
+    return FALSE;
+  from = g_build_filename (self->path, path, NULL);
+  to = g_build_filename (self->path, new_path, NULL);
+  make_subfolders (self->path, new_path);
+  if (rename (from, to) == 0)
+    return TRUE;
+  stk_destination_fail (self, errno);
+  return FALSE;
 }
 
 void
@@ -187,6 +208,8 @@ stk_destination_commit (StkDestination *self, const char *parent, GError **error
     g_propagate_error (error, g_steal_pointer (&self->refusal));
   else
     set_error (error, parent, self->error_number);
+  if (self->is_only_copy)
+    g_clear_pointer (&self->path, g_free);
   stk_destination_discard (self);
   return NULL;
 }

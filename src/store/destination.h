@@ -6,6 +6,7 @@
 typedef struct
 {
   char *path;
+  gboolean is_only_copy; /* of some samples, so that it stays even if it cannot be completed */
 
   /*< private >*/
   int error_number; /* of the first failure */
@@ -24,13 +25,17 @@ void stk_destination_put (StkDestination *self, const char *path, gconstpointer 
 void stk_destination_append (StkDestination *self, const char *path, gconstpointer data,
                              gsize size);
 
+/* Gives a file another place in the folder. FALSE after a failure. */
+gboolean stk_destination_move (StkDestination *self, const char *path, const char *new_path);
+
 /* Removes the folder, if there is one. */
 void stk_destination_discard (StkDestination *self);
 
 void stk_destination_fail (StkDestination *self, int error_number);
 gboolean stk_destination_has_failed (StkDestination *self);
 
-/* Gives the folder's path; or removes the folder and says what went wrong. */
+/* Gives the folder's path; or says what went wrong, and removes the folder unless `is_only_copy`.
+ */
 char *stk_destination_commit (StkDestination *self, const char *parent, GError **error);
 
 /* Whether a report of `n_processes` is likely to fit into `parent`, which it makes if need be. Call

@@ -4,10 +4,10 @@
 #include "base/parallel.h"
 #include "formats/dump.h"
 #include "model/align-qualnames.h"
+#include "model/hidden-ranks.h"
 #include "model/info-json.h"
 #include "model/outcome.h"
 #include "model/process-order.h"
-#include "process/hidden-ranks.h"
 #include "samplers/probe/adopt.h"
 #include "samplers/probe/probe.h"
 #include "samplers/samplers.h"
@@ -31,6 +31,8 @@ typedef struct
   const StkProcessFiles *files;
   StkProblems problems;
   StkRecordedProcess *process; /* the capture takes it over */
+  int record_rate;             /* the process's own rate becomes that of its trace */
+  GStrv variables;
   StkProfile *profile;
   StkTrace *trace;
   gboolean tried_trace;
@@ -115,6 +117,7 @@ read_info_and_dumps (gpointer item, gpointer data)
   if (error != NULL)
     stk_problems_take_error (&entry->problems, &error);
   entry->process = stk_recorded_process_from_json (stk_json_as_object (node), entry->files->pid);
+  entry->record_rate = entry->process->rate;
   misread = stk_recorded_process_find_misread (entry->process, stk_json_as_object (node));
   if (misread != NULL)
     stk_problems_warn (&entry->problems,
@@ -134,19 +137,26 @@ add_process (Folder *folder, StkRecordedProcess *process)
 }
 
 static void
-reveal_ranks (Folder *folder, GPtrArray *infos)
+read_variables (gpointer item, gpointer data)
+{
+  Entry *entry = item;
+  const Folder *folder = data;
+  const char *path = entry->files->paths[STK_PART_TRACE];
+
+  if (path != NULL)
+    entry->variables = stk_traces_read_variables (folder->root, path, folder->context->cancellable);
+}
+
+static void
+reveal_ranks (Folder *folder, GPtrArray *processes)
 {
   g_autoptr (GPtrArray) variables = g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev);
 
+  stk_run_parallel (folder->entries->pdata, folder->entries->len, read_variables, folder);
   for (guint i = 0; i < folder->entries->len; i++)
-    {
-      const char *path = ((Entry *) folder->entries->pdata[i])->files->paths[STK_PART_TRACE];
-
-      g_ptr_array_add (variables, path != NULL ? stk_traces_read_variables (
-                                      folder->root, path, folder->context->cancellable)
-                                               : NULL);
-    }
-  stk_ranks_reveal (infos, variables);
+    g_ptr_array_add (variables,
+                     g_steal_pointer (&((Entry *) folder->entries->pdata[i])->variables));
+  stk_ranks_reveal (processes, variables);
 }
 
 static void
@@ -169,8 +179,8 @@ add_processes (Folder *folder)
       g_ptr_array_add (infos, info);
     }
   stk_mask_recording (recording, processes);
-  if (stk_ranks_may_be_hidden (infos))
-    reveal_ranks (folder, infos);
+  if (stk_ranks_may_be_hidden (processes))
+    reveal_ranks (folder, processes);
 
   order = stk_processes_order (infos);
   for (guint i = 0; i < order->len; i++)
@@ -260,8 +270,6 @@ describe_child (StkRecordedProcess *child, const StkRecordedProcess *parent, con
     child->info->name = g_strdup (label);
   if (child->mode == STK_MODE_UNKNOWN)
     child->mode = parent->mode;
-  if (child->rate < 0)
-    child->rate = parent->rate;
 }
 
 static StkMerge
@@ -311,6 +319,8 @@ share_out_samples (Folder *folder, const Entry *entry)
       if (g_strcmp0 (owner->sampler, stk_probe_sampler.name) == 0)
         owner->sampler = stk_samplers_get (STK_PROGRAM_EXTERNAL)->name;
       /* A sample has to stand for the same time in every process. */
+      if (entry->record_rate > 0)
+        owner->rate = entry->record_rate;
       if (folder->trace_rate > 0 && owner->rate > 0)
         {
           how.weight_scale *= (double) folder->trace_rate / owner->rate;
@@ -420,6 +430,7 @@ stk_read_folder (StkOpenContext *context, GFile *root)
   g_autoptr (GHashTable) by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GPtrArray) found = NULL;
   g_autofree char *missing = NULL;
+  g_autofree char *left_out = NULL;
   Folder folder = { context, root, stk_capture_new (STK_UNIT_SAMPLES), entries, by_id };
 
   read_recording (&folder);
@@ -443,5 +454,7 @@ stk_read_folder (StkOpenContext *context, GFile *root)
   stk_capture_align_qualnames (folder.capture);
   if ((missing = stk_failures_describe_missing_samplers (folder.capture)) != NULL)
     stk_problems_warn (&context->problems, "%s", missing);
+  if ((left_out = stk_recording_info_describe_left_out (folder.capture->recording)) != NULL)
+    stk_problems_warn (&context->problems, "%s", left_out);
   return folder.capture;
 }

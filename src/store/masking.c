@@ -46,9 +46,8 @@ is_script_name (const char *name)
   return g_str_has_suffix (name, ".py") && strstr (name, " -") == NULL;
 }
 
-/* A name is a piece of the command, and the piece may be one that was masked. */
-static char *
-mask_name (const char *name, GStrv command, gboolean keep_arguments)
+char *
+stk_mask_name (const char *name, GStrv command, gboolean keep_arguments)
 {
   g_auto (GStrv) masked = mask_command (command, keep_arguments);
 
@@ -87,7 +86,7 @@ stk_mask_process (StkRecordedProcess *process, gboolean keep_arguments)
   info = process->info;
 
   title = g_strdup (info->command != NULL ? info->command[0] : NULL);
-  replace_text (&info->name, mask_name (info->name, info->command, keep_arguments));
+  replace_text (&info->name, stk_mask_name (info->name, info->command, keep_arguments));
   replace_text (&process->detail, stk_secrets_mask_line (process->detail));
   replace_command (&info->command, keep_arguments);
 
@@ -116,7 +115,8 @@ stk_mask_recording (StkRecordingInfo *recording, const GPtrArray *processes)
       if (g_strcmp0 (info->name, recording->name) == 0)
         command = info->command;
     }
-  replace_text (&recording->name, mask_name (recording->name, command, recording->save_arguments));
+  replace_text (&recording->name,
+                stk_mask_name (recording->name, command, recording->save_arguments));
   replace_command (&recording->command, recording->save_arguments);
 }
 

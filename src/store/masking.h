@@ -7,6 +7,10 @@
 
 #include "model/capture.h"
 
+/* A name is a piece of the command, and the piece may be one that was masked. Either may be NULL.
+ */
+char *stk_mask_name (const char *name, GStrv command, gboolean keep_arguments);
+
 /* Its command, and its name and the names of its threads where they were taken from that. */
 void stk_mask_process (StkRecordedProcess *process, gboolean keep_arguments);
 

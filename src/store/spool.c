@@ -1,11 +1,14 @@
 #include "store/spool.h"
 
-#include "samplers/probe/probe.h"
+#include "probe/trace-format.h"
 #include "store/facts.h"
 #include "store/layout.h"
 
-#include <glib/gstdio.h>
+#include <errno.h>
+#include <gio/gio.h>
 #include <string.h>
+
+#define COPY_BLOCK_SIZE ((gsize) 1 << 20)
 
 /* The files of one process. */
 typedef struct
@@ -55,6 +58,8 @@ track_free (gpointer data)
 static void
 destroy (StkSpool *self)
 {
+  if (self->destination.is_only_copy)
+    g_clear_pointer (&self->destination.path, g_free);
   stk_destination_discard (&self->destination);
   g_hash_table_unref (self->tracks);
   g_free (self->parent);
@@ -123,8 +128,11 @@ stk_spool_new (const char *parent)
 void
 stk_spool_free (StkSpool *self)
 {
-  GThreadPool *writer = self->writer;
+  GThreadPool *writer;
 
+  g_return_if_fail (self != NULL);
+
+  writer = self->writer;
   if (writer != NULL && !stk_spool_is_empty (self))
     g_thread_pool_push (writer, g_new0 (Order, 1), NULL);
   else
@@ -176,63 +184,117 @@ stk_spool_append (StkSpool *self, const StkCapture *capture, StkRecordedProcess 
 gboolean
 stk_spool_is_empty (const StkSpool *self)
 {
+  g_return_val_if_fail (self != NULL, TRUE);
+
   return g_hash_table_size (self->tracks) == 0;
 }
 
-/* A trace whose beginning is gone from the disk cannot be read, so then there is none. */
-static void
-take_back (const StkSpool *self, Track *track)
+const char *
+stk_spool_get_folder (const StkSpool *self)
 {
-  gsize start = strlen (STK_TRACE_MAGIC), size = 0;
-  g_autofree char *path = g_build_filename (self->destination.path, track->trace_path, NULL);
-  g_autofree char *written = NULL;
-  g_autoptr (GBytes) chunks = NULL;
+  g_return_val_if_fail (self != NULL, NULL);
 
-  if (track->n_written > 0
-      && (!g_file_get_contents (path, &written, &size, NULL) || size < start + track->n_written))
-    return;
-  if (written != NULL)
-    g_byte_array_prepend (track->refused, (guint8 *) written + start, track->n_written);
-  chunks = g_byte_array_free_to_bytes (track->refused);
-  track->refused = g_byte_array_new ();
-  stk_recorded_process_add_artefact (track->process, STK_ARTEFACT_TRACE, stk_probe_sampler.name,
-                                     chunks);
+  return self->writer == NULL ? self->destination.path : NULL;
 }
 
 static void
-remove_file (const StkSpool *self, const char *relative)
+move_file (StkDestination *destination, char **path, StkPart part, const Track *track)
 {
-  g_autofree char *path = g_build_filename (self->destination.path, relative, NULL);
+  g_autofree char *new_path = locate (part, TRUE, track->process);
 
-  g_unlink (path);
+  if (!stk_destination_move (destination, *path, new_path))
+    return;
+  g_free (*path);
+  *path = g_steal_pointer (&new_path);
 }
 
 gboolean
 stk_spool_close (StkSpool *self, const StkCapture *capture, StkDestination *destination)
 {
+  g_autoptr (GList) tracks = NULL;
+
+  g_return_val_if_fail (self != NULL && capture != NULL && destination != NULL, FALSE);
+
+  if (self->writer == NULL)
+    return FALSE;
+  g_thread_pool_free (g_steal_pointer (&self->writer), FALSE, TRUE);
+  tracks = g_hash_table_get_values (self->tracks);
+  for (const GList *link = tracks; link != NULL; link = link->next)
+    self->destination.is_only_copy |= ((const Track *) link->data)->n_written > 0;
+  if (!self->destination.is_only_copy)
+    stk_destination_discard (&self->destination);
+  if (self->destination.path == NULL || stk_destination_has_failed (&self->destination))
+    return FALSE;
+
+  *destination = self->destination;
+  destination->path = g_strdup (self->destination.path);
+  /* A host that was not reached is named only at the end, and gives each host a subfolder. */
+  if (!self->several_hosts && stk_capture_spans_hosts (capture))
+    for (const GList *link = tracks; link != NULL; link = link->next)
+      {
+        Track *track = link->data;
+
+        move_file (destination, &track->trace_path, STK_PART_TRACE, track);
+        move_file (destination, &track->facts_path, STK_PART_FACTS, track);
+      }
+  return TRUE;
+}
+
+/* FALSE if the file is gone. */
+static gboolean
+copy_written (const StkSpool *self, const Track *track, StkDestination *destination,
+              const char *path)
+{
+  g_autoptr (GFile)
+      file = g_file_new_build_filename (self->destination.path, track->trace_path, NULL);
+  g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, NULL);
+  g_autofree char *block = g_malloc (COPY_BLOCK_SIZE);
+  gsize left = strlen (STK_TRACE_MAGIC) + track->n_written;
+
+  while (stream != NULL && left > 0)
+    {
+      gssize size = g_input_stream_read (G_INPUT_STREAM (stream), block,
+                                         MIN (left, COPY_BLOCK_SIZE), NULL, NULL);
+
+      if (size < 0)
+        stk_destination_fail (destination, EIO);
+      if (size <= 0)
+        break;
+      stk_destination_append (destination, path, block, size);
+      left -= size;
+    }
+  return left == 0;
+}
+
+void
+stk_spool_copy (const StkSpool *self, const StkCapture *capture, StkDestination *destination)
+{
   GHashTableIter iter;
+  gboolean several_hosts;
   Track *track;
 
-  g_return_val_if_fail (self != NULL && self->writer != NULL, FALSE);
+  g_return_if_fail (self != NULL && self->writer == NULL);
+  g_return_if_fail (capture != NULL && destination != NULL);
 
-  g_thread_pool_free (g_steal_pointer (&self->writer), FALSE, TRUE);
+  several_hosts = stk_capture_spans_hosts (capture);
   for (g_hash_table_iter_init (&iter, self->tracks);
        g_hash_table_iter_next (&iter, NULL, (gpointer *) &track);)
     {
-      take_back (self, track);
-      /* A host that was not reached is named only at the end, and gives each host a subfolder. */
-      if (self->destination.path == NULL
-          || self->several_hosts == stk_capture_spans_hosts (capture))
-        continue;
-      remove_file (self, track->trace_path);
-      remove_file (self, track->facts_path);
+      g_autofree char *path = locate (STK_PART_TRACE, several_hosts, track->process);
+
+      if (track->n_written == 0)
+        stk_destination_put (destination, path, STK_TRACE_MAGIC, strlen (STK_TRACE_MAGIC));
+      /* The rest of a trace cannot be read without its beginning. */
+      if (track->n_written == 0 || copy_written (self, track, destination, path))
+        stk_destination_append (destination, path, track->refused->data, track->refused->len);
     }
-  if (self->destination.path == NULL || stk_destination_has_failed (&self->destination))
-    {
-      stk_destination_discard (&self->destination);
-      return FALSE;
-    }
-  *destination = self->destination;
-  self->destination = (StkDestination){ 0 };
-  return TRUE;
+}
+
+void
+stk_spool_give_way (StkSpool *self, const char *report)
+{
+  g_return_if_fail (self != NULL && self->writer == NULL && report != NULL);
+
+  if (g_strcmp0 (self->destination.path, report) != 0)
+    stk_destination_discard (&self->destination);
 }

@@ -21,12 +21,17 @@ stk_traces_read (GFile *root, const char *path, const StkRecordedProcess *proces
   g_autoptr (StkTrace)
       trace = chunks != NULL ? stk_trace_read (chunks, process->info->pid, process->mode) : NULL;
   gboolean is_whole = trace != NULL && !trace->damaged && !trace->cut_off;
+  gboolean is_too_long = trace != NULL && trace->too_long;
 
   if (!is_whole && has_spare)
     {
       stk_problems_warn (
           problems,
-          _ ("“%s” is damaged, so py-spy’s record of that process is shown. It has no thread states."),
+          is_too_long
+              ? _ (
+                  "“%s” is too long to be read whole, so py-spy’s record of that process is shown. It has no thread states. Record for a shorter time, or at a lower rate.")
+              : _ (
+                  "“%s” is damaged, so py-spy’s record of that process is shown. It has no thread states."),
           path);
       return NULL;
     }
@@ -36,9 +41,12 @@ stk_traces_read (GFile *root, const char *path, const StkRecordedProcess *proces
       return NULL;
     }
   if (!is_whole)
-    stk_problems_leave_out (problems,
-                            _ ("“%s” is cut off or damaged. Only its first %.1f s could be read."),
-                            path, trace->profile->end - trace->profile->start);
+    stk_problems_leave_out (
+        problems,
+        is_too_long ? _ (
+            "“%s” is too long to be read whole. Only its first %.1f s are shown. Record for a shorter time, or at a lower rate.")
+                    : _ ("“%s” is cut off or damaged. Only its first %.1f s could be read."),
+        path, trace->profile->end - trace->profile->start);
   if (trace->profile->total == 0 && (trace->rate > 0 ? has_spare : trace->dump == NULL))
     return NULL;
   return g_steal_pointer (&trace);

@@ -17,7 +17,6 @@ order_free (gpointer data)
   Order *self = data;
 
   g_free (self->parent);
-  g_clear_pointer (&self->spool, stk_spool_free);
   g_clear_pointer (&self->capture, stk_capture_unref);
   g_free (self);
 }

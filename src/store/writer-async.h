@@ -11,7 +11,7 @@ gboolean stk_destination_check_finish (GAsyncResult *result, GError **error);
 /* stk_capture_write(). Nothing may change the capture meanwhile. */
 void stk_capture_write_async (StkCapture *self, const char *parent, gboolean keep_locals,
                               GAsyncReadyCallback callback, gpointer user_data);
-/* stk_capture_write_spooled(), without locals. Takes `spool` over. */
+/* stk_capture_write_spooled(), without locals. `spool` must outlive the work. */
 void stk_capture_write_spooled_async (StkCapture *self, StkSpool *spool, const char *parent,
                                       GAsyncReadyCallback callback, gpointer user_data);
 char *stk_capture_write_finish (GAsyncResult *result, GError **error);

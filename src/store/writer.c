@@ -213,7 +213,7 @@ stk_capture_write_spooled (const StkCapture *self, StkSpool *spool, const char *
                            gboolean keep_locals, GError **error)
 {
   g_autofree char *name = NULL;
-  char *recording;
+  char *recording, *folder;
   Writer writer;
 
   g_return_val_if_fail (self != NULL && parent != NULL, NULL);
@@ -224,13 +224,20 @@ stk_capture_write_spooled (const StkCapture *self, StkSpool *spool, const char *
                      .keep_locals = keep_locals };
   recording = stk_facts_dup_recording (self, &name);
   if (spool == NULL || !stk_spool_close (spool, self, &writer.destination))
-    stk_destination_begin (&writer.destination, parent, name, stk_facts_get_timestamp (self));
+    {
+      stk_destination_begin (&writer.destination, parent, name, stk_facts_get_timestamp (self));
+      if (spool != NULL)
+        stk_spool_copy (spool, self, &writer.destination);
+    }
   put_text (&writer, STK_RECORDING_FILE, recording);
 
   stk_run_parallel (self->processes->pdata, self->processes->len, put_process, &writer);
   if (!stk_destination_has_failed (&writer.destination))
     put_derived_files (&writer);
-  return stk_destination_commit (&writer.destination, parent, error);
+  folder = stk_destination_commit (&writer.destination, parent, error);
+  if (folder != NULL && spool != NULL)
+    stk_spool_give_way (spool, folder);
+  return folder;
 }
 
 char *

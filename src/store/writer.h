@@ -19,7 +19,8 @@
 char *stk_capture_write (const StkCapture *self, const char *parent, gboolean keep_locals,
                          GError **error);
 
-/* The same, but it completes the folder that `spool` has begun in `parent`. Whatever happens, the
- * traces are among the capture's artefacts afterwards. `spool` may be NULL. */
+/* The same, with the traces in `spool`, which may be NULL. The first call completes the folder that
+ * the spool has begun in `parent`. If that fails, the folder stays until a later call has saved the
+ * report somewhere. */
 char *stk_capture_write_spooled (const StkCapture *self, StkSpool *spool, const char *parent,
                                  gboolean keep_locals, GError **error);

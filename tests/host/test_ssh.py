@@ -87,6 +87,9 @@ def test_cut_connection_spares_the_rest(job, spawn, folder):
     recording = OpenRecording(
         spawn, *options, "--match", "rank.py", output=folder, count=4, user="alice"
     )
+    began = time.monotonic()
+    time.sleep(3)
+    recorded = time.monotonic() - began
     for pid in lost.sessions():
         os.kill(pid, signal.SIGKILL)
     wait_until(lambda: not lost.find("py-spy") + lost.find("stakeout-agent"), "the far end")
@@ -100,6 +103,8 @@ def test_cut_connection_spares_the_rest(job, spawn, folder):
         "node2/500": "host-lost",
         "node2/501": "host-lost",
     }
+    for process in read_report(report)["processes"]:
+        assert process["sampler"] == "probe" and process["seconds"] > recorded - 2
     assert "node2" in (report / "report.md").read_text() and "node2" in recording.stderr
 
 

@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from support.agent import STK, Agent
 from support.programs import AGENT, BUILD, PROBE, conda_python, record
 from support.reports import read_report
 from support.targets import start_python
-from support.trace import dump
+from support.trace import dump, finish, start_probe
 
 
 @pytest.fixture
@@ -90,3 +91,19 @@ def test_garbage_in_the_target(workload, version):
         scramble(target.pid, share, random.Random(seed))
         assert dump(target.pid, patience=20_000).exit in ("done", "unsupported", "not-python")
     target.kill()
+
+
+def test_garbage_in_the_target_while_it_is_recorded(workload):
+    target = workload("parked.py")
+    with Agent() as agent:
+        start_probe(agent, target.pid, patience=20_000)
+        assert agent.read().kind == STK.REPLY_STARTED
+        target.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, target.pid, os.WSTOPPED)
+        for seed, share in enumerate([0.001, 0.005, 0.02]):
+            scramble(target.pid, share, random.Random(seed))
+            time.sleep(0.7)  # The probe reads all thread states anew after two seconds.
+        agent.stop()
+        trace = finish(agent)
+    target.kill()
+    assert (trace.exit, len(trace.snapshots)) == ("done", 2) and trace.ticks > 0

@@ -115,18 +115,25 @@ def test_children_become_processes(folder):
     assert read_recording(report)["exit_status"] == 4
 
 
-def test_command_outlives_the_sampling(spawn, folder):
-    with open(folder / "out", "w") as out:
-        stakeout = spawn(
-            *(CLI, "record", "-d", 1.5, "-o", folder, "--", PYTHON, "-c"),
-            "import sys; print(sys.stdin.read())",
-            stdin=subprocess.PIPE,
-            stdout=out,
-        )
-    assert stakeout.wait(90) == 0
-    assert read_recording(Path((folder / "out").read_text().strip()))["still_running"]
-    stakeout.communicate(b"alive")
-    wait_until(lambda: (folder / "out").read_text().endswith("alive\n"), "the command's output")
+@pytest.mark.parametrize("waits", [True, False])
+def test_command_outlives_the_sampling(spawn, folder, waits):
+    stakeout = spawn(
+        *(CLI, "record", "-d", 1.5, "-o", folder, "--", PYTHON, "-c"),
+        "import sys; print(sys.stdin.read()); sys.exit(5)",
+        **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE),
+        text=True,
+    )
+    assert any("Waiting for the command" in line for line in stakeout.stderr)
+    (report,) = folder.iterdir()
+    assert read_recording(report)["still_running"] and not (report / "UNFINISHED").exists()
+    if not waits:
+        stakeout.terminate()
+        stakeout.wait(60)
+    stakeout.stdin.write("alive")
+    stakeout.stdin.close()
+    words = ["alive", str(report)]
+    assert stakeout.stdout.read().split() == (words if waits else words[::-1])
+    assert stakeout.wait(60) == (5 if waits else 0)
 
 
 def test_ctrl_c_reaches_the_command_and_keeps_the_samples(spawn, folder):

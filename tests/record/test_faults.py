@@ -2,9 +2,11 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
+from support.folders import analyze
 from support.programs import cli, conda_python, only_py_spy, record, wait_until
 from support.reports import (
     OpenRecording,
@@ -14,6 +16,7 @@ from support.reports import (
     read_report,
     samplers,
 )
+from support.trace import Trace
 
 ON_SIGNAL = """
 import os, signal, time
@@ -72,6 +75,16 @@ def test_stopped_target_stays_stopped(start, folder):
     assert "The process is stopped" in refused.stderr
     assert process_state(child.pid) == "T"
     child.kill()
+
+
+def test_a_target_that_is_stopped_and_continued_is_not_left_frozen(start, spawn, folder):
+    child = start("spin.py")
+    recording = OpenRecording(spawn, "--pid", child.pid, "--blocking", output=folder)
+    child.send_signal(signal.SIGSTOP)
+    time.sleep(0.3)
+    child.send_signal(signal.SIGCONT)
+    assert "work" in function_names(recording.finish())
+    wait_until(lambda: process_state(child.pid) in "RS", "the target to run")
 
 
 def test_one_refusal_spares_the_others(start, folder):
@@ -154,23 +167,37 @@ def test_bad_destination_is_found_first(start, stand_in, folder):
     assert not (folder / "recorded").exists()
 
 
-def test_disk_fills_meanwhile(start, spawn, folder):
-    child = start("spin.py")
-    disk = folder / "disk"
-    disk.mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", disk], check=True)
-    try:
-        recording = OpenRecording(
-            spawn, "--pid", child.pid, output=disk, env={"XDG_STATE_HOME": str(folder)}
-        )
-        subprocess.run(["dd", "if=/dev/zero", f"of={disk}/filler", "bs=4k"], check=False)
-        recording.process.send_signal(signal.SIGINT)
-        report = recording.finish(expect=1)
-        assert [path.name for path in disk.iterdir()] == ["filler"]
-    finally:
-        subprocess.run(["umount", disk], check=True)
+@pytest.fixture
+def disk(folder):
+    path = folder / "disk"
+    path.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", path], check=True)
+    yield path
+    subprocess.run(["umount", path], check=True)
+
+
+def record_until_full(start, spawn, disk, state, temporary):
+    env = {"XDG_STATE_HOME": str(state), "TMPDIR": str(temporary)}
+    recording = OpenRecording(spawn, "--pid", start("spin.py").pid, output=disk, env=env)
+    [trace] = wait_until(lambda: list(disk.glob("*/probe/*.trace")), "the trace")
+    wait_until(lambda: Trace(trace.read_bytes().partition(b"\n")[2]).ticks, "samples")
+    subprocess.run(["dd", "if=/dev/zero", f"of={disk}/filler", "bs=4k"], check=False)
+    recording.process.send_signal(signal.SIGINT)
+    return recording, trace.parents[1]
+
+
+def test_disk_fills_meanwhile(start, spawn, folder, disk):
+    report = record_until_full(start, spawn, disk, folder, folder)[0].finish(expect=1)
+    assert [path.name for path in disk.iterdir()] == ["filler"]
     assert report.parent == folder / "stakeout"
     assert "work" in function_names(report)
+    assert read_report(report)["processes"][0]["sampler"] == "probe"
+
+
+def test_the_trace_stays_when_no_disk_has_room(start, spawn, disk):
+    recording, begun = record_until_full(start, spawn, disk, disk, disk)
+    assert recording.finish(expect=1) is None and str(begun) in recording.stderr
+    assert "work" in {row["name"] for row in analyze(begun, expect=3)["functions"]}
 
 
 def test_odd_names(spawn, folder):

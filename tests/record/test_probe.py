@@ -54,6 +54,45 @@ print(flush=True)
 time.sleep(60)
 """
 
+RANKS_WITH_FORK_SERVERS = """
+import multiprocessing, os, time
+def train(rank):
+    os.environ["RANK"] = str(rank)
+    multiprocessing.get_context("forkserver").Process(target=time.sleep, args=(60,)).start()
+    os.write(1, b"\\n")
+    time.sleep(60)
+for rank in (0, 1):
+    multiprocessing.Process(target=train, args=(rank,)).start()
+time.sleep(60)
+"""
+
+ONE_BURST = """
+import signal, time
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+print(flush=True)
+signal.sigwait([signal.SIGUSR1])
+end = time.process_time() + 0.2
+while time.process_time() < end:
+    pass
+print(flush=True)
+time.sleep(60)
+"""
+
+REUSED_PID = """
+import os, time
+def first(): time.sleep(1.5)
+def second(): time.sleep(1.5)
+pid = None
+for work in first, second:
+    if pid:
+        with open("/proc/sys/kernel/ns_last_pid", "w") as file:
+            file.write(str(pid - 1))
+    pid = os.fork() or (work(), os._exit(0))
+    print(pid, flush=True)
+    os.wait()
+    time.sleep(0.3)
+"""
+
 WAITS = """
 import asyncio, socket, threading
 listener = socket.create_server(("127.0.0.1", 0))
@@ -172,6 +211,33 @@ def test_ranks_that_are_set_after_the_start(start, folder):
     assert ranks[None] == main.pid and ranks[1] < ranks[0]
     dumped = cli_json("dump", "--job", main.pid)["processes"]
     assert {each["rank"]: each["pid"] for each in dumped} == ranks
+
+
+def test_the_workers_of_a_fork_server_do_not_hide_the_ranks(start, folder):
+    main = start(RANKS_WITH_FORK_SERVERS)
+    main.stdout.readline()
+    report = read_report(record("--job", main.pid, "-d", 0.3, output=folder))
+    roles = sorted((each["role"], each["rank"]) for each in report["processes"])
+    assert roles == [("launcher", None), ("rank", 0), ("rank", 1), *[("worker", None)] * 2]
+
+
+def test_a_reused_pid_costs_the_first_process_nothing(folder):
+    result = cli("record", "-o", folder, "--", PYTHON, "-c", REUSED_PID)
+    one, other, _, report = result.stdout.splitlines()
+    assert one == other and "first" in function_names(Path(report))
+    assert "the pid of an earlier one" in result.stderr
+    assert any("are missing" in problem for problem in analyze(report)["problems"])
+
+
+def test_the_one_burst_of_a_sleeper_counts(start, spawn, folder):
+    child = start(ONE_BURST)
+    recording = spawn(CLI, "record", "-p", child.pid, "-d", 0, "--sampler", "probe", "-o", folder)
+    [trace] = wait_until(lambda: list(folder.glob("*/probe/*.trace")), "the trace")
+    child.send_signal(signal.SIGUSR1)
+    child.stdout.readline()
+    recording.send_signal(signal.SIGINT)
+    assert recording.wait(60) == 0
+    assert analyze(trace.parents[1])["processes"][0]["cpu_seconds"] >= 0.19
 
 
 def test_a_delay_leaves_the_warm_up_out(folder):

@@ -2,6 +2,7 @@
 
 import gzip
 import subprocess
+from pathlib import Path
 
 import pytest
 from support.folders import add_process, analyze, put
@@ -57,8 +58,9 @@ def test_a_title_does_not_name_the_folder(spawn, folder, script):
     title = "shop -p tulip"
     child = spawn(title, script, "-s", 99, executable=PYTHON, stdout=subprocess.PIPE)
     child.stdout.readline()
-    text = saved(record("--pid", child.pid, "--duration", 1, output=folder))
-    assert "shop" in text and "tulip" not in text
+    result = cli("record", "--pid", child.pid, "--duration", 1, "--output", folder)
+    for text in saved(Path(result.stdout.strip())), result.stderr:
+        assert "shop" in text and "tulip" not in text
 
 
 def test_a_folder_of_an_earlier_release(folder):

@@ -37,7 +37,7 @@ def test_reports_are_english_and_match_a_later_analysis(folder, german):
 
 def test_output_for_programs_ignores_the_locale(folder, german):
     job = make_job(folder)
-    assert "60,0%" in cli("analyze", job, env=german).stdout
+    assert "66,0%" in cli("analyze", job, env=german).stdout
     formats = ("svg", "html", "csv", "collapsed", "speedscope")
     for args in [("analyze", "--json"), *(("convert", "--to", name) for name in formats)]:
         assert cli(*args, job, env=german).stdout == cli(*args, job).stdout, args

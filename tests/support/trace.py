@@ -181,3 +181,16 @@ def snapshot(pid, **kwargs):
     trace = dump(pid, **kwargs)
     assert trace.exit == "done", trace.errors
     return trace.snapshots[0]
+
+
+def encode_number(value):
+    return bytes([value & 127 | 128]) + encode_number(value >> 7) if value > 127 else bytes([value])
+
+
+def encode(*records):
+    """A trace file of one chunk. A record is its kind and its numbers, or its text."""
+    chunk = bytearray()
+    for kind, *values in records:
+        body = values[0].encode() if kind == "text" else b"".join(map(encode_number, values))
+        chunk += encode_number(RECORDS.index(kind)) + encode_number(len(body)) + body
+    return b"stakeout-trace 1\n" + struct.pack("<I", len(chunk)) + chunk

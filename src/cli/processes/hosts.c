@@ -3,6 +3,7 @@
 #include "cli/processes/hosts.h"
 
 #include "host/fleet/late-hosts.h"
+#include "store/masking.h"
 
 #include <glib-unix.h>
 #include <glib/gi18n.h>
@@ -286,4 +287,21 @@ stk_cli_hosts_fail (StkCliHosts *self, const GError *error)
     stk_cli_say (_ ("To allow it without a password, run “%s”.\n%s"), STK_YAMA_COMMAND,
                  stk_permission_sysctl_warning ());
   return STK_EXIT_FAILED;
+}
+
+char *
+stk_cli_hosts_dup_target_name (const StkCliHosts *self)
+{
+  GStrv command = NULL;
+
+  g_return_val_if_fail (self != NULL && self->targets != NULL, NULL);
+
+  for (guint i = 0; command == NULL && i < self->targets->processes->len; i++)
+    {
+      const StkProcess *process = self->targets->processes->pdata[i];
+
+      if (g_strcmp0 (process->name, self->targets->name) == 0)
+        command = process->command;
+    }
+  return stk_mask_name (self->targets->name, command, FALSE);
 }

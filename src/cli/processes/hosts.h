@@ -46,3 +46,6 @@ StkExit stk_cli_hosts_fail (StkCliHosts *self, const GError *error);
 /* Pass the first as the callback of an _async call, with the address of a NULL result. */
 void stk_cli_hosts_store_result (GObject *source, GAsyncResult *result, gpointer slot);
 GAsyncResult *stk_cli_hosts_wait (GAsyncResult **slot);
+
+/* The targets' name for a message, masked as in a report, since logs keep it too. */
+char *stk_cli_hosts_dup_target_name (const StkCliHosts *self);

@@ -13,6 +13,8 @@
 
 #define NOT_GIVEN G_MININT
 #define TICK_MS 250
+/* After Ctrl-C the command usually ends too, a moment later. */
+#define EXIT_GRACE_MS 1000
 
 typedef struct
 {
@@ -128,18 +130,19 @@ check_process (const StkCliHosts *cli, const char *const *command)
 }
 
 static void
-announce_cb (StkRecording *recording)
+announce_cb (StkRecording *recording, StkCliHosts *cli)
 {
   guint count = stk_recording_get_n_processes (recording);
+  g_autofree char *name = NULL;
 
-  if (stk_recording_get_stage (recording) != STK_STAGE_SAMPLING)
+  if (stk_recording_get_stage (recording) != STK_STAGE_SAMPLING || count == 0)
     return;
-  g_signal_handlers_disconnect_by_func (recording, announce_cb, NULL);
-  if (count > 0)
-    stk_cli_say (ngettext ("Recording %u process of %s. Ctrl-C stops, and keeps the samples.",
-                           "Recording %u processes of %s. Ctrl-C stops, and keeps the samples.",
-                           count),
-                 count, stk_recording_get_name (recording));
+  g_signal_handlers_disconnect_by_func (recording, announce_cb, cli);
+  name = stk_cli_hosts_dup_target_name (cli);
+  stk_cli_say (ngettext ("Recording %u process of %s. Ctrl-C stops, and keeps the samples.",
+                         "Recording %u processes of %s. Ctrl-C stops, and keeps the samples.",
+                         count),
+               count, name);
 }
 
 static void
@@ -172,7 +175,7 @@ run (StkCliHosts *cli, StkRecording *recording, const char *parent, GError **err
 
   if (stk_recording_get_n_processes (recording) > 0 && isatty (STDERR_FILENO))
     ticker = g_timeout_add (TICK_MS, tick_cb, recording);
-  g_signal_connect (recording, "changed", G_CALLBACK (announce_cb), NULL);
+  g_signal_connect (recording, "changed", G_CALLBACK (announce_cb), cli);
   g_signal_connect_object (cli->interrupt, "cancelled", G_CALLBACK (stk_recording_stop), recording,
                            G_CONNECT_SWAPPED);
   stk_recording_run_async (recording, parent, stk_cli_hosts_store_result, &result);
@@ -201,6 +204,9 @@ rescue (StkRecording *recording)
     }
   if (folder != NULL)
     stk_cli_say (_ ("The report was saved as %s instead."), folder);
+  else if (stk_recording_get_unfinished_folder (recording) != NULL)
+    stk_cli_say (_ ("The samples that could be written are in %s, which opens as it is."),
+                 stk_recording_get_unfinished_folder (recording));
   return folder;
 }
 
@@ -208,8 +214,6 @@ rescue (StkRecording *recording)
 static void
 say_remarks (StkRecording *recording)
 {
-  g_autofree char *command_end = stk_recording_dup_command_end (recording);
-
   for (guint i = 0; i < stk_recording_get_n_processes (recording); i++)
     {
       const StkProgress *progress = stk_recording_get_progress (recording, i);
@@ -219,8 +223,42 @@ say_remarks (StkRecording *recording)
     }
   if (stk_recording_get_remark (recording) != NULL)
     stk_cli_say ("%s", stk_recording_get_remark (recording));
-  if (command_end != NULL)
-    stk_cli_say ("%s", command_end);
+}
+
+static void
+say_command_end (StkRecording *recording)
+{
+  g_autofree char *end = stk_recording_dup_command_end (recording);
+
+  if (end != NULL)
+    stk_cli_say ("%s", end);
+}
+
+static gboolean
+set_flag_cb (gpointer flag)
+{
+  *(gboolean *) flag = TRUE;
+  return G_SOURCE_CONTINUE;
+}
+
+/* Its exit status becomes ours, so that a script does not take a failed run for a good one. */
+static void
+wait_for_command (StkCliHosts *cli, StkRecording *recording, const char *folder)
+{
+  gboolean grace_is_over = FALSE;
+  guint timer = 0;
+
+  if (folder != NULL)
+    stk_cli_say (_ ("The report was saved as %s."), folder);
+  stk_cli_say ("%s", _ ("Waiting for the command to end."));
+  while (stk_recording_command_runs (recording) && !grace_is_over)
+    {
+      if (timer == 0 && g_cancellable_is_cancelled (cli->interrupt))
+        timer = g_timeout_add (EXIT_GRACE_MS, set_flag_cb, &grace_is_over);
+      g_main_context_iteration (NULL, TRUE);
+    }
+  g_clear_handle_id (&timer, g_source_remove);
+  say_command_end (recording);
 }
 
 /* Read from the folder, so that it is what `analyze` will say. */
@@ -252,18 +290,25 @@ record (StkCliHosts *cli, StkRecording *recording, const char *parent)
   g_autoptr (GError) error = NULL;
   g_autofree char *folder = run (cli, recording, parent, &error);
   g_autofree char *failures = stk_recording_dup_failures (recording);
+  gboolean waits = stk_recording_command_runs (recording)
+                   && !g_cancellable_is_cancelled (cli->interrupt);
 
   say_remarks (recording);
+  if (!waits)
+    say_command_end (recording);
   if (error != NULL)
     stk_cli_hosts_fail (cli, error);
   if (stk_recording_is_unsaved (recording))
     folder = rescue (recording);
+  if (folder != NULL && failures != NULL)
+    stk_cli_say ("%s", failures);
+  if (folder != NULL)
+    say_answer (folder);
+  if (waits)
+    wait_for_command (cli, recording, folder);
   if (folder == NULL)
     return STK_EXIT_FAILED;
 
-  if (failures != NULL)
-    stk_cli_say ("%s", failures);
-  say_answer (folder);
   /* A recorded command shares the output, and may have left its last line open. */
   if (stk_recording_get_n_processes (recording) == 0)
     putchar ('\n');

@@ -253,14 +253,16 @@ static StkExit
 watch_targets (Watcher *self, StkCliHosts *cli)
 {
   StkExit status = stk_cli_hosts_open (cli);
+  g_autofree char *name = NULL;
   guint count;
 
   if (status != STK_EXIT_DONE)
     return status;
   count = cli->targets->processes->len;
+  name = stk_cli_hosts_dup_target_name (cli);
   stk_cli_say (ngettext ("Watching %u process of %s. Ctrl-C stops.",
                          "Watching %u processes of %s. Ctrl-C stops.", count),
-               count, cli->targets->name);
+               count, name);
   self->watch = stk_watch_new (cli->fleet, cli->targets, &self->options);
   return run_watch (self, cli);
 }

@@ -114,6 +114,8 @@ take_in (Follower *self, StkProcess *process)
     return;
 
   member = stk_session_add (self->session, process, NULL);
+  if (member == NULL)
+    return;
   g_hash_table_insert (self->members, stk_process_ref (process), member);
   if (self->needs_ancestor && self->ancestor == NULL)
     self->ancestor = stk_ancestor_new (self->fleet, stk_launch_get_state (self->launch)->pid,

@@ -1,6 +1,6 @@
 #include "record/watch/history.h"
 
-#include "process/hidden-ranks.h"
+#include "model/hidden-ranks.h"
 #include "record/watch/ring.h"
 #include "samplers/probe/adopt.h"
 #include "samplers/probe/probe.h"
@@ -386,12 +386,9 @@ get_chunks (const StkRecordedProcess *process)
 static void
 reveal_ranks (StkCapture *excerpt)
 {
-  g_autoptr (GPtrArray) infos = g_ptr_array_new ();
   g_autoptr (GPtrArray) variables = g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev);
 
-  for (guint32 i = 0; i < excerpt->processes->len; i++)
-    g_ptr_array_add (infos, stk_capture_process (excerpt, i)->info);
-  if (!stk_ranks_may_be_hidden (infos))
+  if (!stk_ranks_may_be_hidden (excerpt->processes))
     return;
   for (guint32 i = 0; i < excerpt->processes->len; i++)
     {
@@ -399,7 +396,7 @@ reveal_ranks (StkCapture *excerpt)
 
       g_ptr_array_add (variables, chunks != NULL ? stk_trace_read_variables (chunks) : NULL);
     }
-  stk_ranks_reveal (infos, variables);
+  stk_ranks_reveal (excerpt->processes, variables);
 }
 
 void

@@ -10,9 +10,11 @@
 
 /* A little over the longest recording at the highest rate. */
 #define MAX_TICKS (G_GUINT64_CONSTANT (1) << 40)
-/* A few bytes can stand for a span of every thread, or for a dump of them all. These keep a
- * damaged trace from taking all memory. */
+/* About 1 GB. */
 #define MAX_SPANS 30000000
+/* A few bytes can stand for a visit to every thread, or for a dump of them all. These keep a
+ * damaged trace from taking all time and memory. */
+#define MAX_VISITS 300000000
 #define MAX_DUMP_FRAMES 2000000
 #define MAX_VARIABLES 64
 #define MAX_VARIABLE_NAME 64
@@ -26,8 +28,7 @@ typedef struct
   guint32 thread;        /* in the profile; STK_NONE until it has a span */
   guint32 clock;         /* likewise in the counters' threads */
   guint32 in_snapshot;   /* likewise in the latest dump */
-  gboolean restarted;    /* its next clocks are those of a new run, so they are totals again */
-  gboolean was_there;    /* before the first counters, so its clocks began before the trace */
+  gboolean is_live;      /* it is among the reader's `live` */
 } Track;
 
 typedef struct
@@ -38,14 +39,16 @@ typedef struct
   StkDefinitions definitions;
   GArray *tracks;
   GHashTable *by_tid; /* the index of a track, plus 1 */
+  GArray *live;       /* guint: the tracks that may have a sample */
   double segment_start;
-  guint64 run_time;   /* at which the segment began, in microseconds since its run did */
-  gboolean in_dump;   /* the segment is a dump that follows samples */
-  double after;       /* samples and clocks count from this time */
-  double after_clock; /* the same since 1970; 0 if all count */
+  guint64 run_time;      /* at which the segment began, in microseconds since its run did */
+  gboolean in_dump;      /* the segment is a dump that follows samples */
+  gboolean has_counters; /* of this run; clocks that come before them tell of an earlier time */
+  double after;          /* samples and clocks count from this time */
+  double after_clock;    /* the same since 1970; 0 if all count */
   guint64 tick;
   double interval;
-  guint n_spans;
+  guint n_visits;
   guint n_dump_frames;
   StkDump *snapshot; /* the one that tasks belong to; owned by the trace */
 } Reader;
@@ -65,12 +68,9 @@ read_track (Reader *self, StkCursor *body)
 
   if (place == 0)
     {
-      g_array_append_vals (self->tracks,
-                           &(Track){ .thread = STK_NONE,
-                                     .clock = STK_NONE,
-                                     .in_snapshot = STK_NONE,
-                                     .was_there = self->trace->counters->points->len == 0 },
-                           1);
+      g_array_append_vals (
+          self->tracks, &(Track){ .thread = STK_NONE, .clock = STK_NONE, .in_snapshot = STK_NONE },
+          1);
       place = self->tracks->len;
       g_hash_table_insert (self->by_tid, GINT_TO_POINTER (about.tid), GUINT_TO_POINTER (place));
     }
@@ -117,12 +117,40 @@ end_span (Reader *self, Track *track)
     self->trace->torn += span.weight;
 }
 
+static Track *
+get_live_track (const Reader *self, guint place)
+{
+  return &g_array_index (self->tracks, Track, g_array_index (self->live, guint, place));
+}
+
 static void
 end_all_spans (Reader *self)
 {
-  for (guint i = 0; i < self->tracks->len; i++)
-    end_span (self, &g_array_index (self->tracks, Track, i));
-  self->n_spans += self->tracks->len;
+  guint n_kept = 0;
+
+  self->n_visits += self->live->len;
+  for (guint i = 0; i < self->live->len; i++)
+    {
+      Track *track = get_live_track (self, i);
+
+      end_span (self, track);
+      track->is_live = track->sample.status != 0;
+      if (track->is_live)
+        g_array_index (self->live, guint, n_kept++) = g_array_index (self->live, guint, i);
+    }
+  g_array_set_size (self->live, n_kept);
+}
+
+static void
+set_sample (Reader *self, Track *track, StkTraceSample sample)
+{
+  guint index = track - &g_array_index (self->tracks, Track, 0);
+
+  end_span (self, track);
+  track->sample = sample;
+  if (!track->is_live)
+    g_array_append_val (self->live, index);
+  track->is_live = TRUE;
 }
 
 static void
@@ -135,13 +163,9 @@ read_start (Reader *self, StkCursor body)
   for (guint i = 0; i < STK_N_START_VALUES; i++)
     values[i] = stk_cursor_read (&body) & (G_MAXINT64 >> 1);
   end_all_spans (self);
-  for (guint i = 0; i < self->tracks->len; i++)
-    {
-      Track *track = &g_array_index (self->tracks, Track, i);
-
-      track->sample = (StkTraceSample){ 0 };
-      track->restarted |= values[STK_START_TIME] <= self->run_time;
-    }
+  for (guint i = 0; i < self->live->len; i++)
+    get_live_track (self, i)->sample = (StkTraceSample){ 0 };
+  self->has_counters &= values[STK_START_TIME] > self->run_time;
   self->run_time = values[STK_START_TIME];
   self->in_dump = values[STK_START_RATE] == 0 && self->trace->rate > 0;
   stk_definitions_forget (&self->definitions);
@@ -178,16 +202,14 @@ read_tick (Reader *self, StkCursor body)
     {
       end_all_spans (self);
       self->tick += skipped;
-      for (guint i = 0; i < self->tracks->len; i++)
-        g_array_index (self->tracks, Track, i).since = get_time (self);
+      for (guint i = 0; i < self->live->len; i++)
+        get_live_track (self, i)->since = get_time (self);
     }
   while (stk_cursor_has_more (&body))
     {
       Track *track = read_track (self, &body);
 
-      end_span (self, track);
-      track->sample = stk_definitions_read_sample (&self->definitions, &body);
-      self->n_spans++;
+      set_sample (self, track, stk_definitions_read_sample (&self->definitions, &body));
     }
   self->tick += length;
   self->trace->finished &= length == 0;
@@ -200,6 +222,7 @@ read_counters (Reader *self, StkCursor body)
 
   for (guint i = 0; i < STK_N_COUNTERS; i++)
     point.values[i] = stk_cursor_read (&body);
+  self->has_counters = TRUE;
   if (!self->in_dump)
     g_array_append_val (self->trace->counters->points, point);
 }
@@ -215,25 +238,23 @@ read_clocks (Reader *self, StkCursor body)
       double cpu = (double) stk_cursor_read (&body) / G_USEC_PER_SEC;
       double queued = (double) stk_cursor_read (&body) / G_USEC_PER_SEC;
       double runs = (double) stk_cursor_read (&body);
-      gboolean is_first = track->clock == STK_NONE;
-      gboolean is_left_out = track->restarted || self->in_dump
+      gboolean is_left_out = self->in_dump
                              || (self->after_clock > 0 && get_time (self) <= self->after);
       StkThreadCounters *thread;
 
-      if (is_first)
+      if (track->clock == STK_NONE)
         {
           track->clock = threads->len;
           g_array_append_vals (threads,
                                &(StkThreadCounters){ track->about.tid, .last_ran = -INFINITY }, 1);
         }
-      track->restarted = FALSE;
       if (is_left_out)
         continue;
       if (runs > 0)
         g_array_append_vals (
             self->trace->counters->wakes,
             &(StkWakes){ get_time (self), track->about.tid, (guint) MIN (runs, G_MAXINT) }, 1);
-      if (is_first && track->was_there)
+      if (!self->has_counters)
         continue;
       thread = &g_array_index (threads, StkThreadCounters, track->clock);
       thread->cpu_seconds += cpu;
@@ -272,7 +293,7 @@ dump_tracks (Reader *self)
       thread->owns_gil = (status->flags & STK_SAMPLE_HOLDS_GIL) != 0;
       add_frames (self, thread->frames, track->sample.node);
     }
-  self->n_spans += self->tracks->len;
+  self->n_visits += self->tracks->len;
   return dump;
 }
 
@@ -352,7 +373,8 @@ read_chunk (Reader *self, StkCursor chunk)
       if (!stk_definitions_add (&self->definitions, type, body) && type < STK_N_TRACE_RECORDS
           && readers[type] != NULL)
         readers[type](self, body);
-      if (self->definitions.damaged || self->n_spans > MAX_SPANS
+      self->trace->too_long = self->trace->profile->n_spans > MAX_SPANS;
+      if (self->definitions.damaged || self->trace->too_long || self->n_visits > MAX_VISITS
           || self->n_dump_frames > MAX_DUMP_FRAMES)
         return FALSE;
     }
@@ -403,8 +425,9 @@ stk_trace_read_after (GBytes *chunks, int pid, StkMode mode, double after)
 {
   g_autoptr (GArray) tracks = g_array_new (FALSE, FALSE, sizeof (Track));
   g_autoptr (GHashTable) by_tid = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) live = g_array_new (FALSE, FALSE, sizeof (guint));
   Reader reader = {
-    .pid = pid, .mode = mode, .tracks = tracks, .by_tid = by_tid, .after_clock = after
+    .pid = pid, .mode = mode, .tracks = tracks, .by_tid = by_tid, .live = live, .after_clock = after
   };
   StkCursor rest, chunk;
   StkTrace *self;

@@ -11,11 +11,12 @@ typedef struct
   StkDump *dump;       /* from its end; NULL if it has no thread */
   gboolean finished;   /* `dump` is the probe's last look, with tasks; else it is the last sample */
   int rate;
-  gint64 began;     /* the run's beginning by its host's clock, in microseconds since 1970 */
-  double ended;     /* its last tick by that clock, in seconds */
-  double torn;      /* samples that lack their innermost frames */
-  gboolean damaged; /* reading ended at something that makes no sense */
-  gboolean cut_off; /* or in the middle of a chunk */
+  gint64 began;      /* the run's beginning by its host's clock, in microseconds since 1970 */
+  double ended;      /* its last tick by that clock, in seconds */
+  double torn;       /* samples that lack their innermost frames */
+  gboolean damaged;  /* reading ended early, at something that makes no sense */
+  gboolean too_long; /* with `damaged`: it ended only because no more fits in memory */
+  gboolean cut_off;  /* reading ended in the middle of a chunk */
 } StkTrace;
 
 /* `chunks` are what follows STK_TRACE_MAGIC. `mode` says which samples count. Never NULL: it holds
