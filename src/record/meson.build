@@ -9,6 +9,7 @@ core_sources += files(
   'live/live.c',
   'live/rolling-buffer-async.c',
   'live/rolling-buffer.c',
+  'live/trace-slicer.c',
   'newcomers.c',
   'recording.c',
   'same-job.c',

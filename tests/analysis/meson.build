@@ -1,4 +1,4 @@
-unit_tests += ['analysis/test-analysis', 'analysis/test-meanings']
+unit_tests += ['analysis/test-analysis', 'analysis/test-lookout', 'analysis/test-meanings']
 python_tests += ['analysis/test_gil.py', 'analysis/test_live.py', 'analysis/test_simulated.py',
                  'analysis/test_verdict.py', 'analysis/test_loops.py', 'analysis/test_waiting.py', 'analysis/test_waits.py']
 release_tests += ['analysis/test_live_variants.py']

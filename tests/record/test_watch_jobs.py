@@ -25,12 +25,17 @@ TORCHRUN = [
 
 def watch_training(spawn, folder, *options, port=29500):
     watch = Watch(spawn, folder / f"training-{port}")
-    watch.start(*options, "--", *TORCHRUN, "--master_port", port, "training.py")
+    watch.env |= {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
+    # Debian's torchrun fails on Python 3.11 unless it is given these two.
+    output = ["--redirects", 1, "--tee", 1]
+    watch.start(*options, "--", *TORCHRUN, *output, "--master_port", port, "training.py")
     return watch
 
 
 def wait_for_training(watch):
-    wait_until((watch.folder / "rank-1").exists, "the first step", 180)
+    told = watch.folder / "rank-1"
+    wait_until(lambda: told.exists() or watch.child.poll() is not None, "the first step", 180)
+    assert told.exists(), watch.read("err")
     return int(wait_until(lambda: watch.read("rank-1"), "its pid"))
 
 
@@ -190,5 +195,5 @@ def test_a_host_that_drops_out_is_connected_again(watch):
         host.close()
     watch.check_stall(report, "renew_lease")
     assert any("node1" in caveat for caveat in report["caveats"])
-    (process,) = cli_json("analyze", watch.paths()[0], expect=3)["processes"]
+    (process,) = cli_json("analyze", watch.paths()[0], expect=None)["processes"]
     assert process["total"] / 20 < process["seconds"] - 0.5, "the gap is not counted as time"

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 from support.programs import APP, PYTHON, wait_until
+from support.targets import running
+from support.watching import Watch
 from support.window import APP_ENV, xdotool
-from support.window_jobs import configure, select, start_script
+from support.window_jobs import configure, select, start_script, wait_for_report
 
 # A file in / marks a Flatpak, so the window gets a root of its own.
 AS_FLATPAK = """set -e
@@ -68,6 +70,25 @@ def test_a_long_recording_holds_off_suspend_and_notifies(desktop, spawn, folder,
     xdotool("windowactivate", "--sync", other_window)
     wait_until(lambda: "'Recording Finished', 'serve.py'" in calls(), "the notification")
     wait_until(lambda: "Uninhibit (7,)" in calls(), "suspend to be allowed")
+
+
+def test_the_live_view_gives_a_verdict_and_keeps_watching(desktop, spawn, folder, peer):
+    _, calls = peer
+    reports = configure(desktop)
+    watch = Watch(spawn, folder)
+    job = watch.start_steps()
+    window = desktop.open()
+    select(window, "steps.py")
+    window.key("t")
+    window.press("Keep Watching")
+    watch.plant("deadlock")
+    window.wait_for("is deadlocked")
+    window.press("Back")
+    wait_until(lambda: len(running("stakeout-probe")) == 1, "only the watch to go on")
+    job.kill()
+    wait_until(lambda: "'Problem in steps.py'" in calls(), "the notification")
+    assert "killed by signal 9" in calls() and "['default', " in calls()
+    assert wait_for_report(reports)[1]["findings"][0]["function"] == "lock_both"
 
 
 def test_without_host_access_profiles_still_open(desktop, folder):

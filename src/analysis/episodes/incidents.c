@@ -365,16 +365,16 @@ judge_resumed (StkIncidents *self, Incident *incident)
   if (evidence.scene == NULL
       || (!is_known (self, incident) && is_routine (incident, evidence.scene)))
     incident->phase = PHASE_ROUTINE;
-  /* One that has not come in all that time will not come again within it. */
   else if (anchor->serves || stk_pause_get_length (anchor) >= self->stall
-           || anchor->watched > probation || is_known (self, incident))
+           || is_known (self, incident))
     raise_alarm (self, incident);
   else if ((twin = find_held_twin (self, incident)) != NULL)
     incident->phase = twin->phase = PHASE_ROUTINE;
   else
     {
       incident->phase = PHASE_HELD;
-      incident->due = anchor->end + probation;
+      /* One that had not come for longer than that will not come again within it. */
+      incident->due = anchor->end + (anchor->watched > probation ? 0 : probation);
     }
 }
 

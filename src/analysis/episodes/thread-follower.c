@@ -310,10 +310,15 @@ judge_sleep (StkThreadFollower *self, double time)
 static void
 end_sleep (StkThreadFollower *self, double time)
 {
+  double length = MAX (time - self->asleep_since, 0);
+
+  /* The wakes of the last round have not been counted yet. */
+  if (length <= LONGEST_ROUND && self->wake_rate > 0)
+    length = MIN (length, 1 / self->wake_rate);
   if (judge_sleep (self, time))
     close_pause (self, &self->sleep, STK_PAUSE_RESUMED, time);
   else
-    stk_durations_add (&get_habit (self, self->leaf)->sleeps, MAX (time - self->asleep_since, 0));
+    stk_durations_add (&get_habit (self, self->leaf)->sleeps, length);
 }
 
 void

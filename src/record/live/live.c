@@ -3,6 +3,9 @@
 #include "record/describe.h"
 #include "record/dump.h"
 #include "record/live/rolling-buffer-async.h"
+#include "record/live/trace-slicer.h"
+#include "record/watch/tracer.h"
+#include "samplers/probe/probe.h"
 #include "samplers/samplers.h"
 
 #include <glib/gi18n.h>
@@ -17,6 +20,8 @@ typedef struct
 {
   StkOutcome outcome; /* not OK once it is no longer watched */
   char *detail;
+  gboolean is_sliced;       /* by py-spy, in short recordings */
+  StkOutcome probe_outcome; /* why the probe does not stream it */
   guint misses;
   gboolean running;
 } Target;
@@ -25,14 +30,25 @@ struct _StkLive
 {
   GObject parent_instance;
 
-  const StkSampler *sampler;
+  const StkSampler *sampler; /* of the slices */
   StkFleet *fleet;
   StkTargets *targets;
-  StkRecordOptions options; /* the rate is set before the first slice */
+  StkRecordOptions options; /* of the slices; the rate is set before the first */
+  int rate;                 /* that the samples in the buffer stand for; 0 until it is known */
   Target *states;
   StkRollingBuffer *buffer;
   GCancellable *stop; /* of the slices under way; NULL until the first dumps are in */
+  gboolean is_dumping;
   GCancellable *released;
+
+  /* NULL if the options need py-spy. */
+  StkHistory *history;
+  StkTracer *tracer; /* also while it is paused */
+  StkTraceSlicer *slicer;
+  double traced_until; /* on the history's clock, while it is paused */
+  guint cut_timer;
+  gboolean is_cutting;
+
   GError *error;
   GDateTime *started;
   gint64 origin;    /* the monotonic time at which the buffer's clock was 0, pauses left out */
@@ -61,6 +77,10 @@ finalize (GObject *object)
   g_cancellable_cancel (self->released);
   g_cancellable_cancel (self->stop);
   g_clear_handle_id (&self->signal_timer, g_source_remove);
+  g_clear_handle_id (&self->cut_timer, g_source_remove);
+  g_clear_object (&self->tracer);
+  g_clear_pointer (&self->slicer, stk_trace_slicer_unref);
+  g_clear_pointer (&self->history, stk_history_unref);
   for (guint i = 0; i < self->targets->processes->len; i++)
     g_free (self->states[i].detail);
   g_free (self->states);
@@ -118,9 +138,9 @@ new_empty_capture (StkLive *self)
       StkRecordedProcess *process = stk_describe_process (capture,
                                                           self->targets->processes->pdata[i]);
 
-      process->sampler = self->sampler->name;
+      process->sampler = self->states[i].is_sliced ? self->sampler->name : stk_probe_sampler.name;
       process->mode = self->options.mode;
-      process->rate = self->options.rate;
+      process->rate = self->rate;
       stk_recorded_process_set_outcome (process, self->states[i].outcome, self->states[i].detail);
     }
   return capture;
@@ -129,7 +149,6 @@ new_empty_capture (StkLive *self)
 static void
 end_if_none_is_left (StkLive *self)
 {
-
   g_autoptr (StkCapture) capture = NULL;
 
   for (guint i = 0; i < self->targets->processes->len; i++)
@@ -144,6 +163,26 @@ end_if_none_is_left (StkLive *self)
 }
 
 static void
+drop_target (StkLive *self, Target *state, StkOutcome outcome)
+{
+  if (state->outcome != STK_OUTCOME_OK)
+    return;
+  state->outcome = outcome;
+  end_if_none_is_left (self);
+  queue_changed (self);
+}
+
+static double
+get_buffer_time (StkLive *self)
+{
+  gint64 now = self->paused_at != 0 ? self->paused_at : g_get_monotonic_time ();
+
+  return (double) (now - self->origin) / G_USEC_PER_SEC;
+}
+
+/* Slices by py-spy */
+
+static void
 judge_slice (StkLive *self, Target *state, const StkSamplerRun *run)
 {
   StkOutcome outcome = run->outcome == STK_OUTCOME_GONE ? STK_OUTCOME_EXITED : run->outcome;
@@ -153,9 +192,9 @@ judge_slice (StkLive *self, Target *state, const StkSamplerRun *run)
     state->misses = 0;
   else if (outcome == STK_OUTCOME_EXITED || ++state->misses == MAX_MISSES)
     {
-      state->outcome = outcome;
+      g_free (state->detail);
       state->detail = g_strdup (run->detail);
-      end_if_none_is_left (self);
+      drop_target (self, state, outcome);
     }
 }
 
@@ -176,25 +215,24 @@ sliced_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr (StkRollingBuffer) buffer = slice->buffer;
   g_autoptr (StkSamplerRun) run = stk_sampler_run_finish (result);
   StkLive *self = slice->live;
-  gint64 now;
 
   if (g_cancellable_is_cancelled (released))
     return;
 
-  now = self->paused_at != 0 ? self->paused_at : g_get_monotonic_time ();
   self->states[slice->index].running = FALSE;
   judge_slice (self, &self->states[slice->index], run);
   start_slices (self, slice->index, 1);
-  stk_rolling_buffer_enter_async (buffer, slice->index,
-                                  (double) (now - self->origin) / G_USEC_PER_SEC,
-                                  g_steal_pointer (&run), released, entered_cb, self);
+  stk_rolling_buffer_enter_async (buffer, slice->index, get_buffer_time (self),
+                                  (double) self->rate / self->options.rate, g_steal_pointer (&run),
+                                  released, entered_cb, self);
 }
 
 static void
 start_slices (StkLive *self, guint first, guint count)
 {
   for (guint i = first; self->stop != NULL && self->paused_at == 0 && i < first + count; i++)
-    if (!self->states[i].running && self->states[i].outcome == STK_OUTCOME_OK)
+    if (self->states[i].is_sliced && !self->states[i].running
+        && self->states[i].outcome == STK_OUTCOME_OK)
       {
         Slice slice = { self, g_object_ref (self->released), stk_rolling_buffer_ref (self->buffer),
                         i };
@@ -218,6 +256,19 @@ restart (StkLive *self)
   start_slices (self, 0, self->targets->processes->len);
 }
 
+/* Takes `error` over. Why the probe failed says more than that py-spy did too. */
+static void
+give_up_on_slices (StkLive *self, GError *error)
+{
+  for (guint i = 0; self->history != NULL && i < self->targets->processes->len; i++)
+    if (self->states[i].is_sliced)
+      drop_target (self, &self->states[i], self->states[i].probe_outcome);
+  if (self->history == NULL)
+    self->error = g_steal_pointer (&error);
+  g_clear_error (&error);
+  queue_changed (self);
+}
+
 static void
 dumped_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
@@ -228,10 +279,10 @@ dumped_cb (GObject *source, GAsyncResult *result, gpointer data)
 
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
+  self->is_dumping = FALSE;
   if (dumps == NULL)
     {
-      self->error = g_steal_pointer (&error);
-      queue_changed (self);
+      give_up_on_slices (self, g_steal_pointer (&error));
       return;
     }
 
@@ -240,8 +291,113 @@ dumped_cb (GObject *source, GAsyncResult *result, gpointer data)
     loads[i] = (StkLoad){ stk_capture_process (dumps, i)->info->host,
                           stk_capture_process (dumps, i)->dump };
   self->options.rate = self->sampler->choose_rate (&self->options, loads, dumps->processes->len);
+  self->rate = self->rate > 0 ? self->rate : self->options.rate;
   self->stop = g_cancellable_new ();
   start_slices (self, 0, self->targets->processes->len);
+}
+
+/* py-spy's rate depends on what its dumps show. */
+static void
+begin_slices (StkLive *self, guint index)
+{
+  self->states[index].is_sliced = TRUE;
+  start_slices (self, index, 1);
+  if (self->stop != NULL || self->is_dumping)
+    return;
+  self->is_dumping = TRUE;
+  stk_dump_take_async (self->fleet, self->targets, STK_DUMP_ONLY_EXTERNAL, self->released,
+                       dumped_cb, self);
+}
+
+/* The probe's stream */
+
+static guint
+find_target (StkLive *self, const StkProcess *process)
+{
+  guint index = 0;
+
+  g_ptr_array_find_with_equal_func (self->targets->processes, process, stk_process_equal, &index);
+  return index;
+}
+
+static void
+exited_cb (StkLive *self, const StkExitNote *note)
+{
+  drop_target (self, &self->states[find_target (self, note->process)], STK_OUTCOME_EXITED);
+}
+
+static void
+failed_cb (StkLive *self, StkProcess *process, const StkSamplerRun *run)
+{
+  guint index = find_target (self, process);
+  Target *state = &self->states[index];
+
+  if (state->is_sliced || state->outcome != STK_OUTCOME_OK)
+    return;
+  state->probe_outcome = run->outcome;
+  state->detail = g_strdup (run->detail);
+  if (run->outcome == STK_OUTCOME_HOST_LOST || self->options.samplers == STK_SAMPLERS_PROBE)
+    drop_target (self, state, run->outcome);
+  else
+    begin_slices (self, index);
+}
+
+static void
+cut_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  StkLive *self = data;
+
+  if (!stk_trace_slicer_cut_finish (result))
+    return;
+  self->is_cutting = FALSE;
+  queue_changed (self);
+}
+
+static gboolean
+cut_timer_cb (gpointer data)
+{
+  StkLive *self = data;
+
+  if (self->is_cutting)
+    return G_SOURCE_CONTINUE;
+  self->is_cutting = TRUE;
+  stk_trace_slicer_cut_async (self->slicer, get_buffer_time (self), self->released, cut_cb, self);
+  if (self->tracer != NULL && self->error == NULL)
+    return G_SOURCE_CONTINUE;
+  self->cut_timer = 0;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+forget_traces (StkLive *self)
+{
+  StkRecordingInfo *recording = stk_describe_recording ("live", self->targets->name,
+                                                        &self->options);
+
+  recording->duration = 0;
+  recording->rate = self->rate;
+  stk_describe_hosts (recording, self->fleet, self->targets);
+  g_clear_pointer (&self->slicer, stk_trace_slicer_unref);
+  g_clear_pointer (&self->history, stk_history_unref);
+  self->history = stk_history_new (recording, STK_LIVE_MAX_WINDOW);
+  self->slicer = stk_trace_slicer_new (self->history, self->targets->processes, self->buffer);
+  self->traced_until = 0;
+}
+
+static void
+restart_tracer (StkLive *self)
+{
+  if (self->tracer != NULL)
+    self->traced_until = stk_history_get_time (self->history);
+  g_clear_object (&self->tracer);
+  if (self->history == NULL || self->paused_at != 0 || self->error != NULL)
+    return;
+  self->tracer = stk_tracer_new (self->fleet, self->targets, STK_TRACER_TARGETS, self->rate,
+                                 self->history);
+  g_signal_connect_object (self->tracer, "exited", G_CALLBACK (exited_cb), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->tracer, "failed", G_CALLBACK (failed_cb), self, G_CONNECT_SWAPPED);
+  if (self->cut_timer == 0)
+    self->cut_timer = g_timeout_add (SLICE_SECONDS * 1000, cut_timer_cb, self);
 }
 
 StkLive *
@@ -261,7 +417,14 @@ stk_live_new (StkFleet *fleet, StkTargets *targets, const StkRecordOptions *opti
   self->states = g_new0 (Target, targets->processes->len);
   self->buffer = stk_rolling_buffer_new (targets->processes->len, STK_LIVE_MAX_WINDOW);
   self->started = g_date_time_new_now_local ();
-  stk_dump_take_async (fleet, targets, STK_DUMP_ONLY_EXTERNAL, self->released, dumped_cb, self);
+  if (stk_samplers_choose_for_options (&self->options).preferred->streams)
+    {
+      self->rate = stk_probe_sampler.choose_rate (options, NULL, 0);
+      forget_traces (self);
+      restart_tracer (self);
+    }
+  for (guint i = 0; self->history == NULL && i < targets->processes->len; i++)
+    begin_slices (self, i);
   return self;
 }
 
@@ -274,6 +437,7 @@ stk_live_set_paused (StkLive *self, gboolean paused)
     self->origin += g_get_monotonic_time () - self->paused_at;
   self->paused_at = paused ? g_get_monotonic_time () : 0;
   restart (self);
+  restart_tracer (self);
 }
 
 void
@@ -284,7 +448,28 @@ stk_live_reset (StkLive *self)
   g_date_time_unref (self->started);
   self->started = g_date_time_new_now_local ();
   restart (self);
+  if (self->history != NULL)
+    forget_traces (self);
+  restart_tracer (self);
   queue_changed (self);
+}
+
+StkCapture *
+stk_live_dup_excerpt (StkLive *self, guint window)
+{
+  StkCapture *excerpt;
+  double end;
+
+  g_return_val_if_fail (STK_IS_LIVE (self), NULL);
+
+  /* The traces of a job that has ended slip out of the window, while its slices stay. */
+  for (guint i = 0; i < self->targets->processes->len; i++)
+    if (self->states[i].is_sliced || self->error != NULL)
+      return NULL;
+  end = self->tracer != NULL ? stk_history_get_time (self->history) : self->traced_until;
+  excerpt = stk_history_excerpt (self->history, (StkExcerpt){ end - window });
+  stk_excerpt_rebase (excerpt);
+  return excerpt;
 }
 
 const GError *
@@ -297,7 +482,7 @@ static void
 gathered_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GTask) task = data;
-  int rate = STK_LIVE (g_task_get_source_object (task))->options.rate;
+  int rate = STK_LIVE (g_task_get_source_object (task))->rate;
   StkCapture *capture = stk_rolling_buffer_gather_finish (result);
 
   capture->profile->interval = rate > 0 ? 1.0 / rate : 0;

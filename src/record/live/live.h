@@ -1,5 +1,6 @@
-/* The live view's source: short recordings back to back. Main thread only. It samples from its
- * creation until it is paused or released, and its memory does not grow with time.
+/* The live view's source: the probe's stream, or else py-spy's short recordings back to back. Main
+ * thread only. It samples from its creation until it is paused or released, and its memory does not
+ * grow with time.
  *
  * Signal "changed" (void): there are new samples (about once a second), or it has ended. */
 #pragma once
@@ -18,7 +19,7 @@ G_DECLARE_FINAL_TYPE (StkLive, stk_live, STK, LIVE, GObject)
 /* The options' `duration` and `svg_record` are ignored. */
 StkLive *stk_live_new (StkFleet *fleet, StkTargets *targets, const StkRecordOptions *options);
 
-/* While it is paused, no py-spy runs. */
+/* While it is paused, no sampler runs. */
 void stk_live_set_paused (StkLive *self, gboolean paused);
 
 /* Forgets all samples so far. */
@@ -28,6 +29,11 @@ void stk_live_reset (StkLive *self);
  * samples stay. For single processes that dropped out, see stk_failures_describe() of a snapshot.
  */
 const GError *stk_live_get_error (StkLive *self);
+
+/* The probe's traces of the last `window` seconds or a few more, which have times and counters. The
+ * capture can be saved as it is, or read with stk_excerpt_read(). NULL if py-spy samples a process.
+ */
+StkCapture *stk_live_dup_excerpt (StkLive *self, guint window);
 
 /* Gathers the last `window` seconds of sampling, or everything so far for 0, on another thread. */
 void stk_live_snapshot_async (StkLive *self, guint window, GCancellable *cancellable,

@@ -7,6 +7,7 @@ typedef struct
   StkRollingBuffer *buffer;
   guint process;
   double end;
+  double scale;
   StkSamplerRun *run;
 } Entry;
 
@@ -25,20 +26,27 @@ enter_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *canc
 {
   const Entry *entry = data;
   StkRecordedProcess *measured = stk_recorded_process_new (stk_process_new (NULL, -1));
+  StkMerge how = STK_MERGE_INIT;
+  StkProfile *profile = NULL;
 
   stk_describe_run (measured, entry->run);
-  stk_rolling_buffer_add (entry->buffer, entry->process, entry->end,
-                          g_steal_pointer (&entry->run->profile), measured);
+  if (entry->run->profile != NULL)
+    {
+      profile = stk_profile_new (STK_UNIT_SAMPLES);
+      how.weight_scale = entry->scale;
+      stk_profile_merge (profile, entry->run->profile, &how);
+    }
+  stk_rolling_buffer_add (entry->buffer, entry->process, entry->end, profile, measured);
   g_task_return_boolean (task, TRUE);
 }
 
 void
-stk_rolling_buffer_enter_async (StkRollingBuffer *self, guint process, double end,
+stk_rolling_buffer_enter_async (StkRollingBuffer *self, guint process, double end, double scale,
                                 StkSamplerRun *run, GCancellable *cancellable,
                                 GAsyncReadyCallback callback, gpointer user_data)
 {
   g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
-  Entry entry = { stk_rolling_buffer_ref (self), process, end, run };
+  Entry entry = { stk_rolling_buffer_ref (self), process, end, scale, run };
 
   g_task_set_task_data (task, g_memdup2 (&entry, sizeof entry), entry_free);
   g_task_run_in_thread (task, enter_in_thread);

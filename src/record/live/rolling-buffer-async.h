@@ -4,9 +4,9 @@
 #include "record/live/rolling-buffer.h"
 #include "samplers/run.h"
 
-/* Takes `run` over, and adds its samples. It gives FALSE only if cancelled. */
+/* Takes `run` over, and adds its samples, each as `scale`. It gives FALSE only if cancelled. */
 void stk_rolling_buffer_enter_async (StkRollingBuffer *self, guint process, double end,
-                                     StkSamplerRun *run, GCancellable *cancellable,
+                                     double scale, StkSamplerRun *run, GCancellable *cancellable,
                                      GAsyncReadyCallback callback, gpointer user_data);
 gboolean stk_rolling_buffer_enter_finish (GAsyncResult *result);
 

@@ -99,6 +99,9 @@ member_leave (gpointer data)
 {
   Member *self = data;
 
+  if (self->state == STATE_RUNNING)
+    stk_history_end_run (self->tracer->history, self->process, STK_OUTCOME_OK, NULL, FALSE,
+                         stk_history_get_time (self->tracer->history));
   self->tracer = NULL;
   g_cancellable_cancel (self->stop);
   member_unref (self);

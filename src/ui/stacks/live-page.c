@@ -1,35 +1,42 @@
 #include "ui/stacks/live-page.h"
 
-#include "analysis/summary/analyse.h"
 #include "analysis/summary/failures.h"
+#include "record/watch/history.h"
 #include "store/writer-async.h"
+#include "ui/explorer/common/widgets.h"
 #include "ui/explorer/common/worker.h"
 #include "ui/explorer/flame/flame-view.h"
 #include "ui/explorer/tables/function-table.h"
+#include "ui/stacks/keep-watching.h"
 #include "ui/stacks/page-frame.h"
 #include "ui/stacks/save.h"
 
 #include <glib/gi18n.h>
 
 #define FIRST_WINDOW 15
+/* The rules would only say that there are too few samples. */
+#define LEAST_JUDGED_SECONDS 2
 
 struct _StkLivePage
 {
   AdwBin parent_instance;
 
   StkPageFrame *frame;
+  GtkImage *verdict_icon;
+  GtkLabel *verdict;
   GtkPaned *panes;
   StkFunctionTable *table;
   StkFlameView *flame;
   GMenuModel *menu;
 
   StkLive *live;
-  char *name;
+  StkFleet *fleet;
+  StkTargets *targets;
   StkMode mode;
   GCancellable *gathering; /* set while a snapshot is being made */
   gboolean updating;       /* while the worker has one */
   StkWorker *worker;
-  StkCapture *shown;
+  StkCapture *shown; /* with the traces, where it can have them */
 
   guint window;
   gboolean paused;
@@ -41,6 +48,7 @@ enum
   PROP_WINDOW = 1,
   PROP_PAUSED,
   PROP_PARKED,
+  PROP_WATCHING,
 };
 
 G_DEFINE_FINAL_TYPE (StkLivePage, stk_live_page, ADW_TYPE_BIN)
@@ -61,7 +69,7 @@ update_title (StkLivePage *self)
                                   self->window);
   g_autofree char *subtitle = g_strjoin (" · ", state, span, measure, NULL);
 
-  stk_page_frame_set_title (self->frame, self->name, subtitle);
+  stk_page_frame_set_title (self->frame, self->targets->name, subtitle);
 }
 
 static void
@@ -85,7 +93,9 @@ show_no_samples (StkLivePage *self)
 typedef struct
 {
   StkCapture *capture;
+  StkCapture *excerpt; /* may be NULL */
   gboolean parked;
+  StkReport *report;
   StkTree *tree;
   StkTable *table;
 } Update;
@@ -94,12 +104,35 @@ static void
 update_run (gpointer data)
 {
   Update *job = data;
-  g_autoptr (StkAnalysis) analysis = job->parked ? NULL : stk_analyse (job->capture);
-  g_autoptr (GArray) threads = job->parked ? NULL : stk_analysis_working_threads (analysis, NULL);
+  g_autoptr (StkReport) of_sums = stk_report_new (job->capture, NULL);
+  g_autoptr (GArray) threads = job->parked ? NULL
+                                           : stk_analysis_working_threads (of_sums->analysis, NULL);
   StkQuery query = { .threads = threads };
 
+  if (job->excerpt != NULL)
+    stk_excerpt_read (job->excerpt);
+  job->report = job->excerpt != NULL ? stk_report_new (job->excerpt, NULL)
+                                     : stk_report_ref (of_sums);
   job->tree = stk_tree_new (job->capture->profile, &query);
   job->table = stk_table_functions (job->capture->profile, &query);
+}
+
+static void
+show_verdict (StkLivePage *self, const StkReport *report)
+{
+  g_autofree char *markup = NULL;
+  gboolean is_early = TRUE, is_problem;
+
+  for (guint32 i = 0; i < report->capture->processes->len; i++)
+    is_early &= stk_capture_process (report->capture, i)->seconds < LEAST_JUDGED_SECONDS;
+  is_problem = !is_early && report->verdict.state == STK_VERDICT_PROBLEM;
+  gtk_image_set_from_icon_name (self->verdict_icon, is_problem ? "dialog-warning-symbolic"
+                                                               : "dialog-information-symbolic");
+  gtk_widget_set_css_classes (GTK_WIDGET (self->verdict_icon),
+                              (const char *[]){ is_problem ? "warning" : "dim-label", NULL });
+  markup = stk_sentence_markup (is_early ? _ ("It is too early to tell.")
+                                         : report->verdict.summary);
+  gtk_label_set_markup (self->verdict, markup);
 }
 
 static void
@@ -113,7 +146,10 @@ update_finish (gpointer data, gpointer owner)
 
   self->updating = FALSE;
   g_clear_pointer (&self->shown, stk_capture_unref);
-  self->shown = stk_capture_ref (job->capture);
+  self->shown = stk_capture_ref (job->excerpt != NULL && self->window > 0 ? job->excerpt
+                                                                          : job->capture);
+  show_verdict (self, job->report);
+  g_object_notify (G_OBJECT (self), "watching");
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.save", has_samples);
   stk_page_frame_set_notice (self->frame, !has_samples    ? NULL
                                           : error != NULL ? error->message
@@ -132,6 +168,8 @@ update_free (gpointer data)
   Update *job = data;
 
   stk_capture_unref (job->capture);
+  g_clear_pointer (&job->excerpt, stk_capture_unref);
+  g_clear_pointer (&job->report, stk_report_unref);
   g_clear_pointer (&job->tree, stk_tree_unref);
   g_clear_pointer (&job->table, stk_table_free);
   g_free (job);
@@ -151,7 +189,10 @@ gathered_cb (GObject *live, GAsyncResult *result, gpointer data)
     return;
   g_clear_object (&self->gathering);
   job = g_new (Update, 1);
-  *job = (Update){ capture, self->parked };
+  *job = (Update){ capture,
+                   stk_live_dup_excerpt (self->live,
+                                         self->window > 0 ? self->window : STK_LIVE_MAX_WINDOW),
+                   self->parked };
   self->updating = TRUE;
   stk_worker_submit (self->worker, job);
 }
@@ -199,9 +240,12 @@ static void
 stk_live_page_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   StkLivePage *self = STK_LIVE_PAGE (object);
+  GtkWidget *window = GTK_WIDGET (gtk_widget_get_root (GTK_WIDGET (self)));
 
   if (id == PROP_WINDOW)
     g_value_set_uint (value, self->window);
+  else if (id == PROP_WATCHING)
+    g_value_set_boolean (value, window != NULL && stk_keep_watching_get (window, self->targets));
   else
     g_value_set_boolean (value, id == PROP_PAUSED ? self->paused : self->parked);
 }
@@ -213,6 +257,9 @@ stk_live_page_set_property (GObject *object, guint id, const GValue *value, GPar
 
   if (id == PROP_WINDOW)
     self->window = g_value_get_uint (value);
+  else if (id == PROP_WATCHING)
+    stk_keep_watching_set (GTK_WIDGET (gtk_widget_get_root (GTK_WIDGET (self))), self->fleet,
+                           self->targets, g_value_get_boolean (value));
   else if (id == PROP_PARKED)
     self->parked = g_value_get_boolean (value);
   else
@@ -233,7 +280,8 @@ stk_live_page_dispose (GObject *object)
   g_clear_object (&self->live);
   g_clear_pointer (&self->worker, stk_worker_free);
   g_clear_pointer (&self->shown, stk_capture_unref);
-  g_clear_pointer (&self->name, g_free);
+  g_clear_pointer (&self->targets, stk_targets_unref);
+  g_clear_object (&self->fleet);
 
   G_OBJECT_CLASS (stk_live_page_parent_class)->dispose (object);
 }
@@ -255,12 +303,16 @@ stk_live_page_class_init (StkLivePageClass *klass)
                                    g_param_spec_boolean ("paused", NULL, NULL, FALSE, flags));
   g_object_class_install_property (object_class, PROP_PARKED,
                                    g_param_spec_boolean ("parked", NULL, NULL, FALSE, flags));
+  g_object_class_install_property (object_class, PROP_WATCHING,
+                                   g_param_spec_boolean ("watching", NULL, NULL, FALSE, flags));
 
   g_type_ensure (STK_TYPE_FLAME_VIEW);
   g_type_ensure (STK_TYPE_PAGE_FRAME);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/io/github/stakeout/Stakeout/stacks/live-page.ui");
   gtk_widget_class_bind_template_child (widget_class, StkLivePage, frame);
+  gtk_widget_class_bind_template_child (widget_class, StkLivePage, verdict_icon);
+  gtk_widget_class_bind_template_child (widget_class, StkLivePage, verdict);
   gtk_widget_class_bind_template_child (widget_class, StkLivePage, panes);
   gtk_widget_class_bind_template_child (widget_class, StkLivePage, flame);
   gtk_widget_class_bind_template_child (widget_class, StkLivePage, menu);
@@ -270,6 +322,8 @@ stk_live_page_class_init (StkLivePageClass *klass)
   gtk_widget_class_install_property_action (widget_class, "page.window", "window");
   gtk_widget_class_install_property_action (widget_class, "page.paused", "paused");
   gtk_widget_class_install_property_action (widget_class, "page.parked", "parked");
+  gtk_widget_class_install_property_action (widget_class, "page.watching", "watching");
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_w, 0, "page.watching", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_p, 0, "page.paused", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_x, 0, "page.reset", NULL);
 }
@@ -296,7 +350,8 @@ stk_live_page_new (StkFleet *fleet, StkTargets *targets, const StkRecordOptions 
   g_return_val_if_fail (targets != NULL, NULL);
   g_return_val_if_fail (options != NULL, NULL);
 
-  self->name = g_strdup (targets->name);
+  self->fleet = g_object_ref (fleet);
+  self->targets = stk_targets_ref (targets);
   self->mode = options->mode;
   self->live = stk_live_new (fleet, targets, options);
   g_signal_connect_swapped (self->live, "changed", G_CALLBACK (live_changed_cb), self);

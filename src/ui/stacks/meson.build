@@ -3,6 +3,7 @@ ui_sources += gnome.compile_resources('stacks-resources', 'stacks.gresource.xml'
 ui_sources += files(
   'dump-page.c',
   'dump-view.c',
+  'keep-watching.c',
   'live-page.c',
   'page-frame.c',
   'save.c',

@@ -1,10 +1,13 @@
 """The live page, on a real process that changes what it does."""
 
+import os
+import signal
 import subprocess
 
 import pytest
 from support.programs import PYTHON, wait_until
 from support.reports import samplers
+from support.targets import running
 from support.window_jobs import configure, select, wait_for_report
 
 WORKLOAD = """\
@@ -41,7 +44,7 @@ def watch(desktop):
 
 
 def test_follows_a_change_of_phase(desktop, target, folder):
-    reports = configure(desktop)
+    reports = configure(desktop, py_spy="/nowhere/py-spy")
     window = watch(desktop)
     assert not window.shows("serve_requests")
     (folder / "go").touch()
@@ -53,16 +56,26 @@ def test_follows_a_change_of_phase(desktop, target, folder):
 
     window.press("Pause")
     window.wait_for("Paused")
-    wait_until(lambda: not samplers(), "py-spy to end")
+    wait_until(lambda: not running("stakeout-probe"), "the probe to end")
 
     window.press("Save as Report")
     _, report = wait_for_report(reports)
     assert report["functions"][0]["name"] == "serve_requests"
+    assert report["processes"][0]["sampler"] == "probe"
     assert [process["pid"] for process in report["processes"]] == [target.pid]
 
 
-def test_keeps_the_samples_when_the_process_ends(desktop, target):
+def test_py_spy_stands_in_and_the_samples_stay_when_the_process_ends(desktop, target, folder):
     window = watch(desktop)
+
+    def kill_the_probe():
+        for pid in running("stakeout-probe"):
+            os.kill(pid, signal.SIGKILL)
+        return samplers()
+
+    wait_until(kill_the_probe, "py-spy to take over")
+    (folder / "go").touch()
+    window.wait_for("serve_requests")
     target.kill()
     target.wait()
     window.wait_for("Ended")
