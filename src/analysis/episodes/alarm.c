@@ -102,8 +102,8 @@ has_serial (gpointer likeness, gpointer saved, gpointer serial)
 }
 
 void
-stk_alarm_book_update (StkAlarmBook *self, guint serial, const StkEpisode *episode, double start,
-                       double end)
+stk_alarm_book_update (StkAlarmBook *self, StkAlarmKind kind, guint serial,
+                       const StkEpisode *episode, double start, double end)
 {
   Saved *saved;
 
@@ -112,7 +112,7 @@ stk_alarm_book_update (StkAlarmBook *self, guint serial, const StkEpisode *episo
   saved = g_hash_table_find (self->saved, has_serial, GUINT_TO_POINTER (serial));
   if (saved != NULL)
     saved->seconds = end - start;
-  add_alarm (self, (StkAlarm){ STK_ALARM_UPDATE, serial, 1, start, end }, episode);
+  add_alarm (self, (StkAlarm){ kind, serial, 1, start, end }, episode);
 }
 
 void

@@ -7,6 +7,7 @@ typedef enum
 {
   STK_ALARM_NEW,
   STK_ALARM_UPDATE, /* of the episode with this serial, which has ended or got worse */
+  STK_ALARM_END,    /* the job has ended in that episode, whose report says more than a later one */
   STK_ALARM_REPEAT, /* another one like the episode with this serial, so it is only counted */
 } StkAlarmKind;
 
@@ -55,8 +56,8 @@ gboolean stk_alarm_book_knows (const StkAlarmBook *self, const char *likeness, d
 /* These copy `episode`. `likeness` may be NULL. It gives the serial, or 0 for a repeat. */
 guint stk_alarm_book_raise (StkAlarmBook *self, const char *likeness, const StkEpisode *episode,
                             double start, double end);
-void stk_alarm_book_update (StkAlarmBook *self, guint serial, const StkEpisode *episode,
-                            double start, double end);
+void stk_alarm_book_update (StkAlarmBook *self, StkAlarmKind kind, guint serial,
+                            const StkEpisode *episode, double start, double end);
 
 /* The episode could not be saved, so the next one like it is new. */
 void stk_alarm_book_forget (StkAlarmBook *self, guint serial);

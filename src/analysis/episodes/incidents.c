@@ -119,8 +119,8 @@ tells_more (const StkPause *pause, const StkPause *other)
     return other->follows;
   if (pause->kind != other->kind)
     return pause->kind < other->kind;
-  /* The inner of two calls began later, and says more exactly when the thread stopped. */
-  if (pause->tid == other->tid && pause->state == other->state)
+  /* A stay in a usual call may have begun some steps before the thread stopped in an inner one. */
+  if (pause->tid == other->tid && pause->state == other->state && other->is_habitual)
     return pause->start > other->start && pause->end >= other->end - SETTLE_SECONDS;
   return stk_pause_get_length (pause) > stk_pause_get_length (other);
 }
@@ -391,8 +391,13 @@ follow_saved (StkIncidents *self, Incident *incident, double now, gboolean last)
   /* Otherwise the report would lose its beginning. */
   if (anchor->start < now - self->history + TOGETHER_SECONDS)
     return;
-  stk_alarm_book_update (self->book, incident->serial, &incident->episode, anchor->start,
-                         anchor->end);
+  /* The rules tell a hang by those who wait in it, and those are gone now. */
+  stk_alarm_book_update (self->book,
+                         anchor->state == STK_PAUSE_CUT_SHORT
+                                 && incident->episode.trigger == STK_TRIGGER_STANDSTILL
+                             ? STK_ALARM_END
+                             : STK_ALARM_UPDATE,
+                         incident->serial, &incident->episode, anchor->start, anchor->end);
   if (incident->episode.ongoing)
     self->covered_until = MAX (self->covered_until, anchor->end);
 }

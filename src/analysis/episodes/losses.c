@@ -153,8 +153,8 @@ report_exit (StkLosses *self, double now, gboolean last)
   else if (status >= 0)
     episode.exit_signal = WTERMSIG (status);
   if (self->memory_serial != 0 && self->near_since > now - self->history)
-    stk_alarm_book_update (self->book, self->memory_serial, &episode, MIN (self->near_since, start),
-                           note->time);
+    stk_alarm_book_update (self->book, STK_ALARM_UPDATE, self->memory_serial, &episode,
+                           MIN (self->near_since, start), note->time);
   else
     stk_alarm_book_raise (self->book, last ? NULL : likeness, &episode, start, note->time);
   self->memory_serial = 0;

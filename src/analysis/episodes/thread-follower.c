@@ -147,6 +147,23 @@ is_too_long (const StkThreadFollower *self, const Stay *stay)
   return is_habitual (habit) || (stay->pace > 0 && length >= TIMES_PACE * stay->pace);
 }
 
+/* Whether it is only a part of a new call that is not much longer. */
+static gboolean
+is_part_of_new_call (const StkThreadFollower *self, guint depth)
+{
+  double length = self->now - get_stay (self, depth)->entered;
+
+  for (guint i = 0; i < depth; i++)
+    {
+      const Stay *outer = get_stay (self, i);
+
+      if (is_new (get_habit (self, outer->node)) && self->now - outer->entered < 4 * length
+          && is_too_long (self, outer))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static void
 judge_stay (StkThreadFollower *self, guint depth)
 {
@@ -154,7 +171,7 @@ judge_stay (StkThreadFollower *self, guint depth)
 
   if (stay->pause != NULL)
     stay->pause->end = self->now;
-  if (stay->pause != NULL || !is_too_long (self, stay))
+  if (stay->pause != NULL || !is_too_long (self, stay) || is_part_of_new_call (self, depth))
     return;
   stay->pause = open_pause (self, STK_PAUSE_STAY, stay->node, stay->entered);
   stay->pause->came_from = stay->came_from;

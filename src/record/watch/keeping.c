@@ -11,6 +11,7 @@
 
 #include <fcntl.h>
 #include <glib/gi18n.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -74,6 +75,13 @@ dup_verdict (StkCapture *capture)
   return g_strdup (report->verdict.summary);
 }
 
+/* As the folder will have it, so that both give the same sentence. */
+static double
+round_time (double seconds)
+{
+  return round (MAX (seconds, 0) * 1000) / 1000;
+}
+
 static StkCapture *
 gather (const StkKeeping *what, double since)
 {
@@ -88,9 +96,9 @@ gather (const StkKeeping *what, double since)
 
   stk_excerpt_read (capture);
   recording->episode = stk_episode_copy (&alarm->episode);
-  recording->episode_start = MAX (has_length ? alarm->start - shift : capture->profile->start, 0);
-  recording->episode_end = MAX (has_length ? alarm->end - shift : capture->profile->end,
-                                recording->episode_start);
+  recording->episode_start = round_time (has_length ? alarm->start - shift
+                                                    : capture->profile->start);
+  recording->episode_end = round_time (has_length ? alarm->end - shift : capture->profile->end);
   recording->still_running &= what->wait_status < 0;
   if (what->wait_status >= 0 && WIFEXITED (what->wait_status))
     recording->exit_status = WEXITSTATUS (what->wait_status);

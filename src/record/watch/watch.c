@@ -284,22 +284,35 @@ tell_count (gpointer serial, gpointer value, gpointer self)
   report->told_count = report->count;
 }
 
-/* A fault that repeats must not fill the log either. */
 static void
-count_repeats (StkWatch *self)
+tell_end (StkWatch *self, const Report *report, const StkAlarm *alarm)
 {
-  while (self->alarms->len > 0
-         && g_array_index (self->alarms, StkAlarm, 0).kind == STK_ALARM_REPEAT)
-    {
-      const StkAlarm *alarm = &g_array_index (self->alarms, StkAlarm, 0);
-      Report *report = g_hash_table_lookup (self->reports, GUINT_TO_POINTER (alarm->serial));
+  g_autofree char *name = g_filename_display_name (report->folder);
 
-      if (report != NULL)
-        report->count = alarm->count;
-      if (report != NULL && report->count >= 2 * report->told_count)
-        tell_count (NULL, report, self);
-      drop_first_alarm (self);
-    }
+  emit_text (
+      self, REMARK,
+      g_strdup_printf (_ ("The standstill that %s shows lasted to the last sample, %.0f s in all."),
+                       name, alarm->end - alarm->start));
+}
+
+/* Takes the first alarm if it needs no folder. */
+static gboolean
+tell_only (StkWatch *self)
+{
+  const StkAlarm *alarm = &g_array_index (self->alarms, StkAlarm, 0);
+  Report *report = g_hash_table_lookup (self->reports, GUINT_TO_POINTER (alarm->serial));
+
+  if (alarm->kind == STK_ALARM_END && report != NULL)
+    tell_end (self, report, alarm);
+  else if (alarm->kind != STK_ALARM_REPEAT)
+    return FALSE;
+  else if (report != NULL)
+    report->count = alarm->count;
+  /* A fault that repeats must not fill the log either. */
+  if (report != NULL && report->count >= 2 * report->told_count)
+    tell_count (NULL, report, self);
+  drop_first_alarm (self);
+  return TRUE;
 }
 
 /* The steps in their order */
@@ -330,7 +343,8 @@ advance (StkWatch *self)
 
   if (self->busy || self->tracer == NULL)
     return;
-  count_repeats (self);
+  while (self->alarms->len > 0 && tell_only (self))
+    continue;
   alarm = self->alarms->len > 0 ? &g_array_index (self->alarms, StkAlarm, 0) : NULL;
   self->busy = TRUE;
   if ((self->options.once && self->has_saved) || (alarm == NULL && self->has_looked_last))
