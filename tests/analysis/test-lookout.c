@@ -230,6 +230,9 @@ test_rare_checkpoint_and_evaluation (Job *job, gconstpointer data)
         }
     }
   take_steps (job, 10, 0.1, 0.5);
+  for (guint j = 0; j < 60; j++)
+    spend (job, "main:6 validate:3 fit:2", TRUE, 0.05);
+  take_steps (job, 10, 0.1, 0.5);
   assert_alarms (job, NULL, "");
 }
 

@@ -216,19 +216,35 @@ evidence_clear (Evidence *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Evidence, evidence_clear)
 
+/* The user's functions in its stack. Which of them a report names depends on what came before. */
+static char *
+dup_likeness (const StkScene *scene)
+{
+  const StkActivity *activity = scene->activity;
+  GString *text = g_string_new (NULL);
+
+  for (guint32 node = stk_activity_own_frame (activity, scene->stand.stack.node); node != STK_NONE;
+       node = activity->classes[stk_profile_parent (activity->profile, node)].own_frame)
+    {
+      const StkFunction *function = stk_profile_function (activity->profile,
+                                                          stk_activity_function (activity, node));
+
+      g_string_append_printf (text, "%s %s\n", stk_function_get_label (function), function->file);
+    }
+  return g_string_free (text, FALSE);
+}
+
 static void
 blame (Incident *incident, const StkScene *scene)
 {
   const StkProfile *profile = scene->activity->profile;
-  const StkFunction *function = stk_profile_function (
-      profile, stk_profile_frame (profile, scene->stand.frame).function);
   StkEpisode *episode = &incident->episode;
 
   stk_episode_clear (episode);
   episode->process = stk_process_dup_id (scene->stand.thread->process->recorded->info);
   episode->tid = stk_profile_thread (profile, scene->stand.thread->id)->tid;
   g_free (incident->likeness);
-  incident->likeness = g_strjoin ("\n", stk_function_get_label (function), function->file, NULL);
+  incident->likeness = dup_likeness (scene);
   for (guint i = 0; i < incident->pauses->len; i++)
     {
       StkPause *pause = incident->pauses->pdata[i];
@@ -289,6 +305,11 @@ static gboolean
 is_routine (const Incident *incident, const StkScene *scene)
 {
   const StkPause *anchor = incident->anchor;
+  /* An evaluation may spend nearly all its time in short waits for the device or the data. */
+  gboolean takes_steps = scene->stand.varied
+                         || (!scene->stand.asleep
+                             && stk_activity_status (scene->activity, scene->stand.stack)->state
+                                    == STK_STATE_WAITING);
 
   if (stk_scene_is_in_background (scene))
     return TRUE;
@@ -298,7 +319,7 @@ is_routine (const Incident *incident, const StkScene *scene)
     return TRUE;
   if (anchor->is_habitual)
     return FALSE;
-  return (scene->stand.varied && stk_scene_runs_known_code (scene))
+  return (takes_steps && stk_scene_runs_known_code (scene))
          || (incident->phase == PHASE_WORKING
              && stk_pause_get_length (anchor) > MIN (anchor->watched, LEAD_UP_SECONDS));
 }
@@ -347,7 +368,9 @@ find_held_twin (const StkIncidents *self, const Incident *incident)
       Incident *other = self->incidents->pdata[i];
       double ratio = stk_pause_get_length (other->anchor) / stk_pause_get_length (incident->anchor);
 
-      if (other->phase == PHASE_HELD && g_str_equal (other->likeness, incident->likeness)
+      if (other->phase == PHASE_HELD
+          && (other->anchor->node == incident->anchor->node
+              || g_str_equal (other->likeness, incident->likeness))
           && MAX (ratio, 1 / ratio) <= ALIKE_WITHIN)
         return other;
     }
