@@ -21,7 +21,7 @@ def work():
         sum(range(20000)), time.sleep(0.01)
 
 threading.current_thread().name = "<u>thread</u>"
-work.__code__ = work.__code__.replace(co_name={FUNCTION!r}, co_filename="<s>&;.py")
+work.__code__ = work.__code__.replace(co_name={FUNCTION!r}, co_filename="a<s>&;.py")
 work()
 """
 

@@ -1,5 +1,6 @@
 """The window under headless sway, by keyboard alone, with Orca listening and the real portal."""
 
+import os
 import subprocess
 import time
 from pathlib import Path
@@ -68,14 +69,18 @@ def test_from_the_list_to_the_line_at_fault(desktop, spawn, folder, wayland, ope
     window = open_window()
     window.wait_for("serve.py", "label")
 
-    # Orca writes its log in blocks, unless that goes to a terminal or to standard error.
+    spawn("/usr/libexec/at-spi-bus-launcher", user=USER, env=wayland)
+    subprocess.run(["gdbus", "wait", "-e", "-t", "60", "org.a11y.Bus"], check=True)
+
+    # Orca writes its log in blocks, unless that goes to standard error.
     speech = folder / "speech.log"
     start = (
         "import runpy, sys, orca.debug as d; d.debugLevel = d.LEVEL_INFO;"
         "runpy.run_path('/usr/bin/orca', run_name='__main__')"
     )
     with speech.open("w") as log:
-        env = wayland | {"GSETTINGS_BACKEND": "memory"}
+        # Orca 43 reads a keymap from an X server, as it would from Xwayland.
+        env = wayland | {"GSETTINGS_BACKEND": "memory", "DISPLAY": os.environ["DISPLAY"]}
         spawn("/usr/bin/python3", "-u", "-c", start, user=USER, env=env, stdout=log, stderr=log)
 
     def wait_until_said(text):
@@ -83,7 +88,13 @@ def test_from_the_list_to_the_line_at_fault(desktop, spawn, folder, wayland, ope
             lines = speech.read_text(errors="replace").splitlines()
             return any("SPEECH OUTPUT" in line and text in line for line in lines)
 
-        wait_until(said, f"Orca to say {text}")
+        try:
+            wait_until(said, f"Orca to say {text}")
+        except AssertionError:
+            lines = speech.read_text(errors="replace").splitlines()
+            pytest.fail(
+                f"no {text!r} in {[x[:200] for x in lines if 'SPEECH OUT' in x] or lines[-9:]}"
+            )
 
     wait_until_said("Screen reader on")
     window.key("slash")
@@ -95,24 +106,23 @@ def test_from_the_list_to_the_line_at_fault(desktop, spawn, folder, wayland, ope
     window.key("alt+e")
     window.wait_for("Hottest Functions")
     window.key("Up")
-    wait_until_said("<module>")
-    window.key("Down")
-    wait_until_said("in total")
+    wait_until_said("<module> (serve.py)")
     window.key("alt+1", "alt+s")
     window.wait_for("Line 8: ")
     window.key("ctrl+q")
     assert window.process.wait(60) == 0
 
 
-def test_a_file_is_opened_through_the_portal(spawn, folder, wayland, open_window):
-    (folder / "stacks.txt").write_text("main;chosen_here 500\n")
+def test_a_folder_is_opened_through_the_portal(spawn, folder, wayland, open_window):
+    (folder / "profiles").mkdir()
+    (folder / "profiles/stacks.txt").write_text("main;chosen_here 500\n")
     env = wayland | {"XDG_CURRENT_DESKTOP": "GNOME", "GSETTINGS_BACKEND": "memory"}
     for program, name in (("-gtk", "impl.portal.desktop.gtk"), ("", "portal.Desktop")):
         spawn(f"/usr/libexec/xdg-desktop-portal{program}", user=USER, env=env)
         subprocess.run(["gdbus", "wait", "-e", "-t", "60", f"org.freedesktop.{name}"], check=True)
     window = open_window(GDK_DEBUG="gl-disable,portals", GTK_USE_PORTAL="1")
-    window.wait_for("Open a Report or Profile")
-    window.key("ctrl+shift+o")
+    window.wait_for("Python process", "label")
+    window.key("ctrl+o")
 
     def portal_has_a_window():
         socket = max(RUNTIME.glob("sway-ipc.*"), key=lambda path: path.stat().st_mtime)
@@ -120,8 +130,10 @@ def test_a_file_is_opened_through_the_portal(spawn, folder, wayland, open_window
         return '"xdg-desktop-portal-gtk"' in tree
 
     wait_until(portal_has_a_window, "the portal's chooser")
-    window.key("ctrl+l")
-    window.type(str(folder / "stacks.txt"))
+    window.wait_for("File Chooser Widget")
     time.sleep(1)
-    window.key("Return")
+    window.key("ctrl+l")
+    window.type(f"{folder}/profiles/")
+    time.sleep(1)
+    window.press("Select")
     window.wait_for("chosen_here")

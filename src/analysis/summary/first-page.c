@@ -13,20 +13,11 @@
 
 /* The figures that say what a finding costs, the most telling first. */
 static const char *const costs[] = {
-  "time_to_gain",
-  "seconds",
-  "seconds_to_limit",
-  "megabytes_per_second",
-  "busy_workers",
-  "tasks",
-  "share",
-  "round_trips_per_second",
-  "longest_pause",
-  "longest_turn",
+  "time_to_gain", "seconds", "seconds_to_limit",       "megabytes_per_second", "busy_workers",
+  "tasks",        "share",   "round_trips_per_second",
 
-  "waiting",
-  "threads",
-  "cores",
+  "waiting",      "threads",
+
 };
 
 /* The rules that look for a fault, as opposed to those that describe a job or its samples. */
@@ -142,9 +133,10 @@ read_excerpt (StkFirstPage *self, const StkReport *report)
 
   if (finding == NULL || finding->file == NULL || finding->line == 0)
     return;
-  /* Samples do not show what holds memory, only what ran meanwhile. */
+  /* Samples do not show what holds memory or objects, only what ran meanwhile. */
   self->excerpt_title = finding->severity == STK_SEVERITY_PROBLEM
                                 && finding->rule != &stk_rule_memory_growth
+                                && finding->rule != &stk_rule_gc
                             ? _ ("The Line at Fault")
                             : _ ("The Line to Look At");
   self->excerpt = stk_excerpt_new (report, finding->function, finding->file, finding->line,

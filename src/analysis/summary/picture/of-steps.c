@@ -68,7 +68,9 @@ add_row (StkPicture *self, Steps *steps, const GArray *processes)
   double seconds = stk_analysis_get_step_seconds (steps->analysis,
                                                   stk_capture_process (capture, first));
   /* Translators: how long one pass through a job's main loop takes, in milliseconds. */
-  char *detail = seconds > 0 ? g_strdup_printf (_ ("%.0f ms a step"), 1000 * seconds) : NULL;
+  char *detail = seconds > 0 && stk_capture_process (capture, first)->info->role != STK_ROLE_WORKER
+                     ? g_strdup_printf (_ ("%.0f ms a step"), 1000 * seconds)
+                     : NULL;
 
   stk_picture_add_row (self, stk_name_processes (capture, processes, STK_NAME_OPENING), detail)
       ->at_fault = steps->blamed[first];
@@ -95,7 +97,9 @@ add_rows (StkPicture *self, Steps *steps, const StkFinding *finding)
     {
       const GArray *processes = g_ptr_array_index (rows, i);
       const StkProcessSummary *first = &analysis->processes[g_array_index (processes, guint32, 0)];
-      gboolean shown = groups[first->group] || first->group == 0;
+      const StkPeerGroup *group = g_ptr_array_index (analysis->groups, first->group);
+      gboolean loads = finding->rule == &stk_rule_loader_stall && group->role == STK_ROLE_WORKER;
+      gboolean shown = groups[first->group] || first->group == 0 || loads;
 
       if (!shown || first->working <= 0)
         continue;

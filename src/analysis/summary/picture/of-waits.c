@@ -2,6 +2,7 @@
 
 #include "analysis/summary/picture/of-waits.h"
 
+#include "analysis/naming.h"
 #include "analysis/summary/stack-groups.h"
 #include "base/text.h"
 #include "model/profile/package.h"
@@ -53,6 +54,56 @@ find_own_frame (const GArray *frames)
   return &g_array_index (frames, StkDumpFrame, 0);
 }
 
+/* Peers may stand at the same line as the process that they wait for. */
+static gboolean
+is_blamed (const StkFinding *finding, guint32 process)
+{
+  for (guint i = 0; i < finding->processes->len; i++)
+    if (g_array_index (finding->processes, guint32, i) == process)
+      return TRUE;
+  return finding->processes->len == 0;
+}
+
+static char *
+name_part (const StkCapture *capture, const StkStackGroup *group, const GArray *processes)
+{
+  g_autofree char *who = stk_name_processes (capture, processes, STK_NAME_OPENING);
+  g_autofree char *function = NULL;
+
+  if (group->frames->len == 0)
+    return g_strdup (group->title);
+  function = stk_text_printable (
+      g_array_index (group->frames, StkDumpFrame, group->title_frame).name);
+  return g_strdup_printf (C_ ("processes in a function", "%s in %s"), who, function);
+}
+
+/* Adds the members of the group that are at fault, or the others. FALSE if there are none. */
+static gboolean
+add_part (StkPicture *self, const StkCapture *capture, const StkStackGroup *group,
+          const StkFinding *finding, gboolean at_fault)
+{
+  g_autoptr (GArray) processes = g_array_new (FALSE, FALSE, sizeof (guint32));
+  gboolean at_line = passes_line (group->frames, finding);
+  const StkStackMember *first = NULL;
+
+  for (guint i = 0; i < group->members->len; i++)
+    {
+      const StkStackMember *member = &g_array_index (group->members, StkStackMember, i);
+      guint32 process = member->process->index;
+
+      if ((at_line && is_blamed (finding, process)) != at_fault)
+        continue;
+      if (first == NULL || g_array_index (processes, guint32, processes->len - 1) != process)
+        g_array_append_val (processes, process);
+      first = first != NULL ? first : member;
+    }
+  if (first != NULL && self->rows->len < MOST_PLACES)
+    stk_picture_add_row (self, name_part (capture, group, processes),
+                         stk_stack_member_describe (first))
+        ->at_fault = at_fault;
+  return first != NULL;
+}
+
 /* These two return how many rows they had to offer. */
 static guint
 add_threads (StkPicture *self, const StkStackGroups *dump, const StkFinding *finding,
@@ -64,14 +115,8 @@ add_threads (StkPicture *self, const StkStackGroups *dump, const StkFinding *fin
     {
       const StkStackGroup *group = g_ptr_array_index (dump->groups, i);
 
-      if (passes_line (group->frames, finding) != at_fault || (group->parked && !at_fault && i > 0))
-        continue;
-      count++;
-      if (self->rows->len < MOST_PLACES)
-        stk_picture_add_row (
-            self, g_strdup (group->title),
-            stk_stack_member_describe (&g_array_index (group->members, StkStackMember, 0)))
-            ->at_fault = at_fault;
+      if (!group->parked || at_fault || i == 0)
+        count += add_part (self, dump->capture, group, finding, at_fault);
     }
   return count;
 }

@@ -22,6 +22,16 @@ struct _StkFlamePane
 
 G_DEFINE_FINAL_TYPE (StkFlamePane, stk_flame_pane, ADW_TYPE_BIN)
 
+/* Orca moves to whatever a list selects, and then says nothing more about the graph. */
+static void
+announce_focus (GtkWidget *graph)
+{
+  if (!gtk_widget_is_focus (graph))
+    return;
+  gtk_root_set_focus (gtk_widget_get_root (graph), NULL);
+  gtk_widget_grab_focus (graph);
+}
+
 static void
 update (gpointer view, StkChanges changes)
 {
@@ -48,6 +58,7 @@ update (gpointer view, StkChanges changes)
     {
       stk_flame_graph_select_function (graph, state->selected.function);
       stk_function_table_select (self->hottest, state->selected.function);
+      announce_focus (GTK_WIDGET (graph));
     }
 }
 
