@@ -8,8 +8,8 @@ from support.window_jobs import configure, wait_for_report
 
 SCRIPT = b"<b>a&b 'c\"\n\xff\xe6\x97\xa5.py".decode(errors="surrogateescape")
 SHOWN_SCRIPT = "<b>a&b 'c\"\\n\ufffd日.py"
-FUNCTION = "<i>Größe</i> & 数据/%s\x1b"
-SHOWN_FUNCTION = "<i>Größe</i> & 数据/%s\\x1b"
+FUNCTION = "x<i>Größe</i> & 数据/%s\x1b"
+SHOWN_FUNCTION = "x<i>Größe</i> & 数据/%s\\x1b"
 WORKLOAD = f"""\
 import ctypes, threading, time
 

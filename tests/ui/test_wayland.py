@@ -83,18 +83,21 @@ def test_from_the_list_to_the_line_at_fault(desktop, spawn, folder, wayland, ope
         env = wayland | {"GSETTINGS_BACKEND": "memory", "DISPLAY": os.environ["DISPLAY"]}
         spawn("/usr/bin/python3", "-u", "-c", start, user=USER, env=env, stdout=log, stderr=log)
 
-    def wait_until_said(text):
-        def said():
-            lines = speech.read_text(errors="replace").splitlines()
-            return any("SPEECH OUTPUT" in line and text in line for line in lines)
+    heard = 0
 
-        try:
-            wait_until(said, f"Orca to say {text}")
-        except AssertionError:
+    def wait_until_said(text):
+        """After what was waited for last. Orca takes long over the events of a new page."""
+
+        def said():
+            nonlocal heard
             lines = speech.read_text(errors="replace").splitlines()
-            pytest.fail(
-                f"no {text!r} in {[x[:200] for x in lines if 'SPEECH OUT' in x] or lines[-9:]}"
-            )
+            for number, line in enumerate(lines[heard:], heard):
+                if "SPEECH OUTPUT" in line and text in line:
+                    heard = number + 1
+                    return True
+            return False
+
+        wait_until(said, f"Orca to say {text}", 180)
 
     wait_until_said("Screen reader on")
     window.key("slash")
@@ -104,9 +107,11 @@ def test_from_the_list_to_the_line_at_fault(desktop, spawn, folder, wayland, ope
     wait_until_said("goes to sleeping in crunch_numbers")
 
     window.key("alt+e")
-    window.wait_for("Hottest Functions")
+    wait_until_said("crunch_numbers (serve.py) · ")
     window.key("Up")
     wait_until_said("<module> (serve.py)")
+    window.key("Down")
+    wait_until_said("crunch_numbers (serve.py) · ")
     window.key("alt+1", "alt+s")
     window.wait_for("Line 8: ")
     window.key("ctrl+q")
