@@ -52,10 +52,15 @@ stk_host_error_add_quote (GError *error, const char *quote)
 {
   /* Translators: whole sentences about an error, then what another program printed. */
   const char *const format = N_ ("%s The message was: %s");
-  StkHostErrorPrivate *own = stk_host_error_get_private (error);
-  g_autofree char *message = error->message;
-  g_autofree char *english = own->english;
+  StkHostErrorPrivate *own;
+  g_autofree char *message = NULL;
+  g_autofree char *english = NULL;
 
+  g_return_if_fail (error != NULL && quote != NULL);
+
+  own = stk_host_error_get_private (error);
+  message = error->message;
+  english = own->english;
   error->message = g_strdup_printf (gettext (format), message, quote);
   own->english = g_strdup_printf (format, english, quote);
 }

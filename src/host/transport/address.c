@@ -189,6 +189,8 @@ stk_host_address_new_for_node (const StkHostAddress *source, const char *scope, 
 void
 stk_host_address_free (StkHostAddress *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_free (self->login);
   g_free (self->scope);
   g_free (self->selector);

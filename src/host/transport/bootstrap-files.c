@@ -192,6 +192,8 @@ stk_bootstrap_files_load (const char *choice, GError **error)
 void
 stk_bootstrap_files_free (StkBootstrapFiles *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_free (self->script);
   g_hash_table_unref (self->files);
   g_free (self);
@@ -200,11 +202,15 @@ stk_bootstrap_files_free (StkBootstrapFiles *self)
 const char *
 stk_bootstrap_files_get_script (const StkBootstrapFiles *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->script;
 }
 
 GHashTable *
 stk_bootstrap_files_get_table (const StkBootstrapFiles *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->files;
 }

@@ -61,6 +61,8 @@ stk_tty_agent_start (GSourceOnceFunc ready, gpointer user_data)
 void
 stk_tty_agent_stop (StkTtyAgent *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_clear_handle_id (&self->source, g_source_remove);
   close (self->notice);
   g_subprocess_send_signal (self->process, SIGTERM);

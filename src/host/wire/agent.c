@@ -316,6 +316,8 @@ stk_agent_run_async (StkAgent *self, const StkProcess *process, const StkRunOpti
                      StkRunStartedFunc started, gpointer started_data, GCancellable *stop,
                      GAsyncReadyCallback callback, gpointer user_data)
 {
+  g_return_if_fail (STK_IS_AGENT (self) && process != NULL && options != NULL);
+
   g_autoptr (GTask) task = g_task_new (self, NULL, callback, user_data);
   const guint64 values[] = {
     [STK_VALUE_PID] = process->pid,

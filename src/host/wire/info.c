@@ -10,6 +10,8 @@
 void
 stk_host_info_init (StkHostInfo *self)
 {
+  g_return_if_fail (self != NULL);
+
   *self =
       (StkHostInfo){ .clock_offset = NAN, .ticks = 1, .page_size = 1, .uid = -1, .yama_scope = -1 };
 }
@@ -26,6 +28,8 @@ clear_program (StkProgramInfo *self)
 void
 stk_host_info_clear (StkHostInfo *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_free (self->hostname);
   g_free (self->machine);
   g_free (self->user);

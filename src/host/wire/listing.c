@@ -54,6 +54,8 @@ stk_listing_new (const char *host)
 void
 stk_listing_free (StkListing *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_free (self->host);
   g_ptr_array_unref (self->processes);
   g_hash_table_unref (self->entries);

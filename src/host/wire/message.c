@@ -23,6 +23,8 @@ fields_are_whole (const guint8 *body, gsize size)
 gssize
 stk_message_parse (StkMessage *self, const guint8 *bytes, gsize size)
 {
+  g_return_val_if_fail (self != NULL, -1);
+
   if (size < STK_HEADER_SIZE)
     return 0;
   self->size = stk_wire_get (bytes, 4);
@@ -40,8 +42,11 @@ stk_message_parse (StkMessage *self, const guint8 *bytes, gsize size)
 gboolean
 stk_message_next (const StkMessage *self, StkField *field)
 {
-  const guint8 *at = field->bytes != NULL ? field->bytes + field->size : self->body;
+  const guint8 *at;
 
+  g_return_val_if_fail (self != NULL && field != NULL, FALSE);
+
+  at = field->bytes != NULL ? field->bytes + field->size : self->body;
   if (at == self->body + self->size)
     return FALSE;
   *field = (StkField){ at[0], at + STK_FIELD_HEADER_SIZE, stk_wire_get (at + 1, 4) };
@@ -124,7 +129,8 @@ stk_message_build_request (StkRequestType type, guint32 id, const guint64 *value
   guint8 bytes[STK_HEADER_SIZE + STK_MAX_REQUEST];
   gsize size = (gsize) n_values * 8;
 
-  g_assert (size <= STK_MAX_REQUEST);
+  g_return_val_if_fail (size <= STK_MAX_REQUEST, NULL);
+
   stk_wire_put (bytes, 4, size);
   bytes[4] = type;
   stk_wire_put (bytes + 5, 4, id);

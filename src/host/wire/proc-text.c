@@ -15,6 +15,8 @@ stk_stat_parse (StkStat *self, const char *text)
   const char *close = open != NULL ? strrchr (open, ')') : NULL;
   const char *at;
 
+  g_return_val_if_fail (self != NULL, FALSE);
+
   if (close == NULL || close[1] != ' ' || !g_ascii_isalpha (close[2]))
     return FALSE;
   g_strlcpy (self->name, open + 1, MIN (sizeof self->name, (gsize) (close - open)));
@@ -38,6 +40,8 @@ stk_stat_parse (StkStat *self, const char *text)
 double
 stk_stat_get_cpu_seconds (const StkStat *self, gint64 ticks_per_second)
 {
+  g_return_val_if_fail (self != NULL && ticks_per_second > 0, 0);
+
   return ((double) self->fields[STK_STAT_USER_TICKS] + (double) self->fields[STK_STAT_SYSTEM_TICKS])
          / (double) ticks_per_second;
 }
@@ -56,16 +60,22 @@ find_line (const char *text, const char *name)
 gint64
 stk_status_get_number (const char *text, const char *name)
 {
-  const char *value = find_line (text, name);
+  const char *value;
 
+  g_return_val_if_fail (name != NULL, -1);
+
+  value = find_line (text, name);
   return value != NULL && g_ascii_isdigit (*value) ? g_ascii_strtoll (value, NULL, 10) : -1;
 }
 
 gboolean
 stk_status_has_ptrace (const char *text, const char *capability_set)
 {
-  const char *value = find_line (text, capability_set);
+  const char *value;
 
+  g_return_val_if_fail (capability_set != NULL, FALSE);
+
+  value = find_line (text, capability_set);
   return value != NULL && (g_ascii_strtoull (value, NULL, 16) >> CAP_SYS_PTRACE & 1);
 }
 

@@ -1,4 +1,4 @@
-/* Reads the text of files in /proc. Each function accepts NULL and any garbage. */
+/* Reads the text of files in /proc. Each function accepts NULL and any garbage for that. */
 #pragma once
 
 #include <glib.h>

@@ -43,6 +43,8 @@ stk_run_result_new (void)
 void
 stk_run_result_free (StkRunResult *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_free (self->out);
   g_free (self->err);
   g_bytes_unref (self->data);
