@@ -2,6 +2,7 @@
 
 #include "record/describe.h"
 
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -63,17 +64,22 @@ stk_describe_recording (const char *kind, const char *name, const StkRecordOptio
   return recording;
 }
 
+static StkRecordedHost *
+find_host (StkRecordingInfo *recording, const char *name)
+{
+  for (guint i = recording->hosts->len; i-- > 0;)
+    if (g_str_equal (g_array_index (recording->hosts, StkRecordedHost, i).name, name))
+      return &g_array_index (recording->hosts, StkRecordedHost, i);
+  return NULL;
+}
+
 void
 stk_describe_host (StkRecordingInfo *recording, StkHost *host)
 {
   const StkHostInfo *info = stk_host_get_info (host);
   const GError *error = stk_host_get_error (host);
-  StkRecordedHost *recorded = NULL;
+  StkRecordedHost *recorded = find_host (recording, stk_host_get_name (host));
 
-  for (guint i = recording->hosts->len; i > 0 && recorded == NULL; i--)
-    if (g_str_equal (g_array_index (recording->hosts, StkRecordedHost, i - 1).name,
-                     stk_host_get_name (host)))
-      recorded = &g_array_index (recording->hosts, StkRecordedHost, i - 1);
   if (recorded == NULL)
     recorded = stk_recording_info_add_host (recording, stk_host_get_name (host));
 
@@ -96,6 +102,25 @@ describe_unreached (StkRecordingInfo *recording, StkSource *source)
   for (guint i = 0; i < hosts->len; i++)
     if (stk_host_get_state (hosts->pdata[i]) == STK_HOST_FAILED)
       stk_describe_host (recording, hosts->pdata[i]);
+}
+
+static void
+note_missed_hosts (StkRecordingInfo *recording, StkFleet *fleet, const StkTargets *targets)
+{
+  g_autoptr (GList) names = g_list_sort (g_hash_table_get_keys (targets->missed_hosts),
+                                         (GCompareFunc) strverscmp);
+
+  for (GList *link = names; link != NULL; link = link->next)
+    {
+      StkHost *host = stk_fleet_get_host (fleet, link->data);
+      const char *reason = g_hash_table_lookup (targets->missed_hosts, link->data);
+
+      /* One may have answered since, but too late to join. */
+      if (host != NULL && (reason == NULL || stk_host_get_error (host) != NULL))
+        stk_describe_host (recording, host);
+      else if (reason != NULL && find_host (recording, link->data) == NULL)
+        stk_recording_info_add_host (recording, link->data)->error = g_strdup (reason);
+    }
 }
 
 gboolean
@@ -133,6 +158,7 @@ stk_describe_end (StkRecordingInfo *recording, StkFleet *fleet, const StkTargets
 
       describe_unreached (recording, source);
     }
+  note_missed_hosts (recording, fleet, targets);
 }
 
 #define GROWTH(before, after, member)                                                              \

@@ -21,8 +21,8 @@ void stk_describe_host (StkRecordingInfo *recording, StkHost *host);
 gboolean stk_describe_hosts (StkRecordingInfo *recording, StkFleet *fleet,
                              const StkTargets *targets);
 
-/* Ends the recording now, and adds the targets' job and hosts. For work on other machines it also
- * names the hosts that were not reached, since a part of the job may be there. */
+/* Ends the recording now, and adds the targets' job and hosts. It also names their missed hosts,
+ * and for work on other machines any that was not reached, since a part of the job may be there. */
 void stk_describe_end (StkRecordingInfo *recording, StkFleet *fleet, const StkTargets *targets);
 
 /* The time, the counts and what each thread did meanwhile. */

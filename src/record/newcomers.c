@@ -48,9 +48,12 @@ get_milliseconds (void)
 static void
 take_in (Follower *self)
 {
-  g_autoptr (GPtrArray)
-      now = stk_targets_list_newcomers (self->targets, stk_fleet_get_jobs (self->fleet));
+  g_autoptr (GPtrArray) now = NULL;
 
+  if (!stk_session_has_begun (self->session) || stk_session_is_over (self->session))
+    return;
+  g_strfreev (stk_targets_admit_hosts (self->targets, self->fleet));
+  now = stk_targets_list_newcomers (self->targets, stk_fleet_get_jobs (self->fleet));
   for (guint i = 0; i < now->len; i++)
     {
       StkProcess *process = now->pdata[i];
@@ -73,9 +76,6 @@ listed_cb (GObject *source, GAsyncResult *result, gpointer data)
   Follower *self = data;
   gint64 now = get_milliseconds ();
 
-  if (stk_fleet_refresh_finish (self->fleet, result, NULL)
-      && !g_cancellable_is_cancelled (self->closed) && !stk_session_is_over (self->session))
-    take_in (self);
   self->next_listing = now
                        + CLAMP ((now - self->listing_began) * PAUSE_PER_LISTING, SHORTEST_PAUSE_MS,
                                 LONGEST_PAUSE_MS);
@@ -94,6 +94,7 @@ tick_cb (gpointer data)
     self->last_busy = now;
   if (stk_session_is_over (self->session) || now - self->last_busy > (has_begun ? RESTART_MS : 0))
     {
+      g_signal_handlers_disconnect_by_data (self->fleet, self);
       g_cancellable_cancel (self->closed);
       stk_session_close_async (self->session, self->callback, self->user_data);
       return G_SOURCE_REMOVE;
@@ -131,6 +132,7 @@ stk_newcomers_follow (StkSession *session, StkFleet *fleet, StkTargets *targets,
     .user_data = user_data,
     .last_busy = get_milliseconds (),
   };
+  g_signal_connect_swapped (fleet, "jobs-changed", G_CALLBACK (take_in), self);
   g_timeout_add_full (G_PRIORITY_DEFAULT, TICK_MS, tick_cb, self, follower_unref);
   stk_session_advance (session);
 }

@@ -1,5 +1,6 @@
 /* Lets the processes that a job starts while it is recorded join the recording: workers that
- * replace others, and loader workers that are made anew for each epoch. Main thread only. */
+ * replace others, and loader workers that are made anew for each epoch. So do those of a host that
+ * answers late. Main thread only. */
 #pragma once
 
 #include "record/session.h"

@@ -21,6 +21,8 @@ stk_targets_new (void)
   self->added = g_hash_table_new (stk_process_hash, stk_process_equal);
   self->whole_jobs = new_process_set ();
   self->parents = new_process_set ();
+  self->texts = g_ptr_array_new_with_free_func (g_free);
+  self->missed_hosts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   return self;
 }
 
@@ -38,6 +40,8 @@ clear_targets (gpointer data)
   g_hash_table_unref (self->added);
   g_hash_table_unref (self->whole_jobs);
   g_hash_table_unref (self->parents);
+  g_hash_table_unref (self->missed_hosts);
+  g_ptr_array_unref (self->texts);
   g_ptr_array_unref (self->processes);
   g_free (self->name);
   g_free (self->job_id);
@@ -285,6 +289,7 @@ stk_targets_add_matches (StkTargets *self, GPtrArray *jobs, const char *text, GE
   g_autoptr (GArray) found = find_matches (jobs, has_text, text);
   g_autofree char *printable = stk_text_printable (text);
 
+  g_ptr_array_add (self->texts, g_strdup (text));
   if (found->len == 0)
     {
       g_set_error (
@@ -302,4 +307,86 @@ stk_targets_add_matches (StkTargets *self, GPtrArray *jobs, const char *text, GE
                        match.process->role == STK_ROLE_LAUNCHER ? NULL : match.process);
     }
   return TRUE;
+}
+
+static void
+note_missed_host (StkTargets *self, const char *name, const GError *error)
+{
+  if (error != NULL)
+    g_hash_table_insert (self->missed_hosts, g_strdup (name),
+                         g_strdup (stk_host_error_get_english (error)));
+}
+
+void
+stk_targets_note_missed_hosts (StkTargets *self, StkFleet *fleet)
+{
+  GListModel *sources;
+
+  g_return_if_fail (self != NULL && STK_IS_FLEET (fleet));
+
+  sources = stk_fleet_get_sources (fleet);
+  for (guint i = 0; i < g_list_model_get_n_items (sources); i++)
+    {
+      g_autoptr (StkSource) source = g_list_model_get_item (sources, i);
+      GPtrArray *hosts = stk_source_get_hosts (source);
+
+      if (hosts->len == 0)
+        note_missed_host (self, stk_source_get_address (source), stk_source_get_error (source));
+      for (guint j = 0; j < hosts->len; j++)
+        note_missed_host (self, stk_host_get_name (hosts->pdata[j]),
+                          stk_host_get_error (hosts->pdata[j]));
+    }
+}
+
+static void
+pick_matches_on (StkTargets *self, GPtrArray *jobs, const char *text, const char *host)
+{
+  g_autoptr (GArray) found = find_matches (jobs, has_text, text);
+
+  for (guint i = 0; i < found->len; i++)
+    {
+      StkProcess *process = g_array_index (found, Match, i).process;
+
+      if (g_strcmp0 (process->host, host) == 0)
+        g_hash_table_add (process->role == STK_ROLE_LAUNCHER ? self->whole_jobs : self->parents,
+                          stk_process_ref (process));
+    }
+}
+
+GStrv
+stk_targets_admit_hosts (StkTargets *self, StkFleet *fleet)
+{
+  g_autoptr (GStrvBuilder) admitted = g_strv_builder_new ();
+  GHashTableIter iter;
+  gpointer name, reason;
+
+  g_return_val_if_fail (self != NULL && STK_IS_FLEET (fleet), NULL);
+
+  for (g_hash_table_iter_init (&iter, self->missed_hosts);
+       g_hash_table_iter_next (&iter, &name, &reason);)
+    {
+      StkHost *host = stk_fleet_get_host (fleet, name);
+
+      if (reason == NULL || host == NULL || stk_host_get_processes (host) == NULL)
+        continue;
+      for (guint i = 0; i < self->texts->len; i++)
+        pick_matches_on (self, stk_fleet_get_jobs (fleet), self->texts->pdata[i], name);
+      g_hash_table_iter_replace (&iter, NULL);
+      g_strv_builder_add (admitted, name);
+    }
+  return g_strv_builder_end (admitted);
+}
+
+static gboolean
+has_reason (gpointer name, gpointer reason, gpointer user_data)
+{
+  return reason != NULL;
+}
+
+gboolean
+stk_targets_lack_hosts (const StkTargets *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return g_hash_table_find (self->missed_hosts, has_reason, NULL) != NULL;
 }

@@ -1,7 +1,7 @@
 /* The processes to record, dump or watch. Main thread only. */
 #pragma once
 
-#include "process/job.h"
+#include "host/fleet/fleet.h"
 #include "record/error.h"
 
 typedef struct
@@ -9,11 +9,15 @@ typedef struct
   GPtrArray *processes; /* StkProcess, each once, in the order in which they were added */
   char *name;           /* for titles and the report folder; NULL while there are none */
   const char *job_kind; /* NULL unless they belong to one job */
+  /* By name, the hosts that were asked for and had not answered when the targets were chosen: why,
+   * in English, or NULL once that host has joined. */
+  GHashTable *missed_hosts;
 
   /*< private >*/
   GHashTable *added;
   GHashTable *whole_jobs; /* every StkProcess of the jobs that were picked whole */
   GHashTable *parents;    /* those that were picked with their workers */
+  GPtrArray *texts;       /* what command lines were searched for */
   char *job_id;
 } StkTargets;
 
@@ -36,6 +40,16 @@ gboolean stk_targets_may_grow (const StkTargets *self);
 
 /* Whether a launcher or parent of theirs is among `jobs`, and could start others in their place. */
 gboolean stk_targets_may_return (const StkTargets *self, GPtrArray *jobs);
+
+/* Fills `missed_hosts`. */
+void stk_targets_note_missed_hosts (StkTargets *self, StkFleet *fleet);
+
+/* Picks on the missed hosts that have answered by now, so that their processes are newcomers. Call
+ * it on "jobs-changed". Returns the names of those hosts. */
+GStrv stk_targets_admit_hosts (StkTargets *self, StkFleet *fleet);
+
+/* Whether a missed host has still not joined. */
+gboolean stk_targets_lack_hosts (const StkTargets *self);
 
 /* Whether it has the form "1234", or "node1/1234" for a pid that several hosts have. */
 gboolean stk_targets_is_pid (const char *text);

@@ -8,6 +8,7 @@ release_tests += [
   'host/test_busybox.py',
   'host/test_fuzzer.py',
   'host/test_kubernetes.py',
+  'host/test_late_hosts.py',
   'host/test_manual.py',
   'host/test_silence.py',
   'host/test_slurm.py',

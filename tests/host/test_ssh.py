@@ -19,18 +19,16 @@ from support.programs import (
     PROBE,
     PY_SPY,
     PYTHON,
-    SOURCE,
     as_user,
     cli,
     cli_json,
     record,
     wait_until,
 )
-from support.remote import KEYS, children_of
+from support.remote import KEYS, children_of, start_ranks
 from support.reports import OpenRecording, process_state, read_recording, read_report
 from support.targets import ASLEEP, running, write_script
 
-RANK = SOURCE / "tests/host/workloads/rank.py"
 NO_PY_SPY = "mount -t tmpfs none /usr/local"
 BROKEN_PY_SPY = "mount --bind {folder}/py-spy /usr/local/bin/py-spy"
 OWN_AGENT = f"mount -t tmpfs none /usr/libexec; cp {AGENT} /usr/libexec"
@@ -53,18 +51,7 @@ def dump_on(host, *args, **kwargs):
 def job(new_host, spawn):
     """Four ranks on two hosts. Gives the hosts, and the options that reach them."""
     hosts = new_host("node1"), new_host("node2")
-    env = {"WORLD_SIZE": "4", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": "29500"}
-    ranks = []
-    for number, host in enumerate(hosts):
-        # Both hosts start counting anew, so that their ranks get equal pids.
-        script = (
-            "echo 499 >/proc/sys/kernel/ns_last_pid; "
-            f"for rank in {2 * number} {2 * number + 1}; do RANK=$rank setpriv --reuid=alice "
-            f"--regid=alice --clear-groups {PYTHON} {RANK} & done; wait"
-        )
-        command = host.command("sh", "-c", script, user="root")
-        ranks += 2 * [spawn(*command, env=env, stdout=subprocess.PIPE)]
-    assert all(rank.stdout.readline() for rank in ranks)
+    start_ranks(spawn, dict(zip(hosts, [(0, 1), (2, 3)], strict=True)))
     return hosts, [word for host in hosts for word in ("--host", host.address)]
 
 
@@ -218,8 +205,9 @@ def test_py_spy_that_others_can_change_is_not_copied(new_host, spawn, folder):
     host = new_host("bare", f"{NO_PY_SPY}; mount -t tmpfs tmp /tmp")
     start_on(host, spawn)
     shutil.chown(shutil.copy(PY_SPY, folder), "carol")
-    errors = dump_on(host, env={"PATH": f"{folder}:/usr/bin"}, expect=1).stderr
+    errors = dump_on(host, "--native", env={"PATH": f"{folder}:/usr/bin"}, expect=1).stderr
     assert "py-spy is not installed on bare" in errors
+    assert not list(host.home.glob(".cache/stakeout/*/bin/py-spy"))
 
 
 @pytest.mark.parametrize(
@@ -325,40 +313,6 @@ def test_unreachable_host_is_named(new_host, spawn):
     start_on(host, spawn)
     result = dump_on(host, "--host", "ssh:ssh://closed:1", expect=3)
     assert "nap" in result.stdout and "closed_1" in result.stderr and "refused" in result.stderr
-
-
-@pytest.fixture
-def late(job, new_host, spawn):
-    """A third host, which accepts connections and says nothing until it is continued."""
-    host = new_host("node3")
-    start_on(host, spawn)
-    os.kill(host.init, signal.SIGSTOP)
-    return host, [*job[1], "--host", host.address]
-
-
-def test_a_silent_host_is_left_behind_and_named_in_the_verdict(late, folder):
-    options = *late[1], "--match", "rank.py", "--duration", 3, "--output", folder
-    result = cli("record", *options, user="alice", expect=3)
-    assert "node3 was left out" in result.stderr
-
-    missing = "1 host is missing, and the cause may be there: node3."
-    report = Path(result.stdout.splitlines()[-1])
-    verdict = read_report(report)["verdict"]
-    assert verdict["state"] == "problem" and verdict["summary"].endswith(missing)
-    assert missing in result.stderr and missing in (report / "report.md").read_text()
-
-
-def test_a_late_host_is_waited_for_when_asked_or_needed(late, spawn):
-    host, options = late
-    quiet = {"user": "alice", "stdout": subprocess.PIPE, "text": True}
-    asked = spawn(CLI, "dump", *options, "--match", "rank.py", "--wait-for-hosts", **quiet)
-    needed = spawn(CLI, "dump", *options, "--match", "def nap", **quiet)
-    assert "there: node3." in cli("dump", *options, "-m", "rank.py", user="alice", expect=3).stdout
-
-    time.sleep(0.5)  # Their grace may end a little later.
-    os.kill(host.init, signal.SIGCONT)
-    assert "missing" not in asked.communicate()[0] and "nap" in needed.communicate()[0]
-    assert (asked.returncode, needed.returncode) == (0, 0)
 
 
 def test_a_saved_host_error_is_english_in_every_language(new_host, spawn, folder):

@@ -9,7 +9,7 @@ import socket
 import subprocess
 from pathlib import Path
 
-from support.programs import wait_until
+from support.programs import PYTHON, SOURCE, wait_until
 
 KEYS = Path("/run/ssh-test")
 CONFIG = Path("/etc/ssh/ssh_config")
@@ -98,3 +98,19 @@ class Host:
 def children_of(pid):
     found = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True)
     return list(map(int, found.stdout.split()))
+
+
+def start_ranks(spawn, ranks_by_host):
+    """A job of four ranks, of which rank 3 is slow. On each host the pids count from 500."""
+    script = SOURCE / "tests/host/workloads/rank.py"
+    env = {"WORLD_SIZE": "4", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": "29500"}
+    started = []
+    for host, ranks in ranks_by_host.items():
+        loop = (
+            "echo 499 >/proc/sys/kernel/ns_last_pid; "
+            f"for rank in {' '.join(map(str, ranks))}; do RANK=$rank setpriv --reuid=alice "
+            f"--regid=alice --clear-groups {PYTHON} {script} & done; wait"
+        )
+        command = host.command("sh", "-c", loop, user="root")
+        started += len(ranks) * [spawn(*command, env=env, stdout=subprocess.PIPE)]
+    assert all(each.stdout.readline() for each in started)

@@ -181,6 +181,7 @@ choose_targets (StkCliHosts *self)
   g_autoptr (GPtrArray) misses = g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free);
 
   self->targets = find_targets (self, misses);
+  stk_targets_note_missed_hosts (self->targets, self->fleet);
   self->partial |= misses->len > 0;
   for (guint i = 0; i < misses->len; i++)
     stk_cli_fail (misses->pdata[i]);
@@ -198,7 +199,8 @@ list_hosts (StkCliHosts *self, GError **error)
     if (stk_fleet_add (self->fleet, *host, error) == NULL)
       return FALSE;
 
-  if (!self->wait_for_hosts)
+  /* A host that joined later would not be unlocked. */
+  if (!self->wait_for_hosts && !(self->elevate && self->takes_late_hosts))
     watch = stk_late_hosts_watch (self->fleet, has_all_targets, self);
   stk_fleet_refresh_async (self->fleet, self->interrupt, stk_cli_hosts_store_result, &result);
   stk_cli_hosts_wait (&result);
@@ -227,23 +229,33 @@ unlock (StkCliHosts *self, GError **error)
 }
 
 static void
+note_error (StkCliHosts *self, const GError *error)
+{
+  if (error == NULL)
+    return;
+  self->partial = TRUE;
+  stk_cli_say ("%s", error->message);
+}
+
+static void
 note_unreached (StkCliHosts *self)
 {
   GListModel *sources = stk_fleet_get_sources (self->fleet);
+  gboolean can_join = self->takes_late_hosts && (self->jobs != NULL || self->matches != NULL);
 
   for (guint i = 0; i < g_list_model_get_n_items (sources); i++)
     {
       g_autoptr (StkSource) source = g_list_model_get_item (sources, i);
       GPtrArray *hosts = stk_source_get_hosts (source);
 
-      if (stk_source_get_error (source) == NULL)
-        continue;
-      self->partial = TRUE;
       if (hosts->len == 0)
-        stk_cli_say ("%s", stk_source_get_error (source)->message);
+        note_error (self, stk_source_get_error (source));
       for (guint j = 0; j < hosts->len; j++)
-        if (stk_host_get_error (hosts->pdata[j]) != NULL)
-          stk_cli_say ("%s", stk_host_get_error (hosts->pdata[j])->message);
+        if (can_join && stk_host_is_late (hosts->pdata[j]))
+          stk_cli_say (_ ("%s has not answered yet. It joins the others when it does."),
+                       stk_host_get_name (hosts->pdata[j]));
+        else
+          note_error (self, stk_host_get_error (hosts->pdata[j]));
     }
 }
 

@@ -16,6 +16,7 @@ typedef struct
   GStrv jobs;
   GStrv matches;
 
+  gboolean takes_late_hosts; /* the work lasts, so they can join it */
   StkFleet *fleet;
   StkTargets *targets;
   gboolean partial;        /* a host was not reached, or a target not found */

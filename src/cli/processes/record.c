@@ -322,7 +322,7 @@ StkExit
 stk_cli_record (int argc, char **argv)
 {
   g_autoptr (GOptionContext) context = g_option_context_new (_ ("[-- COMMAND…]"));
-  g_auto (StkCliHosts) cli = { 0 };
+  g_auto (StkCliHosts) cli = { .takes_late_hosts = TRUE };
   g_auto (Arguments) given = { .duration = NOT_GIVEN, .rate = NOT_GIVEN };
   g_autoptr (StkRecording) recording = NULL;
   StkRecordOptions options = STK_RECORD_OPTIONS_INIT;

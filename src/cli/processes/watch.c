@@ -331,7 +331,7 @@ StkExit
 stk_cli_watch (int argc, char **argv)
 {
   g_autoptr (GOptionContext) context = g_option_context_new (_ ("[-- COMMAND…]"));
-  g_auto (StkCliHosts) cli = { 0 };
+  g_auto (StkCliHosts) cli = { .takes_late_hosts = TRUE };
   g_auto (Watcher)
       self = { STK_WATCH_OPTIONS_INIT, .command = stk_cli_split_command (&argc, argv) };
   StkExit status;

@@ -83,6 +83,8 @@ stk_section_answer (StkPage *self)
     stk_document_paragraph (&self->doc, "%s", verdict.summary);
   else
     add_finding (self, verdict.finding);
+  if (verdict.finding != NULL && verdict.missing != NULL)
+    stk_document_paragraph (&self->doc, "%s", verdict.missing);
   stk_section_after_verdict (self);
 }
 

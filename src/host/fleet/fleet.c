@@ -166,7 +166,8 @@ on_source_known (GObject *object, GAsyncResult *result, gpointer user_data)
   GPtrArray *hosts = stk_source_get_hosts (source);
 
   for (guint i = 0; i < hosts->len; i++)
-    stk_host_list_async (hosts->pdata[i], on_host_listed, stk_task_group_add_step (user_data));
+    if (!stk_host_is_late (hosts->pdata[i]))
+      stk_host_list_async (hosts->pdata[i], on_host_listed, stk_task_group_add_step (user_data));
   stk_task_group_end_step (user_data, FALSE,
                            hosts->len == 0 ? stk_source_get_error (source) : NULL);
 }
@@ -241,7 +242,7 @@ stk_fleet_unlock_async (StkFleet *self, GPtrArray *processes, GCancellable *canc
   hosts = processes ? list_locked_hosts (self, processes) : list_hosts (self);
   g_task_set_source_tag (task, stk_fleet_unlock_async);
   for (guint i = 0; i < hosts->len; i++)
-    if (stk_host_get_state (hosts->pdata[i]) != STK_HOST_FAILED)
+    if (stk_host_get_error (hosts->pdata[i]) == NULL)
       stk_host_unlock_async (hosts->pdata[i], cancellable, on_host_unlocked,
                              stk_task_group_add_step (task));
   stk_task_group_end_step (task, FALSE, NULL);

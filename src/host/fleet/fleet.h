@@ -41,9 +41,10 @@ GListModel *stk_fleet_get_sources (StkFleet *self);
 StkHost *stk_fleet_get_host (StkFleet *self, const char *name);
 StkHost *stk_fleet_get_local (StkFleet *self);
 
-/* Lists every host again, waiting for those that are connecting. "jobs-changed" comes as hosts
- * answer, so a window passes no callback and never waits for a slow one. Calls may overlap. It
- * fails only when no host could be listed; for the others see stk_source_get_error(). */
+/* Lists every host again, waiting for those that are connecting but not late. "jobs-changed" comes
+ * as hosts answer, so a window passes no callback and never waits for a slow one. Calls may
+ * overlap. It fails only when no host could be listed; for the others see stk_source_get_error().
+ */
 void stk_fleet_refresh_async (StkFleet *self, GCancellable *cancellable,
                               GAsyncReadyCallback callback, gpointer user_data);
 gboolean stk_fleet_refresh_finish (StkFleet *self, GAsyncResult *result, GError **error);

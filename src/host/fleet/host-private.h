@@ -15,8 +15,8 @@ void stk_host_connect (StkHost *self, StkAgentLauncher *launcher);
 /* Ends its agents for good. */
 void stk_host_close (StkHost *self);
 
-/* Ends its agents, and makes it FAILED for being later than the other hosts. */
-void stk_host_give_up (StkHost *self);
+/* Fails the listings that wait for it. It goes on connecting, and then lists by itself. */
+void stk_host_set_late (StkHost *self);
 
 /* As stk_agent_launcher_is_busy(). */
 gboolean stk_host_launcher_is_busy (StkHost *self);

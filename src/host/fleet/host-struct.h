@@ -12,6 +12,7 @@ struct _StkHost
   StkAgentLauncher *launcher;
   StkHostState state;
   GError *error;
+  GError *lateness; /* while it is late */
   GCancellable *dialing;
   StkAgent *agent; /* the user's; it stays after it is lost, for what it said */
   StkAgent *root;

@@ -68,6 +68,7 @@ on_listed (GObject *source, GAsyncResult *result, gpointer user_data)
   /* After a failure, either the other agent or the host's error answers them. */
   if (error == NULL && self->state != STK_HOST_FAILED)
     {
+      g_clear_error (&self->lateness);
       g_set_object (&self->lister, agent);
       g_signal_emit (self, listed_signal, 0);
       return_all (served, NULL);
@@ -140,6 +141,8 @@ set_state (StkHost *self, StkHostState state, const GError *error)
       g_clear_handle_id (&self->idle_source, g_source_remove);
       stk_host_forget (self, &self->root);
     }
+  if (state == STK_HOST_FAILED)
+    g_clear_error (&self->lateness);
   if (state == STK_HOST_FAILED && self->lister != NULL)
     {
       g_clear_object (&self->lister);
@@ -197,11 +200,16 @@ stk_host_connect (StkHost *self, StkAgentLauncher *launcher)
   set_state (self, STK_HOST_CONNECTING, NULL);
 }
 
-static void
-end_agents (StkHost *self, const GError *error)
+void
+stk_host_close (StkHost *self)
 {
-  g_autoptr (StkAgent) root = self->root != NULL ? g_object_ref (self->root) : NULL;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (StkAgent) root = NULL;
 
+  g_return_if_fail (STK_IS_HOST (self));
+
+  error = stk_failure_of_connection (&(StkEnding){ .errors = "" }, self->name);
+  g_set_object (&root, self->root);
   g_cancellable_cancel (self->dialing);
   set_state (self, STK_HOST_FAILED, error);
   if (root != NULL)
@@ -211,25 +219,28 @@ end_agents (StkHost *self, const GError *error)
 }
 
 void
-stk_host_close (StkHost *self)
+stk_host_set_late (StkHost *self)
 {
   g_autoptr (GError) error = NULL;
+  g_autoptr (GPtrArray) tasks = NULL;
 
-  g_return_if_fail (STK_IS_HOST (self));
-
-  error = stk_failure_of_connection (&(StkEnding){ .errors = "" }, self->name);
-  end_agents (self, error);
-}
-
-void
-stk_host_give_up (StkHost *self)
-{
-  g_autoptr (GError) error = NULL;
-
-  g_return_if_fail (STK_IS_HOST (self));
+  g_return_if_fail (STK_IS_HOST (self) && stk_host_get_error (self) == NULL);
 
   error = stk_failure_of_lateness (self->name);
-  end_agents (self, error);
+  self->lateness = g_error_copy (error);
+  tasks = take_waiting (self);
+  while (self->served != NULL && self->served->len > 0)
+    g_ptr_array_add (tasks, g_ptr_array_steal_index (self->served, 0));
+  stk_host_list_async (self, NULL, NULL);
+  return_all (tasks, error);
+}
+
+gboolean
+stk_host_is_late (StkHost *self)
+{
+  g_return_val_if_fail (STK_IS_HOST (self), FALSE);
+
+  return self->lateness != NULL;
 }
 
 gboolean
@@ -292,7 +303,7 @@ stk_host_get_error (StkHost *self)
 {
   g_return_val_if_fail (STK_IS_HOST (self), NULL);
 
-  return self->error;
+  return self->error != NULL ? self->error : self->lateness;
 }
 
 const StkHostInfo *
@@ -331,6 +342,7 @@ stk_host_finalize (GObject *object)
   g_clear_object (&self->dialing);
   g_clear_object (&self->launcher);
   g_clear_error (&self->error);
+  g_clear_error (&self->lateness);
   g_ptr_array_unref (self->waiting);
   g_hash_table_unref (self->refused_as_root);
   stk_host_address_free (self->route);

@@ -16,7 +16,10 @@ const char *stk_host_get_name (StkHost *self);
 gboolean stk_host_is_local (StkHost *self);
 StkHostState stk_host_get_state (StkHost *self);
 
-/* Why it is FAILED; else NULL. */
+/* Whether listings have stopped waiting for it, and it has neither answered nor failed since. */
+gboolean stk_host_is_late (StkHost *self);
+
+/* Why it is FAILED or late; else NULL. */
 const GError *stk_host_get_error (StkHost *self);
 
 /* Never NULL, but empty before the first connection. Valid until the main loop runs again. */

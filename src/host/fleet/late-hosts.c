@@ -48,7 +48,7 @@ sort_hosts (StkFleet *fleet, GPtrArray *silent)
         {
           StkHost *host = hosts->pdata[j];
 
-          if (stk_host_is_local (host) || stk_host_get_state (host) == STK_HOST_FAILED)
+          if (stk_host_is_local (host) || stk_host_get_error (host) != NULL)
             continue;
           if (stk_host_get_processes (host) != NULL)
             n_answered++;
@@ -77,7 +77,7 @@ on_look (gpointer user_data)
     self->last_progress = now;
   else if (now - self->last_progress >= self->grace && self->is_enough (self->user_data))
     for (guint i = 0; i < silent->len; i++)
-      stk_host_give_up (silent->pdata[i]);
+      stk_host_set_late (silent->pdata[i]);
 
   self->n_answered = n_answered;
   return G_SOURCE_CONTINUE;

@@ -6,6 +6,6 @@
 /* Whether the work can begin with the jobs that the fleet has now. */
 typedef gboolean (*StkEnoughFunc) (gpointer user_data);
 
-/* Gives up the hosts that are still silent well after most have answered, if `is_enough` agrees.
+/* Makes the hosts late that are still silent well after most have answered, if `is_enough` agrees.
  * Returns the id of a source in the main context; remove it when the listing has finished. */
 guint stk_late_hosts_watch (StkFleet *fleet, StkEnoughFunc is_enough, gpointer user_data);

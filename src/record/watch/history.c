@@ -6,6 +6,7 @@
 #include "samplers/probe/probe.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MAX_BYTES (256 << 20)
 /* Of processes that have ended, in a job that forks for each request. */
@@ -286,6 +287,19 @@ add_host (const StkHistory *self, StkRecordingInfo *recording, GHashTable *added
   recorded->error = host->back > since ? g_strdup (host->error) : NULL;
 }
 
+/* One that has never answered has no track. */
+static void
+add_lost_hosts (const StkHistory *self, StkRecordingInfo *recording, GHashTable *added,
+                double since)
+{
+  g_autoptr (GList)
+      names = g_list_sort (g_hash_table_get_keys (self->hosts), (GCompareFunc) strverscmp);
+
+  for (GList *link = names; link != NULL; link = link->next)
+    if (((const Host *) g_hash_table_lookup (self->hosts, link->data))->back == INFINITY)
+      add_host (self, recording, added, link->data, since);
+}
+
 static GBytes *
 join_bytes (GBytes *first, GBytes *second)
 {
@@ -355,6 +369,7 @@ stk_history_excerpt (StkHistory *self, StkExcerpt what)
       add_host (self, capture->recording, hosts, track->info->host, what.since);
       add_process (self, capture, track, what);
     }
+  add_lost_hosts (self, capture->recording, hosts, what.since);
   g_mutex_unlock (&self->mutex);
   return capture;
 }

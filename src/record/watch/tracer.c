@@ -160,6 +160,29 @@ note_host (StkTracer *self, const char *name, const char *error)
     g_signal_emit (self, signals[REMARK], 0, remark);
 }
 
+static void
+note_missed_host (gpointer name, gpointer reason, gpointer data)
+{
+  StkTracer *self = data;
+
+  if (reason != NULL)
+    stk_history_set_host (self->history, name, NAN, reason, get_time (self));
+}
+
+static void
+admit_hosts (StkTracer *self)
+{
+  g_auto (GStrv) names = stk_targets_admit_hosts (self->targets, self->fleet);
+
+  for (guint i = 0; names[i] != NULL; i++)
+    {
+      g_autofree char *remark = g_strdup_printf (_ ("%s has joined."), names[i]);
+
+      stk_history_set_host (self->history, names[i], NAN, NULL, -INFINITY);
+      g_signal_emit (self, signals[REMARK], 0, remark);
+    }
+}
+
 /* Runs */
 
 static void tick_cb (gpointer data);
@@ -318,10 +341,13 @@ jobs_changed_cb (StkTracer *self)
 {
   GPtrArray *jobs = stk_fleet_get_jobs (self->fleet);
   g_autoptr (GHashTable) listed = g_hash_table_new (stk_process_hash, stk_process_equal);
-  g_autoptr (GPtrArray) newcomers = self->scope == STK_TRACER_JOB
-                                        ? stk_targets_list_newcomers (self->targets, jobs)
-                                        : NULL;
+  g_autoptr (GPtrArray) newcomers = NULL;
 
+  if (self->scope == STK_TRACER_JOB && !self->stopped && stk_targets_may_grow (self->targets))
+    {
+      admit_hosts (self);
+      newcomers = stk_targets_list_newcomers (self->targets, jobs);
+    }
   for (guint i = 0; i < jobs->len && !self->stopped; i++)
     {
       const StkJob *job = jobs->pdata[i];
@@ -527,6 +553,8 @@ stk_tracer_new (StkFleet *fleet, StkTargets *targets, StkTracerScope scope, int 
   if (scope != STK_TRACER_TARGETS)
     g_signal_connect_object (fleet, "jobs-changed", G_CALLBACK (jobs_changed_cb), self,
                              G_CONNECT_SWAPPED);
+  if (targets != NULL)
+    g_hash_table_foreach (targets->missed_hosts, note_missed_host, self);
   for (guint i = 0; targets != NULL && i < targets->processes->len; i++)
     take_in (self, targets->processes->pdata[i], TRUE);
   schedule_tick (self);

@@ -536,7 +536,7 @@ stk_watch_is_partial (StkWatch *self)
 {
   g_return_val_if_fail (STK_IS_WATCH (self), FALSE);
 
-  return self->partial;
+  return self->partial || (self->targets != NULL && stk_targets_lack_hosts (self->targets));
 }
 
 /* The object */
