@@ -23,7 +23,7 @@ release_packages='flatpak-xdg-utils ostree python3-mpi4py openmpi-bin
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user qemu-system-x86 qemu-system-arm
   fonts-noto-cjk sway wtype orca xdg-desktop-portal xdg-desktop-portal-gtk
   gir1.2-gtk-4.0 gdb python3-dbg python3-pandas uwsgi-core uwsgi-plugin-python3
-  golang-go awscli'
+  golang-go awscli pipx python3-wheel-whl'
 
 flatpak_packages='flatpak flatpak-builder elfutils unzip ca-certificates'
 

@@ -58,6 +58,7 @@ cd /run/src
 mount -t tmpfs -o mode=1777 tmpfs /tmp
 mkdir -m 1777 /tmp/.X11-unix
 for user in alice bob carol; do
+  userdel -f $user 2>/dev/null || :
   useradd -m -b /run/home -s /bin/sh $user
   install -d -o $user -m 700 /run/user/$user
 done

@@ -11,9 +11,6 @@ from support.reports import function_names
 
 MANUAL = (SOURCE / "docs/command-line.md").read_text()
 
-# These run the tests themselves, or take minutes.
-NOT_FOR_A_TEST = ("--benchmark", "tests/sandbox.sh", "-Dfuzzers=true")
-
 
 def test_every_option_is_described():
     commands = re.findall(r"^  (\w+) ", cli("--help").stdout, re.MULTILINE)
@@ -29,7 +26,7 @@ def test_every_example_has_a_test():
     tried.update(blocks("docs/command-line.md"))
     for page in [SOURCE / "README.md", *SOURCE.glob("docs/*.md")]:
         for block in blocks(page):
-            assert block in tried or any(words in block for words in NOT_FOR_A_TEST), page
+            assert block in tried, page
 
 
 def test_the_command_line_examples_run(folder):

@@ -3,15 +3,19 @@
 import shutil
 from pathlib import Path
 
+from support.folders import make_job
 from support.installed import (
     DEMO_SELECTED,
     RESULT_PAGE,
+    allow_sudo,
     clone,
     record_selection,
     recorded_processes,
     run,
 )
 from support.manual import example, shell
+from support.programs import PY_SPY
+from support.wheel import make_wheel
 from support.window import APP_ID
 from support.window_jobs import configure
 
@@ -40,25 +44,34 @@ def test_a_fresh_clone_runs_in_place_and_installs_under_any_prefix(desktop):
     record_demo(desktop, home / ".local/bin/stakeout")
 
 
-def test_the_debian_package(desktop):
+def make_index(folder):
+    """The variables that give pip a folder in place of the network."""
+    make_wheel(folder / "py_spy-0.4.2-py3-none-any.whl")
+    return {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": f"{folder} /usr/share/python-wheels"}
+
+
+def test_the_debian_package(desktop, folder):
     checkout = clone("alice")
-    Path("/etc/sudoers.d/alice").write_text("alice ALL=(root) NOPASSWD: ALL\n")
+    allow_sudo("alice")
     # The sandbox has no network for what the package only recommends.
     Path("/etc/apt/apt.conf.d/99test").write_text('APT::Install-Recommends "false";\n')
-    *lines, needs_network = example("docs/installing.md", "build-aux/build-deb").splitlines()
-    assert needs_network == "pipx install py-spy"
+    *lines, get_py_spy = example("docs/installing.md", "build-aux/build-deb").splitlines()
     shell("\n".join(lines), user="alice", cwd=checkout)
     shutil.rmtree(checkout)
+    index = make_index(folder)
+    PY_SPY.unlink()
 
     assert APP_ID in run("gio", "mime", "application/x-python-pstats", user="alice")
     assert "stakeout-cli record" in run("man", "stakeout-cli")
     assert "Comment[de]=" in Path(f"/usr/share/applications/{APP_ID}.desktop").read_text()
-    window, report = record_demo(desktop, "stakeout")
-    window.quit()
 
     # Debian has no py-spy: the window says how to get it, and a saved report still opens.
-    Path("/usr/local/bin/py-spy").unlink()
     window = desktop.open(user="alice", program=["stakeout"])
-    window.wait_for("pipx install py-spy")
-    run("stakeout", report, user="alice", timeout=60)
+    window.wait_for(get_py_spy)
+    run("stakeout", make_job(folder / "report"), user="alice", timeout=60)
     window.wait_for(RESULT_PAGE)
+    window.quit()
+
+    shell(get_py_spy, env=index, user="alice")
+    _, report = record_demo(desktop, "stakeout")
+    assert len(list(report.glob("probe/*.trace"))) == len(list(report.glob("raw/*.json.gz"))) == 4

@@ -11,7 +11,6 @@ import signal
 import subprocess
 import termios
 import time
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -27,24 +26,12 @@ from support.installed import (
 from support.manual import example, shell
 from support.programs import PY_SPY, PYTHON, as_user, wait_until
 from support.targets import ASLEEP, running, start_python, write_script
+from support.wheel import libraries_of, list_own_libraries, make_wheel
 from support.window import APP_ID, start_session
 from support.window_jobs import select, start_script
 
 HOME = Path("/run/home/bob")
 REPORTS = HOME / "Documents/Stakeout"
-
-
-def libraries_of(program):
-    return re.findall(
-        r"=> (/\S+)", subprocess.run(["ldd", program], capture_output=True, text=True).stdout
-    )
-
-
-def make_wheel(path):
-    """The installed py-spy, laid out as in its wheel."""
-    with zipfile.ZipFile(path, "w") as wheel:
-        wheel.write(PY_SPY, "py_spy-0.data/scripts/py-spy")
-        wheel.writestr("py_spy-0.dist-info/licenses/LICENSE", "py-spy's licence")
 
 
 def copy_libraries(tree):
@@ -73,9 +60,8 @@ def copy_libraries(tree):
         for needed in map(Path, libraries_of(library)):
             if not flatpak.has_library(needed.name):
                 shutil.copy(needed, tree / "lib")
-    for needed in libraries_of(PY_SPY.resolve()):
-        if "/../lib/" in needed:
-            shutil.copy(needed, tree / "lib")
+    for needed in list_own_libraries():
+        shutil.copy(needed, tree / "lib")
 
 
 def make_local(path):
@@ -185,6 +171,19 @@ def test_without_host_access_it_says_so_and_opens_reports(desktop):
         window.wait_for("flatpak override")
     with open_window(desktop, output.splitlines()[-1], permissions=confined) as window:
         window.wait_for(RESULT_PAGE)
+
+
+def test_the_probe_runs_on_the_host_for_a_recording_and_a_watch(spawn, folder):
+    pid = start_script(spawn, folder, "crunch.py", user="bob").pid
+    output = in_sandbox("stakeout-cli", "record", "-p", pid, "--duration", 1, "--output", REPORTS)
+    (process,) = recorded_processes(Path(output.splitlines()[-1]))
+    assert process["sampler"] == "probe"
+
+    crash = "import os, time; time.sleep(3); os.abort()"
+    command = cli_command("watch", "--output", REPORTS / "watch", "--", PYTHON, "-c", crash)
+    assert subprocess.run(command, cwd=HOME, **as_user("bob")).returncode == 128 + signal.SIGABRT
+    (report,) = REPORTS.glob("watch/*/report.json")
+    assert "signal 6" in json.loads(report.read_text())["verdict"]["summary"]
 
 
 def test_the_bundle_holds_the_licences_and_translations():

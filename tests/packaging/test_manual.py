@@ -2,14 +2,15 @@
 
 import pytest
 from support.folders import make_job
-from support.installed import DEMO_SELECTED, RESULT_PAGE, clone, run
+from support.installed import DEMO_SELECTED, RESULT_PAGE, allow_sudo, clone, run
 from support.manual import PATH, example, shell
 from support.window_jobs import configure, start_script, wait_for_report
 
 
 @pytest.fixture(scope="module")
 def checkout():
-    return clone("alice")
+    # Not in a home: those lie in /run, which a sandbox inside this one covers.
+    return clone("alice", "/tmp")
 
 
 def open_by(desktop, line, cwd):
@@ -45,6 +46,22 @@ def test_actions_from_a_script(desktop, spawn, folder):
 def test_the_agent_for_another_processor(checkout):
     shell(example("docs/installing.md", "aarch64-linux-gnu-gcc"), user="alice", cwd=checkout)
     assert "AArch64" in run("readelf", "--file-header", checkout / "stakeout-agent")
+
+
+def test_running_one_test_and_one_benchmark(checkout):
+    """One case of the benchmark must give its figure, which may miss the target."""
+    allow_sudo("alice")
+    script = example("docs/performance.md", "--benchmark").strip()
+    env = {"PYTEST_ADDOPTS": "-k 'growth and collapsed'"}
+    assert "x the input" in shell(f"{script} || :", env=env, user="alice", cwd=checkout)
+
+    script = example("docs/architecture.md", "tests/sandbox.sh")
+    assert " passed" in shell(f"unset STAKEOUT_BUILD; {script}", user="alice", cwd=checkout)
+
+
+def test_fuzzing_one_reader(checkout):
+    shell(example("docs/formats.md", "-Dfuzzers=true"), user="alice", cwd=checkout)
+    assert list((checkout / "_build-fuzz/corpus").iterdir())
 
 
 def test_translations(checkout):

@@ -27,14 +27,18 @@ def run(*argv, user=None, env=None, **kwargs):
     return result.stdout
 
 
-def clone(user):
-    """A fresh clone of the last commit in the user's home, under a name with a space."""
-    checkout = Path(os.path.expanduser(f"~{user}")) / "my checkout"
+def clone(user, parent=None):
+    """A fresh clone of the last commit, by default in the user's home. Its name has a space."""
+    checkout = Path(parent or os.path.expanduser(f"~{user}")) / "my checkout"
     shutil.rmtree(checkout, ignore_errors=True)
     run("git", "config", "--global", "safe.directory", "*")
     run("git", "clone", "--no-hardlinks", SOURCE, checkout)
     run("chown", "-R", f"{user}:", checkout)
     return checkout
+
+
+def allow_sudo(user):
+    Path("/etc/sudoers.d", user).write_text(f"{user} ALL=(root) NOPASSWD: ALL\n")
 
 
 def record_selection(window, reports, authenticate=False):
