@@ -113,11 +113,14 @@ def test_a_loader_without_workers(folder):
     assert "num_workers" in findings[0]["advice"]
 
 
-def test_an_iterator_over_a_queue_is_a_loader_unless_nothing_ever_comes(folder):
-    wait = (*LOOP, own("__next__", 5), ("get", "queue.py", 171), ("wait", "threading.py", 320))
-    write_process(folder / "slow", 7, [wait, wait, (*LOOP, own("fit", 9))] * 100, {})
+def test_an_iterator_over_a_queue_is_a_loader_unless_it_may_yield_events(folder):
+    get = ("get", "queue.py", 171), ("wait", "threading.py", 320)
+    batch, wait = (*LOOP, own("next_batch", 5), *get), (*LOOP, own("__next__", 5), *get)
+    write_process(folder / "slow", 7, [batch, batch, (*LOOP, own("fit", 9))] * 100, {})
+    write_process(folder / "events", 7, [wait, wait, (*LOOP, own("fit", 9))] * 100, {})
     write_process(folder / "idle", 7, [wait] * 300, {})
     assert problems(analyze(folder / "slow")) == [("loader-stall", [7], None)]
+    assert only(analyze(folder / "events"), "loader-stall")["severity"] == "info"
     assert problems(analyze(folder / "idle")) == []
 
 

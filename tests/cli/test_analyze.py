@@ -155,6 +155,7 @@ def test_a_folder_of_mixed_profiles(profile, folder):
         "line": None,
         "self": 50,
         "total": 50,
+        "states": None,
     }
     assert report["total"] == pytest.approx(1.5)
     assert "job.log" in report["problems"][0] and "10 ms" in report["problems"][1]

@@ -2,7 +2,7 @@
  * caller looks busy. A trace says that it was not; without one, only the thread's CPU time can. */
 #include "analysis/activity/activity.h"
 
-/* A stack counts as a wait if the thread's whole CPU time could fill no more than this of it. */
+/* A stack counts as a wait if the thread's whole CPU time could not fill this much of it. */
 #define MOST_RUNNING 0.5
 /* The share of a thread's time by which the kernel's figures and the samples may disagree. */
 #define TOLERANCE 0.08
@@ -72,7 +72,7 @@ find_certain_waits (const StkActivity *activity, StkThreadActivity *thread)
     {
       StkStack stack = stk_activity_stack (thread, i);
 
-      if (on_core <= MOST_RUNNING * stack.weight && stack.weight >= TOLERANCE * thread->total
+      if (on_core < MOST_RUNNING * stack.weight && stack.weight >= TOLERANCE * thread->total
           && stk_stack_class_looks_busy (activity->classes[stack.node]))
         thread->blocked[thread->n_blocked++] = stack.node;
     }

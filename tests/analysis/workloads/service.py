@@ -129,11 +129,15 @@ def hot():
 
 
 async def look_up(blocks):
-    announce()
     while True:
         if blocks:
             time.sleep(0.05)
         await asyncio.sleep(0.01)
+
+
+async def serve(blocks):
+    announce()
+    await asyncio.gather(look_up(blocks), look_up(False))
 
 
 def sleeper():
@@ -149,7 +153,7 @@ def sleeper():
     "parked": parked,
     "client": client,
     "hot": hot,
-    "blocked-loop": lambda: asyncio.run(look_up(True)),
-    "free-loop": lambda: asyncio.run(look_up(False)),
+    "blocked-loop": lambda: asyncio.run(serve(True)),
+    "free-loop": lambda: asyncio.run(serve(False)),
     "sleeper": sleeper,
 }[sys.argv[1]]()
