@@ -45,13 +45,10 @@ typedef enum
 /* What the agent can run. A request names one by its number, never by a path. */
 typedef enum
 {
-  STK_PROGRAM_PY_SPY,
-  STK_PROGRAM_PROBE, /* its DATA is a trace without the magic, sent as it comes; it has no THREAD */
+  STK_PROGRAM_EXTERNAL, /* py-spy: it is no part of Stakeout, so the user installs it */
+  STK_PROGRAM_PROBE,    /* its DATA is a trace without the magic, sent as it comes; no THREAD */
   STK_N_PROGRAMS,
 } StkProgram;
-
-/* The one that is no part of Stakeout, so that the user installs it and may say where it is. */
-#define STK_PROGRAM_EXTERNAL STK_PROGRAM_PY_SPY
 
 typedef enum
 {

@@ -1,7 +1,7 @@
 #include "record/dump.h"
 
 #include "model/hidden-ranks.h"
-#include "record/describe.h"
+#include "record/bookkeeping.h"
 #include "samplers/probe/trace.h"
 #include "samplers/samplers.h"
 
@@ -20,7 +20,7 @@ typedef struct
   GTask *task;
   StkProcess *target;
   StkRecordedProcess *process;
-  StkSamplerRun *failure; /* of the preferred sampler, while the spare tries */
+  StkSamplerRun *failure; /* of the preferred sampler, while the fallback tries */
 } Pending;
 
 static void
@@ -43,7 +43,7 @@ finish (GTask *task)
   GError *error = NULL;
 
   stk_ranks_reveal (capture->processes, dumping->variables);
-  stk_describe_end (capture->recording, dumping->fleet, dumping->targets);
+  stk_recording_info_note_end (capture->recording, dumping->fleet, dumping->targets);
   if (stk_record_check_any_read (capture, &error))
     g_task_return_pointer (task, stk_capture_ref (capture), (GDestroyNotify) stk_capture_unref);
   else
@@ -52,28 +52,29 @@ finish (GTask *task)
 
 static void
 take_result (Dumping *self, StkRecordedProcess *process, StkSamplerRun *preferred,
-             StkSamplerRun *spare)
+             StkSamplerRun *fallback)
 {
-  StkSamplerRun *run = stk_describe_better_run (process, preferred, spare);
+  StkSamplerRun *run = stk_recorded_process_note_better_run (process, preferred, fallback);
   StkHost *host = stk_fleet_get_host (self->fleet, process->info->host);
   gboolean is_trace = stk_samplers_get (run->program)->streams;
 
-  stk_describe_output (process, is_trace ? STK_ARTEFACT_TRACE : STK_ARTEFACT_DUMP, run);
+  stk_recorded_process_note_output (process, is_trace ? STK_ARTEFACT_TRACE : STK_ARTEFACT_DUMP,
+                                    run);
   process->dump = g_steal_pointer (&run->dump);
   if (process->dump == NULL || !is_trace)
     return;
   process->dump->pid = process->info->pid;
   self->variables->pdata[process->index] = stk_trace_read_variables (run->result->data);
-  if (self->samplers.spare != NULL && host != NULL
-      && stk_host_get_info (host)->programs[self->samplers.spare->program].path == NULL)
+  if (self->samplers.fallback != NULL && host != NULL
+      && stk_host_get_info (host)->programs[self->samplers.fallback->program].path == NULL)
     process->other_outcome = STK_OUTCOME_SAMPLER_MISSING;
 }
 
-/* One moment is asked for, so the spare runs only if it is needed. */
+/* One moment is asked for, so the fallback runs only if it is needed. */
 static gboolean
-needs_spare (const Dumping *self, StkOutcome outcome)
+needs_fallback (const Dumping *self, StkOutcome outcome)
 {
-  return self->samplers.spare != NULL && !stk_outcome_is_success (outcome)
+  return self->samplers.fallback != NULL && !stk_outcome_is_success (outcome)
          && outcome != STK_OUTCOME_GONE && outcome != STK_OUTCOME_HOST_LOST;
 }
 
@@ -86,12 +87,12 @@ dumped_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr (StkSamplerRun) failure = g_steal_pointer (&pending->failure);
   Dumping *dumping = g_task_get_task_data (task);
 
-  if (failure == NULL && needs_spare (dumping, run->outcome))
+  if (failure == NULL && needs_fallback (dumping, run->outcome))
     {
       Pending again = { g_object_ref (task), pending->target, pending->process,
                         g_steal_pointer (&run) };
 
-      stk_sampler_dump_async (dumping->samplers.spare, dumping->fleet, again.target, 0,
+      stk_sampler_dump_async (dumping->samplers.fallback, dumping->fleet, again.target, 0,
                               g_task_get_cancellable (task), dumped_cb,
                               g_memdup2 (&again, sizeof again));
       return;
@@ -135,7 +136,7 @@ stk_dump_take_async (StkFleet *fleet, StkTargets *targets, StkDumpFlags flags,
   dumping->n_pending = targets->processes->len;
   g_task_set_task_data (task, dumping, dumping_free);
 
-  recording = stk_describe_recording ("dump", targets->name, NULL);
+  recording = stk_recording_info_begin ("dump", targets->name, NULL);
   recording->native = recording->blocking = (flags & STK_DUMP_NATIVE) != 0;
   dumping->capture = stk_capture_new_for_recording (recording);
 
@@ -147,7 +148,7 @@ stk_dump_take_async (StkFleet *fleet, StkTargets *targets, StkDumpFlags flags,
 
       pending->task = g_object_ref (task);
       pending->target = process;
-      pending->process = stk_describe_process (dumping->capture, process);
+      pending->process = stk_capture_note_process (dumping->capture, process);
       stk_sampler_dump_async (samplers.preferred, fleet, process, run_flags, cancellable, dumped_cb,
                               pending);
     }

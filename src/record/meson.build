@@ -1,9 +1,9 @@
 core_sources += files(
-  'command/ancestor.c',
+  'bookkeeping.c',
   'command/command.c',
   'command/launch.c',
+  'command/subprocess-sampler.c',
   'demo.c',
-  'describe.c',
   'dump.c',
   'error.c',
   'live/live.c',

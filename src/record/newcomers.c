@@ -8,6 +8,7 @@
 /* When all processes have ended, their supervisor gets this long to start others. */
 #define RESTART_MS 500
 
+/* Lists the processes again and again, for as long as the session can take more. */
 typedef struct
 {
   StkSession *session;
@@ -20,12 +21,12 @@ typedef struct
   gint64 listing_began; /* 0 between listings */
   gint64 next_listing;
   gint64 last_busy;
-} Follower;
+} Search;
 
 static void
-follower_clear (gpointer data)
+search_clear (gpointer data)
 {
-  Follower *self = data;
+  Search *self = data;
 
   g_object_unref (self->fleet);
   g_object_unref (self->closed);
@@ -34,9 +35,9 @@ follower_clear (gpointer data)
 }
 
 static void
-follower_unref (gpointer self)
+search_unref (gpointer self)
 {
-  g_rc_box_release_full (self, follower_clear);
+  g_rc_box_release_full (self, search_clear);
 }
 
 static gint64
@@ -46,7 +47,7 @@ get_milliseconds (void)
 }
 
 static void
-take_in (Follower *self)
+take_in (Search *self)
 {
   g_autoptr (GPtrArray) now = NULL;
 
@@ -73,20 +74,20 @@ take_in (Follower *self)
 static void
 listed_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
-  Follower *self = data;
+  Search *self = data;
   gint64 now = get_milliseconds ();
 
   self->next_listing = now
                        + CLAMP ((now - self->listing_began) * PAUSE_PER_LISTING, SHORTEST_PAUSE_MS,
                                 LONGEST_PAUSE_MS);
   self->listing_began = 0;
-  follower_unref (self);
+  search_unref (self);
 }
 
 static gboolean
 tick_cb (gpointer data)
 {
-  Follower *self = data;
+  Search *self = data;
   gint64 now = get_milliseconds ();
   gboolean has_begun = stk_session_has_begun (self->session);
 
@@ -111,7 +112,7 @@ void
 stk_newcomers_follow (StkSession *session, StkFleet *fleet, StkTargets *targets,
                       GAsyncReadyCallback callback, gpointer user_data)
 {
-  Follower *self;
+  Search *self;
 
   g_return_if_fail (session != NULL && STK_IS_FLEET (fleet) && targets != NULL);
 
@@ -120,8 +121,8 @@ stk_newcomers_follow (StkSession *session, StkFleet *fleet, StkTargets *targets,
       stk_session_close_async (session, callback, user_data);
       return;
     }
-  self = g_rc_box_new (Follower);
-  *self = (Follower){
+  self = g_rc_box_new (Search);
+  *self = (Search){
     .session = session,
     .fleet = g_object_ref (fleet),
     .targets = stk_targets_ref (targets),
@@ -133,6 +134,6 @@ stk_newcomers_follow (StkSession *session, StkFleet *fleet, StkTargets *targets,
     .last_busy = get_milliseconds (),
   };
   g_signal_connect_swapped (fleet, "jobs-changed", G_CALLBACK (take_in), self);
-  g_timeout_add_full (G_PRIORITY_DEFAULT, TICK_MS, tick_cb, self, follower_unref);
-  stk_session_advance (session);
+  g_timeout_add_full (G_PRIORITY_DEFAULT, TICK_MS, tick_cb, self, search_unref);
+  stk_session_begin_when_ready (session);
 }

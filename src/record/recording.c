@@ -2,8 +2,8 @@
 
 #include "analysis/summary/failures.h"
 #include "process/command.h"
+#include "record/bookkeeping.h"
 #include "record/command/command.h"
-#include "record/describe.h"
 #include "record/newcomers.h"
 #include "record/session.h"
 #include "samplers/samplers.h"
@@ -180,7 +180,7 @@ describe_gaps (const StkCapture *capture)
 }
 
 static void
-sampled_cb (GObject *source, GAsyncResult *result, gpointer data)
+sampling_over_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GTask) task = data;
   StkRecording *self = g_task_get_source_object (task);
@@ -189,7 +189,7 @@ sampled_cb (GObject *source, GAsyncResult *result, gpointer data)
                                                       : stk_session_close_finish (result, &error);
 
   if (capture != NULL && self->targets != NULL)
-    stk_describe_end (capture->recording, self->fleet, self->targets);
+    stk_recording_info_note_end (capture->recording, self->fleet, self->targets);
 
   if (capture != NULL)
     {
@@ -261,7 +261,7 @@ listed_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_signal_connect_object (self->launch, "output", G_CALLBACK (output_cb), self, 0);
   g_signal_connect_object (self->launch, "changed", G_CALLBACK (launch_changed_cb), self, 0);
   stk_command_follow_async (self->fleet, self->launch, &self->options, self->spool, argv,
-                            self->stop, sampled_cb, g_steal_pointer (&task));
+                            self->stop, sampling_over_cb, g_steal_pointer (&task));
   set_stage (self, STK_STAGE_SAMPLING);
 }
 
@@ -270,14 +270,14 @@ static void
 sample_targets (StkRecording *self, GTask *task)
 {
   g_autoptr (StkCapture) capture = stk_capture_new_for_recording (
-      stk_describe_recording ("record", self->name, &self->options));
+      stk_recording_info_begin ("record", self->name, &self->options));
   StkSession *session = stk_session_new (self->fleet, capture, self->spool, &self->options, FALSE,
                                          self->stop, stage_cb, task);
 
   for (guint i = 0; i < self->targets->processes->len; i++)
     stk_session_add (session, self->progress[i].process, &self->progress[i]);
-  stk_describe_hosts (capture->recording, self->fleet, self->targets);
-  stk_newcomers_follow (session, self->fleet, self->targets, sampled_cb, task);
+  stk_recording_info_note_hosts (capture->recording, self->fleet, self->targets);
+  stk_newcomers_follow (session, self->fleet, self->targets, sampling_over_cb, task);
 }
 
 static gboolean

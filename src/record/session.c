@@ -1,6 +1,6 @@
 #include "record/session.h"
 
-#include "record/describe.h"
+#include "record/bookkeeping.h"
 #include "samplers/samplers.h"
 
 /* How long the others wait for a slow process or host, so that all can start together. */
@@ -19,14 +19,14 @@ typedef struct
   StkSamplerRun *runs[STK_N_PROGRAMS]; /* those that have ended */
   guint n_running;
   gboolean ready; /* its first dump is in, and it waits for the others */
-  gboolean late;  /* it came after sampling began, and gets its first dump once it is sampled */
 } Target;
 
 struct StkSession
 {
   GTask *task; /* NULL until it is closed */
   StkSamplerPair samplers;
-  const StkSampler *dumper; /* the one of them whose dumps are runs of their own; may be NULL */
+  /* The one of them that does not stream, and so needs separate runs for its dumps; or NULL. */
+  const StkSampler *dump_sampler;
   StkFleet *fleet;
   StkSpool *spool;
   StkRecordOptions options;
@@ -40,7 +40,7 @@ struct StkSession
   GHashTable *ids; /* of the targets */
   guint n_at[STK_STAGE_DONE + 1];
   guint n_ready;
-  guint n_late_dumps;
+  guint n_newcomer_dumps;
   guint grace_timer;
   gint64 start_time; /* monotonic; 0 until the sampler is told to record */
 };
@@ -96,20 +96,22 @@ set_stage (Target *target, StkStage stage)
     self->changed (get_stage (self), self->user_data);
 }
 
+static void take_next_step (StkSession *self);
+
 static void
 end_target (Target *target)
 {
   StkProgress *progress = target->progress;
 
-  if (target->late)
-    stk_describe_late_outcome (target->recorded);
+  if (target->recorded->joined)
+    stk_recorded_process_excuse_early_end (target->recorded);
   if (progress != NULL)
     {
       progress->outcome = target->recorded->outcome;
       progress->message = stk_recorded_process_dup_message (target->recorded);
     }
   set_stage (target, STK_STAGE_DONE);
-  stk_session_advance (target->session);
+  take_next_step (target->session);
 }
 
 static void
@@ -117,7 +119,7 @@ take_dump (Target *target, GCancellable *stop, GAsyncReadyCallback callback)
 {
   const StkSession *self = target->session;
 
-  stk_sampler_dump_async (self->dumper, self->fleet, target->process,
+  stk_sampler_dump_async (self->dump_sampler, self->fleet, target->process,
                           self->options.native ? STK_RUN_NATIVE : 0, stop, callback, target);
 }
 
@@ -127,27 +129,28 @@ last_dump_cb (GObject *source, GAsyncResult *result, gpointer data)
   Target *target = data;
   g_autoptr (StkSamplerRun) run = stk_sampler_run_finish (result);
 
-  stk_describe_output (target->recorded, STK_ARTEFACT_DUMP, run);
+  stk_recorded_process_note_output (target->recorded, STK_ARTEFACT_DUMP, run);
   end_target (target);
 }
 
 /* The facts keep py-spy's figures. The probe's are in its trace. */
 static void
-describe_runs (Target *target)
+note_runs (Target *target)
 {
   const StkSession *self = target->session;
   StkSamplerRun *preferred = target->runs[self->samplers.preferred->program];
-  StkSamplerRun *spare = self->samplers.spare != NULL ? target->runs[self->samplers.spare->program]
-                                                      : NULL;
+  StkSamplerRun *fallback = self->samplers.fallback != NULL
+                                ? target->runs[self->samplers.fallback->program]
+                                : NULL;
 
-  stk_describe_better_run (target->recorded, preferred, spare);
-  stk_describe_run (target->recorded, preferred);
-  if (spare != NULL)
-    stk_describe_run (target->recorded, spare);
-  if (self->dumper != NULL)
-    stk_describe_output (target->recorded,
-                         self->options.svg_record ? STK_ARTEFACT_SVG : STK_ARTEFACT_RECORD,
-                         target->runs[self->dumper->program]);
+  stk_recorded_process_note_better_run (target->recorded, preferred, fallback);
+  stk_recorded_process_note_run (target->recorded, preferred);
+  if (fallback != NULL)
+    stk_recorded_process_note_run (target->recorded, fallback);
+  if (self->dump_sampler != NULL)
+    stk_recorded_process_note_output (
+        target->recorded, self->options.svg_record ? STK_ARTEFACT_SVG : STK_ARTEFACT_RECORD,
+        target->runs[self->dump_sampler->program]);
 }
 
 static void
@@ -161,9 +164,9 @@ recorded_cb (GObject *source, GAsyncResult *result, gpointer data)
   target->runs[run->program] = run;
   if (--target->n_running > 0)
     return;
-  describe_runs (target);
-  needs_dump = self->dumper != NULL && !target->recorded->exited
-               && stk_outcome_was_read (target->runs[self->dumper->program]->outcome);
+  note_runs (target);
+  needs_dump = self->dump_sampler != NULL && !target->recorded->exited
+               && stk_outcome_was_read (target->runs[self->dump_sampler->program]->outcome);
   for (guint i = 0; i < STK_N_PROGRAMS; i++)
     g_clear_pointer (&target->runs[i], stk_sampler_run_free);
 
@@ -177,14 +180,14 @@ recorded_cb (GObject *source, GAsyncResult *result, gpointer data)
 }
 
 static void
-late_dump_cb (GObject *source, GAsyncResult *result, gpointer data)
+newcomer_dump_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   Target *target = data;
   g_autoptr (StkSamplerRun) run = stk_sampler_run_finish (result);
 
-  stk_describe_output (target->recorded, STK_ARTEFACT_START_DUMP, run);
-  target->session->n_late_dumps--;
-  stk_session_advance (target->session);
+  stk_recorded_process_note_output (target->recorded, STK_ARTEFACT_START_DUMP, run);
+  target->session->n_newcomer_dumps--;
+  take_next_step (target->session);
 }
 
 static double
@@ -202,10 +205,11 @@ started_cb (gpointer data)
     return;
   target->recorded->offset = get_elapsed (target->session);
   set_stage (target, STK_STAGE_SAMPLING);
-  if (!target->late || target->session->dumper == NULL)
+  /* A newcomer may be short-lived, so it is sampled first and dumped second. */
+  if (!target->recorded->joined || target->session->dump_sampler == NULL)
     return;
-  target->session->n_late_dumps++;
-  take_dump (target, NULL, late_dump_cb);
+  target->session->n_newcomer_dumps++;
+  take_dump (target, NULL, newcomer_dump_cb);
 }
 
 static void
@@ -223,13 +227,14 @@ start_sampler (Target *target, const StkSampler *sampler)
   StkSession *self = target->session;
   StkRecordOptions options = self->options;
 
-  /* One that joins a recording ends with the others. */
-  if (target->late && options.duration > 0)
+  /* A newcomer ends with the others. */
+  if (target->recorded->joined && options.duration > 0)
     options.duration = MAX (options.duration - get_elapsed (self), SHORTEST_SECONDS);
   target->recorded->rate = options.rate = self->rates[sampler->program];
   target->n_running++;
   stk_sampler_record_async (sampler, self->fleet, target->process, &options,
-                            self->clocks_only && sampler == self->dumper ? STK_RUN_CLOCKS_ONLY : 0,
+                            self->clocks_only && sampler == self->dump_sampler ? STK_RUN_CLOCKS_ONLY
+                                                                               : 0,
                             &listener, self->stop, recorded_cb, target);
 }
 
@@ -243,8 +248,8 @@ record (Target *target)
   target->recorded->sampler = self->samplers.preferred->name;
   target->recorded->mode = self->options.mode;
   start_sampler (target, self->samplers.preferred);
-  if (self->samplers.spare != NULL)
-    start_sampler (target, self->samplers.spare);
+  if (self->samplers.fallback != NULL)
+    start_sampler (target, self->samplers.fallback);
 }
 
 static void
@@ -252,7 +257,7 @@ choose_rate (StkSession *self, const StkSampler *sampler, const StkLoad *loads)
 {
   StkRecordOptions options = self->options;
 
-  options.as_spare = sampler == self->samplers.spare;
+  options.as_fallback = sampler == self->samplers.fallback;
   self->rates[sampler->program] = sampler->choose_rate (&options, loads, self->targets->len);
 }
 
@@ -266,8 +271,8 @@ stk_session_begin (StkSession *self)
   for (guint i = 0; i < self->targets->len; i++)
     loads[i] = (StkLoad){ targets[i]->process->host, targets[i]->first_dump };
   choose_rate (self, self->samplers.preferred, loads);
-  if (self->samplers.spare != NULL)
-    choose_rate (self, self->samplers.spare, loads);
+  if (self->samplers.fallback != NULL)
+    choose_rate (self, self->samplers.fallback, loads);
   if (!g_cancellable_is_cancelled (self->stop))
     self->start_time = g_get_monotonic_time ();
   g_date_time_unref (recording->started);
@@ -287,12 +292,14 @@ grace_over_cb (gpointer data)
   stk_session_begin (self);
 }
 
-void
-stk_session_advance (StkSession *self)
+/* Finishes once it is closed and all are done. Begins once all are ready, or soon after some are.
+ */
+static void
+take_next_step (StkSession *self)
 {
   g_clear_handle_id (&self->grace_timer, g_source_remove);
   if (self->task != NULL && self->n_at[STK_STAGE_DONE] == self->targets->len
-      && self->n_late_dumps == 0)
+      && self->n_newcomer_dumps == 0)
     finish (self);
   else if (self->n_ready > 0 && self->n_ready == self->n_at[STK_STAGE_PREPARING])
     stk_session_begin (self);
@@ -300,12 +307,20 @@ stk_session_advance (StkSession *self)
     self->grace_timer = g_timeout_add_once (GRACE_SECONDS * 1000, grace_over_cb, self);
 }
 
+void
+stk_session_begin_when_ready (StkSession *self)
+{
+  g_return_if_fail (self != NULL && self->task == NULL);
+
+  take_next_step (self);
+}
+
 /* `record` tries for longer than `dump` does, so most failures deserve that second chance. */
 static gboolean
 is_final (const StkSession *self, StkOutcome outcome)
 {
   if (outcome == STK_OUTCOME_SAMPLER_MISSING || outcome == STK_OUTCOME_SAMPLER_HUNG)
-    return self->dumper == self->samplers.preferred;
+    return self->dump_sampler == self->samplers.preferred;
   return outcome == STK_OUTCOME_GONE || outcome == STK_OUTCOME_PERMISSION_DENIED
          || outcome == STK_OUTCOME_DENIED_AS_ROOT || outcome == STK_OUTCOME_HOST_LOST;
 }
@@ -323,14 +338,14 @@ first_dump_cb (GObject *source, GAsyncResult *result, gpointer data)
       end_target (target);
       return;
     }
-  stk_describe_output (target->recorded, STK_ARTEFACT_START_DUMP, run);
+  stk_recorded_process_note_output (target->recorded, STK_ARTEFACT_START_DUMP, run);
   target->first_dump = g_steal_pointer (&run->dump);
   target->ready = TRUE;
   self->n_ready++;
   if (self->start_time != 0)
     record (target);
   else
-    stk_session_advance (self);
+    take_next_step (self);
 }
 
 StkSession *
@@ -341,8 +356,8 @@ stk_session_new (StkFleet *fleet, StkCapture *capture, StkSpool *spool,
   StkSession *self = g_new0 (StkSession, 1);
 
   self->samplers = stk_samplers_choose_for_options (options);
-  self->dumper = self->samplers.preferred->streams ? self->samplers.spare
-                                                   : self->samplers.preferred;
+  self->dump_sampler = self->samplers.preferred->streams ? self->samplers.fallback
+                                                         : self->samplers.preferred;
   self->spool = spool;
   self->fleet = g_object_ref (fleet);
   self->capture = stk_capture_ref (capture);
@@ -373,15 +388,14 @@ stk_session_add (StkSession *self, StkProcess *process, StkProgress *progress)
     .session = self,
     .process = stk_process_ref (process),
     .progress = progress,
-    .recorded = stk_describe_process (self->capture, process),
-    .late = self->start_time != 0,
+    .recorded = stk_capture_note_process (self->capture, process),
   };
   g_ptr_array_add (self->targets, target);
   self->n_at[STK_STAGE_PREPARING]++;
-  target->recorded->joined = target->late;
-  if (target->late)
+  target->recorded->joined = stk_session_has_begun (self);
+  if (target->recorded->joined)
     record (target);
-  else if (self->dumper != NULL)
+  else if (self->dump_sampler != NULL)
     take_dump (target, self->stop, first_dump_cb);
   else
     {
@@ -424,7 +438,7 @@ stk_session_close_async (StkSession *self, GAsyncReadyCallback callback, gpointe
 {
   self->task = g_task_new (NULL, self->stop, callback, user_data);
   g_task_set_check_cancellable (self->task, FALSE);
-  stk_session_advance (self);
+  take_next_step (self);
 }
 
 StkCapture *

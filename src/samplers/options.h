@@ -8,7 +8,7 @@
 typedef enum
 {
   STK_SAMPLERS_AUTO,
-  STK_SAMPLERS_EXTERNAL, /* only py-spy */
+  STK_SAMPLERS_EXTERNAL, /* only py-spy, which is called external since the user installs it */
   STK_SAMPLERS_PROBE,
 } StkSamplerChoice;
 
@@ -23,7 +23,7 @@ typedef struct
   gboolean save_arguments; /* keep the values in command lines that are not plainly harmless */
   StkSamplerChoice samplers;
   double delay;         /* seconds before sampling begins */
-  gboolean as_spare;    /* this sampler's record is used only if the other's fails */
+  gboolean as_fallback; /* this sampler's record is used only if the other's fails */
   gboolean in_segments; /* the trace starts afresh every few seconds, so that old parts can go */
 } StkRecordOptions;
 

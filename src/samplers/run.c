@@ -277,8 +277,8 @@ stk_samplers_check_hosts (StkSamplerPair samplers, StkFleet *fleet, GPtrArray *p
   g_return_val_if_fail (samplers.preferred != NULL && STK_IS_FLEET (fleet) && processes != NULL,
                         FALSE);
 
-  if (samplers.spare == NULL)
+  if (samplers.fallback == NULL)
     return check_hosts (samplers.preferred, fleet, processes, error);
   return check_hosts (samplers.preferred, fleet, processes, NULL)
-         || check_hosts (samplers.spare, fleet, processes, error);
+         || check_hosts (samplers.fallback, fleet, processes, error);
 }

@@ -51,9 +51,9 @@ stk_sampler_choice_from_string (const char *name, StkSamplerChoice *choice)
 }
 
 gboolean
-stk_samplers_spare_says_more (StkOutcome preferred, StkOutcome spare)
+stk_samplers_fallback_says_more (StkOutcome preferred, StkOutcome fallback)
 {
   if (preferred == STK_OUTCOME_PROBE_UNSUPPORTED || preferred == STK_OUTCOME_SAMPLER_MISSING)
     return TRUE;
-  return stk_outcome_is_success (spare) && !stk_outcome_is_success (preferred);
+  return stk_outcome_is_success (fallback) && !stk_outcome_is_success (preferred);
 }

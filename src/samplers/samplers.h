@@ -9,7 +9,7 @@ const StkSampler *stk_samplers_get (StkProgram program);
 typedef struct
 {
   const StkSampler *preferred;
-  const StkSampler *spare; /* its stacks are used if the other fails; may be NULL */
+  const StkSampler *fallback; /* its stacks are used if the other fails; may be NULL */
 } StkSamplerPair;
 
 /* `needs_external`: something is asked for that only py-spy can do. */
@@ -19,5 +19,5 @@ StkSamplerPair stk_samplers_choose_for_options (const StkRecordOptions *options)
 /* As in `--sampler`. FALSE for a name that is none of them. */
 gboolean stk_sampler_choice_from_string (const char *name, StkSamplerChoice *choice);
 
-/* Whether the spare's result is the one to use: it has succeeded, or its failure tells more. */
-gboolean stk_samplers_spare_says_more (StkOutcome preferred, StkOutcome spare);
+/* Whether the fallback's result is the one to use: it has succeeded, or its failure tells more. */
+gboolean stk_samplers_fallback_says_more (StkOutcome preferred, StkOutcome fallback);

@@ -220,11 +220,11 @@ read_samples (gpointer item, gpointer data)
   };
 
   /* A whole picture is worth more than part of the record that it was drawn from. */
-  gboolean has_spare = folder->part == STK_PART_RECORD && entry->process->svg != NULL;
+  gboolean has_fallback = folder->part == STK_PART_RECORD && entry->process->svg != NULL;
 
   if (stream != NULL)
     entry->profile = stk_read_stream (G_INPUT_STREAM (stream), path, &options,
-                                      has_spare ? NULL : &notes, cancellable, &error);
+                                      has_fallback ? NULL : &notes, cancellable, &error);
   stk_problems_add_notes (&entry->problems, &notes);
   if (entry->profile != NULL)
     stk_mask_profile (entry->profile, folder->capture->recording->save_arguments);

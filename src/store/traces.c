@@ -14,7 +14,7 @@ load_chunks (GFile *root, const char *path, GCancellable *cancellable, GError **
 
 StkTrace *
 stk_traces_read (GFile *root, const char *path, const StkRecordedProcess *process,
-                 gboolean has_spare, StkProblems *problems, GCancellable *cancellable)
+                 gboolean has_fallback, StkProblems *problems, GCancellable *cancellable)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GBytes) chunks = load_chunks (root, path, cancellable, &error);
@@ -23,7 +23,7 @@ stk_traces_read (GFile *root, const char *path, const StkRecordedProcess *proces
   gboolean is_whole = trace != NULL && !trace->damaged && !trace->cut_off;
   gboolean is_too_long = trace != NULL && trace->too_long;
 
-  if (!is_whole && has_spare)
+  if (!is_whole && has_fallback)
     {
       stk_problems_warn (
           problems,
@@ -47,7 +47,7 @@ stk_traces_read (GFile *root, const char *path, const StkRecordedProcess *proces
             "“%s” is too long to be read whole. Only its first %.1f s are shown. Record for a shorter time, or at a lower rate.")
                     : _ ("“%s” is cut off or damaged. Only its first %.1f s could be read."),
         path, trace->profile->end - trace->profile->start);
-  if (trace->profile->total == 0 && (trace->rate > 0 ? has_spare : trace->dump == NULL))
+  if (trace->profile->total == 0 && (trace->rate > 0 ? has_fallback : trace->dump == NULL))
     return NULL;
   return g_steal_pointer (&trace);
 }

@@ -90,8 +90,7 @@ def test_py_spy_is_named_only_where_it_is_run():
         for word in re.findall(r"\w+", re.sub(not_code, "", path.read_text(), flags=re.S))
         if re.search("py_?spy", word, re.I)
     }
-    # The agent's table of programs is numbered in the protocol.
-    assert found == {(PROTOCOL, "STK_PROGRAM_PY_SPY")}
+    assert found == set()
 
 
 def test_the_static_programs_share_only_their_contracts():

@@ -1,7 +1,7 @@
 /* Plays one trace to a watch's history and lookout, as that of many ranks and as fast as it can.
  * Prints the trace's seconds and the number of episodes. Usage: replay-watch TRACE RANKS */
 #include "analysis/episodes/lookout.h"
-#include "record/describe.h"
+#include "record/bookkeeping.h"
 #include "record/watch/history.h"
 #include "samplers/probe/records.h"
 #include "samplers/probe/trace.h"
@@ -24,7 +24,7 @@ load_chunks (const char *path)
 static StkHistory *
 new_history (const StkTrace *trace, GPtrArray *ranks, int n_ranks)
 {
-  StkRecordingInfo *recording = stk_describe_recording (
+  StkRecordingInfo *recording = stk_recording_info_begin (
       "watch", "replay", &(StkRecordOptions){ .rate = trace->rate, .mode = STK_MODE_WALL });
   StkHistory *history;
 

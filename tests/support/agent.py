@@ -70,7 +70,7 @@ class Reply:
     def get(self, tag):
         """Of the programs' fields, py-spy's."""
         if STK.TAG_SAMPLER < tag <= STK.TAG_ROOT_ONLY:
-            return self.programs[STK.PROGRAM_PY_SPY].get(tag)
+            return self.programs[STK.PROGRAM_EXTERNAL].get(tag)
         return dict(self.fields).get(tag)
 
     def number(self, tag):
@@ -132,12 +132,12 @@ class Agent:
         duration=0,
         patience=60_000,
         started=None,
-        program=STK.PROGRAM_PY_SPY,
+        program=STK.PROGRAM_EXTERNAL,
     ):
         started = start_time(pid) if started is None else started
         self.send(STK.REQUEST_RECORD, pid, started, flags, rate, duration, patience, program)
 
-    def dump(self, pid, flags=0, patience=60_000, program=STK.PROGRAM_PY_SPY):
+    def dump(self, pid, flags=0, patience=60_000, program=STK.PROGRAM_EXTERNAL):
         self.send(STK.REQUEST_DUMP, pid, start_time(pid), flags, 0, 0, patience, program)
 
     def stop(self):

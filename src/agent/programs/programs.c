@@ -4,7 +4,7 @@
 #include "agent/programs/py-spy.h"
 
 const Program programs[STK_N_PROGRAMS] = {
-  [STK_PROGRAM_PY_SPY] = { py_spy_find, py_spy_describe, py_spy_check_or_refuse, py_spy_perform },
+  [STK_PROGRAM_EXTERNAL] = { py_spy_find, py_spy_describe, py_spy_check_or_refuse, py_spy_perform },
   [STK_PROGRAM_PROBE] = { probe_find, probe_describe, probe_check_or_refuse, probe_perform },
 };
 

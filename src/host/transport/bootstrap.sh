@@ -63,20 +63,20 @@ is_program() {
 }
 
 # The agent runs it, since root must not run a file that others can change.
-is_good_py_spy() {
+is_good_sampler() {
   is_program "$1" && "$agent" --check "$1" </dev/null >/dev/null 2>&1
 }
 
 # An old or broken py-spy is the last resort: it may still do, and else the app says what is wrong.
-find_py_spy() {
-  py_spy=$choice
-  is_program "$py_spy" && return
+find_sampler() {
+  sampler=$choice
+  is_program "$sampler" && return
   last_resort=
-  for py_spy in "$(command -v py-spy)" "${HOME-}/.local/bin/py-spy"; do
-    is_good_py_spy "$py_spy" && return
-    is_program "$py_spy" && last_resort=${last_resort:-$py_spy}
+  for sampler in "$(command -v py-spy)" "${HOME-}/.local/bin/py-spy"; do
+    is_good_sampler "$sampler" && return
+    is_program "$sampler" && last_resort=${last_resort:-$sampler}
   done
-  py_spy=${last_resort:-py-spy}
+  sampler=${last_resort:-py-spy}
   [ $# -gt 0 ] && [ "$(uname -m)" = "$machine" ] || return
   choose_folder
   copy=$folder/$3
@@ -84,8 +84,8 @@ find_py_spy() {
     fetch "$1" "$2" "$3"
     shift 3
   done
-  if [ -z "$last_resort" ] || is_good_py_spy "$copy"; then
-    py_spy=$copy
+  if [ -z "$last_resort" ] || is_good_sampler "$copy"; then
+    sampler=$copy
   fi
 }
 
@@ -96,6 +96,6 @@ start_agent() {
   umask 077
   find_agent "$4" "$5" "$6" "$7" "$8" "$9"
   shift 9
-  find_py_spy "$@"
-  exec "$agent" --py-spy "$py_spy"
+  find_sampler "$@"
+  exec "$agent" --py-spy "$sampler"
 }

@@ -6,7 +6,7 @@
 
 /* Spawns `argv` with `launcher`, whose flags, descriptors and child setup apply. `folder` (NULL for
  * the one that Stakeout was started in) and `environment` (NAME=VALUE, to add) may be NULL. Paths
- * are the host's: see stk_path_on_host(), and StkHostInfo.py_spy of the local host.
+ * are the host's: see stk_path_on_host(), and StkHostInfo.programs of the local host.
  *
  * In a Flatpak the GSubprocess is flatpak-spawn, which passes on signals and the exit status; the
  * program has another pid, and gets only descriptors 0 to `last_fd`. One with a `folder` is a

@@ -219,8 +219,8 @@ explain_refusal (StkAgent *self, const Run *run, const StkMessage *reply)
     default:
       return stk_host_error_new (STK_HOST_ERROR_FAILED,
                                  /* Translators: a host's name, then a system error. */
-                                 N_ ("py-spy could not be started on %s (%s). Try again with fewer "
-                                     "processes."),
+                                 N_ ("The sampler could not be started on %s (%s). Try again with "
+                                     "fewer processes."),
                                  self->host, detail);
     }
 }

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "process/command.h"
-#include "record/command/ancestor.h"
-#include "record/describe.h"
+#include "record/bookkeeping.h"
+#include "record/command/subprocess-sampler.h"
 #include "record/session.h"
 
 #include <errno.h>
@@ -17,6 +17,7 @@
 /* After Ctrl-C the command usually ends too, a moment later. */
 #define EXIT_GRACE_MS 1000
 
+/* A command while it is recorded. */
 typedef struct
 {
   StkLaunch *launch;
@@ -24,8 +25,8 @@ typedef struct
   StkRecordOptions options;
   StkCapture *capture;
   StkSession *session;
-  StkAncestor *ancestor; /* NULL until there is a process that needs it */
-  gboolean needs_ancestor;
+  StkSubprocessSampler *subprocess_sampler; /* NULL until there is a process that needs it */
+  gboolean needs_subprocess_sampler;
   GHashTable *members; /* StkProcess -> StkRecordedProcess */
   GCancellable *stop;
   GSource *stop_source;
@@ -33,12 +34,12 @@ typedef struct
   guint duration_timer;
   guint grace_timer;
   guint listing_timer;
-} Follower;
+} Command;
 
 static void
-follower_free (gpointer data)
+command_free (gpointer data)
 {
-  Follower *self = data;
+  Command *self = data;
 
   g_hash_table_unref (self->members);
   g_object_unref (self->fleet);
@@ -91,8 +92,9 @@ stk_command_start (StkFleet *fleet, const StkRecordOptions *options, const char 
       g_propagate_error (error, g_error_copy (stk_host_get_error (host)));
       return NULL;
     }
-  if (samplers.spare != NULL && !stk_host_check_program (host, samplers.preferred->program, NULL))
-    samplers.preferred = samplers.spare;
+  if (samplers.fallback != NULL
+      && !stk_host_check_program (host, samplers.preferred->program, NULL))
+    samplers.preferred = samplers.fallback;
   if (!stk_host_check_program (host, samplers.preferred->program, error)
       || !check_yama (stk_host_get_info (host), error))
     return NULL;
@@ -103,13 +105,13 @@ stk_command_start (StkFleet *fleet, const StkRecordOptions *options, const char 
 }
 
 static void
-take_in (Follower *self, StkProcess *process)
+take_in (Command *self, StkProcess *process)
 {
   StkRecordedProcess *member = g_hash_table_lookup (self->members, process);
 
   /* Once its ranks have ended, a launcher looks like any other program again. */
   if (member != NULL && member->info->role == STK_ROLE_MAIN)
-    stk_describe_role (member->info, process);
+    stk_process_note_role (member->info, process);
   if (member != NULL)
     return;
 
@@ -117,11 +119,11 @@ take_in (Follower *self, StkProcess *process)
   if (member == NULL)
     return;
   g_hash_table_insert (self->members, stk_process_ref (process), member);
-  if (self->needs_ancestor && self->ancestor == NULL)
-    self->ancestor = stk_ancestor_new (self->fleet, stk_launch_get_state (self->launch)->pid,
-                                       &self->options, self->stop);
-  if (self->ancestor != NULL)
-    stk_ancestor_add (self->ancestor, member);
+  if (self->needs_subprocess_sampler && self->subprocess_sampler == NULL)
+    self->subprocess_sampler = stk_subprocess_sampler_new (
+        self->fleet, stk_launch_get_state (self->launch)->pid, &self->options, self->stop);
+  if (self->subprocess_sampler != NULL)
+    stk_subprocess_sampler_add (self->subprocess_sampler, member);
 }
 
 static void list_cb (gpointer task);
@@ -130,7 +132,7 @@ static void
 listed_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GTask) task = data;
-  Follower *self = g_task_get_task_data (task);
+  Command *self = g_task_get_task_data (task);
   GPtrArray *jobs = stk_fleet_get_jobs (self->fleet);
   gint64 took_ms = (g_get_monotonic_time () - self->listing_began) / 1000;
 
@@ -151,7 +153,7 @@ listed_cb (GObject *source, GAsyncResult *result, gpointer data)
 static void
 list_cb (gpointer task)
 {
-  Follower *self = g_task_get_task_data (task);
+  Command *self = g_task_get_task_data (task);
 
   self->listing_timer = 0;
   self->listing_began = g_get_monotonic_time ();
@@ -160,7 +162,7 @@ list_cb (gpointer task)
 
 /* Stands for a command in which no Python process was seen. */
 static void
-add_command_itself (Follower *self, int pid)
+add_command_itself (Command *self, int pid)
 {
   const char *host = stk_host_get_name (stk_fleet_get_local (self->fleet));
   StkRecordedProcess *process = stk_recorded_process_new (stk_process_new (host, pid));
@@ -176,7 +178,7 @@ static void
 finish (GTask *owned)
 {
   g_autoptr (GTask) task = owned;
-  Follower *self = g_task_get_task_data (task);
+  Command *self = g_task_get_task_data (task);
   const StkLaunchState *state = stk_launch_get_state (self->launch);
   StkRecordingInfo *recording = self->capture->recording;
   GError *error = NULL;
@@ -192,10 +194,10 @@ finish (GTask *owned)
     }
 
   for (guint i = 0; i < self->capture->processes->len; i++)
-    stk_describe_late_outcome (stk_capture_process (self->capture, i));
+    stk_recorded_process_excuse_early_end (stk_capture_process (self->capture, i));
   if (self->capture->processes->len == 0)
     add_command_itself (self, state->pid);
-  stk_describe_host (recording, stk_fleet_get_local (self->fleet));
+  stk_recording_info_note_host (recording, stk_fleet_get_local (self->fleet));
   recording->still_running = state->wait_status < 0;
   if (state->wait_status >= 0 && WIFEXITED (state->wait_status))
     recording->exit_status = WEXITSTATUS (state->wait_status);
@@ -205,7 +207,7 @@ finish (GTask *owned)
 }
 
 static gboolean
-is_over (const Follower *self)
+is_over (const Command *self)
 {
   const StkLaunchState *state = stk_launch_get_state (self->launch);
 
@@ -215,17 +217,19 @@ is_over (const Follower *self)
 static void
 grace_over_cb (gpointer task)
 {
-  ((Follower *) g_task_get_task_data (task))->grace_timer = 0;
+  ((Command *) g_task_get_task_data (task))->grace_timer = 0;
   finish (task);
 }
 
+/* Called for the session, and once more for the subprocess sampler if there is one. */
 static void
-sampled_cb (GObject *source, GAsyncResult *result, gpointer task)
+sampler_closed_cb (GObject *source, GAsyncResult *result, gpointer task)
 {
-  Follower *self = g_task_get_task_data (task);
+  Command *self = g_task_get_task_data (task);
 
-  if (self->ancestor != NULL)
-    stk_ancestor_close_async (g_steal_pointer (&self->ancestor), sampled_cb, task);
+  if (self->subprocess_sampler != NULL)
+    stk_subprocess_sampler_close_async (g_steal_pointer (&self->subprocess_sampler),
+                                        sampler_closed_cb, task);
   else if (is_over (self))
     finish (task);
   else
@@ -235,7 +239,7 @@ sampled_cb (GObject *source, GAsyncResult *result, gpointer task)
 static void
 stop_sampling (GTask *task)
 {
-  Follower *self = g_task_get_task_data (task);
+  Command *self = g_task_get_task_data (task);
 
   if (self->session == NULL)
     return;
@@ -244,7 +248,7 @@ stop_sampling (GTask *task)
   g_clear_handle_id (&self->duration_timer, g_source_remove);
   g_clear_handle_id (&self->listing_timer, g_source_remove);
   g_cancellable_cancel (self->stop);
-  stk_session_close_async (g_steal_pointer (&self->session), sampled_cb, task);
+  stk_session_close_async (g_steal_pointer (&self->session), sampler_closed_cb, task);
 }
 
 static gboolean
@@ -257,14 +261,14 @@ stop_cb (GCancellable *stop, gpointer task)
 static void
 duration_over_cb (gpointer task)
 {
-  ((Follower *) g_task_get_task_data (task))->duration_timer = 0;
+  ((Command *) g_task_get_task_data (task))->duration_timer = 0;
   stop_sampling (task);
 }
 
 static void
 launch_changed_cb (StkLaunch *launch, GTask *task)
 {
-  Follower *self = g_task_get_task_data (task);
+  Command *self = g_task_get_task_data (task);
 
   if (is_over (self) && self->grace_timer != 0)
     finish (task);
@@ -275,7 +279,7 @@ launch_changed_cb (StkLaunch *launch, GTask *task)
 static void
 begin_cb (gpointer task)
 {
-  stk_session_begin (((Follower *) g_task_get_task_data (task))->session);
+  stk_session_begin (((Command *) g_task_get_task_data (task))->session);
   list_cb (task);
 }
 
@@ -287,22 +291,23 @@ stk_command_follow_async (StkFleet *fleet, StkLaunch *launch, const StkRecordOpt
   GTask *task = g_task_new (NULL, NULL, callback, user_data);
   const StkHostInfo *info = stk_host_get_info (stk_fleet_get_local (fleet));
   g_autofree char *name = stk_command_dup_name (argv);
-  Follower *self = g_new0 (Follower, 1);
+  Command *self = g_new0 (Command, 1);
 
   self->launch = g_object_ref (launch);
   self->fleet = stk_launch_take_fleet (launch);
   self->options = *options;
   self->options.duration = 0;
-  self->capture = stk_capture_new_for_recording (stk_describe_recording ("command", name, options));
+  self->capture = stk_capture_new_for_recording (
+      stk_recording_info_begin ("command", name, options));
   self->capture->recording->command = g_strdupv ((char **) argv);
-  self->needs_ancestor = info->yama_scope == 1 && !info->capable
-                         && options->samplers != STK_SAMPLERS_PROBE;
+  self->needs_subprocess_sampler = info->yama_scope == 1 && !info->capable
+                                   && options->samplers != STK_SAMPLERS_PROBE;
   self->members = g_hash_table_new_full (stk_process_hash, stk_process_equal,
                                          (GDestroyNotify) stk_process_unref, NULL);
   self->stop = g_cancellable_new ();
   self->session = stk_session_new (self->fleet, self->capture, spool, &self->options,
-                                   self->needs_ancestor, self->stop, NULL, NULL);
-  g_task_set_task_data (task, self, follower_free);
+                                   self->needs_subprocess_sampler, self->stop, NULL, NULL);
+  g_task_set_task_data (task, self, command_free);
 
   g_signal_connect (launch, "changed", G_CALLBACK (launch_changed_cb), task);
   self->stop_source = g_cancellable_source_new (stop);

@@ -1,6 +1,6 @@
 #include "record/live/live.h"
 
-#include "record/describe.h"
+#include "record/bookkeeping.h"
 #include "record/dump.h"
 #include "record/live/rolling-buffer-async.h"
 #include "record/live/trace-slicer.h"
@@ -129,14 +129,14 @@ static StkCapture *
 new_empty_capture (StkLive *self)
 {
   StkCapture *capture = stk_capture_new_for_recording (
-      stk_describe_recording ("live", self->targets->name, &self->options));
+      stk_recording_info_begin ("live", self->targets->name, &self->options));
 
   capture->recording->duration = 0;
-  stk_describe_end (capture->recording, self->fleet, self->targets);
+  stk_recording_info_note_end (capture->recording, self->fleet, self->targets);
   for (guint i = 0; i < self->targets->processes->len; i++)
     {
-      StkRecordedProcess *process = stk_describe_process (capture,
-                                                          self->targets->processes->pdata[i]);
+      StkRecordedProcess *process = stk_capture_note_process (capture,
+                                                              self->targets->processes->pdata[i]);
 
       process->sampler = self->states[i].is_sliced ? self->sampler->name : stk_probe_sampler.name;
       process->mode = self->options.mode;
@@ -371,12 +371,12 @@ cut_timer_cb (gpointer data)
 static void
 forget_traces (StkLive *self)
 {
-  StkRecordingInfo *recording = stk_describe_recording ("live", self->targets->name,
-                                                        &self->options);
+  StkRecordingInfo *recording = stk_recording_info_begin ("live", self->targets->name,
+                                                          &self->options);
 
   recording->duration = 0;
   recording->rate = self->rate;
-  stk_describe_hosts (recording, self->fleet, self->targets);
+  stk_recording_info_note_hosts (recording, self->fleet, self->targets);
   g_clear_pointer (&self->slicer, stk_trace_slicer_unref);
   g_clear_pointer (&self->history, stk_history_unref);
   self->history = stk_history_new (recording, STK_LIVE_MAX_WINDOW);

@@ -1,6 +1,6 @@
 #include "record/live/rolling-buffer-async.h"
 
-#include "record/describe.h"
+#include "record/bookkeeping.h"
 
 typedef struct
 {
@@ -29,7 +29,7 @@ enter_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *canc
   StkMerge how = STK_MERGE_INIT;
   StkProfile *profile = NULL;
 
-  stk_describe_run (measured, entry->run);
+  stk_recorded_process_note_run (measured, entry->run);
   if (entry->run->profile != NULL)
     {
       profile = stk_profile_new (STK_UNIT_SAMPLES);

@@ -5,7 +5,7 @@
 
 #include "analysis/episodes/lookout.h"
 #include "process/command.h"
-#include "record/describe.h"
+#include "record/bookkeeping.h"
 #include "record/watch/keeping.h"
 #include "record/watch/tracer.h"
 #include "store/writer-async.h"
@@ -440,14 +440,14 @@ begin (StkWatch *self)
   g_autofree char *name = self->argv != NULL
                               ? stk_command_dup_name ((const char *const *) self->argv)
                               : g_strdup (self->targets->name);
-  StkRecordingInfo *recording = stk_describe_recording (
+  StkRecordingInfo *recording = stk_recording_info_begin (
       "watch", name,
       &(StkRecordOptions){ options->duration, options->rate, STK_MODE_WALL,
                            .save_arguments = options->save_arguments });
 
   recording->command = g_strdupv (self->argv);
   if (self->targets != NULL)
-    stk_describe_hosts (recording, self->fleet, self->targets);
+    stk_recording_info_note_hosts (recording, self->fleet, self->targets);
   self->history = stk_history_new (recording, options->history);
   self->lookout = stk_lookout_new (stk_history_get_past (self->history), options->stall,
                                    options->history);

@@ -57,7 +57,7 @@ read_output (StkSamplerRun *run, const StkRunOptions *options, GError **error)
 
 const StkSampler stk_external_sampler = {
   .name = "py-spy",
-  .program = STK_PROGRAM_PY_SPY,
+  .program = STK_PROGRAM_EXTERNAL,
   .choose_rate = stk_py_spy_choose_rate,
   .plan = plan,
   .judge = judge,

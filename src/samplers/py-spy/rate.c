@@ -11,9 +11,9 @@
 #define PAUSE_BUDGET 0.15
 #define HOST_BUDGET 1.0
 /* Beside the probe it takes less, or the probe would measure the job waiting for py-spy's core. */
-#define SPARE_SHARE 0.15
+#define FALLBACK_SHARE 0.15
 /* For processes that have not started yet, so that their stacks are not known. */
-#define SPARE_RATE 25
+#define FALLBACK_RATE 25
 
 static double
 tick_cost (const StkRecordOptions *options, const StkDump *dump)
@@ -43,8 +43,8 @@ stk_py_spy_choose_rate (const StkRecordOptions *options, const StkLoad *loads, g
 
   if (options->rate > 0)
     return options->rate;
-  if (options->as_spare && n_loads == 0)
-    return SPARE_RATE;
+  if (options->as_fallback && n_loads == 0)
+    return FALLBACK_RATE;
 
   for (guint i = 0; i < n_loads; i++)
     {
@@ -58,8 +58,8 @@ stk_py_spy_choose_rate (const StkRecordOptions *options, const StkLoad *loads, g
       shortest_interval = MAX (shortest_interval, *host_cost / HOST_BUDGET);
     }
 
-  if (options->as_spare)
-    shortest_interval /= SPARE_SHARE;
+  if (options->as_fallback)
+    shortest_interval /= FALLBACK_SHARE;
   for (guint i = 0; i < G_N_ELEMENTS (steps); i++)
     if (steps[i] * shortest_interval <= 1)
       return steps[i];

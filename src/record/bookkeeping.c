@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "record/describe.h"
+#include "record/bookkeeping.h"
 
 #include <string.h>
 #include <time.h>
@@ -20,7 +20,7 @@ find_age (const StkProcess *process)
 }
 
 void
-stk_describe_role (StkProcess *info, const StkProcess *process)
+stk_process_note_role (StkProcess *info, const StkProcess *process)
 {
   info->role = process->role;
   info->rank = process->rank;
@@ -29,7 +29,7 @@ stk_describe_role (StkProcess *info, const StkProcess *process)
 }
 
 StkRecordedProcess *
-stk_describe_process (StkCapture *capture, const StkProcess *process)
+stk_capture_note_process (StkCapture *capture, const StkProcess *process)
 {
   g_autofree char *label = NULL;
   StkProcess *info;
@@ -43,7 +43,7 @@ stk_describe_process (StkCapture *capture, const StkProcess *process)
 }
 
 StkRecordingInfo *
-stk_describe_recording (const char *kind, const char *name, const StkRecordOptions *options)
+stk_recording_info_begin (const char *kind, const char *name, const StkRecordOptions *options)
 {
   StkRecordingInfo *recording = stk_recording_info_new ();
 
@@ -74,7 +74,7 @@ find_host (StkRecordingInfo *recording, const char *name)
 }
 
 void
-stk_describe_host (StkRecordingInfo *recording, StkHost *host)
+stk_recording_info_note_host (StkRecordingInfo *recording, StkHost *host)
 {
   const StkHostInfo *info = stk_host_get_info (host);
   const GError *error = stk_host_get_error (host);
@@ -91,7 +91,7 @@ stk_describe_host (StkRecordingInfo *recording, StkHost *host)
 }
 
 static void
-describe_unreached (StkRecordingInfo *recording, StkSource *source)
+note_unreached (StkRecordingInfo *recording, StkSource *source)
 {
   GPtrArray *hosts = stk_source_get_hosts (source);
   const GError *error = stk_source_get_error (source);
@@ -101,7 +101,7 @@ describe_unreached (StkRecordingInfo *recording, StkSource *source)
         stk_host_error_get_english (error));
   for (guint i = 0; i < hosts->len; i++)
     if (stk_host_get_state (hosts->pdata[i]) == STK_HOST_FAILED)
-      stk_describe_host (recording, hosts->pdata[i]);
+      stk_recording_info_note_host (recording, hosts->pdata[i]);
 }
 
 static void
@@ -117,14 +117,15 @@ note_missed_hosts (StkRecordingInfo *recording, StkFleet *fleet, const StkTarget
 
       /* One may have answered since, but too late to join. */
       if (host != NULL && (reason == NULL || stk_host_get_error (host) != NULL))
-        stk_describe_host (recording, host);
+        stk_recording_info_note_host (recording, host);
       else if (reason != NULL && find_host (recording, link->data) == NULL)
         stk_recording_info_add_host (recording, link->data)->error = g_strdup (reason);
     }
 }
 
 gboolean
-stk_describe_hosts (StkRecordingInfo *recording, StkFleet *fleet, const StkTargets *targets)
+stk_recording_info_note_hosts (StkRecordingInfo *recording, StkFleet *fleet,
+                               const StkTargets *targets)
 {
   gboolean remote = FALSE;
 
@@ -137,7 +138,7 @@ stk_describe_hosts (StkRecordingInfo *recording, StkFleet *fleet, const StkTarge
 
       if (host == NULL)
         continue;
-      stk_describe_host (recording, host);
+      stk_recording_info_note_host (recording, host);
       remote |= !stk_host_is_local (host);
       recording->elevated |= stk_host_is_unlocked (host);
     }
@@ -146,17 +147,18 @@ stk_describe_hosts (StkRecordingInfo *recording, StkFleet *fleet, const StkTarge
 }
 
 void
-stk_describe_end (StkRecordingInfo *recording, StkFleet *fleet, const StkTargets *targets)
+stk_recording_info_note_end (StkRecordingInfo *recording, StkFleet *fleet,
+                             const StkTargets *targets)
 {
   GListModel *sources = stk_fleet_get_sources (fleet);
-  gboolean remote = stk_describe_hosts (recording, fleet, targets);
+  gboolean remote = stk_recording_info_note_hosts (recording, fleet, targets);
 
   recording->ended = g_date_time_new_now_local ();
   for (guint i = 0; remote && i < g_list_model_get_n_items (sources); i++)
     {
       g_autoptr (StkSource) source = g_list_model_get_item (sources, i);
 
-      describe_unreached (recording, source);
+      note_unreached (recording, source);
     }
   note_missed_hosts (recording, fleet, targets);
 }
@@ -165,8 +167,8 @@ stk_describe_end (StkRecordingInfo *recording, StkFleet *fleet, const StkTargets
   ((after)->member < 0 || (before)->member < 0 ? -1 : MAX ((after)->member - (before)->member, 0))
 
 static void
-describe_thread (StkRecordedProcess *process, const StkKernelThread *before,
-                 const StkKernelThread *after)
+note_thread (StkRecordedProcess *process, const StkKernelThread *before,
+             const StkKernelThread *after)
 {
   StkThreadClock *thread = stk_recorded_process_add_clock (process, after->tid);
 
@@ -181,7 +183,7 @@ describe_thread (StkRecordedProcess *process, const StkKernelThread *before,
 }
 
 static void
-describe_threads (StkRecordedProcess *process, const StkRunResult *run)
+note_threads (StkRecordedProcess *process, const StkRunResult *run)
 {
   static const StkKernelThread unborn = { 0 };
   g_autoptr (GHashTable) earlier = g_hash_table_new (g_int64_hash, g_int64_equal);
@@ -197,12 +199,12 @@ describe_threads (StkRecordedProcess *process, const StkRunResult *run)
       const StkKernelThread *after = &g_array_index (run->after, StkKernelThread, i);
       const StkKernelThread *before = g_hash_table_lookup (earlier, &after->tid);
 
-      describe_thread (process, before != NULL ? before : &unborn, after);
+      note_thread (process, before != NULL ? before : &unborn, after);
     }
 }
 
 void
-stk_describe_run (StkRecordedProcess *process, const StkSamplerRun *run)
+stk_recorded_process_note_run (StkRecordedProcess *process, const StkSamplerRun *run)
 {
   g_return_if_fail (process != NULL && run != NULL);
 
@@ -211,11 +213,12 @@ stk_describe_run (StkRecordedProcess *process, const StkSamplerRun *run)
     process->seconds = run->result->seconds;
   process->samples = run->samples;
   process->errors = run->errors;
-  describe_threads (process, run->result);
+  note_threads (process, run->result);
 }
 
 void
-stk_describe_output (StkRecordedProcess *process, StkArtefactKind kind, const StkSamplerRun *run)
+stk_recorded_process_note_output (StkRecordedProcess *process, StkArtefactKind kind,
+                                  const StkSamplerRun *run)
 {
   g_return_if_fail (process != NULL && run != NULL);
 
@@ -224,7 +227,7 @@ stk_describe_output (StkRecordedProcess *process, StkArtefactKind kind, const St
 }
 
 void
-stk_describe_late_outcome (StkRecordedProcess *process)
+stk_recorded_process_excuse_early_end (StkRecordedProcess *process)
 {
   StkOutcome outcome = process->outcome;
 
@@ -237,17 +240,18 @@ stk_describe_late_outcome (StkRecordedProcess *process)
 }
 
 StkSamplerRun *
-stk_describe_better_run (StkRecordedProcess *process, StkSamplerRun *preferred,
-                         StkSamplerRun *spare)
+stk_recorded_process_note_better_run (StkRecordedProcess *process, StkSamplerRun *preferred,
+                                      StkSamplerRun *fallback)
 {
   StkSamplerRun *better, *other;
 
   g_return_val_if_fail (process != NULL && preferred != NULL, NULL);
 
-  better = spare != NULL && stk_samplers_spare_says_more (preferred->outcome, spare->outcome)
-               ? spare
+  better = fallback != NULL
+                   && stk_samplers_fallback_says_more (preferred->outcome, fallback->outcome)
+               ? fallback
                : preferred;
-  other = better == spare ? preferred : spare;
+  other = better == fallback ? preferred : fallback;
   process->sampler = better->sampler;
   process->other_outcome = other != NULL && !stk_outcome_was_read (other->outcome)
                                    && other->outcome != STK_OUTCOME_STOPPED_TOO_SOON

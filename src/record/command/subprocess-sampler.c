@@ -1,6 +1,6 @@
-#include "record/command/ancestor.h"
+#include "record/command/subprocess-sampler.h"
 
-#include "record/describe.h"
+#include "record/bookkeeping.h"
 #include "samplers/samplers.h"
 
 typedef struct
@@ -9,7 +9,7 @@ typedef struct
   StkSamplerRun *run;
 } Run;
 
-struct StkAncestor
+struct StkSubprocessSampler
 {
   const StkSampler *sampler;
   StkFleet *fleet;
@@ -30,9 +30,9 @@ clear_run (gpointer data)
 }
 
 static void
-ancestor_free (gpointer data)
+subprocess_sampler_free (gpointer data)
 {
-  StkAncestor *self = data;
+  StkSubprocessSampler *self = data;
 
   g_object_unref (self->fleet);
   g_object_unref (self->stop);
@@ -42,7 +42,7 @@ ancestor_free (gpointer data)
 }
 
 static StkProcess *
-find_listed (const StkAncestor *self, int pid)
+find_listed (const StkSubprocessSampler *self, int pid)
 {
   GPtrArray *listed = stk_host_get_processes (stk_fleet_get_local (self->fleet));
 
@@ -53,7 +53,7 @@ find_listed (const StkAncestor *self, int pid)
 }
 
 static gboolean
-has_samples (const StkAncestor *self, int pid)
+has_samples (const StkSubprocessSampler *self, int pid)
 {
   for (guint i = 0; i < self->runs->len; i++)
     {
@@ -69,7 +69,7 @@ has_samples (const StkAncestor *self, int pid)
 /* Gives each record to the process that it is named for, and each process the outcome of the run
  * that was under way when it came. */
 static void
-share_out_runs (const StkAncestor *self)
+share_out_runs (const StkSubprocessSampler *self)
 {
   StkArtefactKind kind = self->options.svg_record ? STK_ARTEFACT_SVG : STK_ARTEFACT_RECORD;
   const StkSamplerRun *latest = NULL;
@@ -83,7 +83,7 @@ share_out_runs (const StkAncestor *self)
         {
           latest = g_array_index (self->runs, Run, next++).run;
           process->errors = latest->errors;
-          stk_describe_output (process, kind, latest);
+          stk_recorded_process_note_output (process, kind, latest);
         }
       if (g_strcmp0 (process->sampler, self->sampler->name) != 0
           && stk_outcome_is_success (process->outcome))
@@ -98,12 +98,12 @@ share_out_runs (const StkAncestor *self)
     }
 }
 
-static void advance (StkAncestor *self);
+static void advance (StkSubprocessSampler *self);
 
 static void
 recorded_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
-  StkAncestor *self = data;
+  StkSubprocessSampler *self = data;
 
   g_array_index (self->runs, Run, self->runs->len - 1).run = stk_sampler_run_finish (result);
   self->running = FALSE;
@@ -111,7 +111,7 @@ recorded_cb (GObject *source, GAsyncResult *result, gpointer data)
 }
 
 static void
-advance (StkAncestor *self)
+advance (StkSubprocessSampler *self)
 {
   StkProcess *command = find_listed (self, self->command);
 
@@ -139,16 +139,17 @@ advance (StkAncestor *self)
     }
 }
 
-StkAncestor *
-stk_ancestor_new (StkFleet *fleet, int command, const StkRecordOptions *options, GCancellable *stop)
+StkSubprocessSampler *
+stk_subprocess_sampler_new (StkFleet *fleet, int command, const StkRecordOptions *options,
+                            GCancellable *stop)
 {
-  StkAncestor *self = g_new0 (StkAncestor, 1);
+  StkSubprocessSampler *self = g_new0 (StkSubprocessSampler, 1);
 
   self->fleet = g_object_ref (fleet);
   self->command = command;
   self->options = *options;
   self->sampler = stk_samplers_get (STK_PROGRAM_EXTERNAL);
-  self->options.as_spare = stk_samplers_choose_for_options (options).spare != NULL;
+  self->options.as_fallback = stk_samplers_choose_for_options (options).fallback != NULL;
   self->options.rate = self->sampler->choose_rate (&self->options, NULL, 0);
   self->stop = g_object_ref (stop);
   self->processes = g_ptr_array_new ();
@@ -158,16 +159,17 @@ stk_ancestor_new (StkFleet *fleet, int command, const StkRecordOptions *options,
 }
 
 void
-stk_ancestor_add (StkAncestor *self, StkRecordedProcess *process)
+stk_subprocess_sampler_add (StkSubprocessSampler *self, StkRecordedProcess *process)
 {
   g_ptr_array_add (self->processes, process);
   advance (self);
 }
 
 void
-stk_ancestor_close_async (StkAncestor *self, GAsyncReadyCallback callback, gpointer user_data)
+stk_subprocess_sampler_close_async (StkSubprocessSampler *self, GAsyncReadyCallback callback,
+                                    gpointer user_data)
 {
   self->task = g_task_new (NULL, NULL, callback, user_data);
-  g_task_set_task_data (self->task, self, ancestor_free);
+  g_task_set_task_data (self->task, self, subprocess_sampler_free);
   advance (self);
 }
