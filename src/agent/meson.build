@@ -23,6 +23,7 @@ agent_sources += files(
   'threads.c',
   'trust.c',
   'waits/budget.c',
+  'waits/file-locks.c',
   'waits/owners.c',
   'waits/peers.c',
   'waits/sockets.c',

@@ -1,29 +1,12 @@
 #include "model/align-qualnames.h"
 
+#include "model/align-first-lines.h"
 #include "model/profile/query.h"
 
 static char *
 dup_key (const char *name, const char *file)
 {
   return g_strconcat (name, "\n", file, NULL);
-}
-
-/* StkDumpFrame, from both of its dumps. */
-static GPtrArray *
-list_dump_frames (const StkRecordedProcess *process)
-{
-  const StkDump *dumps[] = { process->start_dump, process->dump };
-  GPtrArray *frames = g_ptr_array_new ();
-
-  for (guint i = 0; i < G_N_ELEMENTS (dumps); i++)
-    for (guint j = 0; dumps[i] != NULL && j < dumps[i]->threads->len; j++)
-      {
-        GArray *stack = g_array_index (dumps[i]->threads, StkDumpThread, j).frames;
-
-        for (guint k = 0; k < stack->len; k++)
-          g_ptr_array_add (frames, &g_array_index (stack, StkDumpFrame, k));
-      }
-  return frames;
 }
 
 /* For each node, whether its stack holds a qualified name. */
@@ -66,7 +49,7 @@ find_bare_functions (const StkCapture *self)
       const StkRecordedProcess *process = stk_capture_process (self, i);
       StkQuery query = { .threads = process->threads };
       g_autoptr (GArray) stacks = stk_query_select_stacks (&query, profile);
-      g_autoptr (GPtrArray) frames = list_dump_frames (process);
+      g_autoptr (GPtrArray) frames = stk_recorded_process_list_dump_frames (process);
 
       if (is_qualified (stacks, frames, qualified))
         {
@@ -109,7 +92,6 @@ static void
 unqualify_profile (StkCapture *self, GHashTable *keys)
 {
   g_autofree guint8 *unqualify = g_new0 (guint8, self->profile->functions->len);
-  g_autoptr (StkProfile) old = NULL;
   StkMerge how = STK_MERGE_INIT;
 
   for (guint32 i = 0; i < self->profile->functions->len; i++)
@@ -120,13 +102,8 @@ unqualify_profile (StkCapture *self, GHashTable *keys)
       if (unqualify[i])
         how.unqualify = unqualify;
     }
-  if (how.unqualify == NULL)
-    return;
-
-  /* Processes and threads keep their ids in a copy. */
-  old = self->profile;
-  self->profile = stk_profile_new (old->unit);
-  stk_profile_merge (self->profile, old, &how);
+  if (how.unqualify != NULL)
+    stk_capture_rebuild_profile (self, &how);
 }
 
 void
@@ -142,7 +119,8 @@ stk_capture_align_qualnames (StkCapture *self)
   unqualify_profile (self, keys);
   for (guint32 i = 0; i < self->processes->len; i++)
     {
-      g_autoptr (GPtrArray) frames = list_dump_frames (stk_capture_process (self, i));
+      g_autoptr (GPtrArray)
+          frames = stk_recorded_process_list_dump_frames (stk_capture_process (self, i));
 
       for (guint j = 0; j < frames->len; j++)
         {
@@ -152,4 +130,5 @@ stk_capture_align_qualnames (StkCapture *self)
             g_clear_pointer (&frame->qualname, g_free);
         }
     }
+  stk_capture_align_first_lines (self);
 }

@@ -154,3 +154,15 @@ stk_capture_modes_agree (const StkCapture *self, const StkCapture *other)
   second = stk_capture_get_mode (other);
   return first == second || first == STK_MODE_UNKNOWN || second == STK_MODE_UNKNOWN;
 }
+
+void
+stk_capture_rebuild_profile (StkCapture *self, const StkMerge *how)
+{
+  g_autoptr (StkProfile) old = NULL;
+
+  g_return_if_fail (self != NULL && how != NULL);
+
+  old = self->profile;
+  self->profile = stk_profile_new (old->unit);
+  stk_profile_merge (self->profile, old, how);
+}

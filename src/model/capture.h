@@ -46,3 +46,7 @@ stk_capture_process (const StkCapture *self, guint32 index)
 {
   return g_ptr_array_index (self->processes, index);
 }
+
+/* Replaces its profile with a copy that is made as `how` says. Processes and threads keep their
+ * ids. */
+void stk_capture_rebuild_profile (StkCapture *self, const StkMerge *how);

@@ -36,6 +36,7 @@ typedef struct
   guint cores;            /* that it may run on; 0 when unknown */
   double cpu_quota;       /* of its control group, in cores; 0 without one */
   guint64 memory_limit;   /* likewise, in bytes */
+  guint n_unread_threads; /* as in StkDump: the most at any one time */
   gboolean free_threaded; /* its Python has no GIL */
   gboolean forked;        /* it is a copy of its parent, and has not called exec */
 } StkCounters;

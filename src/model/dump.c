@@ -184,7 +184,8 @@ stk_dump_frames_add_to_profile (const GArray *frames, StkProfile *profile)
       guint32 function = frame->native
                              ? stk_profile_add_function (profile, frame->name, frame->file, TRUE)
                              : stk_profile_add_python_function (profile, frame->name,
-                                                                frame->qualname, frame->file);
+                                                                frame->qualname, frame->file,
+                                                                frame->first_line);
 
       stk_profile_function (profile, function)->coroutine |= frame->coroutine;
       node = stk_profile_add_node (profile, node,
@@ -207,6 +208,7 @@ stk_dump_frames_add_stack (GArray *frames, const StkProfile *profile, guint32 no
         .qualname = g_strdup (function->qualname),
         .file = g_strdup (function->file),
         .line = leaf.line,
+        .first_line = function->first_line,
         .native = function->native,
         .coroutine = function->coroutine,
       };

@@ -17,6 +17,7 @@ typedef struct
   char *file;       /* full where known; "" when unknown */
   char *short_file; /* NULL when unknown */
   guint32 line;
+  guint32 first_line; /* as in StkFunction */
   gboolean native;
   gboolean coroutine;
   GArray *locals; /* StkDumpLocal; NULL unless they were asked for */
@@ -47,10 +48,12 @@ typedef struct
 
 typedef struct
 {
-  int pid;         /* -1 when unknown */
-  GArray *threads; /* StkDumpThread */
-  GArray *tasks;   /* StkDumpTasks */
-  StkWait closed;  /* a connection whose other end has closed it, if the probe saw one */
+  int pid;                /* -1 when unknown */
+  GArray *threads;        /* StkDumpThread */
+  GArray *tasks;          /* StkDumpTasks */
+  StkWait closed;         /* a connection whose other end has closed it, if the probe saw one */
+  gboolean tasks_cut;     /* there are more tasks than the probe could read */
+  guint n_unread_threads; /* the probe had no descriptors left for them */
 
   /*< private >*/
   GStringChunk *strings;

@@ -1,4 +1,5 @@
 core_sources += files(
+  'align-first-lines.c',
   'align-qualnames.c',
   'capture.c',
   'compare/check.c',

@@ -180,3 +180,28 @@ stk_recorded_process_dup_message (const StkRecordedProcess *self)
   return self->outcome != STK_OUTCOME_OK ? stk_outcome_dup_message (self->outcome, self->detail)
                                          : NULL;
 }
+
+static void
+add_frames (GPtrArray *frames, GArray *stack)
+{
+  for (guint i = 0; i < stack->len; i++)
+    g_ptr_array_add (frames, &g_array_index (stack, StkDumpFrame, i));
+}
+
+GPtrArray *
+stk_recorded_process_list_dump_frames (const StkRecordedProcess *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  const StkDump *dumps[] = { self->start_dump, self->dump };
+  GPtrArray *frames = g_ptr_array_new ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (dumps); i++)
+    {
+      for (guint j = 0; dumps[i] != NULL && j < dumps[i]->threads->len; j++)
+        add_frames (frames, g_array_index (dumps[i]->threads, StkDumpThread, j).frames);
+      for (guint j = 0; dumps[i] != NULL && j < dumps[i]->tasks->len; j++)
+        add_frames (frames, g_array_index (dumps[i]->tasks, StkDumpTasks, j).frames);
+    }
+  return frames;
+}

@@ -104,3 +104,6 @@ char *stk_recorded_process_dup_id (const StkRecordedProcess *self);
 
 /* What went wrong with it and what to do about it; NULL if all went well. */
 char *stk_recorded_process_dup_message (const StkRecordedProcess *self);
+
+/* Pointers to each StkDumpFrame of the threads and tasks in both of its dumps. */
+GPtrArray *stk_recorded_process_list_dump_frames (const StkRecordedProcess *self);

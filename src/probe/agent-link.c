@@ -7,13 +7,23 @@
 #include <poll.h>
 #include <sys/param.h>
 
+/* The agent shuts the socket if it can't answer, and reports why. */
+static ssize_t
+receive (void *message, size_t size, int *files, size_t n_files)
+{
+  ssize_t received = stk_receive_fds (STK_PROBE_FD_QUICK, message, size, files, n_files);
+
+  if (received == 0)
+    _exit (STK_PROBE_EXIT_FAILED);
+  return received;
+}
+
 bool
 link_receive_start (StkProbeStart *start, int files[STK_N_PROCESS_FILES])
 {
   /* Whatever else was left open by those who started the agent. */
   closefrom (STK_PROBE_FD_SLOW + 1);
-  return stk_receive_fds (STK_PROBE_FD_QUICK, start, sizeof *start, files, STK_N_PROCESS_FILES)
-         == sizeof *start;
+  return receive (start, sizeof *start, files, STK_N_PROCESS_FILES) == sizeof *start;
 }
 
 static void
@@ -21,7 +31,7 @@ ask_agent (StkProbeAsk ask, int32_t tid)
 {
   StkProbeRequest request = { ask, tid };
 
-  if (write (STK_PROBE_FD_QUICK, &request, sizeof request) < 0)
+  if (send (STK_PROBE_FD_QUICK, &request, sizeof request, MSG_NOSIGNAL) < 0)
     _exit (STK_PROBE_EXIT_FAILED);
 }
 
@@ -32,9 +42,7 @@ link_ask_threads (void (*add) (const StkProbeThread *thread, const int files[STK
   StkProbeThread thread;
 
   ask_agent (STK_ASK_THREADS, 0);
-  while (stk_receive_fds (STK_PROBE_FD_QUICK, &thread, sizeof thread, files, COUNT (files))
-             == sizeof thread
-         && thread.tid != 0)
+  while (receive (&thread, sizeof thread, files, COUNT (files)) == sizeof thread && thread.tid != 0)
     add (&thread, files);
 }
 

@@ -8,6 +8,7 @@
 #include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <signal.h>
 #include <stddef.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -51,9 +52,12 @@ static struct sock_filter allowed[] = {
   ALLOW (getrandom),
   ALLOW (restart_syscall),
   ALLOW (exit_group),
-  SKIP_UNLESS (BPF_JEQ, SYS_mmap, 3),
+  SKIP_UNLESS (BPF_JEQ, SYS_mmap, 5),
   LOAD (args[2]),
-  SKIP_IF (BPF_JSET, PROT_EXEC, 1),
+  SKIP_IF (BPF_JSET, PROT_EXEC, 3),
+  /* Shared memory stays in use while any page of it is mapped, so no limit would hold it. */
+  LOAD (args[3]),
+  SKIP_IF (BPF_JSET, MAP_SHARED, 1),
   PASS,
   KILL,
 };
@@ -77,6 +81,7 @@ bool
 confine (void)
 {
   struct sock_fprog program = { COUNT (allowed), allowed };
+  pid_t agent = getppid ();
 
   /* A container may have no such user. Root without its capabilities is the next best. */
   if (geteuid () == 0 && prctl (PR_SET_KEEPCAPS, 1) == 0 && setresgid (NOBODY, NOBODY, NOBODY) == 0)
@@ -88,11 +93,14 @@ confine (void)
   /* The kernel asks for this one at each read of a thread's system call. */
   if (!keep_capabilities (CAP_TO_MASK (CAP_SYS_PTRACE)) && !keep_capabilities (0))
     _exit (STK_PROBE_EXIT_FAILED);
+  /* A change of user makes the kernel forget this. */
+  if (prctl (PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid () != agent)
+    _exit (STK_PROBE_EXIT_FAILED);
 
   set_limit (RLIMIT_CORE, 0);
   set_limit (RLIMIT_NPROC, 0);
   set_limit (RLIMIT_FSIZE, 1 << 16);
-  set_limit (RLIMIT_DATA, 512 << 20);
+  set_limit (RLIMIT_AS, 512 << 20);
   if (prctl (PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0
       && prctl (PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0)
     return true;

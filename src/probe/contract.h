@@ -74,6 +74,7 @@ typedef enum
   STK_N_THREAD_FILES,
 } StkThreadFile;
 
+/* It comes without its files if either side has run out of descriptors. */
 typedef struct
 {
   int32_t tid;

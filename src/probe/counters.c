@@ -95,6 +95,8 @@ counters_write (void)
                             * 1000000 / ticks_per_second;
   if (values[STK_COUNTER_THREADS] > threads.count)
     threads_list ();
+  if (threads.ran_out && values[STK_COUNTER_THREADS] > threads.count)
+    WRITE (STK_TRACE_UNREAD_THREADS, values[STK_COUNTER_THREADS] - threads.count);
   values[STK_COUNTER_QUEUED] = write_clocks () / 1000;
   /* A process that is ending has no memory left. */
   if (values[STK_COUNTER_RESIDENT] == 0)

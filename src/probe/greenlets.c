@@ -80,7 +80,7 @@ walk_generation (Address head, Address collector, int64_t deadline)
   for (Address at = follow (head); at != 0 && at - collector >= (uint64_t) python.at[GC_COLLECTING];
        at = follow (at))
     {
-      if (++n % CLOCK_EVERY == 0 && now_ns () > deadline)
+      if (++n % CLOCK_EVERY == 0 && !task_groups_have_time (deadline))
         return;
       if (is_greenlet (at + LINKS_SIZE))
         add_greenlet (at + LINKS_SIZE);

@@ -26,6 +26,7 @@ typedef struct
 static Stack stack;
 static Hold *holds;
 static size_t n_holds;
+static int64_t deadline;
 
 /* The lock that a value is, or is a method of; else 0. */
 static Address
@@ -61,10 +62,10 @@ get_value (const Frame *frame, uint32_t index)
 static void
 list_holds (void)
 {
-  for (size_t i = 0; i < threads.count; i++)
+  for (size_t i = 0; i < threads.count && now_ns () < deadline; i++)
     {
       thread_read_stack (threads.items[i], &stack);
-      for (size_t j = 0; j < stack.depth; j++)
+      for (size_t j = 0; j < stack.depth && now_ns () < deadline; j++)
         for (uint32_t k = count_block_values (&stack.frames[j]); k-- > 0;)
           {
             Address lock = as_lock (get_value (&stack.frames[j], k));
@@ -144,15 +145,18 @@ complete (Thread *thread, bool *listed)
 }
 
 void
-locks_find_holders (void)
+locks_find_holders (int64_t until)
 {
+  /* A search that runs out of time leaves the other threads to the next. */
+  static size_t turn;
   bool listed = false;
 
+  deadline = until;
   n_holds = 0;
   memory_forget ();
   for (size_t i = 0; i < threads.count; i++)
     {
-      Thread *thread = threads.items[i];
+      Thread *thread = threads.items[turn++ % threads.count];
       Sample *sample = &thread->sample;
 
       /* A lock can change hands while its waiter sleeps on. */
@@ -161,5 +165,7 @@ locks_find_holders (void)
         continue;
       complete (thread, &listed);
       thread->sought_holder = thread->changed = true;
+      if (now_ns () >= deadline)
+        return;
     }
 }

@@ -30,6 +30,8 @@
 /* All thread states are read again, more rarely where there are many. */
 #define ROUNDS_PER_REVIEW (4 + threads.count / 50)
 #define LOCKS_INTERVAL (100 * MILLISECONDS)
+/* Where many threads wait for locks, finding the holders takes at most a tenth of the time. */
+#define PAUSE_PER_LOCK_SEARCH 10
 #define QUERIES_PER_ROUND 16
 /* A sample stands for the ticks that the probe missed after it, up to this long. */
 #define LONGEST_STRETCH (250 * MILLISECONDS)
@@ -100,7 +102,7 @@ take_snapshot (void)
 
   cores_begin_tick ();
   look (true, true);
-  locks_find_holders ();
+  locks_find_holders (now_ns () + SNAPSHOT_PATIENCE);
   waits_finish (now_ns () + SNAPSHOT_PATIENCE);
   closed = waits_find_closed (now_ns () + SNAPSHOT_PATIENCE);
   if (memory_is_gone ())
@@ -151,11 +153,21 @@ is_segment_over (int64_t now)
              && now - ticks.segment_began > start.segment_seconds * NANOSECONDS);
 }
 
+/* Returns when to search again. */
+static int64_t
+search_locks (void)
+{
+  int64_t began = now_ns ();
+
+  locks_find_holders (began + LONGEST_STRETCH / 2);
+  return began + MAX (LOCKS_INTERVAL, PAUSE_PER_LOCK_SEARCH * (now_ns () - began));
+}
+
 static void
 sample_until_stopped (void)
 {
   int64_t sampled = get_tick (now_ns ());
-  int64_t round_began = now_ns (), locks_sought = now_ns ();
+  int64_t round_began = now_ns (), locks_due = now_ns () + LOCKS_INTERVAL;
   uint64_t n_rounds = 0;
 
   look (false, false);
@@ -176,11 +188,8 @@ sample_until_stopped (void)
       if (afresh)
         begin_segment ();
       look (review || afresh, afresh);
-      if (now - locks_sought >= LOCKS_INTERVAL || afresh)
-        {
-          locks_find_holders ();
-          locks_sought = now;
-        }
+      if (now >= locks_due || afresh)
+        locks_due = search_locks ();
       if (round_is_over)
         {
           end_round (review || afresh);

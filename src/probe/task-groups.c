@@ -21,6 +21,7 @@ static struct
   size_t count;
 } groups[MAX_GROUPS];
 static size_t n_groups;
+static bool is_cut;
 
 void
 task_groups_add (StkTaskKind kind, const Stack *stack, bool ready, const char *name)
@@ -32,6 +33,7 @@ task_groups_add (StkTaskKind kind, const Stack *stack, bool ready, const char *n
          && (groups[i].numbers[STACK] != id || groups[i].numbers[KIND] != kind
              || groups[i].numbers[READY] != ready))
     i++;
+  is_cut |= id != 0 && i == MAX_GROUPS;
   if (id == 0 || i == MAX_GROUPS)
     return;
   if (i == n_groups)
@@ -47,10 +49,22 @@ task_groups_add (StkTaskKind kind, const Stack *stack, bool ready, const char *n
     groups[i].numbers[groups[i].count++] = writer_text (name);
 }
 
+bool
+task_groups_have_time (int64_t deadline)
+{
+  bool in_time = now_ns () < deadline;
+
+  is_cut |= !in_time;
+  return in_time;
+}
+
 void
 task_groups_write (void)
 {
   for (size_t i = 0; i < n_groups; i++)
     writer_record (STK_TRACE_TASKS, groups[i].numbers, groups[i].count);
+  if (is_cut)
+    writer_record (STK_TRACE_TASKS_CUT, NULL, 0);
   n_groups = 0;
+  is_cut = false;
 }

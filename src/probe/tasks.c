@@ -5,15 +5,12 @@
 #include "probe/objects.h"
 #include "probe/task-groups.h"
 #include "probe/threads.h"
-#include "probe/util.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/param.h>
 
 #define TASK_TYPE "_asyncio.Task"
 #define MAX_TASK_WORDS 40
-#define MAX_TASKS 1000000
 #define MAX_AWAITS 256
 /* A thread's list of tasks is among the private members that follow its PyThreadState. */
 #define MAX_PRIVATE_WORDS 48
@@ -120,7 +117,7 @@ add_weak_set (Address weak_set, int64_t deadline)
   uint64_t last = field (set, SET_MASK);
 
   /* An entry is a key and its hash. */
-  for (uint64_t i = 0; set != 0 && i <= MIN (last, 8 * MAX_TASKS) && now_ns () < deadline; i++)
+  for (uint64_t i = 0; set != 0 && i <= last && task_groups_have_time (deadline); i++)
     if (object_is (peek (table + 16 * i), python.minor >= 10 ? "weakref.ReferenceType" : "weakref"))
       add_task (field (peek (table + 16 * i), WEAKREF_OBJECT));
 }
@@ -149,9 +146,8 @@ add_ring (Address thread_state, int64_t deadline)
                             : 0;
       Address node = peek (head);
 
-      for (size_t n = 0;
-           offset != 0 && node != head && node != 0 && n < MAX_TASKS && now_ns () < deadline;
-           n++, node = peek (node))
+      for (; offset != 0 && node != head && node != 0 && task_groups_have_time (deadline);
+           node = peek (node))
         add_task (node - offset);
     }
 }

@@ -51,8 +51,17 @@ add_thread (const StkProbeThread *ids, const int files[STK_N_THREAD_FILES])
 {
   static uint64_t n_added;
   size_t place = find_place (ids->own_tid);
-  Thread *self = allocate (sizeof *self);
+  Thread *self;
 
+  /* Without its files, a thread that runs would pass for one that waits. */
+  if (files[STK_N_THREAD_FILES - 1] < 0)
+    {
+      for (size_t i = 0; i < STK_N_THREAD_FILES && files[i] >= 0; i++)
+        close (files[i]);
+      threads.ran_out = true;
+      return;
+    }
+  self = allocate (sizeof *self);
   self->tid = ids->tid;
   self->own_tid = ids->own_tid;
   memcpy (self->files, files, sizeof self->files);

@@ -78,6 +78,7 @@ typedef struct
   Thread **items; /* by own_tid */
   size_t count;
   int32_t pid;
+  bool ran_out;             /* of descriptors, so that a thread was left out */
   uint64_t queued_of_ended; /* nanoseconds */
 } Threads;
 

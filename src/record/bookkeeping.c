@@ -22,6 +22,8 @@ find_age (const StkProcess *process)
 void
 stk_process_note_role (StkProcess *info, const StkProcess *process)
 {
+  g_return_if_fail (info != NULL && process != NULL);
+
   info->role = process->role;
   info->rank = process->rank;
   info->local_rank = process->local_rank;
@@ -45,6 +47,8 @@ stk_capture_note_process (StkCapture *capture, const StkProcess *process)
 StkRecordingInfo *
 stk_recording_info_begin (const char *kind, const char *name, const StkRecordOptions *options)
 {
+  g_return_val_if_fail (kind != NULL, NULL);
+
   StkRecordingInfo *recording = stk_recording_info_new ();
 
   recording->kind = g_strdup (kind);
@@ -76,6 +80,8 @@ find_host (StkRecordingInfo *recording, const char *name)
 void
 stk_recording_info_note_host (StkRecordingInfo *recording, StkHost *host)
 {
+  g_return_if_fail (recording != NULL && STK_IS_HOST (host));
+
   const StkHostInfo *info = stk_host_get_info (host);
   const GError *error = stk_host_get_error (host);
   StkRecordedHost *recorded = find_host (recording, stk_host_get_name (host));
@@ -129,6 +135,8 @@ stk_recording_info_note_hosts (StkRecordingInfo *recording, StkFleet *fleet,
 {
   gboolean remote = FALSE;
 
+  g_return_val_if_fail (recording != NULL && STK_IS_FLEET (fleet) && targets != NULL, FALSE);
+
   g_free (recording->job_kind);
   recording->job_kind = g_strdup (targets->job_kind);
   for (guint i = 0; i < targets->processes->len; i++)
@@ -150,6 +158,8 @@ void
 stk_recording_info_note_end (StkRecordingInfo *recording, StkFleet *fleet,
                              const StkTargets *targets)
 {
+  g_return_if_fail (recording != NULL && STK_IS_FLEET (fleet) && targets != NULL);
+
   GListModel *sources = stk_fleet_get_sources (fleet);
   gboolean remote = stk_recording_info_note_hosts (recording, fleet, targets);
 
@@ -229,6 +239,8 @@ stk_recorded_process_note_output (StkRecordedProcess *process, StkArtefactKind k
 void
 stk_recorded_process_excuse_early_end (StkRecordedProcess *process)
 {
+  g_return_if_fail (process != NULL);
+
   StkOutcome outcome = process->outcome;
 
   process->exited |= outcome == STK_OUTCOME_GONE;

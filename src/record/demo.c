@@ -16,6 +16,8 @@ struct StkDemo
 StkDemo *
 stk_demo_start (GError **error)
 {
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   g_autofree char *script = stk_path_data ("demo/demo_train.py");
   g_autofree char *script_on_host = stk_path_on_host (script);
   g_autofree char *id = g_strdup_printf ("demo-%08x", g_random_int ());
@@ -43,6 +45,8 @@ stk_demo_start (GError **error)
 void
 stk_demo_free (StkDemo *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_output_stream_close (g_subprocess_get_stdin_pipe (self->launcher), NULL, NULL);
   g_object_unref (self->launcher);
   g_free (self->id);
@@ -52,12 +56,16 @@ stk_demo_free (StkDemo *self)
 gboolean
 stk_demo_is_running (StkDemo *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return g_subprocess_get_identifier (self->launcher) != NULL;
 }
 
 StkJob *
 stk_demo_find_job (StkDemo *self, GPtrArray *jobs)
 {
+  g_return_val_if_fail (self != NULL && jobs != NULL, NULL);
+
   for (guint i = 0; i < jobs->len; i++)
     {
       StkJob *job = jobs->pdata[i];

@@ -117,7 +117,7 @@ stk_dump_take_async (StkFleet *fleet, StkTargets *targets, StkDumpFlags flags,
   StkRecordingInfo *recording;
   Dumping *dumping;
 
-  g_return_if_fail (targets->processes->len > 0);
+  g_return_if_fail (STK_IS_FLEET (fleet) && targets != NULL && targets->processes->len > 0);
 
   task = g_task_new (NULL, cancellable, callback, user_data);
   if (!stk_samplers_check_hosts (samplers, fleet, targets->processes, &error))
@@ -157,5 +157,7 @@ stk_dump_take_async (StkFleet *fleet, StkTargets *targets, StkDumpFlags flags,
 StkCapture *
 stk_dump_take_finish (GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (G_IS_TASK (result), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }

@@ -105,7 +105,8 @@ stk_recording_new (StkFleet *fleet, StkTargets *targets, const StkRecordOptions 
 {
   StkRecording *self;
 
-  g_return_val_if_fail (targets->processes->len > 0, NULL);
+  g_return_val_if_fail (STK_IS_FLEET (fleet) && options != NULL, NULL);
+  g_return_val_if_fail (targets != NULL && targets->processes->len > 0, NULL);
 
   self = new_recording (fleet, g_strdup (targets->name), options);
   self->targets = stk_targets_ref (targets);
@@ -330,7 +331,7 @@ void
 stk_recording_run_async (StkRecording *self, const char *parent, GAsyncReadyCallback callback,
                          gpointer user_data)
 {
-  g_return_if_fail (self->parent == NULL);
+  g_return_if_fail (STK_IS_RECORDING (self) && self->parent == NULL && parent != NULL);
 
   self->parent = g_strdup (parent);
   self->spool = stk_spool_new (parent);
@@ -341,18 +342,24 @@ stk_recording_run_async (StkRecording *self, const char *parent, GAsyncReadyCall
 char *
 stk_recording_run_finish (StkRecording *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (g_task_is_valid (result, self), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
 void
 stk_recording_stop (StkRecording *self)
 {
+  g_return_if_fail (STK_IS_RECORDING (self));
+
   g_cancellable_cancel (self->stop);
 }
 
 gboolean
 stk_recording_is_unsaved (StkRecording *self)
 {
+  g_return_val_if_fail (STK_IS_RECORDING (self), FALSE);
+
   return self->stage == STK_STAGE_DONE && self->unsaved != NULL;
 }
 
@@ -377,30 +384,40 @@ stk_recording_save_async (StkRecording *self, const char *parent, GAsyncReadyCal
 char *
 stk_recording_save_finish (StkRecording *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (g_task_is_valid (result, self), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
 const char *
 stk_recording_get_name (StkRecording *self)
 {
+  g_return_val_if_fail (STK_IS_RECORDING (self), NULL);
+
   return self->name;
 }
 
 const StkRecordOptions *
 stk_recording_get_options (StkRecording *self)
 {
+  g_return_val_if_fail (STK_IS_RECORDING (self), NULL);
+
   return &self->options;
 }
 
 StkStage
 stk_recording_get_stage (StkRecording *self)
 {
+  g_return_val_if_fail (STK_IS_RECORDING (self), STK_STAGE_DONE);
+
   return self->stage;
 }
 
 double
 stk_recording_get_elapsed (StkRecording *self)
 {
+  g_return_val_if_fail (STK_IS_RECORDING (self), 0);
+
   gint64 end = self->sampling_ended != 0 ? self->sampling_ended : g_get_monotonic_time ();
 
   return self->sampling_began != 0 ? (double) (end - self->sampling_began) / G_USEC_PER_SEC : 0;
@@ -409,6 +426,8 @@ stk_recording_get_elapsed (StkRecording *self)
 double
 stk_recording_get_fraction (StkRecording *self)
 {
+  g_return_val_if_fail (STK_IS_RECORDING (self), 0);
+
   if (self->options.duration <= 0)
     return -1;
   return MIN (stk_recording_get_elapsed (self) / self->options.duration, 1);
@@ -417,6 +436,8 @@ stk_recording_get_fraction (StkRecording *self)
 guint
 stk_recording_get_n_processes (StkRecording *self)
 {
+  g_return_val_if_fail (STK_IS_RECORDING (self), 0);
+
   return self->targets != NULL ? self->targets->processes->len : 0;
 }
 
@@ -431,18 +452,24 @@ stk_recording_get_progress (StkRecording *self, guint index)
 char *
 stk_recording_dup_failures (StkRecording *self)
 {
+  g_return_val_if_fail (STK_IS_RECORDING (self), NULL);
+
   return g_strdup (self->failures);
 }
 
 const char *
 stk_recording_get_remark (StkRecording *self)
 {
+  g_return_val_if_fail (STK_IS_RECORDING (self), NULL);
+
   return self->remark;
 }
 
 char *
 stk_recording_dup_command_end (StkRecording *self)
 {
+  g_return_val_if_fail (STK_IS_RECORDING (self), NULL);
+
   if (self->launch == NULL || stk_launch_get_state (self->launch)->pid == 0)
     return NULL;
   return stk_command_describe_end (self->launch);
@@ -462,6 +489,8 @@ stk_recording_command_runs (StkRecording *self)
 int
 stk_recording_get_command_status (StkRecording *self)
 {
+  g_return_val_if_fail (STK_IS_RECORDING (self), -1);
+
   int status = self->launch != NULL ? stk_launch_get_state (self->launch)->wait_status : -1;
 
   if (status < 0)

@@ -264,6 +264,8 @@ choose_rate (StkSession *self, const StkSampler *sampler, const StkLoad *loads)
 void
 stk_session_begin (StkSession *self)
 {
+  g_return_if_fail (self != NULL && self->start_time == 0);
+
   Target **targets = (Target **) self->targets->pdata;
   g_autofree StkLoad *loads = g_new (StkLoad, self->targets->len);
   StkRecordingInfo *recording = self->capture->recording;
@@ -353,6 +355,9 @@ stk_session_new (StkFleet *fleet, StkCapture *capture, StkSpool *spool,
                  const StkRecordOptions *options, gboolean clocks_only, GCancellable *stop,
                  StkStageFunc changed, gpointer user_data)
 {
+  g_return_val_if_fail (
+      STK_IS_FLEET (fleet) && capture != NULL && options != NULL && G_IS_CANCELLABLE (stop), NULL);
+
   StkSession *self = g_new0 (StkSession, 1);
 
   self->samplers = stk_samplers_choose_for_options (options);
@@ -416,12 +421,16 @@ stk_session_note_left_out (StkSession *self)
 gboolean
 stk_session_has_begun (const StkSession *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->start_time != 0;
 }
 
 gboolean
 stk_session_is_over (const StkSession *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return g_cancellable_is_cancelled (self->stop)
          || (stk_session_has_begun (self) && self->options.duration > 0
              && get_elapsed (self) > self->options.duration - SHORTEST_SECONDS);
@@ -430,12 +439,16 @@ stk_session_is_over (const StkSession *self)
 gboolean
 stk_session_is_idle (const StkSession *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return get_stage (self) == STK_STAGE_FINISHING;
 }
 
 void
 stk_session_close_async (StkSession *self, GAsyncReadyCallback callback, gpointer user_data)
 {
+  g_return_if_fail (self != NULL && self->task == NULL);
+
   self->task = g_task_new (NULL, self->stop, callback, user_data);
   g_task_set_check_cancellable (self->task, FALSE);
   take_next_step (self);
@@ -444,5 +457,7 @@ stk_session_close_async (StkSession *self, GAsyncReadyCallback callback, gpointe
 StkCapture *
 stk_session_close_finish (GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (G_IS_TASK (result), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }

@@ -29,6 +29,8 @@ stk_targets_new (void)
 StkTargets *
 stk_targets_ref (StkTargets *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_rc_box_acquire (self);
 }
 
@@ -50,6 +52,8 @@ clear_targets (gpointer data)
 void
 stk_targets_unref (StkTargets *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_rc_box_release_full (self, clear_targets);
 }
 
@@ -74,6 +78,8 @@ add_one (StkTargets *self, const StkJob *job, StkProcess *process)
 void
 stk_targets_add (StkTargets *self, const StkJob *job, const StkProcess *process)
 {
+  g_return_if_fail (self != NULL && job != NULL);
+
   g_autoptr (GPtrArray) processes = stk_job_list_targets (job, process);
 
   for (guint i = 0; i < processes->len; i++)
@@ -118,6 +124,8 @@ stk_targets_list_newcomers (const StkTargets *self, GPtrArray *jobs)
 gboolean
 stk_targets_may_grow (const StkTargets *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return g_hash_table_size (self->whole_jobs) + g_hash_table_size (self->parents) > 0;
 }
 
@@ -215,6 +223,8 @@ parse_id (const char *text, Id *id)
 gboolean
 stk_targets_is_pid (const char *text)
 {
+  g_return_val_if_fail (text != NULL, FALSE);
+
   return parse_id (text, NULL);
 }
 
@@ -286,6 +296,8 @@ has_text (const StkProcess *process, gconstpointer text)
 gboolean
 stk_targets_add_matches (StkTargets *self, GPtrArray *jobs, const char *text, GError **error)
 {
+  g_return_val_if_fail (self != NULL && jobs != NULL && text != NULL, FALSE);
+
   g_autoptr (GArray) found = find_matches (jobs, has_text, text);
   g_autofree char *printable = stk_text_printable (text);
 

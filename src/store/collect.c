@@ -177,6 +177,8 @@ name_inputs (GPtrArray *inputs)
 GPtrArray *
 stk_inputs_collect (StkOpenContext *context, GFile *const *files, guint n_files)
 {
+  g_return_val_if_fail (context != NULL && (files != NULL || n_files == 0), NULL);
+
   Search search = { context, g_ptr_array_new_with_free_func (free_input) };
 
   for (guint i = 0; i < n_files; i++)
@@ -191,6 +193,8 @@ stk_inputs_collect (StkOpenContext *context, GFile *const *files, guint n_files)
 gboolean
 stk_input_is_bystander (const StkInput *input, const GError *error)
 {
+  g_return_val_if_fail (input != NULL, FALSE);
+
   return !input->was_named && !input->is_report
          && (g_error_matches (error, STK_FORMAT_ERROR, STK_FORMAT_ERROR_NOT_A_PROFILE)
              || g_error_matches (error, STK_FORMAT_ERROR, STK_FORMAT_ERROR_EMPTY)

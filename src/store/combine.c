@@ -110,6 +110,8 @@ move_details (StkRecordedProcess *to, StkRecordedProcess *from)
 StkCapture *
 stk_inputs_combine (StkOpenContext *context, GPtrArray *inputs, GArray *sources)
 {
+  g_return_val_if_fail (context != NULL && inputs != NULL, NULL);
+
   g_autoptr (GPtrArray) usable = g_ptr_array_new ();
   StkUnit unit;
   guint n_assumed = 0;

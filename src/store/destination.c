@@ -53,12 +53,16 @@ check_sandbox (const char *parent, GError **error)
 void
 stk_destination_fail (StkDestination *self, int error_number)
 {
+  g_return_if_fail (self != NULL);
+
   g_atomic_int_compare_and_exchange (&self->error_number, 0, error_number);
 }
 
 gboolean
 stk_destination_has_failed (StkDestination *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return g_atomic_int_get (&self->error_number) != 0;
 }
 
@@ -101,6 +105,8 @@ stk_destination_put (StkDestination *self, const char *path, gconstpointer data,
   g_autofree char *hidden = NULL;
   int error_number;
 
+  g_return_if_fail (self != NULL && path != NULL);
+
   if (stk_destination_has_failed (self))
     return;
   whole = g_build_filename (self->path, path, NULL);
@@ -138,6 +144,8 @@ stk_destination_append (StkDestination *self, const char *path, gconstpointer da
 {
   g_autofree char *whole = NULL;
 
+  g_return_if_fail (self != NULL && path != NULL);
+
   if (stk_destination_has_failed (self))
     return;
   whole = g_build_filename (self->path, path, NULL);
@@ -148,6 +156,8 @@ stk_destination_append (StkDestination *self, const char *path, gconstpointer da
 void
 stk_destination_begin (StkDestination *self, const char *parent, const char *name, gint64 timestamp)
 {
+  g_return_if_fail (self != NULL && parent != NULL);
+
   g_autofree char *absolute = g_canonicalize_filename (parent, NULL);
 
   *self = (StkDestination){ 0 };
@@ -186,6 +196,8 @@ remove_entry (const char *path, const struct stat *info, int type, struct FTW *p
 void
 stk_destination_discard (StkDestination *self)
 {
+  g_return_if_fail (self != NULL);
+
   if (self->path != NULL)
     nftw (self->path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
   g_clear_pointer (&self->path, g_free);
@@ -196,6 +208,8 @@ char *
 stk_destination_commit (StkDestination *self, const char *parent, GError **error)
 {
   g_autofree char *marker = NULL;
+
+  g_return_val_if_fail (self != NULL && parent != NULL, NULL);
 
   if (self->error_number == 0)
     {
@@ -217,6 +231,8 @@ stk_destination_commit (StkDestination *self, const char *parent, GError **error
 gboolean
 stk_destination_check (const char *parent, guint n_processes, GError **error)
 {
+  g_return_val_if_fail (parent != NULL, FALSE);
+
   g_autofree char *trial = g_build_filename (parent, ".stakeout-XXXXXX", NULL);
   guint64 needed = (guint64) MAX (n_processes, 1) * MIN_BYTES_PER_PROCESS;
   struct statvfs space;

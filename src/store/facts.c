@@ -8,6 +8,8 @@
 gboolean
 stk_capture_spans_hosts (const StkCapture *capture)
 {
+  g_return_val_if_fail (capture != NULL, FALSE);
+
   for (guint i = 1; i < capture->processes->len; i++)
     if (g_strcmp0 (stk_capture_process (capture, i)->info->host,
                    stk_capture_process (capture, 0)->info->host)
@@ -19,6 +21,8 @@ stk_capture_spans_hosts (const StkCapture *capture)
 char *
 stk_facts_dup_recording (const StkCapture *capture, char **name)
 {
+  g_return_val_if_fail (capture != NULL, NULL);
+
   /* The capture stays as it is, so what gets masked is copied. */
   StkRecordingInfo recording = *capture->recording;
   char *text;
@@ -36,6 +40,8 @@ stk_facts_dup_recording (const StkCapture *capture, char **name)
 char *
 stk_facts_dup_process (const StkCapture *capture, const StkRecordedProcess *process)
 {
+  g_return_val_if_fail (capture != NULL && process != NULL, NULL);
+
   g_autoptr (StkRecordedProcess) masked = stk_recorded_process_copy_facts (process);
 
   stk_mask_process (masked, capture->recording->save_arguments);
@@ -45,6 +51,8 @@ stk_facts_dup_process (const StkCapture *capture, const StkRecordedProcess *proc
 gint64
 stk_facts_get_timestamp (const StkCapture *capture)
 {
+  g_return_val_if_fail (capture != NULL, 0);
+
   GDateTime *started = capture->recording->started;
 
   return started != NULL ? g_date_time_to_unix (started) : g_get_real_time () / G_USEC_PER_SEC;

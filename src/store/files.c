@@ -54,6 +54,8 @@ compare_names (gconstpointer a, gconstpointer b)
 GPtrArray *
 stk_files_list (GFile *root, GFile *folder, GCancellable *cancellable, GError **error)
 {
+  g_return_val_if_fail (G_IS_FILE (folder), NULL);
+
   g_autoptr (GPtrArray) infos = g_ptr_array_new_with_free_func (g_object_unref);
   g_autoptr (GFileEnumerator) children = g_file_enumerate_children (
       folder, ATTRIBUTES, G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, cancellable, error);
@@ -124,6 +126,8 @@ stk_files_may_hold_samples (GFile *file, GFileInfo *info, GCancellable *cancella
 gboolean
 stk_files_check_regular (GFileInfo *info, const char *name, GError **error)
 {
+  g_return_val_if_fail (G_IS_FILE_INFO (info) && name != NULL, FALSE);
+
   GFileType type = g_file_info_get_file_type (info);
 
   if (type == G_FILE_TYPE_SYMBOLIC_LINK)
@@ -140,6 +144,8 @@ stk_files_check_regular (GFileInfo *info, const char *name, GError **error)
 GBytes *
 stk_files_load (GFile *root, const char *path, GCancellable *cancellable, GError **error)
 {
+  g_return_val_if_fail (G_IS_FILE (root) && path != NULL, NULL);
+
   g_autoptr (GFile) file = g_file_resolve_relative_path (root, path);
   g_autoptr (GFileInfo) info = g_file_query_info (
       file, ATTRIBUTES, G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, cancellable, error);
@@ -165,6 +171,8 @@ stk_files_load (GFile *root, const char *path, GCancellable *cancellable, GError
 JsonNode *
 stk_files_load_object (GFile *root, const char *path)
 {
+  g_return_val_if_fail (G_IS_FILE (root) && path != NULL, NULL);
+
   g_autoptr (GBytes) bytes = stk_files_load (root, path, NULL, NULL);
   g_autoptr (GError) error = NULL;
 
@@ -187,6 +195,8 @@ stk_files_new (void)
 GPtrArray *
 stk_files_for_arguments (const char *const *arguments)
 {
+  g_return_val_if_fail (arguments != NULL, NULL);
+
   GPtrArray *files = stk_files_new ();
 
   for (; *arguments != NULL; arguments++)
@@ -202,5 +212,7 @@ stk_files_for_arguments (const char *const *arguments)
 gboolean
 stk_files_is_svg (GBytes *bytes)
 {
+  g_return_val_if_fail (bytes != NULL, FALSE);
+
   return g_bytes_get_size (bytes) > 0 && *(const char *) g_bytes_get_data (bytes, NULL) == '<';
 }

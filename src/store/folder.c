@@ -426,6 +426,8 @@ settle_outcome (Folder *folder, Entry *entry)
 StkCapture *
 stk_read_folder (StkOpenContext *context, GFile *root)
 {
+  g_return_val_if_fail (context != NULL && G_IS_FILE (root), NULL);
+
   g_autoptr (GPtrArray) entries = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GHashTable) by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GPtrArray) found = NULL;

@@ -47,6 +47,8 @@ name_subfolder (const char *host)
 char *
 stk_layout_path (StkPart part, const char *host, int pid)
 {
+  g_return_val_if_fail (part < G_N_ELEMENTS (parts), NULL);
+
   g_autofree char *subfolder = host != NULL ? name_subfolder (host) : g_strdup ("");
   g_autofree char *name = g_strdup_printf ("pid-%d%s", pid, parts[part].suffix);
 
@@ -58,6 +60,8 @@ stk_layout_parse (const char *folder, const char *name, StkPart *part, int *pid)
 {
   char *suffix = NULL;
   guint64 number;
+
+  g_return_val_if_fail (folder != NULL && name != NULL && part != NULL && pid != NULL, FALSE);
 
   if (!g_str_has_prefix (name, "pid-") || !g_ascii_isdigit (name[4]))
     return FALSE;
@@ -75,6 +79,8 @@ stk_layout_parse (const char *folder, const char *name, StkPart *part, int *pid)
 char *
 stk_layout_dup_host (const char *subfolder)
 {
+  g_return_val_if_fail (subfolder != NULL, NULL);
+
   g_autofree char *host = g_uri_unescape_string (subfolder, NULL);
 
   return g_utf8_make_valid (host != NULL ? host : subfolder, -1);
@@ -118,6 +124,8 @@ char *
 stk_layout_dup_target (const char *folder_name)
 {
   const char *target, *end;
+
+  g_return_val_if_fail (folder_name != NULL, NULL);
 
   if (!g_str_has_prefix (folder_name, FOLDER_PREFIX))
     return g_strdup (folder_name);

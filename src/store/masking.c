@@ -75,6 +75,36 @@ replace_command (GStrv *command, gboolean keep_arguments)
   *command = mask_command (plain, keep_arguments);
 }
 
+static gboolean
+share_first_word (const char *a, const char *b)
+{
+  return strncmp (a, b, strcspn (a, " ") + 1) == 0;
+}
+
+/* setproctitle also names the thread after the start of the title, and new threads inherit that
+ * name. The title may have changed since it was listed. */
+static void
+mask_thread_names (StkRecordedProcess *process, const char *title, gboolean keep_arguments)
+{
+  g_autofree char *main_name = NULL;
+
+  for (guint i = 0; i < process->clocks->len && main_name == NULL; i++)
+    if (g_array_index (process->clocks, StkThreadClock, i).tid == process->info->pid)
+      main_name = g_strdup (g_array_index (process->clocks, StkThreadClock, i).name);
+  for (guint i = 0; i < process->clocks->len; i++)
+    {
+      char **name = &g_array_index (process->clocks, StkThreadClock, i).name;
+
+      if (*name == NULL)
+        continue;
+      if (g_str_has_prefix (title, *name))
+        replace_text (name, g_strndup (process->info->command[0], strlen (*name)));
+      else if (share_first_word (*name, title)
+               || (main_name != NULL && share_first_word (*name, main_name)))
+        replace_text (name, mask_line (*name, keep_arguments));
+    }
+}
+
 void
 stk_mask_process (StkRecordedProcess *process, gboolean keep_arguments)
 {
@@ -89,15 +119,8 @@ stk_mask_process (StkRecordedProcess *process, gboolean keep_arguments)
   replace_text (&info->name, stk_mask_name (info->name, info->command, keep_arguments));
   replace_text (&process->detail, stk_secrets_mask_line (process->detail));
   replace_command (&info->command, keep_arguments);
-
-  /* setproctitle also names the thread after the start of the title. */
-  for (guint i = 0; title != NULL && i < process->clocks->len; i++)
-    {
-      char **name = &g_array_index (process->clocks, StkThreadClock, i).name;
-
-      if (*name != NULL && g_str_has_prefix (title, *name))
-        replace_text (name, g_strndup (info->command[0], strlen (*name)));
-    }
+  if (title != NULL)
+    mask_thread_names (process, title, keep_arguments);
 }
 
 void
@@ -311,6 +334,8 @@ mask_svg_label (Splice *splice, const GMatchInfo *match)
 GBytes *
 stk_mask_record (GBytes *record, gboolean keep_arguments)
 {
+  g_return_val_if_fail (record != NULL, NULL);
+
   gsize size;
   Splice splice = { .data = g_bytes_get_data (record, &size), .keep_arguments = keep_arguments };
   gboolean is_svg = stk_files_is_svg (record);

@@ -66,6 +66,8 @@ stk_report_open_async (GFile *const *files, guint n_files, StkOpenFlags flags,
                        GCancellable *cancellable, StkOpenProgress progress,
                        GAsyncReadyCallback callback, gpointer user_data)
 {
+  g_return_if_fail (files != NULL || n_files == 0);
+
   g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
   Request *request = g_new0 (Request, 1);
 

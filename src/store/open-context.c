@@ -18,6 +18,8 @@ StkReport *
 stk_open_context_finish (StkOpenContext *self, StkCapture *capture, const char *title,
                          GFile *folder, GArray *sources)
 {
+  g_return_val_if_fail (self != NULL && capture != NULL, NULL);
+
   g_autofree char *folder_title = folder != NULL ? name_folder (capture, folder) : NULL;
   g_auto (StkNotes) notes = folder != NULL ? stk_notes_read (folder) : (StkNotes){ 0 };
   StkReport *report = stk_report_new_bare (capture, notes.title != NULL ? notes.title

@@ -381,6 +381,8 @@ stk_report_open_with_progress (GFile *const *files, guint n_files, StkOpenFlags 
                                GCancellable *cancellable, StkOpenProgress progress,
                                gpointer progress_data, GError **error)
 {
+  g_return_val_if_fail (files != NULL || n_files == 0, NULL);
+
   g_autoptr (GPtrArray) passed_over = g_ptr_array_new ();
   g_autofree char *names = name_files (files, n_files);
   g_autoptr (GPtrArray) local = NULL;
@@ -413,6 +415,8 @@ stk_report_open (GFile *const *files, guint n_files, StkOpenFlags flags, GCancel
 StkReport *
 stk_report_open_arguments (const char *const *arguments, StkOpenFlags flags, GError **error)
 {
+  g_return_val_if_fail (arguments != NULL, NULL);
+
   g_autoptr (GPtrArray) files = stk_files_for_arguments (arguments);
 
   return stk_report_open ((GFile **) files->pdata, files->len, flags, NULL, error);

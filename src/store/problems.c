@@ -5,6 +5,8 @@
 void
 stk_problems_clear (StkProblems *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_clear_pointer (&self->sentences, g_ptr_array_unref);
   g_clear_error (&self->first_error);
 }
@@ -14,6 +16,8 @@ stk_problems_warn (StkProblems *self, const char *format, ...)
 {
   g_autofree char *sentence = NULL;
   va_list args;
+
+  g_return_if_fail (self != NULL && format != NULL);
 
   va_start (args, format);
   sentence = g_strdup_vprintf (format, args);
@@ -27,6 +31,8 @@ stk_problems_warn (StkProblems *self, const char *format, ...)
 void
 stk_problems_take_error (StkProblems *self, GError **error)
 {
+  g_return_if_fail (self != NULL && error != NULL && *error != NULL);
+
   stk_problems_warn (self, "%s", (*error)->message);
   self->partial = TRUE;
   if (self->first_error == NULL)
@@ -51,6 +57,8 @@ stk_problems_leave_out (StkProblems *self, const char *format, ...)
 void
 stk_problems_add_notes (StkProblems *self, const StkReadNotes *notes)
 {
+  g_return_if_fail (self != NULL && notes != NULL);
+
   if (notes->damage != NULL)
     {
       stk_problems_warn (self, "%s", notes->damage);
@@ -63,6 +71,8 @@ stk_problems_add_notes (StkProblems *self, const StkReadNotes *notes)
 void
 stk_problems_absorb (StkProblems *self, StkProblems *other, const char *place)
 {
+  g_return_if_fail (self != NULL && other != NULL);
+
   g_autofree char *prefix = place != NULL ? g_strconcat (place, ": ", NULL) : g_strdup ("");
 
   g_prefix_error_literal (&other->first_error, prefix);

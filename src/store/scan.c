@@ -90,6 +90,8 @@ scan_files (Scan *scan, const char *top, const char *subfolder)
 GPtrArray *
 stk_scan_folder (GFile *folder, StkProblems *problems, GCancellable *cancellable)
 {
+  g_return_val_if_fail (G_IS_FILE (folder) && problems != NULL, NULL);
+
   static const char *const tops[] = { "facts", "raw", "dump", "probe" };
   g_autoptr (GHashTable) by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   Scan scan = { folder, g_ptr_array_new_with_free_func (free_files), by_id, problems, cancellable };
@@ -112,6 +114,8 @@ stk_scan_folder (GFile *folder, StkProblems *problems, GCancellable *cancellable
 gboolean
 stk_is_report_folder (GFile *folder, GCancellable *cancellable)
 {
+  g_return_val_if_fail (G_IS_FILE (folder), FALSE);
+
   g_autoptr (GFile) recording = g_file_resolve_relative_path (folder, STK_RECORDING_FILE);
   g_auto (StkProblems) ignored = { 0 };
   g_autoptr (GPtrArray) found = NULL;

@@ -25,6 +25,8 @@ GBytes *
 stk_report_load_svg (const StkReport *self, const StkRecordedProcess *process,
                      GCancellable *cancellable, GError **error)
 {
+  g_return_val_if_fail (self != NULL && process != NULL, NULL);
+
   const StkReportSource *source = stk_report_get_source (self, process);
   g_autoptr (StkProfile) profile = NULL;
   StkSvgOptions options = { .title = stk_report_get_label (self, process) };

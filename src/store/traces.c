@@ -16,6 +16,9 @@ StkTrace *
 stk_traces_read (GFile *root, const char *path, const StkRecordedProcess *process,
                  gboolean has_fallback, StkProblems *problems, GCancellable *cancellable)
 {
+  g_return_val_if_fail (G_IS_FILE (root) && path != NULL && process != NULL && problems != NULL,
+                        NULL);
+
   g_autoptr (GError) error = NULL;
   g_autoptr (GBytes) chunks = load_chunks (root, path, cancellable, &error);
   g_autoptr (StkTrace)
@@ -40,6 +43,15 @@ stk_traces_read (GFile *root, const char *path, const StkRecordedProcess *proces
       stk_problems_take_error (problems, &error);
       return NULL;
     }
+  if (trace->counters->n_unread_threads > 0 && has_fallback)
+    {
+      stk_problems_warn (
+          problems,
+          _ ("“%s” lacks threads, since the probe ran out of file descriptors. So py-spy’s record of that process is shown. It has no thread states. Raise “ulimit -Hn” to four times the number of threads."),
+          path);
+      return NULL;
+    }
+  problems->partial |= trace->counters->n_unread_threads > 0;
   if (!is_whole)
     stk_problems_leave_out (
         problems,
@@ -55,6 +67,8 @@ stk_traces_read (GFile *root, const char *path, const StkRecordedProcess *proces
 GStrv
 stk_traces_read_variables (GFile *root, const char *path, GCancellable *cancellable)
 {
+  g_return_val_if_fail (G_IS_FILE (root) && path != NULL, NULL);
+
   g_autoptr (GBytes) chunks = load_chunks (root, path, cancellable, NULL);
 
   return chunks != NULL ? stk_trace_read_variables (chunks) : NULL;

@@ -46,6 +46,8 @@ void
 stk_destination_check_async (const char *parent, guint n_processes, GAsyncReadyCallback callback,
                              gpointer user_data)
 {
+  g_return_if_fail (parent != NULL);
+
   run_in_thread ((Order){ .parent = g_strdup (parent), .n_processes = n_processes },
                  check_in_thread, callback, user_data);
 }
@@ -53,6 +55,8 @@ stk_destination_check_async (const char *parent, guint n_processes, GAsyncReadyC
 gboolean
 stk_destination_check_finish (GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (G_IS_TASK (result), FALSE);
+
   return g_task_propagate_boolean (G_TASK (result), error);
 }
 
@@ -74,6 +78,8 @@ void
 stk_capture_write_async (StkCapture *self, const char *parent, gboolean keep_locals,
                          GAsyncReadyCallback callback, gpointer user_data)
 {
+  g_return_if_fail (self != NULL && parent != NULL);
+
   run_in_thread ((Order){ .parent = g_strdup (parent),
                           .capture = stk_capture_ref (self),
                           .keep_locals = keep_locals },
@@ -84,6 +90,8 @@ void
 stk_capture_write_spooled_async (StkCapture *self, StkSpool *spool, const char *parent,
                                  GAsyncReadyCallback callback, gpointer user_data)
 {
+  g_return_if_fail (self != NULL && parent != NULL);
+
   run_in_thread (
       (Order){ .parent = g_strdup (parent), .capture = stk_capture_ref (self), .spool = spool },
       write_in_thread, callback, user_data);
@@ -92,5 +100,7 @@ stk_capture_write_spooled_async (StkCapture *self, StkSpool *spool, const char *
 char *
 stk_capture_write_finish (GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (G_IS_TASK (result), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }

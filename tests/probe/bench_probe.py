@@ -47,6 +47,13 @@ def attach(agent, target, **kwargs):
     return probe
 
 
+def assert_full_rate(*traces):
+    """A probe that missed ticks would look cheap."""
+    looks, missed = sum(each.looks for each in traces), sum(each.missed for each in traces)
+    assert {each.starts[0]["rate"] for each in traces} == {RATE}
+    assert missed <= 0.02 * looks
+
+
 def cost_of_probe(target):
     """With its agent's share. Also the trace."""
     with Agent() as agent:
@@ -54,7 +61,9 @@ def cost_of_probe(target):
         time.sleep(0.5)
         share = share_of_a_core(probe, agent.process.pid)
         agent.stop()
-        return share, finish(agent)
+        trace = finish(agent)
+    assert_full_rate(trace)
+    return share, trace
 
 
 def cost_of_tick(spawn, rate, *command):
@@ -127,7 +136,7 @@ def test_speed_that_the_target_keeps(spawn, core, least):
     os.sched_setaffinity(0, CORES[:1])
     target = start_threads(spawn, 49)
     os.sched_setaffinity(0, CORES[1:] if core == "a free" else CORES[:1])
-    ratios = []
+    ratios, traces = [], []
     with Agent() as agent:
         os.sched_setaffinity(0, CORES)
         for _ in range(45):
@@ -136,11 +145,12 @@ def test_speed_that_the_target_keeps(spawn, core, least):
             time.sleep(0.25)
             sampled = measure_speed(target, probe if core == "the same" else None)
             agent.stop()
-            agent.finish()
+            traces.append(finish(agent))
             ratios.append(sampled / statistics.mean([before, measure_speed(target, None)]))
     kept = statistics.median(ratios)
     print(f"\nwith the probe on {core} core, 50 threads keep {kept:.1%} (target {least:.0%})")
     assert kept >= least
+    assert_full_rate(*traces)
 
 
 def resident_kilobytes(pid):

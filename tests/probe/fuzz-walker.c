@@ -151,7 +151,7 @@ walk (void)
   runtime_refresh ();
   threads_find_states (true);
   sample_all (true);
-  locks_find_holders ();
+  locks_find_holders (now_ns () + NANOSECONDS / 10);
   sample_write_tick (0, 1);
   environment_write ();
   tasks_find (now_ns () + NANOSECONDS / 10);

@@ -4,6 +4,7 @@
 #include "probe/runtime.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
@@ -41,5 +42,22 @@ __wrap_runtime_find (void)
     process_vm_writev (0, NULL, 0, NULL, 0, 0);
   else if (strcmp (wanted, "executable memory") == 0)
     munmap (mmap (NULL, 1, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
+  else if (strcmp (wanted, "shared memory") == 0)
+    munmap (mmap (NULL, 1, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0), 1);
+  else if (strcmp (wanted, "much memory") == 0)
+    {
+      /* The kernel counts this kind as a stack, and not as data. */
+      if (mmap (NULL, 1 << 30, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_GROWSDOWN, -1, 0)
+          == MAP_FAILED)
+        return STK_PROBE_EXIT_FAILED;
+    }
+  else if (strcmp (wanted, "unknown request") == 0)
+    {
+      if (write (STK_PROBE_FD_QUICK, &(StkProbeRequest){ UINT32_MAX }, sizeof (StkProbeRequest))
+          < 0)
+        return STK_PROBE_EXIT_USAGE;
+    }
+  else if (strcmp (wanted, "sleep") == 0)
+    ppoll (NULL, 0, NULL, NULL);
   return __real_runtime_find ();
 }

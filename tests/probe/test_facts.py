@@ -3,7 +3,8 @@
 import subprocess
 
 from support.agent import STK, Agent
-from support.programs import cpu_seconds
+from support.probed import is_asleep
+from support.programs import PYTHON, cpu_seconds, wait_until
 from support.targets import start_python
 from support.trace import dump, finish, names_of, record, snapshot, start_probe
 
@@ -106,3 +107,42 @@ threading.Thread(target=lambda: os.fork() or child()).start(); time.sleep(600)""
     trace = record(int(start_python(spawn, code, bufsize=0).stdout.readline()), 0.2)
     assert trace.shares(lambda sample: sample.stack[-1].name) == {"child": 1}
     assert trace.starts[0]["flags"] == 2
+
+
+def test_a_file_lock_is_known_by_its_device_and_range(spawn, folder):
+    for name in "ab":
+        (folder / name).mkdir()
+    mounts = f"mount -t tmpfs a {folder}/a && mount -t tmpfs b {folder}/b"
+    code = f"""import fcntl, os, time
+def lock(name, start):
+    file = open("{folder}/" + name, "a"); fcntl.lockf(file, fcntl.LOCK_EX, 1, start); return file
+holders = []
+for wanted in ("a/lock", 0), ("b/lock", 0), ("a/lock", 1):
+    ready, done = os.pipe()
+    holders.append(os.fork() or (lock(*wanted), os.write(done, b"."), time.sleep(600)))
+    os.read(ready, 1)
+assert os.stat("{folder}/a/lock").st_ino == os.stat("{folder}/b/lock").st_ino
+print(holders[0], flush=True)
+lock("a/lock", 0)"""
+    command = "unshare", "--mount", "sh", "-c", f'{mounts} && exec "$0" -c "$1"', PYTHON, code
+    target = spawn(*command, stdout=subprocess.PIPE)
+    holder = int(target.stdout.readline())
+    wait_until(lambda: is_asleep(target.pid), "it to wait")
+    assert snapshot(target.pid).by_name["MainThread"].wait.pids == (holder,)
+
+
+def test_a_peer_is_named_without_its_arguments(spawn):
+    code = """import os, setproctitle, time
+ready, done = os.pipe()
+for title in "shop -p tulip", "[celeryd: tulip", "ray::Trainer", "ada:tulip@db":
+    if os.fork() == 0:
+        setproctitle.setproctitle(title); os.write(done, b"."); time.sleep(600)
+    os.read(ready, 1)
+import threading
+for pid in open(f"/proc/self/task/{os.getpid()}/children").read().split():
+    threading.Thread(target=os.waitpid, args=(int(pid), 0)).start()
+print(flush=True); time.sleep(600)"""
+    target = start_python(spawn, code)
+    wait_until(lambda: is_asleep(target.pid), "it to wait")
+    peers = {each.wait.peer for each in snapshot(target.pid).by_tid.values()}
+    assert peers == {"", "shop", "celeryd", "ray::Trainer", "ada"}

@@ -64,12 +64,14 @@ def test_it_ends_with_the_agent(spawn):
     wait_until(lambda: not running("stakeout-probe"), "the probe to end")
 
 
-def test_a_probe_that_hangs_is_killed(spawn):
+@pytest.mark.parametrize("is_told_to_stop", [True, False])
+def test_a_probe_that_hangs_is_killed(spawn, is_told_to_stop):
     with Agent() as agent:
         start_probe(agent, start_python(spawn).pid, patience=1000)
         wait_for_start(agent)
         os.kill(*running("stakeout-probe"), signal.SIGSTOP)
-        agent.stop()
+        if is_told_to_stop:
+            agent.stop()
         trace = finish(agent)
     assert (trace.exit, trace.done.get(STK.TAG_KILLED)) == (signal.SIGKILL, b"")
 

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 from support.agent import STK, Agent
-from support.programs import AGENT, BUILD, PROBE, conda_python, record
+from support.programs import AGENT, BUILD, PROBE, conda_python, record, wait_until
 from support.reports import read_report
-from support.targets import start_python
+from support.targets import running, start_python
 from support.trace import dump, finish, start_probe
 
 
@@ -31,9 +31,32 @@ def test_a_forbidden_call_ends_the_probe(spawn, misbehave, user):
     target = start_python(spawn, user=user)
     misbehave("nothing")
     assert dump(target.pid, user=user).exit == "done"
-    for call in ("open", "ptrace", "socket", "exec", "process_vm_writev", "executable memory"):
+    memory = "executable memory", "shared memory"
+    for call in ("open", "ptrace", "socket", "exec", "process_vm_writev", *memory):
         misbehave(call)
         assert dump(target.pid, user=user).exit == signal.SIGSYS, call
+
+
+def test_its_memory_is_limited(spawn, misbehave):
+    misbehave("much memory")
+    assert dump(start_python(spawn).pid).exit == "failed"
+
+
+def test_it_does_not_wait_for_an_agent_that_cannot_answer(spawn, misbehave):
+    misbehave("unknown request")
+    trace = dump(start_python(spawn).pid)
+    assert trace.exit == "failed" and "could not answer" in trace.errors
+
+
+def test_one_that_hangs_as_nobody_ends_with_the_agent(spawn, misbehave):
+    misbehave("sleep")
+    with Agent() as agent:
+        start_probe(agent, start_python(spawn).pid)
+        (probe,) = wait_until(lambda: running("misbehaving-pro"), "the probe")
+        status = Path(f"/proc/{probe}/status")
+        wait_until(lambda: "Seccomp:\t2" in status.read_text(), "its confinement")
+        agent.process.kill()
+    wait_until(lambda: not running("misbehaving-pro"), "the probe to end")
 
 
 def test_the_recording_goes_on_with_py_spy(spawn, misbehave, folder):

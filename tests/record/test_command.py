@@ -191,8 +191,10 @@ def test_python_that_py_spy_cannot_read(spawn, stand_in, folder):
             stdin=subprocess.PIPE,
             stderr=err,
         )
+    wait_until(lambda: "Waiting for the command" in (folder / "err").read_text(), "the failure")
+    assert re.search(r"Python 3\.\d+", (folder / "err").read_text())
+    stakeout.stdin.close()
     assert stakeout.wait(90) == 1
-    assert re.search(r"still running.*Python 3\.\d+", (folder / "err").read_text(), re.S)
 
 
 def test_missing_command(folder):

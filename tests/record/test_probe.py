@@ -1,6 +1,7 @@
 """The probe beside py-spy: whose stacks are used, what reaches the folder, and when."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -26,6 +27,41 @@ print(flush=True)
 while True:
     Encoder().forward()
     Decoder().forward()
+"""
+
+ONE_QUALIFIED_NAME = """
+import time
+class Box:
+    @property
+    def size(self):
+        time.sleep(0.01)
+    @size.setter
+    def size(self, value):
+        time.sleep(0.03)
+print(flush=True)
+while True:
+    Box().size = Box().size
+"""
+
+MANY_THREADS = """
+import threading, time
+for _ in range(60):
+    threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
+print(flush=True)
+time.sleep(60)
+"""
+
+UNLIKE_TASKS = """
+import asyncio
+async def main():
+    event, kept = asyncio.Event(), []
+    for i in range(2100):
+        exec(f"async def wait_{i}(event): await event.wait()", scope := {})
+        kept.append(asyncio.create_task(scope[f"wait_{i}"](event)))
+    await asyncio.sleep(0)
+    print(flush=True)
+    await event.wait()
+asyncio.run(main())
 """
 
 RENEWED_WORKERS = """
@@ -139,6 +175,31 @@ def test_namesakes_and_their_states(start, folder, python):
     assert sum(sleeper["states"].values()) == sleeper["self"]
     assert sleeper["states"]["waiting"] > sleeper["states"]["running"]
     assert spinner["states"]["waiting"] < spinner["states"]["running"]
+
+
+def test_a_getter_and_its_setter_are_two_functions(start, folder):
+    report = record("--pid", start(ONE_QUALIFIED_NAME).pid, "-d", 0.5, output=folder)
+    rows = [row for row in analyze(report)["functions"] if row["name"] == "size"]
+    assert sorted((row["qualname"], row["line"]) for row in rows) == [
+        ("Box.size", 6),
+        ("Box.size", 9),
+    ]
+
+
+def test_threads_without_descriptors_are_reported(start, folder):
+    def run(*arguments):
+        command = ["prlimit", "--nofile=128", CLI, *arguments, "--pid", child.pid]
+        return subprocess.run(list(map(str, command)), capture_output=True, text=True)
+
+    child = start(MANY_THREADS)
+    assert re.search(r"3\d threads are missing", run("dump").stderr)
+    result = analyze(Path(run("record", "-d", 0.5, "-o", folder).stdout.strip()))
+    assert result["processes"][0]["sampler"] == "py-spy"
+    assert "file descriptors" in result["problems"][0]
+
+
+def test_tasks_that_were_not_counted_are_reported(start):
+    assert "counts are too low" in cli("dump", "--pid", start(UNLIKE_TASKS).pid).stderr
 
 
 def test_without_py_spy(start, folder):

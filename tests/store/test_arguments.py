@@ -1,12 +1,15 @@
 """Secrets with no telling name reach nothing that is saved or exported."""
 
 import gzip
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 from support.folders import add_process, analyze, put
 from support.programs import PY_SPY, PYTHON, cli, record
+from support.reports import OpenRecording
+from support.targets import start_python
 
 SLEEPER = "import time\nprint(flush=True)\ntime.sleep(float(__import__('sys').argv[2]))\n"
 ARGUMENTS = ["-p", "tulip", "--token", "orchid"]
@@ -79,3 +82,30 @@ def test_a_file_from_py_spy(spawn, folder, py_spy_format):
     subprocess.run([PY_SPY, "record", *options, "-p", str(child.pid)], check=True)
     assert "tulip" in (folder / "out").read_text()
     assert "tulip" not in derived(folder / "out")
+
+
+RETITLED = """
+import os, setproctitle, sys, threading, time
+setproctitle.setproctitle("shop -p tulip")
+if os.fork() == 0:
+    time.sleep(99)
+threading.Thread(target=os.wait).start()
+print(flush=True)
+sys.stdin.readline()
+setproctitle.setproctitle("cart -p orchid")
+threading.Thread(target=time.sleep, args=(99,)).start()
+print(flush=True)
+time.sleep(99)
+"""
+
+
+def test_titles_reach_no_wait_thread_name_or_progress_line(spawn, folder):
+    child = start_python(spawn, RETITLED, stdin=subprocess.PIPE, bufsize=0)
+    recording = OpenRecording(spawn, "--verbose", "--job", child.pid, output=folder)
+    recording.wait_for_samples()
+    child.stdin.write(b"\n")
+    child.stdout.readline()
+    recording.process.send_signal(signal.SIGINT)
+    text = saved(recording.finish()) + recording.stderr
+    text += cli("dump", "--verbose", "--job", child.pid).stderr
+    assert "shop" in text and "tulip" not in text and "orchid" not in text

@@ -5,6 +5,7 @@ import json
 
 import pytest
 from support.folders import analyze, put, speedscope
+from support.programs import cli_json
 from support.trace import STATES, encode
 
 BEGINNING = [
@@ -76,3 +77,30 @@ def test_threads_that_have_ended_do_not_count_towards_the_limit(folder):
     add_traced(folder, 10, *threads, *lives, *[("tick", 1, 1)] * count)
     report = analyze(folder)
     assert (report["total"], report["problems"]) == (100 + count, [])
+
+
+def add_namesakes(folder, pid, *first_lines):
+    """Beside `work` on line 1, it runs a function of that name at each of these lines."""
+    records = []
+    for number, line in enumerate(first_lines, 2):
+        records += [("function", 1, 1, 2, line, 0), ("stack", 0, number, line + 1)]
+        records += [("sample", number, STATES.index("running"), 0, 0, 0, 0)]
+        records += [("tick", 0, 10 * number, 1, number)]
+    add_traced(folder, pid, *records)
+
+
+def test_namesakes_stay_apart_in_all_processes_and_compare_after_a_move(folder):
+    add_namesakes(folder / "old", 10, 7)
+    add_namesakes(folder / "old", 11)
+    assert [row["self"] for row in analyze(folder / "old")["functions"]] == [200, 20]
+    add_namesakes(folder / "new", 10, 30, 40)
+    assert len(analyze(folder / "new")["functions"]) == 3
+    compared = cli_json("diff", folder / "old", folder / "new")
+    assert [row["name"] for row in compared["functions"]] in ([], ["work"])
+
+
+def test_a_function_that_has_moved_on_one_host_is_still_one(folder):
+    add_traced(folder, 10)
+    moved = [("function", 1, 1, 2, 5, 0) if each[0] == "function" else each for each in BEGINNING]
+    put(folder / "probe/pid-11.trace", encode(*moved, ("thread", 11, 0, 1), ("tick", 0, 100, 1, 1)))
+    assert [row["self"] for row in analyze(folder)["functions"]] == [200]

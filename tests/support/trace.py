@@ -74,14 +74,16 @@ def names_of(stack):
 class Trace:
     def __init__(self, data):
         self.size, self.starts, self.snapshots, self.counters = len(data), [], [], []
-        self.ticks = self.skipped = 0
+        self.ticks = self.skipped = self.unread_threads = 0
+        self.looks = self.missed = 0  # ticks with a sample of their own, and later ones without
+        self.tasks_cut = False
         self.weights = Counter()  # of each thread's id and sample, in ticks
         self.threads, self.variables, self.clocks = {}, {}, {}
         for kind, body in split_records(data):
             if kind == "text":
                 self.texts.append(body.decode(errors="replace"))
             else:
-                getattr(self, f"read_{kind}")(*split_numbers(body))
+                getattr(self, f"read_{kind}".replace("-", "_"))(*split_numbers(body))
 
     def read_start(self, *values):
         self.starts.append(dict(zip(START, values, strict=True)))
@@ -111,6 +113,9 @@ class Trace:
             self.threads[thread.tid] = thread
             self.current[thread.tid] = self.samples[sample]
         self.ticks += length
+        if length > 0:
+            self.missed += length - 1 + (skipped if self.looks else 0)
+            self.looks += 1
         self.skipped += skipped
         for tid, sample in self.current.items():
             if sample is not None and length > 0:
@@ -134,6 +139,12 @@ class Trace:
     def read_tasks(self, kind, stack, ready, count, *names):
         kind, names = ["task", "greenlet"][kind], [self.texts[name] for name in names]
         self.snapshots[-1].tasks.append(Tasks(kind, self.stacks[stack], ready, count, names))
+
+    def read_tasks_cut(self):
+        self.tasks_cut = True
+
+    def read_unread_threads(self, count):
+        self.unread_threads = count
 
     def read_variable(self, name, value):
         self.variables[self.texts[name]] = value

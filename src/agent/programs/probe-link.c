@@ -4,6 +4,7 @@
 #include "agent/fds.h"
 #include "agent/waits/waits.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -20,19 +21,37 @@ open_file (int folder, const char *name)
   return openat (folder, name, O_RDONLY | O_CLOEXEC);
 }
 
+static bool
+is_out_of_descriptors (int opened)
+{
+  return opened < 0 && (errno == EMFILE || errno == ENFILE);
+}
+
 /* Closes the files. */
 static bool
 send_files (int socket, const void *message, size_t size, int *files, size_t n_files)
 {
   bool sent;
+  int error;
 
   for (size_t i = 0; i < n_files; i++)
     if (files[i] < 0)
       files[i] = open_file (AT_FDCWD, "/dev/null");
   sent = stk_send_fds (socket, message, size, files, n_files) > 0;
+  error = errno;
   for (size_t i = 0; i < n_files; i++)
     close (files[i]);
+  errno = error;
   return sent;
+}
+
+/* The probe waits for its answer, and ends when the socket does. */
+static void
+give_up (const ProbeLink *self)
+{
+  if (errno != EPIPE)
+    dprintf (self->err, "the agent could not answer it: %m\n");
+  shutdown (self->quick, SHUT_RDWR);
 }
 
 static uint32_t
@@ -84,7 +103,8 @@ probe_link_start (ProbeLink *self, int memory, StkProbeStart start)
   start.cpu_quota = (uint32_t) cpu.limit;
   start.memory_limit = group_memory.limit;
   setsockopt (self->quick, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-  send_files (self->quick, &start, sizeof start, files, COUNT (files));
+  if (!send_files (self->quick, &start, sizeof start, files, COUNT (files)))
+    give_up (self);
 
   pthread_attr_init (&attributes);
   pthread_attr_setstacksize (&attributes, STACK_SIZE);
@@ -101,34 +121,46 @@ compare_tids (const void *a, const void *b)
 static bool
 send_thread (const ProbeLink *self, int tasks, const char *name, pid_t tid)
 {
-  int task = openat (tasks, name, O_PATH | O_DIRECTORY | O_CLOEXEC);
-  StkProbeThread thread = { tid, find_own_id (task, tid) };
-  int files[STK_N_THREAD_FILES] = {
-    [STK_FILE_THREAD_SYSCALL] = open_file (task, "syscall"),
-    [STK_FILE_THREAD_SCHEDSTAT] = open_file (task, "schedstat"),
-    [STK_FILE_THREAD_SCHED] = open_file (task, "sched"),
-    [STK_FILE_THREAD_STAT] = open_file (task, "stat"),
+  static const char *const names[STK_N_THREAD_FILES] = {
+    [STK_FILE_THREAD_SYSCALL] = "syscall",
+    [STK_FILE_THREAD_SCHEDSTAT] = "schedstat",
+    [STK_FILE_THREAD_SCHED] = "sched",
+    [STK_FILE_THREAD_STAT] = "stat",
   };
+  int task = openat (tasks, name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  bool ran_out = is_out_of_descriptors (task);
+  StkProbeThread thread = { tid, find_own_id (task, tid) };
+  int files[STK_N_THREAD_FILES];
 
+  for (size_t i = 0; i < COUNT (files); i++)
+    {
+      files[i] = open_file (task, names[i]);
+      ran_out |= is_out_of_descriptors (files[i]);
+    }
   close (task);
-  if (files[STK_FILE_THREAD_STAT] >= 0)
+  if (!ran_out && files[STK_FILE_THREAD_STAT] >= 0)
     return send_files (self->quick, &thread, sizeof thread, files, COUNT (files));
-  /* It has ended since it was listed. */
   for (size_t i = 0; i < COUNT (files); i++)
     close (files[i]);
-  return true;
+  /* Otherwise it has ended since it was listed. */
+  return !ran_out || send_files (self->quick, &thread, sizeof thread, NULL, 0);
 }
 
 static bool
 send_new_threads (ProbeLink *self)
 {
   DIR *tasks = open_folder (self->process, "task");
-  pid_t *tids = malloc (MAX_THREADS * sizeof *tids);
   const struct dirent *entry;
   size_t n_tids = 0;
-  bool sent = tids != NULL;
+  pid_t *tids;
+  bool sent;
 
-  while (sent && tasks != NULL && n_tids < MAX_THREADS && (entry = readdir (tasks)) != NULL)
+  /* The probe asks again for as long as it lacks any. */
+  if (tasks == NULL)
+    return true;
+  tids = malloc (MAX_THREADS * sizeof *tids);
+  sent = tids != NULL;
+  while (sent && n_tids < MAX_THREADS && (entry = readdir (tasks)) != NULL)
     {
       pid_t tid = (pid_t) strtol (entry->d_name, NULL, 10);
 
@@ -138,14 +170,13 @@ send_new_threads (ProbeLink *self)
       if (self->n_tids == 0 || !bsearch (&tid, self->tids, self->n_tids, sizeof tid, compare_tids))
         sent = send_thread (self, dirfd (tasks), entry->d_name, tid);
     }
-  if (tasks != NULL)
-    closedir (tasks);
+  closedir (tasks);
   if (n_tids > 0)
     qsort (tids, n_tids, sizeof *tids, compare_tids);
   free (self->tids);
   self->tids = tids;
   self->n_tids = n_tids;
-  return sent && send_files (self->quick, &(StkProbeThread){ 0 }, sizeof (StkProbeThread), NULL, 0);
+  return sent;
 }
 
 static bool
@@ -157,26 +188,38 @@ send_text (const ProbeLink *self, const char *name)
   return send (self->quick, text, strlen (text) + 1, MSG_NOSIGNAL) > 0;
 }
 
-bool
-probe_link_serve (ProbeLink *self)
+static bool
+answer_request (ProbeLink *self, StkProbeRequest request)
 {
-  StkProbeRequest request;
   char name[32];
 
-  if (recv (self->quick, &request, sizeof request, 0) != sizeof request)
-    return false;
   switch (request.ask)
     {
     case STK_ASK_THREADS:
-      return send_new_threads (self);
+      return send_new_threads (self)
+             && send_files (self->quick, &(StkProbeThread){ 0 }, sizeof (StkProbeThread), NULL, 0);
     case STK_ASK_SYSCALL:
       snprintf (name, sizeof name, "task/%d/syscall", request.tid);
       return send_text (self, name);
     case STK_ASK_IO:
       return send_text (self, "io");
     default:
+      errno = EBADMSG;
       return false;
     }
+}
+
+bool
+probe_link_serve (ProbeLink *self)
+{
+  StkProbeRequest request = { UINT32_MAX };
+
+  if (recv (self->quick, &request, sizeof request, 0) <= 0)
+    return false;
+  if (answer_request (self, request))
+    return true;
+  give_up (self);
+  return false;
 }
 
 void

@@ -12,6 +12,7 @@ typedef struct
   pid_t pid;
   int quick;
   int slow;
+  int err; /* takes the reason if the probe can't be answered; borrowed */
 
   /*< private >*/
   pthread_t answerer;

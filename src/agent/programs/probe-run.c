@@ -18,7 +18,9 @@
 #define SEGMENT_SECONDS 5
 #define FIRST_PAUSE_MS 5
 #define LONGEST_PAUSE_MS 500
-#define MAX_POLL_MS 60000
+#define POLL_MS 1000
+/* A probe writes twice a second. One that is silent for this many times the patience hangs. */
+#define SILENCE_FACTOR 3
 #define STAT_VIRTUAL_SIZE 23
 #define EXITED(code) W_EXITCODE (code, 0)
 
@@ -67,6 +69,14 @@ forward_output (Run *run, int output)
   return true;
 }
 
+static void
+kill_probe (Run *run)
+{
+  kill (run->child, SIGKILL);
+  run->overdue = true;
+  run->deadline = INT64_MAX;
+}
+
 /* The first time it is asked to finish, and the second time killed. */
 static void
 interrupt (Run *run, int input)
@@ -76,11 +86,9 @@ interrupt (Run *run, int input)
       shutdown (input, SHUT_WR);
       run->ended = now_ms ();
       run->deadline = run->ended + get_value (run, STK_VALUE_PATIENCE_MS);
-      return;
     }
-  kill (run->child, SIGKILL);
-  run->overdue = true;
-  run->deadline = INT64_MAX;
+  else
+    kill_probe (run);
 }
 
 /* Until the probe closes its output. Returns its wait status. */
@@ -88,6 +96,8 @@ static int
 supervise (Run *run, pid_t pid, ProbeLink *link, const int ours[N_CHANNELS])
 {
   struct pollfd fds[] = { { ours[OUTPUT], POLLIN }, { link->quick, POLLIN }, { -1, POLLIN } };
+  /* Counted in polls and not by the clock, which also runs while a whole job is suspended. */
+  int64_t silent_ms = 0;
   int status = 0;
 
   runs_set_child (run, pid);
@@ -96,8 +106,15 @@ supervise (Run *run, pid_t pid, ProbeLink *link, const int ours[N_CHANNELS])
       int64_t left = run->deadline - now_ms ();
 
       fds[2].fd = run->ended == 0 ? run->stop : -1;
-      if (left > 0 && poll (fds, COUNT (fds), (int) MIN (left, MAX_POLL_MS)) <= 0)
-        continue;
+      if (left > 0 && poll (fds, COUNT (fds), (int) MIN (left, POLL_MS)) <= 0)
+        {
+          silent_ms += MIN (left, POLL_MS);
+          if (silent_ms >= SILENCE_FACTOR * get_value (run, STK_VALUE_PATIENCE_MS))
+            kill_probe (run);
+          continue;
+        }
+      if (fds[0].revents != 0)
+        silent_ms = 0;
       if (left <= 0 || fds[2].revents != 0)
         interrupt (run, ours[INPUT]);
       else if (fds[0].revents != 0 && !forward_output (run, ours[OUTPUT]))
@@ -146,7 +163,8 @@ run_probe (Run *run, int memory, const StkProbeStart *start)
                   (int[]){ theirs[INPUT], theirs[OUTPUT], run->err, theirs[QUICK], theirs[SLOW] },
                   N_CHANNELS + 1)
                                            : -1;
-  ProbeLink link = { run->target, (pid_t) get_value (run, STK_VALUE_PID), ours[QUICK], ours[SLOW] };
+  ProbeLink link = { run->target, (pid_t) get_value (run, STK_VALUE_PID), ours[QUICK], ours[SLOW],
+                     run->err };
   int status = pid < 0 ? fail (run, STK_PROBE_EXIT_FAILED) : 0;
 
   for (int i = 0; i < N_CHANNELS; i++)

@@ -3,6 +3,7 @@
 #include "agent/agent.h"
 #include "agent/waits/owners.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -47,23 +48,6 @@ peers_add_children (int process, int32_t wanted, StkWaitAnswer *answer)
   closedir (tasks);
 }
 
-void
-peers_add_lock_holders (ino_t inode, StkWaitAnswer *answer)
-{
-  FILE *locks = fopen ("/proc/locks", "re");
-  char line[256], pid[16], file[24];
-
-  if (locks == NULL)
-    return;
-  /* "1: FLOCK ADVISORY WRITE 812 fe:00:131 0 EOF". A waiter's line has "->" after the number. */
-  while (fgets (line, sizeof line, locks) != NULL)
-    if (strstr (line, "->") == NULL
-        && sscanf (line, "%*s %*s %*s %*s %15s %*x:%*x:%23s", pid, file) == 2
-        && strtoull (file, NULL, 10) == inode && strtol (pid, NULL, 10) > 0)
-      answer_add_pid (answer, (pid_t) strtol (pid, NULL, 10));
-  fclose (locks);
-}
-
 /* So it is when a parent waits for a child whose output it has not read. */
 static bool
 writes_to (int peer, pid_t waiter)
@@ -88,6 +72,20 @@ writes_to (int peer, pid_t waiter)
   return false;
 }
 
+/* setproctitle() puts the start of a title there, arguments included, and the trace is saved as it
+ * is. So only the first word stays: "gunicorn", "celeryd", "ray::Trainer". */
+static void
+set_peer_name (StkWaitAnswer *answer, const char *title)
+{
+  size_t length = 0;
+
+  title += strspn (title, "[(");
+  while (isalnum ((unsigned char) title[length]) || strspn (title + length, "._+-") > 0
+         || starts_with (title + length, "::"))
+    length += title[length] == ':' ? 2 : 1;
+  snprintf (answer->peer, sizeof answer->peer, "%.*s", (int) length, title);
+}
+
 void
 peers_describe (pid_t waiter, StkWaitAnswer *answer)
 {
@@ -102,7 +100,7 @@ peers_describe (pid_t waiter, StkWaitAnswer *answer)
   name_end = strrchr (stat, ')');
   if (name != NULL && name_end > name)
     {
-      snprintf (answer->peer, sizeof answer->peer, "%.*s", (int) (name_end - name - 1), name + 1);
+      set_peer_name (answer, name + 1);
       if (starts_with (name_end, ") T"))
         answer->flags |= STK_WAIT_PEER_STOPPED;
       else if (starts_with (name_end, ") R"))

@@ -7,6 +7,5 @@
 
 /* `wanted` is a pid as the process sees it, or 0 or less for any child. */
 void peers_add_children (int process, int32_t wanted, StkWaitAnswer *answer);
-void peers_add_lock_holders (ino_t inode, StkWaitAnswer *answer);
 /* Adds the first peer's name, and what it is doing. */
 void peers_describe (pid_t waiter, StkWaitAnswer *answer);

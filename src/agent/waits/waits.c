@@ -1,6 +1,7 @@
 #include "agent/waits/waits.h"
 
 #include "agent/agent.h"
+#include "agent/waits/file-locks.h"
 #include "agent/waits/owners.h"
 #include "agent/waits/peers.h"
 #include "agent/waits/sockets.h"
@@ -64,37 +65,24 @@ describe_descriptor (Lookup *self, int32_t fd, bool writing, bool find_peer)
   return link[0] == '/' ? STK_WAIT_FILE : link[0] != '\0' ? STK_WAIT_POLL : STK_WAIT_UNKNOWN;
 }
 
-/* Calls back with the number after `label` on each line of the descriptor's fdinfo that has one. */
 static void
-read_descriptor_info (Lookup *self, int32_t fd, const char *label,
-                      void (*take) (Lookup *self, uint64_t number))
+describe_watched (Lookup *self, int32_t epoll)
 {
   char line[256];
   FILE *info;
 
-  snprintf (line, sizeof line, "fdinfo/%d", fd);
+  snprintf (line, sizeof line, "fdinfo/%d", epoll);
   if ((info = open_stream (self->process, line)) == NULL)
     return;
-  for (int n = 0; n < MOST_WATCHED && fgets (line, sizeof line, info) != NULL;)
-    if (starts_with (line, label))
+  for (int n = 0; n < MOST_WATCHED && !(self->answer.flags & STK_WAIT_LISTENING)
+                  && fgets (line, sizeof line, info) != NULL;)
+    if (starts_with (line, "tfd:"))
       {
-        take (self, strtoull (line + strlen (label), NULL, 10));
+        describe_descriptor (self, (int32_t) strtol (line + strlen ("tfd:"), NULL, 10), false,
+                             false);
         n++;
       }
   fclose (info);
-}
-
-static void
-take_watched (Lookup *self, uint64_t fd)
-{
-  if (!(self->answer.flags & STK_WAIT_LISTENING))
-    describe_descriptor (self, (int32_t) fd, false, false);
-}
-
-static void
-take_locked (Lookup *self, uint64_t inode)
-{
-  peers_add_lock_holders (inode, &self->answer);
 }
 
 static StkWaitKind
@@ -149,13 +137,12 @@ look_up (Lookup *self, const StkWaitQuery *query)
         describe_descriptor (self, query->values[i], writing, true);
       return finish_poll (self);
     case STK_QUERY_EPOLL:
-      read_descriptor_info (self, query->values[0], "tfd:", take_watched);
+      describe_watched (self, query->values[0]);
       return finish_poll (self);
     case STK_QUERY_FILE_LOCK:
       read_descriptor (self, query->values[0], link);
       set_target (self, link);
-      /* Not stat(), which would wait for a network file system. */
-      read_descriptor_info (self, query->values[0], "ino:", take_locked);
+      file_locks_add_holders (self->process, self->pid, query->values[0], &self->answer);
       return STK_WAIT_FILE_LOCK;
     case STK_QUERY_CHILD:
       peers_add_children (self->process, query->values[0], &self->answer);

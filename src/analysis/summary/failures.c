@@ -157,6 +157,40 @@ stk_failures_list (const StkReport *report)
   return sentences;
 }
 
+static void
+append_unread (GString *text, const StkCapture *capture)
+{
+  guint n_threads = 0, n_cut = 0;
+
+  for (guint i = 0; i < capture->processes->len; i++)
+    {
+      const StkRecordedProcess *process = stk_capture_process (capture, i);
+
+      if (process->counters != NULL)
+        n_threads += process->counters->n_unread_threads;
+      else if (process->dump != NULL)
+        n_threads += process->dump->n_unread_threads;
+      n_cut += (process->dump != NULL && process->dump->tasks_cut)
+               || (process->start_dump != NULL && process->start_dump->tasks_cut);
+    }
+  if (n_threads > 0)
+    g_string_append_printf (
+        g_string_append (text, text->len > 0 ? " " : ""),
+        ngettext (
+            "%u thread is missing, since the probe ran out of file descriptors. Raise “ulimit -Hn” to four times the number of threads.",
+            "%u threads are missing, since the probe ran out of file descriptors. Raise “ulimit -Hn” to four times the number of threads.",
+            n_threads),
+        n_threads);
+  if (n_cut > 0)
+    g_string_append_printf (
+        g_string_append (text, text->len > 0 ? " " : ""),
+        ngettext (
+            "The probe could not read all suspended tasks of %u process, so their counts are too low.",
+            "The probe could not read all suspended tasks of %u processes, so their counts are too low.",
+            n_cut),
+        n_cut);
+}
+
 char *
 stk_failures_describe_missing_samplers (const StkCapture *capture)
 {
@@ -197,5 +231,6 @@ stk_failures_describe_missing_samplers (const StkCapture *capture)
             "Only the probe could read %u processes (%s). Their stacks are complete, but py-spy’s own record, native frames and local variables cannot be had.",
             counts[TRUE]),
         counts[TRUE], stk_outcome_get_label (outcomes[TRUE]));
+  append_unread (text, capture);
   return g_string_free (text, text->len == 0);
 }

@@ -12,5 +12,6 @@ char *stk_failures_describe (const StkCapture *capture);
 GPtrArray *stk_failures_list (const StkReport *report);
 
 /* Translated sentences on what a result lacks because only one of the two samplers could read its
- * processes. NULL when nothing does. */
+ * processes, or because the probe could not read all their threads or tasks. NULL when nothing
+ * does. */
 char *stk_failures_describe_missing_samplers (const StkCapture *capture);

@@ -48,7 +48,7 @@ stk_frames_add_function (StkProfile *profile, const char *label, const char *fil
   if (native)
     return stk_profile_add_function (profile, label, file, TRUE);
   return stk_profile_add_python_function (profile, stk_qualname_find_name (label, file, FALSE),
-                                          label, file);
+                                          label, file, 0);
 }
 
 static guint32

@@ -174,16 +174,23 @@ largest_change_first (gconstpointer a, gconstpointer b)
                          : g_strcmp0 (stk_diff_row_get_label (x), stk_diff_row_get_label (y));
 }
 
-/* For each id that the match gives, whether it stands for several functions of a side. */
-static guint8 *
-find_joined (const StkMatch *match, guint n_before, guint n_after)
+static gboolean
+have_other_labels (const StkProfile *profile, guint32 a, guint32 b)
 {
-  guint8 *joined = g_new0 (guint8, n_before + n_after);
+  return stk_function_get_label (stk_profile_function (profile, a))
+         != stk_function_get_label (stk_profile_function (profile, b));
+}
 
-  for (guint32 i = 0; i < n_before; i++)
-    joined[match->counterparts[i]] |= match->before_heads[i] != i;
-  for (guint32 i = 0; i < n_after; i++)
-    joined[match->after_heads[i]] |= match->after_heads[i] != i;
+/* For each id that the match gives, whether it stands for several qualified names of a side. */
+static guint8 *
+find_joined (const StkMatch *match, const StkProfile *before, const StkProfile *after)
+{
+  guint8 *joined = g_new0 (guint8, before->functions->len + after->functions->len);
+
+  for (guint32 i = 0; i < before->functions->len; i++)
+    joined[match->counterparts[i]] |= have_other_labels (before, match->before_heads[i], i);
+  for (guint32 i = 0; i < after->functions->len; i++)
+    joined[match->after_heads[i]] |= have_other_labels (after, match->after_heads[i], i);
   return joined;
 }
 
@@ -218,7 +225,7 @@ stk_diff_new (StkProfile *before, const StkQuery *before_query, StkProfile *afte
   g_autoptr (StkTable) old = stk_table_joined_functions (before, before_query, match->before_heads);
   g_autoptr (StkTable) new = stk_table_joined_functions (after, after_query, match->after_heads);
   g_autoptr (GArray) yardsticks = g_array_new (FALSE, FALSE, sizeof (Yardstick));
-  g_autofree guint8 *joined = find_joined (match, before->functions->len, after->functions->len);
+  g_autofree guint8 *joined = find_joined (match, before, after);
   guint n_ids = after->functions->len + before->functions->len;
   g_autofree const StkRow **unpaired = g_new0 (const StkRow *, n_ids);
   Scales scales = choose_scales (before, old->total, after, new->total, clock);

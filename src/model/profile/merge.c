@@ -1,7 +1,7 @@
 #include "model/profile/profile.h"
 
 static guint32 *
-map_functions (StkProfile *self, const StkProfile *other, const guint8 *unqualify)
+map_functions (StkProfile *self, const StkProfile *other, const StkMerge *how)
 {
   guint32 *functions = g_new (guint32, other->functions->len);
 
@@ -9,8 +9,10 @@ map_functions (StkProfile *self, const StkProfile *other, const guint8 *unqualif
     {
       StkFunction function = *stk_profile_function (other, i);
 
-      if (unqualify != NULL && unqualify[i])
+      if (how->unqualify != NULL && how->unqualify[i])
         function.qualname = NULL;
+      if (how->drop_first_line != NULL && how->drop_first_line[i])
+        function.first_line = 0;
       functions[i] = stk_profile_copy_function (self, &function);
     }
   return functions;
@@ -134,7 +136,7 @@ stk_profile_merge (StkProfile *self, const StkProfile *other, const StkMerge *ho
   g_return_if_fail (self != NULL);
 
   static const StkMerge plain = STK_MERGE_INIT;
-  g_autofree guint32 *functions = map_functions (self, other, how != NULL ? how->unqualify : NULL);
+  g_autofree guint32 *functions = map_functions (self, other, how != NULL ? how : &(StkMerge){ 0 });
   g_autofree guint32 *nodes = map_nodes (self, other, functions);
   g_autofree guint32 *statuses = map_statuses (self, other);
   g_autofree guint32 *threads = g_new (guint32, other->threads->len);

@@ -53,7 +53,8 @@ hash_function (gconstpointer key)
 {
   const StkFunction *function = key;
 
-  return g_direct_hash (stk_function_get_label (function)) * 31 + g_direct_hash (function->file);
+  return g_direct_hash (stk_function_get_label (function)) * 31 + g_direct_hash (function->file)
+         + function->first_line;
 }
 
 static gboolean
@@ -62,7 +63,7 @@ functions_equal (gconstpointer a, gconstpointer b)
   const StkFunction *x = a, *y = b;
 
   return x->name == y->name && x->qualname == y->qualname && x->file == y->file
-         && x->native == y->native;
+         && x->native == y->native && x->first_line == y->first_line;
 }
 
 static void
@@ -168,13 +169,14 @@ stk_profile_intern (StkProfile *self, const char *text)
 
 static guint32
 add_function (StkProfile *self, const char *name, const char *qualname, const char *file,
-              gboolean native)
+              guint32 first_line, gboolean native)
 {
   StkFunction function = {
     .name = stk_profile_intern (self, name != NULL ? name : ""),
     .qualname = g_strcmp0 (qualname, name) != 0 ? stk_profile_intern (self, qualname) : NULL,
     .file = stk_profile_intern (self, file != NULL ? file : ""),
     .native = native != FALSE,
+    .first_line = first_line,
   };
   gpointer id;
 
@@ -193,16 +195,16 @@ stk_profile_add_function (StkProfile *self, const char *name, const char *file, 
 {
   g_return_val_if_fail (self != NULL, STK_NONE);
 
-  return add_function (self, name, NULL, file, native);
+  return add_function (self, name, NULL, file, 0, native);
 }
 
 guint32
 stk_profile_add_python_function (StkProfile *self, const char *name, const char *qualname,
-                                 const char *file)
+                                 const char *file, guint32 first_line)
 {
   g_return_val_if_fail (name != NULL, STK_NONE);
 
-  return add_function (self, name, qualname, file, FALSE);
+  return add_function (self, name, qualname, file, first_line, FALSE);
 }
 
 guint32
@@ -212,7 +214,8 @@ stk_profile_copy_function (StkProfile *self, const StkFunction *function)
 
   g_return_val_if_fail (function != NULL, STK_NONE);
 
-  id = add_function (self, function->name, function->qualname, function->file, function->native);
+  id = add_function (self, function->name, function->qualname, function->file, function->first_line,
+                     function->native);
   stk_profile_function (self, id)->library = function->library;
   stk_profile_function (self, id)->coroutine |= function->coroutine;
   return id;

@@ -32,6 +32,7 @@ typedef struct
   gboolean library;     /* not the user's own code; native functions never are */
   const char *qualname; /* "Model.forward"; NULL when unknown, or the same as `name` */
   gboolean coroutine;   /* it is known to be an `async def` */
+  guint32 first_line;   /* tells two lambdas, or a getter and its setter, apart; 0 when unknown */
 } StkFunction;
 
 typedef struct
@@ -148,7 +149,7 @@ const char *stk_profile_intern (StkProfile *self, const char *text);
 guint32 stk_profile_add_function (StkProfile *self, const char *name, const char *file,
                                   gboolean native);
 guint32 stk_profile_add_python_function (StkProfile *self, const char *name, const char *qualname,
-                                         const char *file);
+                                         const char *file, guint32 first_line);
 guint32 stk_profile_copy_function (StkProfile *self, const StkFunction *function);
 guint32 stk_profile_add_frame (StkProfile *self, guint32 function, guint32 line);
 guint32 stk_profile_add_node (StkProfile *self, guint32 parent, guint32 frame);
@@ -185,6 +186,8 @@ typedef struct
   const GArray *threads;
   /* For each function of `other`, whether it loses its qualified name; NULL for none. */
   const guint8 *unqualify;
+  /* Likewise for its first line. */
+  const guint8 *drop_first_line;
   double weight_scale;
   /* A span's time t becomes t * time_scale + time_offset. */
   double time_scale;

@@ -171,6 +171,8 @@ compare_frames (const StkProfile *profile_a, StkFrame a, const StkProfile *profi
 
   if (order == 0)
     order = strcmp (x->file, y->file);
+  if (order == 0)
+    order = stk_compare_numbers (x->first_line, y->first_line);
   return order != 0 ? order : stk_compare_numbers (a.line, b.line);
 }
 

@@ -82,6 +82,9 @@ StkLaunch *
 stk_command_start (StkFleet *fleet, const StkRecordOptions *options, const char *const *argv,
                    const char *folder, gboolean capture_output, GError **error)
 {
+  g_return_val_if_fail (STK_IS_FLEET (fleet) && options != NULL && argv != NULL && argv[0] != NULL,
+                        NULL);
+
   StkSamplerPair samplers = stk_samplers_choose_for_options (options);
   StkHost *host = stk_fleet_get_local (fleet);
   g_autoptr (GError) cause = NULL;
@@ -288,6 +291,9 @@ stk_command_follow_async (StkFleet *fleet, StkLaunch *launch, const StkRecordOpt
                           StkSpool *spool, const char *const *argv, GCancellable *stop,
                           GAsyncReadyCallback callback, gpointer user_data)
 {
+  g_return_if_fail (STK_IS_FLEET (fleet) && STK_IS_LAUNCH (launch) && options != NULL
+                    && argv != NULL);
+
   GTask *task = g_task_new (NULL, NULL, callback, user_data);
   const StkHostInfo *info = stk_host_get_info (stk_fleet_get_local (fleet));
   g_autofree char *name = stk_command_dup_name (argv);
@@ -322,12 +328,16 @@ stk_command_follow_async (StkFleet *fleet, StkLaunch *launch, const StkRecordOpt
 StkCapture *
 stk_command_follow_finish (GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (G_IS_TASK (result), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
 char *
 stk_command_describe_end (StkLaunch *launch)
 {
+  g_return_val_if_fail (STK_IS_LAUNCH (launch), NULL);
+
   int status = stk_launch_get_state (launch)->wait_status;
 
   if (status < 0)

@@ -211,6 +211,8 @@ StkLaunch *
 stk_launch_new (const StkHostInfo *host, const char *const *argv, const char *folder,
                 gboolean capture_output, GError **error)
 {
+  g_return_val_if_fail (host != NULL && argv != NULL && argv[0] != NULL, NULL);
+
   /* Python holds back what it prints into a pipe. */
   static const char *const unbuffered[] = { "PYTHONUNBUFFERED=1", NULL };
   g_autoptr (StkLaunch) self = g_object_new (STK_TYPE_LAUNCH, NULL);
@@ -238,11 +240,15 @@ stk_launch_new (const StkHostInfo *host, const char *const *argv, const char *fo
 const StkLaunchState *
 stk_launch_get_state (StkLaunch *self)
 {
+  g_return_val_if_fail (STK_IS_LAUNCH (self), NULL);
+
   return &self->state;
 }
 
 StkFleet *
 stk_launch_take_fleet (StkLaunch *self)
 {
+  g_return_val_if_fail (STK_IS_LAUNCH (self), NULL);
+
   return g_steal_pointer (&self->fleet);
 }

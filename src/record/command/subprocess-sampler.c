@@ -143,6 +143,9 @@ StkSubprocessSampler *
 stk_subprocess_sampler_new (StkFleet *fleet, int command, const StkRecordOptions *options,
                             GCancellable *stop)
 {
+  g_return_val_if_fail (
+      STK_IS_FLEET (fleet) && command > 0 && options != NULL && G_IS_CANCELLABLE (stop), NULL);
+
   StkSubprocessSampler *self = g_new0 (StkSubprocessSampler, 1);
 
   self->fleet = g_object_ref (fleet);
@@ -161,6 +164,8 @@ stk_subprocess_sampler_new (StkFleet *fleet, int command, const StkRecordOptions
 void
 stk_subprocess_sampler_add (StkSubprocessSampler *self, StkRecordedProcess *process)
 {
+  g_return_if_fail (self != NULL && self->task == NULL && process != NULL);
+
   g_ptr_array_add (self->processes, process);
   advance (self);
 }
@@ -169,6 +174,8 @@ void
 stk_subprocess_sampler_close_async (StkSubprocessSampler *self, GAsyncReadyCallback callback,
                                     gpointer user_data)
 {
+  g_return_if_fail (self != NULL && self->task == NULL);
+
   self->task = g_task_new (NULL, NULL, callback, user_data);
   g_task_set_task_data (self->task, self, subprocess_sampler_free);
   advance (self);

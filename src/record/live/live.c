@@ -431,6 +431,8 @@ stk_live_new (StkFleet *fleet, StkTargets *targets, const StkRecordOptions *opti
 void
 stk_live_set_paused (StkLive *self, gboolean paused)
 {
+  g_return_if_fail (STK_IS_LIVE (self));
+
   if (!paused == (self->paused_at == 0))
     return;
   if (!paused)
@@ -443,6 +445,8 @@ stk_live_set_paused (StkLive *self, gboolean paused)
 void
 stk_live_reset (StkLive *self)
 {
+  g_return_if_fail (STK_IS_LIVE (self));
+
   stk_rolling_buffer_unref (self->buffer);
   self->buffer = stk_rolling_buffer_new (self->targets->processes->len, STK_LIVE_MAX_WINDOW);
   g_date_time_unref (self->started);
@@ -475,6 +479,8 @@ stk_live_dup_excerpt (StkLive *self, guint window)
 const GError *
 stk_live_get_error (StkLive *self)
 {
+  g_return_val_if_fail (STK_IS_LIVE (self), NULL);
+
   return self->error;
 }
 
@@ -493,6 +499,8 @@ void
 stk_live_snapshot_async (StkLive *self, guint window, GCancellable *cancellable,
                          GAsyncReadyCallback callback, gpointer user_data)
 {
+  g_return_if_fail (STK_IS_LIVE (self));
+
   g_autoptr (StkCapture) capture = new_empty_capture (self);
   StkRecordingInfo *recording = capture->recording;
   g_autoptr (GDateTime) window_start = g_date_time_add_seconds (recording->ended, -1.0 * window);
@@ -508,5 +516,7 @@ stk_live_snapshot_async (StkLive *self, guint window, GCancellable *cancellable,
 StkCapture *
 stk_live_snapshot_finish (StkLive *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (g_task_is_valid (result, self), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), error);
 }

@@ -1,5 +1,6 @@
 #include "record/live/rolling-buffer-async.h"
 
+#include "model/align-qualnames.h"
 #include "record/bookkeeping.h"
 
 typedef struct
@@ -45,6 +46,8 @@ stk_rolling_buffer_enter_async (StkRollingBuffer *self, guint process, double en
                                 StkSamplerRun *run, GCancellable *cancellable,
                                 GAsyncReadyCallback callback, gpointer user_data)
 {
+  g_return_if_fail (self != NULL && run != NULL);
+
   g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
   Entry entry = { stk_rolling_buffer_ref (self), process, end, scale, run };
 
@@ -55,6 +58,8 @@ stk_rolling_buffer_enter_async (StkRollingBuffer *self, guint process, double en
 gboolean
 stk_rolling_buffer_enter_finish (GAsyncResult *result)
 {
+  g_return_val_if_fail (G_IS_TASK (result), FALSE);
+
   return g_task_propagate_boolean (G_TASK (result), NULL);
 }
 
@@ -71,6 +76,7 @@ gather_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *can
   g_autofree Gathering *gathering = data;
 
   stk_rolling_buffer_fill (gathering->buffer, gathering->window, gathering->capture);
+  stk_capture_align_qualnames (gathering->capture);
   stk_rolling_buffer_unref (gathering->buffer);
   g_task_return_pointer (task, gathering->capture, (GDestroyNotify) stk_capture_unref);
 }
@@ -79,6 +85,8 @@ void
 stk_rolling_buffer_gather_async (StkRollingBuffer *self, double window, StkCapture *capture,
                                  GAsyncReadyCallback callback, gpointer user_data)
 {
+  g_return_if_fail (self != NULL && capture != NULL);
+
   g_autoptr (GTask) task = g_task_new (NULL, NULL, callback, user_data);
   Gathering gathering = { stk_rolling_buffer_ref (self), window, stk_capture_ref (capture) };
 
@@ -89,5 +97,7 @@ stk_rolling_buffer_gather_async (StkRollingBuffer *self, double window, StkCaptu
 StkCapture *
 stk_rolling_buffer_gather_finish (GAsyncResult *result)
 {
+  g_return_val_if_fail (G_IS_TASK (result), NULL);
+
   return g_task_propagate_pointer (G_TASK (result), NULL);
 }

@@ -42,6 +42,8 @@ slice_free (gpointer self)
 StkRollingBuffer *
 stk_rolling_buffer_new (guint n_processes, double max_window)
 {
+  g_return_val_if_fail (max_window > 0, NULL);
+
   StkRollingBuffer *self = g_atomic_rc_box_new0 (StkRollingBuffer);
 
   g_mutex_init (&self->mutex);
@@ -62,6 +64,8 @@ stk_rolling_buffer_new (guint n_processes, double max_window)
 StkRollingBuffer *
 stk_rolling_buffer_ref (StkRollingBuffer *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_atomic_rc_box_acquire (self);
 }
 
@@ -82,6 +86,8 @@ clear_buffer (gpointer data)
 void
 stk_rolling_buffer_unref (StkRollingBuffer *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_atomic_rc_box_release_full (self, clear_buffer);
 }
 
@@ -161,6 +167,8 @@ void
 stk_rolling_buffer_add (StkRollingBuffer *self, guint process, double end, StkProfile *profile,
                         StkRecordedProcess *measured)
 {
+  g_return_if_fail (self != NULL && process < self->n_processes);
+
   History *history = &self->histories[process];
   Slice slice = { end, profile, measured };
   StkMerge how = joining ();
@@ -192,6 +200,9 @@ fill_from (const Slice *slice, StkCapture *capture, StkRecordedProcess *process)
 void
 stk_rolling_buffer_fill (StkRollingBuffer *self, double window, StkCapture *capture)
 {
+  g_return_if_fail (self != NULL && capture != NULL
+                    && capture->processes->len >= self->n_processes);
+
   g_mutex_lock (&self->mutex);
   for (guint i = 0; i < self->n_processes; i++)
     {

@@ -12,6 +12,8 @@ static const guint sizes[STK_N_TRACE_RECORDS] = {
 void
 stk_definitions_init (StkDefinitions *self, StkProfile *profile)
 {
+  g_return_if_fail (self != NULL && profile != NULL);
+
   *self = (StkDefinitions){ profile, .depths = g_array_new (FALSE, TRUE, sizeof (guint)) };
   for (guint type = 0; type < STK_N_TRACE_RECORDS; type++)
     if (sizes[type] > 0)
@@ -22,6 +24,8 @@ stk_definitions_init (StkDefinitions *self, StkProfile *profile)
 void
 stk_definitions_clear (StkDefinitions *self)
 {
+  g_return_if_fail (self != NULL);
+
   for (guint type = 0; type < STK_N_TRACE_RECORDS; type++)
     g_clear_pointer (&self->tables[type], g_array_unref);
   g_array_unref (self->depths);
@@ -31,6 +35,8 @@ stk_definitions_clear (StkDefinitions *self)
 void
 stk_definitions_forget (StkDefinitions *self)
 {
+  g_return_if_fail (self != NULL);
+
   for (guint type = 0; type < STK_N_TRACE_RECORDS; type++)
     if (self->tables[type] != NULL)
       g_array_set_size (self->tables[type], 1);
@@ -52,30 +58,40 @@ read_id (StkDefinitions *self, StkTraceRecord type, StkCursor *body)
 const char *
 stk_definitions_read_text (StkDefinitions *self, StkCursor *body)
 {
+  g_return_val_if_fail (self != NULL && body != NULL, NULL);
+
   return READ (self, STK_TRACE_TEXT, const char *, body);
 }
 
 guint32
 stk_definitions_read_stack (StkDefinitions *self, StkCursor *body)
 {
+  g_return_val_if_fail (self != NULL && body != NULL, STK_ROOT);
+
   return READ (self, STK_TRACE_STACK, guint32, body);
 }
 
 StkWait
 stk_definitions_read_wait (StkDefinitions *self, StkCursor *body)
 {
+  g_return_val_if_fail (self != NULL && body != NULL, (StkWait){ 0 });
+
   return READ (self, STK_TRACE_WAIT, StkWait, body);
 }
 
 StkTraceSample
 stk_definitions_read_sample (StkDefinitions *self, StkCursor *body)
 {
+  g_return_val_if_fail (self != NULL && body != NULL, (StkTraceSample){ 0 });
+
   return READ (self, STK_TRACE_SAMPLE, StkTraceSample, body);
 }
 
 StkTraceThread
 stk_definitions_read_thread (StkDefinitions *self, StkCursor *body)
 {
+  g_return_val_if_fail (self != NULL && body != NULL, (StkTraceThread){ 0 });
+
   return READ (self, STK_TRACE_THREAD, StkTraceThread, body);
 }
 
@@ -101,9 +117,8 @@ add_function (StkDefinitions *self, StkCursor body)
   const char *qualname = stk_definitions_read_text (self, &body);
   const char *file = stk_definitions_read_text (self, &body);
   guint32 function = stk_profile_add_python_function (self->profile, name != NULL ? name : "",
-                                                      qualname, file);
+                                                      qualname, file, read_int (&body));
 
-  stk_cursor_read (&body); /* its first line */
   stk_profile_function (self->profile, function)->coroutine =
       (stk_cursor_read (&body) & STK_FUNCTION_IS_COROUTINE) != 0;
   g_array_append_val (self->tables[STK_TRACE_FUNCTION], function);
@@ -177,6 +192,8 @@ stk_definitions_add (StkDefinitions *self, guint64 type, StkCursor body)
     [STK_TRACE_STACK] = add_stack,   [STK_TRACE_WAIT] = add_wait,
     [STK_TRACE_SAMPLE] = add_sample, [STK_TRACE_THREAD] = add_thread,
   };
+
+  g_return_val_if_fail (self != NULL, FALSE);
 
   if (type >= STK_N_TRACE_RECORDS || adders[type] == NULL)
     return FALSE;

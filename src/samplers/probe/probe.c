@@ -47,7 +47,9 @@ judge (StkSamplerRun *run, const StkRunOptions *options)
   run->samples = run->errors = -1;
   if (*said != '\0')
     g_debug ("stakeout-probe said: %s", said);
-  if (!stk_outcome_is_success (run->outcome) && run->result->signal != 0)
+  if (run->result->timed_out)
+    run->detail = g_strdup ("it stopped answering");
+  else if (!stk_outcome_is_success (run->outcome) && run->result->signal != 0)
     run->detail = g_strdup (g_strsignal (run->result->signal));
   else if (!stk_outcome_is_success (run->outcome) && *said != '\0')
     run->detail = g_steal_pointer (&said);

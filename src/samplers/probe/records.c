@@ -5,6 +5,8 @@
 gboolean
 stk_cursor_next_chunk (StkCursor *self, StkCursor *chunk)
 {
+  g_return_val_if_fail (self != NULL && chunk != NULL, FALSE);
+
   gsize left = self->end - self->at;
   guint64 size;
 
@@ -22,6 +24,8 @@ stk_cursor_next_chunk (StkCursor *self, StkCursor *chunk)
 gboolean
 stk_cursor_next_record (StkCursor *self, guint64 *type, StkCursor *body)
 {
+  g_return_val_if_fail (self != NULL && type != NULL && body != NULL, FALSE);
+
   StkCursor rest = *self;
   guint64 size;
 

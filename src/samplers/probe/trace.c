@@ -354,14 +354,37 @@ read_backlog (Reader *self, StkCursor body)
         (guint) (stk_cursor_read (&body) & G_MAXINT);
 }
 
+static void
+read_tasks_cut (Reader *self, StkCursor body)
+{
+  if (self->snapshot != NULL)
+    self->snapshot->tasks_cut = TRUE;
+}
+
+static void
+read_unread_threads (Reader *self, StkCursor body)
+{
+  StkCounters *counters = self->trace->counters;
+  guint count = (guint) (stk_cursor_read (&body) & G_MAXINT);
+
+  counters->n_unread_threads = MAX (counters->n_unread_threads, count);
+  if (self->snapshot != NULL)
+    self->snapshot->n_unread_threads = count;
+}
+
 static gboolean
 read_chunk (Reader *self, StkCursor chunk)
 {
   static void (*const readers[STK_N_TRACE_RECORDS]) (Reader *, StkCursor) = {
-    [STK_TRACE_START] = read_start,       [STK_TRACE_TICK] = read_tick,
-    [STK_TRACE_COUNTERS] = read_counters, [STK_TRACE_CLOCKS] = read_clocks,
-    [STK_TRACE_SNAPSHOT] = read_snapshot, [STK_TRACE_TASKS] = read_tasks,
+    [STK_TRACE_START] = read_start,
+    [STK_TRACE_TICK] = read_tick,
+    [STK_TRACE_COUNTERS] = read_counters,
+    [STK_TRACE_CLOCKS] = read_clocks,
+    [STK_TRACE_SNAPSHOT] = read_snapshot,
+    [STK_TRACE_TASKS] = read_tasks,
     [STK_TRACE_BACKLOG] = read_backlog,
+    [STK_TRACE_TASKS_CUT] = read_tasks_cut,
+    [STK_TRACE_UNREAD_THREADS] = read_unread_threads,
   };
   StkCursor body;
   guint64 type;
@@ -481,6 +504,8 @@ stk_trace_dup_chunks (GBytes *file, const char *name, GError **error)
 GStrv
 stk_trace_read_variables (GBytes *chunks)
 {
+  g_return_val_if_fail (chunks != NULL, NULL);
+
   g_autoptr (GArray) texts = g_array_new (FALSE, TRUE, sizeof (StkCursor));
   GStrv variables = g_new0 (char *, 1);
   StkCursor rest = open_cursor (chunks), chunk, body;

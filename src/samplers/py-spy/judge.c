@@ -119,6 +119,8 @@ judge (const StkPySpyEnd *end, gint64 samples)
 StkJudgement
 stk_py_spy_judge (const StkPySpyEnd *end)
 {
+  g_return_val_if_fail (end != NULL, (StkJudgement){ STK_OUTCOME_FAILED });
+
   StkJudgement judgement = {
     .samples = read_count (end->out, "Samples: "),
     .errors = read_count (end->out, "Errors: "),

@@ -36,6 +36,8 @@ tick_cost (const StkRecordOptions *options, const StkDump *dump)
 int
 stk_py_spy_choose_rate (const StkRecordOptions *options, const StkLoad *loads, guint n_loads)
 {
+  g_return_val_if_fail (options != NULL && (loads != NULL || n_loads == 0), 0);
+
   static const int steps[] = { STK_DEFAULT_RATE, 50, 25, 20, 10, 5, 2 };
   g_autoptr (GHashTable) host_costs = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   double budget = options->blocking || options->native ? PAUSE_BUDGET : PROCESS_BUDGET;

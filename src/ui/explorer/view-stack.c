@@ -58,7 +58,9 @@ frame_activated_cb (StkExploration *exploration, const StkDumpFrame *frame)
 
   for (guint32 i = 0; i < profile->functions->len && found == STK_NONE; i++)
     if (stk_function_is_named (stk_profile_function (profile, i), stk_dump_frame_get_label (frame))
-        && g_str_equal (stk_profile_function (profile, i)->file, frame->file))
+        && g_str_equal (stk_profile_function (profile, i)->file, frame->file)
+        && (frame->first_line == 0
+            || stk_profile_function (profile, i)->first_line == frame->first_line))
       found = i;
   stk_exploration_select (exploration, found, frame->line);
 }

@@ -37,7 +37,7 @@ GPtrArray *
 stk_notices_list_problems (const StkReport *report)
 {
   GPtrArray *sentences = g_ptr_array_new_with_free_func (g_free);
-  char *missing;
+  g_autofree char *missing = NULL;
 
   g_return_val_if_fail (report != NULL, NULL);
 
@@ -46,7 +46,8 @@ stk_notices_list_problems (const StkReport *report)
     g_ptr_array_add (sentences, g_strdup (report->problems->pdata[i]));
   if (stk_meanings_get_error () != NULL)
     g_ptr_array_add (sentences, stk_text_printable (stk_meanings_get_error ()->message));
-  if (missing != NULL)
-    g_ptr_array_add (sentences, missing);
+  /* A folder has it among its problems already. */
+  if (missing != NULL && !g_ptr_array_find_with_equal_func (sentences, missing, g_str_equal, NULL))
+    g_ptr_array_add (sentences, g_steal_pointer (&missing));
   return shorten (sentences);
 }

@@ -137,7 +137,8 @@ follow_selection (StkFunctionTable *self, const StkProfile *profile)
   for (guint32 i = 0; i < profile->functions->len; i++)
     if (g_str_equal (stk_function_get_label (stk_profile_function (profile, i)),
                      stk_function_get_label (selected))
-        && g_str_equal (stk_profile_function (profile, i)->file, selected->file))
+        && g_str_equal (stk_profile_function (profile, i)->file, selected->file)
+        && stk_profile_function (profile, i)->first_line == selected->first_line)
       return i;
   return STK_NONE;
 }
