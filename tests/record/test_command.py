@@ -194,7 +194,7 @@ def test_python_that_py_spy_cannot_read(spawn, stand_in, folder):
     wait_until(lambda: "Waiting for the command" in (folder / "err").read_text(), "the failure")
     assert re.search(r"Python 3\.\d+", (folder / "err").read_text())
     stakeout.stdin.close()
-    assert stakeout.wait(90) == 1
+    assert stakeout.wait(90) == 7
 
 
 def test_missing_command(folder):
