@@ -26,6 +26,7 @@ core_sources += files(
   'episodes/pause-finder.c',
   'episodes/pause.c',
   'episodes/scene.c',
+  'episodes/slow-ranks.c',
   'episodes/slowdown.c',
   'episodes/stall-text.c',
   'episodes/thread-follower.c',

@@ -1,13 +1,10 @@
 #include "model/episode.h"
 
 static const char *const trigger_names[STK_N_TRIGGERS] = {
-  [STK_TRIGGER_STALL] = "stall",
-  [STK_TRIGGER_STANDSTILL] = "standstill",
-  [STK_TRIGGER_SLOWDOWN] = "slowdown",
-  [STK_TRIGGER_EXIT] = "exit",
-  [STK_TRIGGER_MEMORY] = "memory",
-  [STK_TRIGGER_REQUEST] = "request",
-  [STK_TRIGGER_TERMINATION] = "termination",
+  [STK_TRIGGER_STALL] = "stall",       [STK_TRIGGER_STANDSTILL] = "standstill",
+  [STK_TRIGGER_SLOWDOWN] = "slowdown", [STK_TRIGGER_STRAGGLER] = "straggler",
+  [STK_TRIGGER_EXIT] = "exit",         [STK_TRIGGER_MEMORY] = "memory",
+  [STK_TRIGGER_REQUEST] = "request",   [STK_TRIGGER_TERMINATION] = "termination",
 };
 
 StkEpisode

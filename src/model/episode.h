@@ -9,6 +9,7 @@ typedef enum
   STK_TRIGGER_STALL,      /* a step, a request or an event loop's turn took far longer than usual */
   STK_TRIGGER_STANDSTILL, /* the rules found a hang, a deadlock or a stuck process */
   STK_TRIGGER_SLOWDOWN,
+  STK_TRIGGER_STRAGGLER, /* some ranks hold the others back in every step */
   STK_TRIGGER_EXIT,
   STK_TRIGGER_MEMORY,
   STK_TRIGGER_REQUEST,

@@ -6,7 +6,7 @@ import subprocess
 import time
 
 import pytest
-from support.programs import PYTHON, cli_json, wait_until
+from support.programs import PYTHON, SOURCE, cli_json, wait_until
 from support.remote import Host
 from support.targets import running
 from support.watching import STEPS, Watch, get_time, get_trigger
@@ -160,6 +160,18 @@ def test_a_lasting_slowdown(watch):
     episode = report["recording"]["episode"]
     assert (episode["trigger"], report["findings"][0]["function"]) == ("slowdown", "resize_images")
     assert episode["step_seconds"] / episode["usual_seconds"] == pytest.approx(2, abs=0.2)
+
+
+def test_a_rank_that_is_slow_from_the_start(watch):
+    for rank in range(4):
+        env = {"RANK": str(rank), "WORLD_SIZE": "4", "MASTER_ADDR": "127.0.0.1"}
+        watch.env |= env | {"MASTER_PORT": "29503"}
+        watch.start_job(PYTHON, SOURCE / "tests/host/workloads/rank.py", stdout=subprocess.DEVNULL)
+    time.sleep(1)
+    (report,) = watch.start("--match", "rank.py", "--once").finish(None)
+    finding = report["findings"][0]
+    assert get_trigger(report) == finding["kind"] == "straggler"
+    assert (finding["ranks"], finding["function"]) == ([3], "decode")
 
 
 def test_a_worker_that_replaces_another_is_watched(spawn, folder):

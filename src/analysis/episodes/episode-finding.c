@@ -23,6 +23,7 @@ static const StkRule rules[STK_N_TRIGGERS] = {
   [STK_TRIGGER_STALL] = { "stall", N_ ("Stall") },
   [STK_TRIGGER_STANDSTILL] = { "stall", N_ ("Stall") },
   [STK_TRIGGER_SLOWDOWN] = { "slowdown", N_ ("Slowdown") },
+  [STK_TRIGGER_STRAGGLER] = { "slowdown", N_ ("Slowdown") },
   [STK_TRIGGER_EXIT] = { "exit", N_ ("Unexpected End") },
   [STK_TRIGGER_MEMORY] = { "memory-limit", N_ ("Memory Nearly Full") },
 };
@@ -266,25 +267,48 @@ tell_slowdown (StkFinding *finding, const StkActivity *activity)
       _ ("Find out what changed at that time: the data, a setting, or other load on the machine."));
 }
 
-/* Standstills */
+static void
+tell_straggler (StkFinding *finding, const StkActivity *activity, const StkProcessActivity *process)
+{
+  const StkRecordingInfo *recording = activity->capture->recording;
+  g_autofree char *when = format_time (recording, recording->episode_start);
+  g_autofree char *who = stk_name_activity (activity, process, STK_NAME_WITHIN);
+
+  blame (finding, activity, process);
+  /* Translators: a time of day, and a process. */
+  stk_finding_say (finding, _ ("Since %s or earlier, the other ranks have waited for %s."), when,
+                   who);
+  stk_finding_advise (finding, _ ("Record the job, to see where that rank spends the extra time."));
+}
+
+/* What the rules tell best */
 
 static gboolean
-put_standstill_first (const StkRecordingInfo *recording, GPtrArray *findings)
+put_cause_first (const StkRecordingInfo *recording, GPtrArray *findings)
 {
+  gboolean stands = recording->episode.trigger == STK_TRIGGER_STANDSTILL;
+
+  if (!recording->episode.ongoing
+      || (!stands && recording->episode.trigger != STK_TRIGGER_STRAGGLER))
+    return FALSE;
   for (guint i = 0; i < findings->len; i++)
     {
       StkFinding *finding = findings->pdata[i];
       g_autofree char *when = NULL;
       g_autofree char *cause = NULL;
 
-      if (!finding->rule->means_standstill || finding->severity != STK_SEVERITY_PROBLEM)
+      if (finding->rule->means_standstill != stands || finding->severity != STK_SEVERITY_PROBLEM)
         continue;
       when = format_time (recording, recording->episode_start);
       cause = g_steal_pointer (&finding->summary);
-      /* Translators: a time of day, and seconds. */
-      stk_finding_say (finding, _ ("At %s a standstill began, which lasted at least %.0f s."), when,
-                       recording->episode_end - recording->episode_start);
+      if (stands)
+        /* Translators: a time of day, and seconds. */
+        stk_finding_say (finding, _ ("At %s a standstill began, which lasted at least %.0f s."),
+                         when, recording->episode_end - recording->episode_start);
       stk_finding_say (finding, "%s", cause);
+      if (!stands)
+        /* Translators: a time of day. */
+        stk_finding_say (finding, _ ("This has gone on since %s or earlier."), when);
       g_ptr_array_insert (findings, 0, g_ptr_array_steal_index (findings, i));
       return TRUE;
     }
@@ -300,6 +324,8 @@ tell_episode (StkFinding *finding, const StkActivity *activity)
 
   if (episode->trigger == STK_TRIGGER_SLOWDOWN)
     tell_slowdown (finding, activity);
+  else if (episode->trigger == STK_TRIGGER_STRAGGLER && process != NULL)
+    tell_straggler (finding, activity, process);
   else if (episode->trigger == STK_TRIGGER_EXIT && (process != NULL || episode->process == NULL))
     tell_exit (finding, activity, process);
   else if (episode->trigger == STK_TRIGGER_MEMORY && process != NULL
@@ -328,9 +354,7 @@ stk_episode_add_finding (StkActivity *activity, GPtrArray *findings)
 
   recording = activity->capture->recording;
   episode = &recording->episode;
-  if (rules[episode->trigger].name == NULL
-      || (episode->trigger == STK_TRIGGER_STANDSTILL && episode->ongoing
-          && put_standstill_first (recording, findings)))
+  if (rules[episode->trigger].name == NULL || put_cause_first (recording, findings))
     return;
 
   finding = stk_finding_add (findings, &rules[episode->trigger], STK_SEVERITY_PROBLEM);

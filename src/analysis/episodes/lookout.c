@@ -1,7 +1,7 @@
 #include "analysis/episodes/lookout.h"
 
 #include "analysis/episodes/losses.h"
-#include "analysis/episodes/slowdown.h"
+#include "analysis/episodes/slow-ranks.h"
 
 struct StkLookout
 {
@@ -10,6 +10,7 @@ struct StkLookout
   StkIncidents *incidents;
   StkLosses *losses;
   StkSlowdown *slowdown;
+  StkSlowRanks *slow_ranks;
   double looked;
 };
 
@@ -26,6 +27,7 @@ stk_lookout_new (StkPast past, double stall, double history)
   self->incidents = stk_incidents_new (self->book, &self->past, stall, history);
   self->losses = stk_losses_new (self->book, &self->past, self->incidents, history);
   self->slowdown = stk_slowdown_new (self->book, &self->past, history);
+  self->slow_ranks = stk_slow_ranks_new (self->book, &self->past, self->slowdown, history);
   return self;
 }
 
@@ -34,6 +36,7 @@ stk_lookout_free (StkLookout *self)
 {
   g_return_if_fail (self != NULL);
 
+  stk_slow_ranks_free (self->slow_ranks);
   stk_slowdown_free (self->slowdown);
   stk_losses_free (self->losses);
   stk_incidents_free (self->incidents);
@@ -61,6 +64,7 @@ stk_lookout_look (StkLookout *self, double now, gboolean last)
   stk_incidents_look (self->incidents, news, now, last);
   stk_losses_look (self->losses, news, now, last);
   stk_slowdown_look (self->slowdown, now);
+  stk_slow_ranks_look (self->slow_ranks, news, now);
   return stk_alarm_book_take (self->book);
 }
 

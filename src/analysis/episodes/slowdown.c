@@ -23,6 +23,7 @@ struct StkSlowdown
   GHashTable *lines; /* for each line of a loop, a GArray of its steps in earlier windows */
   guint n_slow;      /* windows in a row */
   double slow_since;
+  double claimed;
 };
 
 StkSlowdown *
@@ -176,7 +177,7 @@ stk_slowdown_look (StkSlowdown *self, double now)
   else if (self->n_slow++ == 0)
     self->slow_since = self->looked;
 
-  if (self->n_slow == LASTING_WINDOWS)
+  if (self->n_slow == LASTING_WINDOWS && self->slow_since >= self->claimed)
     {
       episode.trigger = STK_TRIGGER_SLOWDOWN;
       episode.ongoing = TRUE;
@@ -184,4 +185,21 @@ stk_slowdown_look (StkSlowdown *self, double now)
     }
   self->looked = now;
   fit_window (self, lines);
+}
+
+gboolean
+stk_slowdown_is_in_doubt (const StkSlowdown *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return self->n_slow > 0 && self->n_slow < LASTING_WINDOWS;
+}
+
+gboolean
+stk_slowdown_claim (StkSlowdown *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  self->claimed = self->looked + self->window;
+  return self->n_slow < LASTING_WINDOWS;
 }

@@ -10,3 +10,9 @@ StkSlowdown *stk_slowdown_new (StkAlarmBook *book, const StkPast *past, double h
 void stk_slowdown_free (StkSlowdown *self);
 
 void stk_slowdown_look (StkSlowdown *self, double now);
+
+/* Whether the steps have been slower lately, but not for long enough yet. */
+gboolean stk_slowdown_is_in_doubt (const StkSlowdown *self);
+
+/* Another report is about to explain the present pace. FALSE if a slowdown has done so. */
+gboolean stk_slowdown_claim (StkSlowdown *self);

@@ -257,11 +257,14 @@ static void
 begin_save (StkWatch *self, const StkAlarm *alarm)
 {
   const Report *report = g_hash_table_lookup (self->reports, GUINT_TO_POINTER (alarm->serial));
+  double oldest = stk_history_get_time (self->history) - self->options.history;
   Save save = { {
       .history = self->history,
       .parent = self->parent,
       .max_bytes = self->options.max_bytes,
-      .since = stk_history_get_time (self->history) - self->options.history,
+      /* A straggler's finding comes from the rules, and a healthy past would water it down. */
+      .since = alarm->episode.trigger == STK_TRIGGER_STRAGGLER ? MAX (alarm->start, oldest)
+                                                               : oldest,
       .alarm = *alarm,
       .replaces = report != NULL ? report->folder : NULL,
       .wait_status = self->launch != NULL ? stk_launch_get_state (self->launch)->wait_status : -1,
