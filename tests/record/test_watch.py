@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support.programs import PYTHON, cli, cli_json, wait_until
+from support.programs import CLI, PYTHON, cli, cli_json, wait_until
 from support.targets import running
 from support.watching import STEPS, Watch, get_time, get_trigger
 
@@ -89,6 +89,29 @@ def test_a_command_keeps_its_streams_and_status(folder):
     assert not list(folder.iterdir())
 
 
+def test_a_command_keeps_its_descriptors_and_nohup(folder):
+    job = "kill -HUP $$; for fd in 3 4 5 7; do echo $fd >&$fd; done; ls /proc/$$/fd"
+    script = 'nohup "$@" 3>>said 4>>said 5>>said 7>>said'
+    argv = ["sh", "-c", script, "sh", CLI, "watch", "--", "sh", "-c", job]
+    listed = subprocess.check_output(argv, cwd=folder, stdin=subprocess.DEVNULL, text=True)
+    assert listed.split() == ["0", "1", "2", "3", "4", "5", "7"]
+    assert (folder / "said").read_text().split() == ["3", "4", "5", "7"]
+
+
+def get_watcher(watch):
+    guard = watch.child.pid
+    return int(wait_until(Path(f"/proc/{guard}/task/{guard}/children").read_text, "the watcher"))
+
+
+def test_a_watch_that_is_stopped_does_not_hold_up_the_end(watch):
+    watch.start("--", "sh", "-c", '"$@"; exit 9', "sh", *STEPS, 0.1)
+    wait_until(lambda: running("stakeout-probe"), "the probe")
+    time.sleep(1.1)
+    os.kill(get_watcher(watch), signal.SIGSTOP)
+    watch.plant("end")
+    watch.finish(None, expect=9)
+
+
 def test_a_command_runs_though_nothing_can_be_saved():
     script = "sleep 0.5; echo done; exit 5"
     result = cli("watch", "-o", "/proc/none", "--", "sh", "-c", script, expect=5)
@@ -98,9 +121,7 @@ def test_a_command_runs_though_nothing_can_be_saved():
 def test_a_command_outlives_every_other_part_of_stakeout(watch):
     watch.start("--", "sh", "-c", '"$@"; exit 9', "sh", *STEPS, 0.1)
     wait_for_samples()
-    guard = watch.child.pid
-    (watcher,) = map(int, Path(f"/proc/{guard}/task/{guard}/children").read_text().split())
-    for pid in [watcher, *running("stakeout-agent"), *running("stakeout-run")]:
+    for pid in [get_watcher(watch), *running("stakeout-agent"), *running("stakeout-run")]:
         subprocess.run(["kill", "-KILL", str(pid)], stderr=subprocess.DEVNULL)
     time.sleep(0.2)
     watch.plant("end")

@@ -1,6 +1,6 @@
 /* What the app and stakeout-run agree on.
  *
- *   stakeout-run shared|captured AGENT ARGUMENT... -- COMMAND...
+ *   stakeout-run captured|shared,INHERITANCE AGENT ARGUMENT... -- COMMAND...
  *
  * Under Yama only an ancestor may read a process. So stakeout-run starts a keeper, which starts the
  * command, and then becomes an agent for that command alone. */
@@ -20,3 +20,13 @@ enum
   STK_RUN_EVENT_STARTED = 's',  /* the command's pid */
   STK_RUN_EVENT_FINISHED = 'x', /* the command's wait status */
 };
+
+/* What a command that shares the app's streams would have inherited, had it been started directly.
+ * Other descriptors come as they are. */
+typedef struct
+{
+  int ignores_hangup; /* as under nohup */
+  int moved[3];       /* where the descriptors from STK_RUN_FD_EVENTS on are now; or -1 */
+} StkRunInheritance;
+
+#define STK_RUN_SHARED_FORMAT "shared,%d,%d,%d,%d"

@@ -1,7 +1,5 @@
 #include "keeper.h"
 
-#include "contract.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -18,9 +16,19 @@ keeper_tell (char event, int number)
   dprintf (STK_RUN_FD_EVENTS, "%c%d\n", event, number);
 }
 
+static void
+inherit (const StkRunInheritance *inheritance)
+{
+  if (inheritance->ignores_hangup)
+    signal (SIGHUP, SIG_IGN);
+  for (int fd = STK_RUN_FD_EVENTS; fd <= STK_RUN_FD_DRAIN; fd++)
+    if (dup2 (inheritance->moved[fd - STK_RUN_FD_EVENTS], fd) >= 0)
+      close (inheritance->moved[fd - STK_RUN_FD_EVENTS]);
+}
+
 /* Returns once it has called exec; 0 with errno if that failed. */
 static pid_t
-start_command (char **argv, bool captured, const sigset_t *mask, pid_t agent)
+start_command (const Command *command)
 {
   int failure[2];
   int cause = 0;
@@ -30,11 +38,12 @@ start_command (char **argv, bool captured, const sigset_t *mask, pid_t agent)
     return 0;
   if (pid == 0)
     {
-      if (captured)
+      if (command->captured)
         setsid ();
-      prctl (PR_SET_PTRACER, agent);
-      sigprocmask (SIG_SETMASK, mask, NULL);
-      execvp (argv[0], argv);
+      prctl (PR_SET_PTRACER, command->agent);
+      inherit (&command->inheritance);
+      sigprocmask (SIG_SETMASK, &command->mask, NULL);
+      execvp (command->argv[0], command->argv);
       cause = errno;
       _exit (write (failure[1], &cause, sizeof cause) > 0 ? 127 : 126);
     }
@@ -73,7 +82,7 @@ drain (void)
 }
 
 int
-keeper_run (char **command, bool captured, const sigset_t *mask, pid_t agent)
+keeper_run (const Command *command)
 {
   struct pollfd waits[] = { { -1, POLLIN }, { STK_RUN_FD_EVENTS, POLLIN } };
   sigset_t children;
@@ -85,7 +94,7 @@ keeper_run (char **command, bool captured, const sigset_t *mask, pid_t agent)
   /* A process whose parent ends stays below the agent, and so in the recording. */
   prctl (PR_SET_CHILD_SUBREAPER, 1);
 
-  pid = start_command (command, captured, mask, agent);
+  pid = start_command (command);
   if (pid == 0)
     {
       keeper_tell (STK_RUN_EVENT_FAILED, errno);
@@ -98,7 +107,7 @@ keeper_run (char **command, bool captured, const sigset_t *mask, pid_t agent)
   while (waits[1].revents == 0)
     if (poll (waits, 2, -1) > 0 && waits[0].revents != 0)
       reap (pid, waits[0].fd);
-  if (captured)
+  if (command->captured)
     drain ();
   return EXIT_SUCCESS;
 }

@@ -47,17 +47,27 @@ become_agent (char **argv, int spares)
   dup2 (STK_RUN_FD_AGENT, STDOUT_FILENO);
   dup2 (open ("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
   dup2 (spares, STK_SPARE_FD);
+  closefrom (STK_SPARE_FD + 1);
   execv (argv[0], argv);
   return EXIT_FAILURE;
+}
+
+static void
+read_mode (const char *word, Command *command)
+{
+  StkRunInheritance *inheritance = &command->inheritance;
+
+  command->captured = strcmp (word, "captured") == 0;
+  sscanf (word, STK_RUN_SHARED_FORMAT, &inheritance->ignores_hangup, &inheritance->moved[0],
+          &inheritance->moved[1], &inheritance->moved[2]);
 }
 
 int
 main (int argc, char **argv)
 {
-  pid_t agent = getpid ();
+  Command command = { .inheritance.moved = { -1, -1, -1 }, .agent = getpid () };
   int dashes = 2;
   int spares[2];
-  sigset_t mask;
   pid_t pid;
 
   while (dashes < argc && strcmp (argv[dashes], "--") != 0)
@@ -68,13 +78,15 @@ main (int argc, char **argv)
       return 2;
     }
   argv[dashes] = NULL;
+  command.argv = argv + dashes + 1;
+  read_mode (argv[1], &command);
   /* It keeps the numbers of the contract apart from those that are opened later. */
   if (fcntl (STK_RUN_FD_DRAIN, F_GETFD) < 0)
     dup2 (STK_RUN_FD_EVENTS, STK_RUN_FD_DRAIN);
   for (int fd = STK_RUN_FD_EVENTS; fd <= STK_RUN_FD_DRAIN; fd++)
     fcntl (fd, F_SETFD, FD_CLOEXEC);
 
-  block_signals (&mask);
+  block_signals (&command.mask);
   prctl (PR_SET_CHILD_SUBREAPER, 1);
   if (socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, spares) != 0 || (pid = fork ()) < 0)
     {
@@ -83,12 +95,12 @@ main (int argc, char **argv)
     }
   if (pid > 0)
     {
-      sigprocmask (SIG_SETMASK, &mask, NULL);
+      sigprocmask (SIG_SETMASK, &command.mask, NULL);
       return become_agent (argv + 2, spares[0]);
     }
 
   close (spares[0]);
   spares_start (spares[1], only_ancestors_may_attach () ? N_SPARES : 0);
   close (STK_RUN_FD_AGENT);
-  return keeper_run (argv + dashes + 1, strcmp (argv[1], "captured") == 0, &mask, agent);
+  return keeper_run (&command);
 }

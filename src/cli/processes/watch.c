@@ -291,7 +291,7 @@ launch_changed_cb (StkLaunch *launch, Watcher *self)
 {
   stk_guard_set_command (self->guard, stk_launch_get_state (launch)->pid);
   if (stk_launch_get_state (launch)->wait_status >= 0)
-    stk_guard_note_end (self->guard);
+    stk_guard_note_end (self->guard, stk_launch_get_state (launch)->wait_status);
 }
 
 static StkExit
@@ -303,6 +303,7 @@ watch_command (Watcher *self, StkCliHosts *cli)
 
   if (stk_cli_hosts_open (cli) != STK_EXIT_DONE)
     return run_unwatched (self, cli);
+  stk_guard_note_starting (self->guard);
   self->launch = stk_command_start (cli->fleet, &only_probe, self->command, NULL, FALSE, &error);
   if (self->launch == NULL)
     {
@@ -347,7 +348,11 @@ stk_cli_watch (int argc, char **argv)
 
   /* From a Flatpak, the command's pid is one of another namespace. */
   if (self.command != NULL && !stk_in_flatpak ())
-    self.guard = stk_guard_start ();
+    {
+      self.guard = stk_guard_start ();
+      if (self.guard == NULL)
+        return run_unwatched (&self, &cli);
+    }
   catch_signals (&self);
   return self.command != NULL ? watch_command (&self, &cli) : watch_targets (&self, &cli);
 }

@@ -150,15 +150,36 @@ dup_program_on_host (const char *name)
   return stk_path_on_host (path);
 }
 
+/* An MPI launcher, for one, hands its ranks a descriptor. Stakeout's own all close on exec. */
+static char *
+dup_shared_mode (GSubprocessLauncher *launcher)
+{
+  StkRunInheritance inheritance = { .moved = { -1, -1, -1 } };
+  struct sigaction on_hangup;
+
+  sigaction (SIGHUP, NULL, &on_hangup);
+  inheritance.ignores_hangup = on_hangup.sa_handler == SIG_IGN;
+  for (int fd = STK_RUN_FD_EVENTS; fd <= STK_RUN_FD_DRAIN && !stk_in_flatpak (); fd++)
+    {
+      int moved = fcntl (fd, F_GETFD) == 0 ? fcntl (fd, F_DUPFD_CLOEXEC, STK_RUN_FD_DRAIN + 1) : -1;
+
+      if (moved >= 0)
+        g_subprocess_launcher_take_fd (launcher, moved, moved);
+      inheritance.moved[fd - STK_RUN_FD_EVENTS] = moved;
+    }
+  return g_strdup_printf (STK_RUN_SHARED_FORMAT, inheritance.ignores_hangup, inheritance.moved[0],
+                          inheritance.moved[1], inheritance.moved[2]);
+}
+
 static GStrv
-build_argv (const StkHostInfo *host, const char *const *command, gboolean capture_output)
+build_argv (const StkHostInfo *host, const char *const *command, const char *mode)
 {
   g_autoptr (GStrvBuilder) argv = g_strv_builder_new ();
   g_autofree char *helper = dup_program_on_host ("stakeout-run");
   const char *external = host->programs[STK_PROGRAM_EXTERNAL].path;
 
-  g_strv_builder_add_many (argv, helper, capture_output ? "captured" : "shared", host->agent,
-                           "--py-spy", external != NULL ? external : "", "--command", "--", NULL);
+  g_strv_builder_add_many (argv, helper, mode, host->agent, "--py-spy",
+                           external != NULL ? external : "", "--command", "--", NULL);
   g_strv_builder_addv (argv, (const char **) command);
   return g_strv_builder_end (argv);
 }
@@ -216,9 +237,11 @@ stk_launch_new (const StkHostInfo *host, const char *const *argv, const char *fo
   /* Python holds back what it prints into a pipe. */
   static const char *const unbuffered[] = { "PYTHONUNBUFFERED=1", NULL };
   g_autoptr (StkLaunch) self = g_object_new (STK_TYPE_LAUNCH, NULL);
-  g_auto (GStrv) whole = build_argv (host, argv, capture_output);
   g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
-      capture_output ? G_SUBPROCESS_FLAGS_STDERR_MERGE : G_SUBPROCESS_FLAGS_STDIN_INHERIT);
+      capture_output ? G_SUBPROCESS_FLAGS_STDERR_MERGE
+                     : G_SUBPROCESS_FLAGS_STDIN_INHERIT | G_SUBPROCESS_FLAGS_INHERIT_FDS);
+  g_autofree char *mode = capture_output ? g_strdup ("captured") : dup_shared_mode (launcher);
+  g_auto (GStrv) whole = build_argv (host, argv, mode);
   g_autoptr (GSubprocess) agent = NULL;
 
   if (!pass_descriptors (self, launcher, capture_output, error))
