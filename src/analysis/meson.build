@@ -25,6 +25,7 @@ core_sources += files(
   'episodes/losses.c',
   'episodes/pause-finder.c',
   'episodes/pause.c',
+  'episodes/quick-loop.c',
   'episodes/scene.c',
   'episodes/slow-ranks.c',
   'episodes/slowdown.c',

@@ -25,14 +25,19 @@ typedef struct
   gint64 tid;
   double usual_seconds; /* of a step before a slowdown */
   double step_seconds;  /* and during it */
+  double times_slower;  /* known even where those are not */
   int exit_status;
   int exit_signal;
   char *summary; /* in English, as it was said when the report was saved */
 } StkEpisode;
 
 #define STK_EPISODE_INIT                                                                           \
-  ((StkEpisode){                                                                                   \
-      .tid = -1, .usual_seconds = -1, .step_seconds = -1, .exit_status = -1, .exit_signal = -1 })
+  ((StkEpisode){ .tid = -1,                                                                        \
+                 .usual_seconds = -1,                                                              \
+                 .step_seconds = -1,                                                               \
+                 .times_slower = -1,                                                               \
+                 .exit_status = -1,                                                                \
+                 .exit_signal = -1 })
 
 StkEpisode stk_episode_copy (const StkEpisode *self);
 void stk_episode_clear (StkEpisode *self);

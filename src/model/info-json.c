@@ -261,6 +261,7 @@ add_episode (JsonBuilder *builder, const StkRecordingInfo *recording)
   stk_json_add_count (builder, "tid", episode->tid);
   stk_json_add_amount (builder, "usual_seconds", episode->usual_seconds);
   stk_json_add_amount (builder, "step_seconds", episode->step_seconds);
+  stk_json_add_amount (builder, "times_slower", episode->times_slower);
   stk_json_add_count (builder, "exit_status", episode->exit_status);
   stk_json_add_count (builder, "exit_signal", episode->exit_signal);
   json_builder_end_object (builder);
@@ -283,6 +284,7 @@ read_episode (StkRecordingInfo *recording, JsonObject *object)
     .tid = stk_json_get_int (object, "tid", -1),
     .usual_seconds = get_amount (object, "usual_seconds"),
     .step_seconds = get_amount (object, "step_seconds"),
+    .times_slower = get_amount (object, "times_slower"),
     .exit_status = get_count (object, "exit_status"),
     .exit_signal = get_count (object, "exit_signal"),
   };

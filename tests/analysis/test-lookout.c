@@ -272,10 +272,44 @@ test_slowdown (Job *job, gconstpointer data)
   g_assert_cmpfloat_with_epsilon (alarm.start, 120, 12);
 }
 
+typedef struct
+{
+  const char *path;
+  double load;
+  double audit;
+  const char *alarms;
+} QuickChange;
+
+static void
+take_quick_steps (Job *job, double seconds, double load, double audit)
+{
+  for (double end = job->now + seconds; job->now < end;)
+    {
+      spend (job, "main:1 load:5", TRUE, load * g_rand_double_range (job->random, 0.8, 1.2));
+      spend (job, "main:2 fit:2", FALSE, 0.02);
+      spend (job, "main:3 audit:7", FALSE, audit);
+    }
+}
+
+static void
+test_quick_loop (Job *job, gconstpointer data)
+{
+  const QuickChange *change = data;
+
+  take_quick_steps (job, 100, 0.03, 0);
+  take_quick_steps (job, 300, change->load, change->audit);
+  assert_alarms (job, NULL, change->alarms);
+}
+
 int
 main (int argc, char **argv)
 {
   static const Loop loops[] = { { 0.004, 0.5 }, { 0.02, 0.95 }, { 0.03, 0.999 }, { 0.4, 0.8 } };
+  static const QuickChange changes[] = {
+    { "/lookout/quick-loop/one-part-grows", 0.09, 0, "slowdown+" },
+    { "/lookout/quick-loop/new-part", 0.03, 0.06, "slowdown+" },
+    { "/lookout/quick-loop/one-part-shrinks", 0.004, 0, "" },
+  };
 
   g_test_init (&argc, &argv, NULL);
   for (guint i = 0; i < G_N_ELEMENTS (loops); i++)
@@ -294,5 +328,7 @@ main (int argc, char **argv)
   g_test_add ("/lookout/phases", Job, NULL, set_up, test_phases, tear_down);
   g_test_add ("/lookout/repeats", Job, NULL, set_up, test_repeats, tear_down);
   g_test_add ("/lookout/slowdown", Job, NULL, set_up, test_slowdown, tear_down);
+  for (guint i = 0; i < G_N_ELEMENTS (changes); i++)
+    g_test_add (changes[i].path, Job, &changes[i], set_up, test_quick_loop, tear_down);
   return g_test_run ();
 }

@@ -239,9 +239,15 @@ tell_slowdown (StkFinding *finding, const StkActivity *activity)
   g_autoptr (GPtrArray) culprits = g_ptr_array_new ();
   StkTallyItem best = { STK_NONE, LEAST_GROWTH };
 
-  /* Translators: a time of day, and two times in seconds. */
-  stk_finding_say (finding, _ ("Since about %s a step takes %.2f s, where it took %.2f s before."),
-                   when, episode->step_seconds, episode->usual_seconds);
+  if (episode->step_seconds > 0)
+    /* Translators: a time of day, and two times in seconds. */
+    stk_finding_say (finding,
+                     _ ("Since about %s a step takes %.2f s, where it took %.2f s before."), when,
+                     episode->step_seconds, episode->usual_seconds);
+  else
+    /* Translators: a time of day, and a factor. */
+    stk_finding_say (finding, _ ("Since about %s a step takes about %.1f times as long as before."),
+                     when, episode->times_slower);
   for (guint32 i = 0; i < activity->n_processes; i++)
     {
       if (activity->processes[i].lead != NULL)

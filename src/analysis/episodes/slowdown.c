@@ -1,7 +1,7 @@
 #include "analysis/episodes/slowdown.h"
 
+#include "analysis/episodes/quick-loop.h"
 #include "base/statistics.h"
-#include "model/profile/steps.h"
 
 /* Ranks take their steps together, so a few stand for all. */
 #define N_TIMED_PROCESSES 3
@@ -20,11 +20,18 @@ struct StkSlowdown
   double longest_window;
   double window;
   double looked;
-  GHashTable *lines; /* for each line of a loop, a GArray of its steps in earlier windows */
-  guint n_slow;      /* windows in a row */
+  GHashTable *lines;   /* for each line of a loop, a GArray of its steps in earlier windows */
+  GHashTable *figures; /* likewise for those of a quick loop */
+  guint n_slow;        /* windows in a row */
   double slow_since;
   double claimed;
 };
+
+static GHashTable *
+new_past (void)
+{
+  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_array_unref);
+}
 
 StkSlowdown *
 stk_slowdown_new (StkAlarmBook *book, const StkPast *past, double history)
@@ -39,8 +46,8 @@ stk_slowdown_new (StkAlarmBook *book, const StkPast *past, double history)
     .past = past,
     .longest_window = MAX (history / (LASTING_WINDOWS + 1), SHORTEST_WINDOW),
     .window = SHORTEST_WINDOW,
-    .lines = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
-                                    (GDestroyNotify) g_array_unref),
+    .lines = new_past (),
+    .figures = new_past (),
   };
   return self;
 }
@@ -51,26 +58,12 @@ stk_slowdown_free (StkSlowdown *self)
   g_return_if_fail (self != NULL);
 
   g_hash_table_unref (self->lines);
+  g_hash_table_unref (self->figures);
   g_free (self);
 }
 
-/* The whole stack counts, since an evaluation runs the same lines at another pace. */
-static char *
-dup_line (const StkProfile *profile, guint32 node)
-{
-  GString *text = g_string_new (NULL);
-
-  for (; node != STK_ROOT; node = stk_profile_parent (profile, node))
-    {
-      StkFrame frame = stk_profile_leaf (profile, node);
-
-      g_string_append_printf (text, "%s:%u\n", stk_profile_function (profile, frame.function)->name,
-                              frame.line);
-    }
-  return g_string_free (text, FALSE);
-}
-
-/* The usual step of each line, as a double. */
+/* The usual step of each line, as a double. The whole stack names it, since an evaluation runs the
+ * same lines at another pace. */
 static GHashTable *
 time_lines (const StkProfile *profile)
 {
@@ -88,7 +81,7 @@ time_lines (const StkProfile *profile)
 
           /* A pause among the steps would pass for a slower pace. */
           if (steps->longest < 3 * steps->usual || steps->usual < steps->mean)
-            g_hash_table_insert (lines, dup_line (profile, steps->node),
+            g_hash_table_insert (lines, stk_dup_stack_name (profile, steps->node),
                                  g_memdup2 (&steps->usual, sizeof (double)));
         }
     }
@@ -96,19 +89,19 @@ time_lines (const StkProfile *profile)
 }
 
 static void
-remember (StkSlowdown *self, GHashTable *lines)
+remember (GHashTable *past, GHashTable *lines)
 {
   GHashTableIter iter;
   gpointer line, step;
 
-  if (g_hash_table_size (self->lines) > MOST_LINES)
-    g_hash_table_remove_all (self->lines);
+  if (g_hash_table_size (past) > MOST_LINES)
+    g_hash_table_remove_all (past);
   for (g_hash_table_iter_init (&iter, lines); g_hash_table_iter_next (&iter, &line, &step);)
     {
-      GArray *steps = g_hash_table_lookup (self->lines, line);
+      GArray *steps = g_hash_table_lookup (past, line);
 
       if (steps == NULL)
-        g_hash_table_insert (self->lines, g_strdup (line),
+        g_hash_table_insert (past, g_strdup (line),
                              steps = g_array_new (FALSE, FALSE, sizeof (double)));
       /* The early windows stay, or a pace that falls slowly would never be noticed. */
       if (steps->len < MOST_WINDOWS)
@@ -116,32 +109,68 @@ remember (StkSlowdown *self, GHashTable *lines)
     }
 }
 
-/* Whether most of the lines that have a past are slower. `episode` gets the quickest of those. */
-static gboolean
-is_slow (const StkSlowdown *self, GHashTable *lines, StkEpisode *episode)
+/* The median of each that has enough of a past, as a double. */
+static GHashTable *
+find_usual (GHashTable *past)
 {
+  GHashTable *usual = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
+  GHashTableIter iter;
+  const GArray *values;
+  gpointer name;
+
+  for (g_hash_table_iter_init (&iter, past);
+       g_hash_table_iter_next (&iter, &name, (gpointer *) &values);)
+    if (values->len >= FEWEST_WINDOWS)
+      {
+        double median = stk_quantile ((const double *) values->data, values->len, 0.5);
+
+        g_hash_table_insert (usual, name, g_memdup2 (&median, sizeof median));
+      }
+  return usual;
+}
+
+/* Whether most of the lines that have a past are slower. `episode` gets the quickest of those.
+ * Without such lines, the figures of a quick loop decide. */
+static gboolean
+is_slow (const StkSlowdown *self, GHashTable *lines, GHashTable *figures, StkEpisode *episode)
+{
+  g_autoptr (GHashTable) usual_steps = find_usual (self->lines);
+  g_autoptr (GHashTable) usual_figures = NULL;
   guint n_known = 0, n_slow = 0;
   GHashTableIter iter;
   gpointer line, value;
 
   for (g_hash_table_iter_init (&iter, lines); g_hash_table_iter_next (&iter, &line, &value);)
     {
-      const GArray *steps = g_hash_table_lookup (self->lines, line);
-      double step = *(double *) value, usual;
+      const double *usual = g_hash_table_lookup (usual_steps, line);
+      double step = *(double *) value;
 
-      if (steps == NULL || steps->len < FEWEST_WINDOWS)
+      n_known += usual != NULL;
+      if (usual == NULL || step < TIMES_SLOWER * *usual)
         continue;
-      usual = stk_quantile ((const double *) steps->data, steps->len, 0.5);
-      n_known++;
-      if (step < TIMES_SLOWER * usual)
-        continue;
-      if (n_slow++ == 0 || usual < episode->usual_seconds)
+      if (n_slow++ == 0 || *usual < episode->usual_seconds)
         {
-          episode->usual_seconds = usual;
+          episode->usual_seconds = *usual;
           episode->step_seconds = step;
+          episode->times_slower = step / *usual;
         }
     }
-  return 2 * n_slow > n_known;
+  if (n_known > 0)
+    return 2 * n_slow > n_known;
+  usual_figures = find_usual (self->figures);
+  episode->times_slower = stk_quick_loop_compare (usual_figures, figures, TIMES_SLOWER);
+  return episode->times_slower >= TIMES_SLOWER;
+}
+
+static GHashTable *
+measure_quick_loop (const StkCapture *capture)
+{
+  g_autoptr (StkActivity) activity = stk_activity_new (capture);
+  const StkProcessActivity *first = activity->n_processes > 0 ? &activity->processes[0] : NULL;
+
+  return stk_quick_loop_measure (
+      activity,
+      first != NULL && first->loop != NULL && !stk_loop_serves (first->loop) ? first->lead : NULL);
 }
 
 static void
@@ -161,6 +190,7 @@ stk_slowdown_look (StkSlowdown *self, double now)
 {
   g_autoptr (StkCapture) capture = NULL;
   g_autoptr (GHashTable) lines = NULL;
+  g_autoptr (GHashTable) figures = NULL;
   StkEpisode episode = STK_EPISODE_INIT;
 
   g_return_if_fail (self != NULL);
@@ -169,10 +199,12 @@ stk_slowdown_look (StkSlowdown *self, double now)
     return;
   capture = self->past->read (self->looked, N_TIMED_PROCESSES, self->past->user_data);
   lines = time_lines (capture->profile);
-  if (!is_slow (self, lines, &episode))
+  figures = measure_quick_loop (capture);
+  if (!is_slow (self, lines, figures, &episode))
     {
       self->n_slow = 0;
-      remember (self, lines);
+      remember (self->lines, lines);
+      remember (self->figures, figures);
     }
   else if (self->n_slow++ == 0)
     self->slow_since = self->looked;
@@ -184,7 +216,11 @@ stk_slowdown_look (StkSlowdown *self, double now)
       stk_alarm_book_raise (self->book, "slowdown", &episode, self->slow_since, now);
     }
   self->looked = now;
-  fit_window (self, lines);
+  /* Besides the wakes, a quick loop shows two lines or more. */
+  if (g_hash_table_size (lines) == 0 && g_hash_table_size (figures) > 2)
+    self->window = SHORTEST_WINDOW;
+  else
+    fit_window (self, lines);
 }
 
 gboolean
