@@ -12,7 +12,7 @@ lint_packages='git clang-format clang-tidy shellcheck mypy'
 test_packages='util-linux mount passwd iproute2 procps locales python3-pytest python3-jsonschema
   dbus polkitd pkexec sudo libglib2.0-bin openssh-client openssh-server
   xvfb xauth openbox xdotool xclip imagemagick at-spi2-core python3-gi gir1.2-atspi-2.0
-  python3-torch python3-venv gunicorn python3-rq python3-distributed redis-server
+  python3-torch python3-venv gunicorn python3-rq python3-distributed python3-urllib3 redis-server
   linux-perf python3-yappi python3-h5py python3-pytest-timeout libdevel-nytprof-perl time
   python3-gevent python3-setproctitle
   appstream man-db zsh fish'

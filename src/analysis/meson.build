@@ -59,6 +59,7 @@ core_sources += files(
   'rules/step-text.c',
   'rules/time/blocking.c',
   'rules/time/compiling.c',
+  'rules/time/convoy.c',
   'rules/time/hot.c',
   'rules/time/idle.c',
   'rules/time/long-turns.c',

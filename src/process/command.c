@@ -21,6 +21,9 @@ static const char *const spawn_markers[] = {
   "from multiprocessing.",
   "from billiard.",
   "joblib.externals.loky.backend.",
+  /* execnet, which starts the workers of pytest-xdist, and their titles under setproctitle. */
+  "exec(eval(sys.stdin.readline()))",
+  "[pytest-xdist ",
   NULL,
 };
 

@@ -39,6 +39,10 @@ FAULTS = {
     "blocked_hub": ("blocking", "charge", "event loop"),
     "retrying_holder": ("stuck", "ping refresh", "keeps the lock"),
     "second_pool": ("saturated", "ask", "All 3 workers"),
+    "leaked_semaphore": ("stuck", "leaked_semaphore <lambda>", "No thread is left"),
+    "at_prompt": ("stuck", "at_prompt", "debugger"),
+    "logs_to_full_pipe": ("stuck", "log_all", "That pipe is full"),
+    "few_connections": ("saturated", "query", "connection pool"),
     "one_worker_leaks": ("stuck", "work", "Nobody was seen to release it"),
 }
 DOUBTFUL = {
@@ -70,6 +74,8 @@ HEALTHY = [
     "timer",
     "iterates_over_events",
     "polled_batch",
+    "reads_named_pipe",
+    "takes_turns_in_helper",
 ]
 
 
@@ -77,7 +83,7 @@ HEALTHY = [
 def jobs(tmp_path_factory):
     """They hardly use a core, so all run at once."""
     children = {}
-    for name in [*FAULTS, *DOUBTFUL, *HEALTHY]:
+    for name in [*FAULTS, *DOUBTFUL, *HEALTHY, "quiet_connections"]:
         children[name] = subprocess.Popen(
             [PYTHON, WORKLOADS / "waits.py", name],
             stdout=subprocess.PIPE,
@@ -120,6 +126,14 @@ def test_a_wait_that_may_end_is_named_without_a_verdict(reports, name):
     first = reports[name]["findings"][0]
     assert reports[name]["verdict"]["state"] == "inconclusive", first["summary"]
     assert first["function"] == function and words in first["summary"]
+
+
+def test_a_server_with_many_quiet_connections_is_idle(reports):
+    assert reports["quiet_connections"]["verdict"]["state"] == "idle"
+
+
+def test_a_wait_for_threads_that_are_stuck_is_no_second_finding(reports):
+    assert len(problems(reports["nested_tasks"]["findings"])) == 1
 
 
 def test_a_parent_that_sleeps_does_not_set_the_pace(reports):

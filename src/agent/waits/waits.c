@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
 /* Of an event loop's descriptors, so many tell whether it serves anyone. */
 #define MOST_WATCHED 32
@@ -39,6 +40,18 @@ set_target (Lookup *self, const char *text)
             (int) sizeof self->answer.target - 1, text);
 }
 
+/* Not stat(), which would wait for a network file system. */
+static bool
+is_named_pipe (const Lookup *self, int32_t fd)
+{
+  struct statx info;
+  char name[24];
+
+  snprintf (name, sizeof name, "fd/%d", fd);
+  return statx (self->process, name, AT_STATX_DONT_SYNC, STATX_TYPE, &info) == 0
+         && S_ISFIFO (info.stx_mode);
+}
+
 static StkWaitKind
 describe_descriptor (Lookup *self, int32_t fd, bool writing, bool find_peer)
 {
@@ -58,6 +71,8 @@ describe_descriptor (Lookup *self, int32_t fd, bool writing, bool find_peer)
         owners_add (inode, writing ? OWNER_READS : OWNER_WRITES, self->pid, &self->answer);
       return STK_WAIT_PIPE;
     }
+  if (link[0] == '/' && is_named_pipe (self, fd))
+    return STK_WAIT_PIPE;
   if (!writing
       && (starts_with (link, "/dev/pts/") || starts_with (link, "/dev/tty")
           || strcmp (link, "anon_inode:inotify") == 0))
@@ -110,10 +125,14 @@ find_closed (Lookup *self)
 
 /* A wait for any of several has no one target, unless it listens for connections. */
 static StkWaitKind
-finish_poll (Lookup *self)
+finish_poll (Lookup *self, const StkWaitQuery *query)
 {
   if (!(self->answer.flags & STK_WAIT_LISTENING))
     set_target (self, "");
+  /* Among a server's many connections, the socket that it listens on may not have been looked at.
+   */
+  if (query->kind == STK_QUERY_EPOLL && (self->answer.flags & STK_WAIT_ACCEPTED))
+    self->answer.flags |= STK_WAIT_LISTENING;
   self->answer.flags &= STK_WAIT_LISTENING | STK_WAIT_OUTSIDE;
   return STK_WAIT_POLL;
 }
@@ -135,10 +154,10 @@ look_up (Lookup *self, const StkWaitQuery *query)
                          && !(self->answer.flags & STK_WAIT_LISTENING);
            i++)
         describe_descriptor (self, query->values[i], writing, true);
-      return finish_poll (self);
+      return finish_poll (self, query);
     case STK_QUERY_EPOLL:
       describe_watched (self, query->values[0]);
-      return finish_poll (self);
+      return finish_poll (self, query);
     case STK_QUERY_FILE_LOCK:
       read_descriptor (self, query->values[0], link);
       set_target (self, link);

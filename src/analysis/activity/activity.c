@@ -365,6 +365,29 @@ stk_activity_is_in_call (const StkActivity *self, guint32 node, const char *name
   return FALSE;
 }
 
+static guint32
+find_own_caller (const StkActivity *self, guint32 node)
+{
+  return self->classes[stk_profile_parent (self->profile, node)].own_frame;
+}
+
+gboolean
+stk_activity_is_past (const StkActivity *self, guint32 node, guint32 gate)
+{
+  for (gate = self->classes[gate].own_frame; gate != STK_NONE; gate = find_own_caller (self, gate))
+    for (guint32 own = self->classes[node].own_frame; own != STK_NONE;
+         own = find_own_caller (self, own))
+      {
+        StkFrame frame = stk_profile_leaf (self->profile, own);
+
+        if (frame.function == stk_activity_function (self, gate))
+          return frame.line > stk_profile_leaf (self->profile, gate).line
+                 && !g_str_equal (stk_profile_function (self->profile, frame.function)->name,
+                                  "<module>");
+      }
+  return FALSE;
+}
+
 gboolean
 stk_activity_has_native_threads (const StkProcessActivity *process)
 {

@@ -122,6 +122,10 @@ double stk_activity_unexplained (const StkThreadActivity *thread);
 /* Whether the library code that the stack ends in passes through a function of this name. */
 gboolean stk_activity_is_in_call (const StkActivity *self, guint32 node, const char *name);
 
+/* Whether the stack `node` is in the function in which the stack `gate` waits, and past that line.
+ * Then it has what the other waits for: a row, a connection or a lock. */
+gboolean stk_activity_is_past (const StkActivity *self, guint32 node, guint32 gate);
+
 /* Whether it has threads that run no Python code, or may have. They can call back into it. */
 gboolean stk_activity_has_native_threads (const StkProcessActivity *process);
 
@@ -183,6 +187,13 @@ stk_activity_has_trace (const StkActivity *self, const StkProcessActivity *proce
 {
   return !self->of_dumps && process->traced && process->sees_waits
          && process->recorded->counters != NULL;
+}
+
+static inline gboolean
+stk_activity_is_child (const StkProcessActivity *child, const StkProcessActivity *parent)
+{
+  return child->recorded->info->ppid == parent->recorded->info->pid
+         && g_strcmp0 (child->recorded->info->host, parent->recorded->info->host) == 0;
 }
 
 /* Whether it lived for the whole recording, give or take its edges and lost samples. */

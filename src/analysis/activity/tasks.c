@@ -22,7 +22,8 @@ locate (const StkDumpTasks *tasks)
       StkMeaning meaning = get_meaning (frame);
 
       place.own = !stk_file_is_library (frame->file);
-      place.acquires |= !place.own && meaning == STK_MEANING_ACQUIRE;
+      place.needs_connection |= !place.own && meaning == STK_MEANING_CONNECTION;
+      place.acquires |= place.needs_connection || (!place.own && meaning == STK_MEANING_ACQUIRE);
       place.sleeps |= !place.own && meaning == STK_MEANING_SLEEP;
       place.external |= !place.own
                         && (meaning == STK_MEANING_NETWORK || meaning == STK_MEANING_SUBPROCESS);
@@ -37,9 +38,15 @@ locate (const StkDumpTasks *tasks)
 }
 
 static gboolean
+is_same_function (const StkDumpFrame *a, const StkDumpFrame *b)
+{
+  return g_str_equal (a->name, b->name) && g_str_equal (a->file, b->file);
+}
+
+static gboolean
 is_same_line (const StkDumpFrame *a, const StkDumpFrame *b)
 {
-  return a->line == b->line && g_str_equal (a->name, b->name) && g_str_equal (a->file, b->file);
+  return a->line == b->line && is_same_function (a, b);
 }
 
 static StkTaskPlace *
@@ -115,24 +122,46 @@ stk_task_places_find (const StkProcessActivity *process)
   return places;
 }
 
+static gboolean
+is_further_on (const StkDumpTasks *tasks, const StkDumpFrame *gate)
+{
+  for (guint i = 0; i < tasks->frames->len; i++)
+    {
+      const StkDumpFrame *frame = &g_array_index (tasks->frames, StkDumpFrame, i);
+
+      if (frame->line > gate->line && is_same_function (frame, gate))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+is_past (const StkDumpTasks *tasks, const StkTaskPlace *place)
+{
+  const GArray *callers = place->sample->frames;
+  StkTaskPlace here;
+
+  if (is_further_on (tasks, place->frame))
+    return TRUE;
+  if (tasks->frames->len == 0 || (here = locate (tasks)).acquires)
+    return FALSE;
+
+  /* One call may both take a connection and use it, or a helper may take it for its caller. */
+  for (guint i = 0; i < callers->len; i++)
+    if (!stk_file_is_library (g_array_index (callers, StkDumpFrame, i).file)
+        && is_further_on (tasks, &g_array_index (callers, StkDumpFrame, i)))
+      return TRUE;
+  return is_same_line (here.frame, place->frame);
+}
+
 guint
 stk_task_place_count_past (const StkTaskPlace *place, const StkDump *dump)
 {
   guint count = 0;
 
   for (guint i = 0; dump != NULL && i < dump->tasks->len; i++)
-    {
-      const StkDumpTasks *tasks = &g_array_index (dump->tasks, StkDumpTasks, i);
-
-      for (guint j = 0; j < tasks->frames->len; j++)
-        {
-          const StkDumpFrame *frame = &g_array_index (tasks->frames, StkDumpFrame, j);
-
-          if (frame->line > place->frame->line && g_str_equal (frame->name, place->frame->name)
-              && g_str_equal (frame->file, place->frame->file))
-            count += tasks->count;
-        }
-    }
+    if (is_past (&g_array_index (dump->tasks, StkDumpTasks, i), place))
+      count += g_array_index (dump->tasks, StkDumpTasks, i).count;
   return count;
 }
 

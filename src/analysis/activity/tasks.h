@@ -10,7 +10,8 @@ typedef struct
   const StkDumpFrame *callee; /* the library function that it awaits; may be NULL */
   const StkDumpTasks *sample; /* some of them */
   gboolean own;
-  gboolean acquires; /* they wait for a lock, a connection, a thread or the like */
+  gboolean acquires;         /* they wait for a lock, a connection, a thread or the like */
+  gboolean needs_connection; /* from a pool */
   gboolean sleeps;
   gboolean external; /* they wait for the network or a child */
   guint count;
@@ -22,7 +23,7 @@ typedef struct
 /* StkTaskPlace, the one with the most tasks first. */
 GArray *stk_task_places_find (const StkProcessActivity *process);
 
-/* How many tasks are in the function of `place`, and past its line. */
+/* How many tasks have got past `place`, and so may hold what is waited for there. */
 guint stk_task_place_count_past (const StkTaskPlace *place, const StkDump *dump);
 
 /* The thread that runs the process's event loop, or NULL. */

@@ -17,9 +17,14 @@ is_handover (StkMeaning meaning)
 static StkMeaning
 find_wait (StkStackClass caller, StkMeaning meaning, gboolean own)
 {
+  /* A client that listens for a result does not wait for work. */
+  if (caller.in_result && meaning == STK_MEANING_LISTEN)
+    return STK_MEANING_RESULT;
   if (meaning == STK_MEANING_WORKER || meaning == STK_MEANING_POOL
       || meaning == STK_MEANING_BACKGROUND || meaning == STK_MEANING_LISTEN)
     return STK_MEANING_IDLE;
+  if (caller.in_debugger && !own)
+    return STK_MEANING_BLOCKED;
   if (caller.in_background && !own)
     return meaning == STK_MEANING_PUT ? meaning : caller.wait;
   if (meaning < STK_MEANING_IDLE)
@@ -84,8 +89,12 @@ stk_stack_class_step (StkStackClass caller, guint32 node, const StkFunction *fun
   stack_class.in_task |= meaning == STK_MEANING_LOOP || function->coroutine;
   stack_class.in_pipeline |= meaning == STK_MEANING_PIPELINE;
   stack_class.in_request = meaning == STK_MEANING_REQUEST || (caller.in_request && !own);
-  stack_class.in_acquire = meaning == STK_MEANING_ACQUIRE || (meaning == STK_MEANING_LOCK && !own)
-                           || (caller.in_acquire && !own);
+  stack_class.in_connection_pool = meaning == STK_MEANING_CONNECTION
+                                   || (caller.in_connection_pool && !own);
+  stack_class.in_acquire = meaning == STK_MEANING_ACQUIRE || meaning == STK_MEANING_CONNECTION
+                           || (meaning == STK_MEANING_LOCK && !own) || (caller.in_acquire && !own);
+  stack_class.in_result = meaning == STK_MEANING_RESULT || (caller.in_result && !own);
+  stack_class.in_debugger = meaning == STK_MEANING_DEBUGGER || (caller.in_debugger && !own);
   stack_class.in_worker |= meaning == STK_MEANING_WORKER;
   stack_class.in_pool = meaning == STK_MEANING_POOL || meaning == STK_MEANING_BACKGROUND
                         || meaning == STK_MEANING_WORKER || (caller.in_pool && !own);

@@ -18,7 +18,10 @@ typedef struct
   guint8 in_worker : 1;     /* run by a loader's worker */
   guint8 in_pipeline : 1;
   guint8 in_request : 1; /* library code under a REQUEST frame */
-  guint8 in_acquire : 1; /* likewise under an ACQUIRE frame */
+  guint8 in_acquire : 1; /* likewise under an ACQUIRE or CONNECTION frame */
+  guint8 in_connection_pool : 1;
+  guint8 in_result : 1;
+  guint8 in_debugger : 1;
 
   /* Only a trace tells these. */
   guint8 computes : 1; /* it runs Python code, so it waits for nothing */

@@ -66,7 +66,7 @@ static StkStackClass
 add_blocked (StkStackClass stack, StkStatusClass status)
 {
   stack.foreign = status.foreign;
-  if (stk_stack_class_meets_peers (stack) || stack.wait == STK_MEANING_LOADER)
+  if (stk_stack_class_meets_peers (stack) || stack.wait == STK_MEANING_LOADER || stack.in_debugger)
     return stack;
   if (status.listens
       || (status.accepted && !stack.own && !stack.in_task && stack.own_frame == STK_NONE))

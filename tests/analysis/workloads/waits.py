@@ -7,6 +7,7 @@ import asyncio
 import fcntl
 import http.client
 import http.server
+import logging
 import multiprocessing
 import os
 import queue
@@ -601,6 +602,87 @@ def polled_batch():
         pool.submit(tick_along)
     ready()
     heartbeat()
+
+
+def leaked_semaphore():
+    slots = threading.Semaphore(0)
+    uploader = in_thread(lambda: slots.acquire())
+    ready()
+    uploader.join()
+
+
+def at_prompt():
+    os.dup2(os.pipe()[0], 0)
+    ready()
+    sys.stdout = open(os.devnull, "w")  # noqa: SIM115
+    breakpoint()
+    print("after")
+
+
+def open_named_pipe(mode):
+    os.mkfifo("pipe")
+    return os.fdopen(os.open("pipe", os.O_RDWR), mode)
+
+
+def logs_to_full_pipe():
+    def log_all():
+        while True:
+            logging.warning("one more")
+
+    logging.basicConfig(stream=open_named_pipe("w"))
+    threads = [in_thread(log_all) for _ in range(3)]
+    ready()
+    threads[0].join()
+
+
+def reads_named_pipe():
+    lines = open_named_pipe("r")
+    ready()
+    lines.readline()
+
+
+def few_connections():
+    import urllib3
+
+    def query():
+        while True:
+            pool.request("GET", "/0.1")
+
+    pool = urllib3.HTTPConnectionPool("127.0.0.1", start_upstream(), maxsize=2, block=True)
+    threads = [in_thread(query) for _ in range(10)]
+    ready()
+    threads[0].join()
+
+
+async def takes_turns_in_helper():
+    slots = asyncio.Semaphore(2)
+
+    async def take():
+        await slots.acquire()
+
+    async def work():
+        while True:
+            await take()
+            await asyncio.sleep(0.1)
+            slots.release()
+
+    ready()
+    await asyncio.gather(*(work() for _ in range(40)))
+
+
+async def quiet_connections():
+    async def serve(reader, _):
+        await reader.read()
+
+    def connect():
+        kept = [socket.create_connection(server.sockets[0].getsockname()) for _ in range(300)]
+        time.sleep(len(kept))
+
+    server = await asyncio.start_server(serve, "127.0.0.1", 0, backlog=400)
+    outside(connect)
+    await asyncio.sleep(0.3)
+    ready()
+    await server.serve_forever()
 
 
 job = globals()[sys.argv[1]]()

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "analysis/rules/finding-builder.h"
+#include "analysis/rules/standstill/standstill.h"
 #include "base/statistics.h"
 
 #include <glib/gi18n.h>
@@ -24,13 +25,6 @@ typedef struct
   double fetching; /* making batches itself, without workers */
 } Shares;
 
-static gboolean
-is_child (const StkRecordedProcess *child, const StkRecordedProcess *parent)
-{
-  return child->info->ppid == parent->info->pid
-         && g_strcmp0 (child->info->host, parent->info->host) == 0;
-}
-
 /* Its children that had ended when a later one began. */
 static guint
 count_replaced_workers (const StkActivity *activity, const StkProcessActivity *process)
@@ -40,14 +34,14 @@ count_replaced_workers (const StkActivity *activity, const StkProcessActivity *p
 
   for (guint32 i = 0; i < activity->n_processes; i++)
     if (activity->processes[i].recorded->joined
-        && is_child (activity->processes[i].recorded, process->recorded))
+        && stk_activity_is_child (&activity->processes[i], process))
       last_start = MAX (last_start, activity->processes[i].recorded->offset);
   for (guint32 i = 0; i < activity->n_processes && last_start > 0; i++)
     {
       const StkRecordedProcess *child = activity->processes[i].recorded;
 
       count += child->exited && child->offset + child->seconds < last_start
-               && is_child (child, process->recorded);
+               && stk_activity_is_child (&activity->processes[i], process);
     }
   return count;
 }
@@ -80,6 +74,14 @@ find_shares (const StkActivity *activity, const StkProcessActivity *process)
   return shares;
 }
 
+static gboolean
+has_stuck_worker (const StkActivity *activity, const StkProcessActivity *process)
+{
+  const StkProcessActivity *worker = stk_standstill_find_loader_worker (activity, process);
+
+  return worker != NULL && worker->explained;
+}
+
 static GPtrArray *
 find_starved (const StkActivity *activity, const GPtrArray *open, Shares *mean)
 {
@@ -105,7 +107,7 @@ find_starved (const StkActivity *activity, const GPtrArray *open, Shares *mean)
       gboolean more = loading[i] >= MAX (usual + ABOVE_PEERS, 2 * usual)
                       && stk_exceeds_noise (usual, loading[i] - usual, process->samples, open->len);
 
-      if ((!much && !more) || loading[i] < most / 2)
+      if ((!much && !more) || loading[i] < most / 2 || has_stuck_worker (activity, process))
         continue;
       g_ptr_array_add (starved, process);
       mean->waiting += (shares[i].waiting - mean->waiting) / starved->len;

@@ -211,7 +211,11 @@ report_full (const StkActivity *activity, const Pool *pool, guint n_queued, GPtr
         n_queued);
   stk_finding_advise (
       finding,
-      _ ("Give that call a timeout, make it asynchronous, or give it a pool of its own, so that it cannot take every worker. More workers help too, since these only wait."));
+      activity->classes[pool->heaviest_wait.node].in_result
+          ? _ (
+              "Never wait in a task for another task of the same pool. Give the inner tasks a pool of their own, or run them directly.")
+          : _ (
+              "Give that call a timeout, make it asynchronous, or give it a pool of its own, so that it cannot take every worker. More workers help too, since these only wait."));
 }
 
 static void
@@ -287,13 +291,8 @@ static const StkProcessActivity *
 find_parent (const StkActivity *activity, const StkProcessActivity *child)
 {
   for (guint32 i = 0; i < activity->n_processes; i++)
-    {
-      const StkProcess *info = activity->processes[i].recorded->info;
-
-      if (info->pid == child->recorded->info->ppid
-          && g_strcmp0 (info->host, child->recorded->info->host) == 0)
-        return &activity->processes[i];
-    }
+    if (stk_activity_is_child (child, &activity->processes[i]))
+      return &activity->processes[i];
   return NULL;
 }
 

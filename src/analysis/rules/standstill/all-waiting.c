@@ -50,20 +50,19 @@ find_dependent_threads (const StkActivity *activity, GPtrArray *dependent)
 static void
 say_wait (const StkActivity *activity, StkFinding *finding, const StkThreadActivity *thread)
 {
-  StkStackClass stack_class = activity->classes[thread->usual];
-  g_autoptr (GPtrArray) alone = g_ptr_array_new ();
-  g_autofree char *who = NULL;
+  StkStackClass stack_class = stk_activity_classify_usual (activity, thread);
+  g_autofree char *who = stk_name_activity (activity, thread->process, STK_NAME_OPENING);
   g_autofree char *where = stk_name_frame_id (
       activity, stk_activity_frame (activity, stk_activity_own_frame (activity, thread->usual)));
 
-  g_ptr_array_add (alone, thread->process);
-  who = stk_name_activities (activity, alone, STK_NAME_OPENING);
   if (stack_class.wait == STK_MEANING_PUT)
     /* Translators: a process, then a function with its file and line. */
     stk_finding_say (finding, _ ("%s waits for room in a full queue or pipe, in %s."), who, where);
   else if (stack_class.wait == STK_MEANING_RESULT)
     /* Translators: a process, then a function with its file and line. */
     stk_finding_say (finding, _ ("%s waits for a result in %s."), who, where);
+  else if (stack_class.wait != STK_MEANING_JOIN)
+    stk_finding_say (finding, C_ ("one thread", "%s waits in %s."), who, where);
   else if (stack_class.own_frame == STK_NONE)
     /* Translators: a process. */
     stk_finding_say (finding, _ ("%s waits for its threads before it can exit."), who);
@@ -72,22 +71,31 @@ say_wait (const StkActivity *activity, StkFinding *finding, const StkThreadActiv
     stk_finding_say (finding, _ ("%s waits for a thread or process to end, in %s."), who, where);
 }
 
+static const StkThreadActivity *
+find_in_own_code (const StkActivity *activity, const GPtrArray *threads)
+{
+  for (guint i = 0; i < threads->len; i++)
+    {
+      const StkThreadActivity *thread = g_ptr_array_index (threads, i);
+
+      if (thread->usual != STK_NONE && activity->classes[thread->usual].own_frame != STK_NONE)
+        return thread;
+    }
+  return NULL;
+}
+
 /* The first of the waiting threads that is in the user's code; else any thread that is. */
 static const StkThreadActivity *
 choose_thread (const StkActivity *activity, const GPtrArray *dependent)
 {
   const StkThreadActivity *first = g_ptr_array_index (dependent, 0);
-  const GPtrArray *lists[] = { dependent, first->process->threads };
+  const StkThreadActivity *found = find_in_own_code (activity, dependent);
 
-  for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
-    for (guint j = 0; j < lists[i]->len; j++)
-      {
-        const StkThreadActivity *thread = g_ptr_array_index (lists[i], j);
-
-        if (activity->classes[thread->usual].own_frame != STK_NONE)
-          return thread;
-      }
-  return first;
+  if (found == NULL)
+    found = find_in_own_code (activity, first->process->threads);
+  for (guint32 i = 0; found == NULL && i < activity->n_processes; i++)
+    found = find_in_own_code (activity, activity->processes[i].threads);
+  return found != NULL ? found : first;
 }
 
 void
@@ -114,9 +122,13 @@ stk_find_all_waiting (StkActivity *activity, GPtrArray *findings)
                    _ ("The job may be stuck: nothing in it ran during the recording."));
   for (guint i = 0; i < MIN (dependent->len, MOST_LISTED); i++)
     say_wait (activity, finding, g_ptr_array_index (dependent, i));
+  if (!g_ptr_array_find (dependent, chosen, NULL))
+    say_wait (activity, finding, chosen);
   stk_finding_advise (
       finding,
       _ ("Check that what it waits for can still happen: read a queue before you join its writer, and stop threads before the program ends. If it waits for something slow or for a process that was not recorded, record the whole job for longer."));
+  /* Workers that all wait may be a pool that is full, which `saturated` tells. */
   for (guint32 i = 0; i < activity->n_processes; i++)
-    activity->processes[i].explained = TRUE;
+    activity->processes[i].explained = activity->processes[i].recorded->info->role
+                                       != STK_ROLE_WORKER;
 }

@@ -34,7 +34,7 @@ is_rightly_absent (const StkStandstill *standstill, const StkProcessActivity *pr
   if (stk_standstill_is_stopped (standstill->activity, process))
     return FALSE;
   if (stk_activity_classify_usual (standstill->activity, lead).wait == STK_MEANING_IDLE)
-    return TRUE;
+    return standstill->waiting->stack_class.context != STK_MEANING_SYNC;
   if (standstill->activity->of_dumps || standstill->exited->len > 0
       || stk_standstill_find_stack (standstill->activity, process) != STK_NONE)
     return FALSE;
@@ -225,6 +225,33 @@ find_absent_frame (const StkStandstill *standstill)
 }
 
 static void
+say_target (const StkActivity *activity, const StkProcessActivity *process, StkFinding *finding)
+{
+  g_autofree char *what = stk_wait_describe (
+      &stk_activity_status (activity, process->lead->stall.stack)->wait);
+
+  if (what != NULL)
+    /* Translators: an address, a path or a process. */
+    stk_finding_say (finding, _ ("There it waits on %s."), what);
+}
+
+static void
+say_standing_worker (const StkActivity *activity, const StkProcessActivity *worker,
+                     StkFinding *finding)
+{
+  guint32 node = stk_standstill_find_stack (activity, worker);
+  g_autofree char *who = stk_name_activity (activity, worker, STK_NAME_WITHIN);
+  g_autofree char *where = name_stop (activity, node);
+
+  stk_finding_locate (finding, activity, stk_activity_own_place (activity, node));
+  stk_finding_show (finding, activity, worker->lead);
+  /* Translators: a process, then a function with its file and line. */
+  stk_finding_say (finding,
+                   _ ("The batch that it waits for is made by %s, which stands still in %s."), who,
+                   where);
+}
+
+static void
 say_absent (const StkStandstill *standstill, StkFinding *finding)
 {
   const StkActivity *activity = standstill->activity;
@@ -234,7 +261,7 @@ say_absent (const StkStandstill *standstill, StkFinding *finding)
   g_autofree char *where = first != STK_NONE && stk_activity_own_place (activity, first) == frame
                                ? name_stop (activity, first)
                                : stk_name_frame_id (activity, frame);
-  g_autofree char *what = NULL;
+  const StkProcessActivity *worker;
   guint n = standstill->absent->len;
   gboolean left = TRUE;
 
@@ -256,7 +283,11 @@ say_absent (const StkStandstill *standstill, StkFinding *finding)
                        who, where);
       stk_finding_advise (
           finding,
-          _ ("Continue it with kill -CONT, and find out what stopped it: a debugger, Ctrl-Z, or reading from the terminal in the background."));
+          stk_standstill_is_at_prompt (activity, standstill->absent->pdata[0])
+              ? _ (
+                  "Remove the breakpoint, or set PYTHONBREAKPOINT=0 so that breakpoint() does nothing.")
+              : _ (
+                  "Continue it with kill -CONT, and find out what stopped it: a debugger, Ctrl-Z, or reading from the terminal in the background."));
       return;
     }
   if (left)
@@ -276,13 +307,10 @@ say_absent (const StkStandstill *standstill, StkFinding *finding)
       finding,
       ngettext ("%s has not arrived: it is in %s.", "%s have not arrived: they are in %s.", n), who,
       where);
-  what = stk_wait_describe (
-      &stk_activity_status (
-           activity, ((StkProcessActivity *) standstill->absent->pdata[0])->lead->stall.stack)
-           ->wait);
-  if (what != NULL)
-    /* Translators: an address, a path or a process. */
-    stk_finding_say (finding, _ ("There it waits on %s."), what);
+  worker = stk_standstill_find_loader_worker (activity, standstill->absent->pdata[0]);
+  if (worker != NULL)
+    say_standing_worker (activity, worker, finding);
+  say_target (activity, worker != NULL ? worker : standstill->absent->pdata[0], finding);
   stk_finding_advise (
       finding, _ ("Find out what that line waits for; a dump with locals shows its variables."));
 }

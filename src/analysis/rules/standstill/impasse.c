@@ -128,6 +128,17 @@ has_idle_workers (const Search *self)
   return FALSE;
 }
 
+/* As opposed to a queue or a semaphore. */
+static gboolean
+awaits_event (const StkActivity *activity, const StkWaiter *waiter)
+{
+  guint32 node = waiter->thread->stall.stack.node;
+
+  return g_strcmp0 (waiter->status->call, "get") != 0
+         && !stk_activity_is_in_call (activity, node, "get")
+         && !stk_activity_is_in_call (activity, node, "acquire");
+}
+
 static gboolean
 judge_hopeless (Search *self, StkWaiter *root, const GPtrArray *victims)
 {
@@ -155,38 +166,21 @@ judge_hopeless (Search *self, StkWaiter *root, const GPtrArray *victims)
                      && (wait != STK_MEANING_RESULT || !stk_activity_has_native_threads (process)),
                  root, victims);
   else if (root->thread->main || victims != NULL)
-    add_impasse (
-        self, STK_IMPASSE_NOBODY_LEFT,
-        lasting && !stk_activity_has_native_threads (process)
-            && (g_strcmp0 (root->status->call, "get") == 0
-                || stk_activity_is_in_call (self->activity, root->thread->stall.stack.node, "get")),
-        root, victims);
+    add_impasse (self, STK_IMPASSE_NOBODY_LEFT,
+                 lasting && !stk_activity_has_native_threads (process)
+                     && !awaits_event (self->activity, root),
+                 root, victims);
   else
     return FALSE;
   return TRUE;
 }
 
-/* Whether `root` is in the function in which `waiter` stands, and past that line. Then it has what
- * the other waits for: a row, a connection or a lock. */
 static gboolean
 is_past (const StkActivity *activity, const StkWaiter *root, const StkWaiter *waiter)
 {
-  guint32 gate = waiter->stack_class.own_frame;
-
-  if (waiter->awaits == STK_AWAITS_SIBLING && root->thread->process != waiter->thread->process)
-    return FALSE;
-  for (; gate != STK_NONE;
-       gate = activity->classes[stk_profile_parent (activity->profile, gate)].own_frame)
-    for (guint32 node = activity->classes[stk_waiter_get_node (root)].own_frame; node != STK_NONE;
-         node = activity->classes[stk_profile_parent (activity->profile, node)].own_frame)
-      if (stk_activity_function (activity, node) == stk_activity_function (activity, gate))
-        return stk_profile_leaf (activity->profile, node).line
-                   > stk_profile_leaf (activity->profile, gate).line
-               && !g_str_equal (
-                   stk_profile_function (activity->profile, stk_activity_function (activity, node))
-                       ->name,
-                   "<module>");
-  return FALSE;
+  return (waiter->awaits != STK_AWAITS_SIBLING || root->thread->process == waiter->thread->process)
+         && stk_activity_is_past (activity, stk_waiter_get_node (root),
+                                  stk_waiter_get_node (waiter));
 }
 
 static gboolean
@@ -287,6 +281,16 @@ others_only_sleep (const StkActivity *activity, const StkThreadActivity *thread)
   return TRUE;
 }
 
+/* The reader of a container's output is often a process that cannot be seen. */
+static gboolean
+writes_to_outsider (const StkWaiter *waiter)
+{
+  const StkWait *wait = &waiter->status->wait;
+
+  return waiter->stack_class.wait == STK_MEANING_PUT
+         && (waiter->stack_class.foreign || (wait->kind == STK_WAIT_PIPE && wait->pids[0] == 0));
+}
+
 static gboolean
 judge_full_queue (Search *self, StkWaiter *root, const GPtrArray *victims)
 {
@@ -295,7 +299,7 @@ judge_full_queue (Search *self, StkWaiter *root, const GPtrArray *victims)
   if (root->stack_class.wait != STK_MEANING_PUT || !stall->asleep
       || stall->seconds < LONG_HOLD_SECONDS)
     return FALSE;
-  if (root->stack_class.foreign)
+  if (writes_to_outsider (root))
     add_impasse (self, STK_IMPASSE_FULL_PIPE, stall->seconds >= LONG_REQUEST_SECONDS, root,
                  victims);
   else if (root->awaits == STK_AWAITS_SIBLING && root->stack_class.own_frame != STK_NONE
@@ -340,6 +344,8 @@ judge_root (Search *self, StkWaiter *root)
       if (root->thread == root->thread->process->lead)
         add_impasse (self, STK_IMPASSE_STOPPED, TRUE, root, victims);
     }
+  else if (root->stack_class.in_debugger)
+    add_impasse (self, STK_IMPASSE_PROMPT, TRUE, root, victims);
   else if (root->stack_class.wait == STK_MEANING_IDLE && !root->hopeless)
     return;
   else if (flags & STK_WAIT_PEER_STOPPED)
@@ -351,7 +357,8 @@ judge_root (Search *self, StkWaiter *root)
     add_impasse (self, STK_IMPASSE_BLOCKED_LOOP, !self->activity->of_dumps, root, victims);
   else if (root->hopeless && judge_hopeless (self, root, victims))
     return;
-  else if (any_awaits (victims, STK_AWAITS_HOLDER) && !self->activity->of_dumps)
+  else if (any_awaits (victims, STK_AWAITS_HOLDER) && !self->activity->of_dumps
+           && !writes_to_outsider (root))
     add_impasse (self, STK_IMPASSE_HOLDS_LOCK, stall->seconds >= LONG_HOLD_SECONDS, root, victims);
   else if (!judge_full_queue (self, root, victims) && root->stack_class.own_frame != STK_NONE
            && !self->activity->of_dumps && !judge_gate (self, root) && waits_for_service (root))
@@ -482,6 +489,35 @@ sort_waiters (Search *self)
     }
 }
 
+static gboolean
+has_other_cause (const GArray *impasses, const StkImpasse *impasse)
+{
+  const StkWaiter *root = impasse->roots->pdata[0];
+
+  for (guint i = 0; impasse->roots->len == 1 && i < impasses->len; i++)
+    {
+      const StkImpasse *other = &g_array_index (impasses, StkImpasse, i);
+
+      if (other->certain && other->kind != STK_IMPASSE_NOBODY_LEFT
+          && ((StkWaiter *) other->roots->pdata[0])->thread->process == root->thread->process)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Nobody is left to end a wait where the other threads are stuck for a reason of their own. */
+static void
+drop_symptoms (GArray *impasses)
+{
+  for (guint i = impasses->len; i-- > 0;)
+    {
+      const StkImpasse *impasse = &g_array_index (impasses, StkImpasse, i);
+
+      if (impasse->kind == STK_IMPASSE_NOBODY_LEFT && has_other_cause (impasses, impasse))
+        g_array_remove_index (impasses, i);
+    }
+}
+
 GArray *
 stk_impasses_find (StkWaitGraph *graph)
 {
@@ -507,5 +543,6 @@ stk_impasses_find (StkWaitGraph *graph)
     judge_root (&search, at_gates->pdata[i]);
   judge_database_waits (&search);
   judge_unknown_locks (&search);
+  drop_symptoms (search.impasses);
   return search.impasses;
 }

@@ -86,14 +86,46 @@ stk_standstill_find_stack (const StkActivity *activity, const StkProcessActivity
 }
 
 gboolean
+stk_standstill_is_at_prompt (const StkActivity *activity, const StkProcessActivity *process)
+{
+  guint32 node = stk_standstill_find_stack (activity, process);
+
+  return node != STK_NONE && activity->classes[node].in_debugger;
+}
+
+gboolean
 stk_standstill_is_stopped (const StkActivity *activity, const StkProcessActivity *process)
 {
   const StkThreadActivity *lead = process->lead;
 
+  if (stk_standstill_is_at_prompt (activity, process))
+    return TRUE;
   if (lead->traced)
     return lead->stall.stack.node != STK_NONE
            && stk_activity_status (activity, lead->stall.stack)->state == STK_STATE_STOPPED;
   return lead->clock != NULL && g_strcmp0 (lead->clock->state, "T") == 0;
+}
+
+const StkProcessActivity *
+stk_standstill_find_loader_worker (const StkActivity *activity, const StkProcessActivity *process)
+{
+  guint32 node = stk_standstill_find_stack (activity, process);
+
+  if (node == STK_NONE || activity->classes[node].context != STK_MEANING_LOADER)
+    return NULL;
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    {
+      const StkProcessActivity *worker = &activity->processes[i];
+
+      if (!worker->usable || worker->lead == NULL || worker->recorded->exited
+          || !stk_activity_is_child (worker, process))
+        continue;
+      node = stk_standstill_find_stack (activity, worker);
+      if (node != STK_NONE && activity->classes[node].in_worker
+          && activity->classes[node].own_frame != STK_NONE)
+        return worker;
+    }
+  return NULL;
 }
 
 /* The stack with the status that it had last. */

@@ -34,8 +34,17 @@ void stk_standstill_free (StkStandstill *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkStandstill, stk_standstill_free)
 
+/* Whether it stands at a debugger's prompt. */
+gboolean stk_standstill_is_at_prompt (const StkActivity *activity,
+                                      const StkProcessActivity *process);
+
 /* Whether it was stopped by a signal or a debugger. */
 gboolean stk_standstill_is_stopped (const StkActivity *activity, const StkProcessActivity *process);
 
 /* The stack in which a process has stopped, or STK_NONE if it moves. */
 guint32 stk_standstill_find_stack (const StkActivity *activity, const StkProcessActivity *process);
+
+/* If the process stands waiting for a batch, its loader's worker that has stopped in making one;
+ * else NULL. */
+const StkProcessActivity *stk_standstill_find_loader_worker (const StkActivity *activity,
+                                                             const StkProcessActivity *process);

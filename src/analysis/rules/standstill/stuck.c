@@ -23,6 +23,9 @@ static const struct
   [STK_IMPASSE_STOPPED] = { N_ ("A stopped process does nothing until it is continued."),
                             N_ ("Continue it with kill -CONT, and find out what stopped it: a debugger, Ctrl-Z, or reading from the terminal in the background."),
                             3 },
+  [STK_IMPASSE_PROMPT] = { N_ ("That is a debugger’s prompt, which waits for input."),
+                           N_ ("Remove the breakpoint, or set PYTHONBREAKPOINT=0 so that breakpoint() does nothing."),
+                           3 },
   [STK_IMPASSE_UNREAD_CHILD] = { N_ ("That program in turn waits for it to read from a full pipe."),
                                  N_ ("A pipe holds only 64 kB. Use communicate(), which reads all of the child’s output while it waits."),
                                  3 },
@@ -103,8 +106,8 @@ say_replaced_worker (const StkActivity *activity, const StkProcessActivity *pare
     {
       const StkProcess *info = activity->processes[i].recorded->info;
 
-      if (info->ppid != parent->recorded->info->pid || info->role != STK_ROLE_WORKER
-          || info->age < 0 || g_strcmp0 (info->host, parent->recorded->info->host) != 0)
+      if (!stk_activity_is_child (&activity->processes[i], parent) || info->role != STK_ROLE_WORKER
+          || info->age < 0)
         continue;
       oldest = MAX (oldest, info->age);
       if (youngest == NULL || info->age < youngest->recorded->info->age)
@@ -122,11 +125,22 @@ say_replaced_worker (const StkActivity *activity, const StkProcessActivity *pare
 static void
 say_victims (const StkActivity *activity, const StkImpasse *impasse, StkFinding *finding)
 {
-  const StkWaiter *first = impasse->victims->pdata[0];
-  g_autofree char *where = stk_name_wait_place (activity, first->thread->stall.stack.node);
-  g_autofree char *what = stk_wait_describe (&first->status->wait);
-  guint n = impasse->victims->len;
+  const StkWaiter *first = NULL;
+  g_autofree char *where = NULL;
+  g_autofree char *what = NULL;
+  guint n = 0;
 
+  /* The chain has told of those that wait for the root itself. */
+  for (guint i = impasse->victims->len; i-- > 0;)
+    if (((const StkWaiter *) impasse->victims->pdata[i])->next == NULL)
+      {
+        first = impasse->victims->pdata[i];
+        n++;
+      }
+  g_return_if_fail (first != NULL);
+
+  where = stk_name_wait_place (activity, first->thread->stall.stack.node);
+  what = stk_wait_describe (&first->status->wait);
   if (what != NULL && first->stack_class.wait == STK_MEANING_DATABASE)
     /* Translators: a number, a function with its file and line, and an address. */
     stk_finding_say (finding,
@@ -144,7 +158,6 @@ say_victims (const StkActivity *activity, const StkImpasse *impasse, StkFinding 
 static void
 say_opening (const StkActivity *activity, const StkImpasse *impasse, StkFinding *finding)
 {
-
   g_autofree char *who = stk_name_processes (activity->capture, finding->processes,
                                              STK_NAME_OPENING);
   guint n = finding->processes->len;

@@ -161,6 +161,19 @@ find_crossed_locks (StkActivity *activity, StkProcessActivity *process, const GA
   return TRUE;
 }
 
+/* In a server, clients wait meanwhile. A batch job's own semaphore limits its tasks on purpose, but
+ * a pool's size is a library's setting, which matters while the loop has time to spare. */
+static gboolean
+is_unwanted_limit (const StkActivity *activity, const StkProcessActivity *process,
+                   const StkTaskPlace *place)
+{
+  const StkThreadActivity *loop = stk_find_loop_thread (activity, process);
+
+  return stk_loop_listens (activity, loop)
+         || (loop != NULL && place->needs_connection && 2 * loop->cores < 1
+             && !(stk_stall_is_long (&loop->stall) && loop->stall.asleep));
+}
+
 static gboolean
 find_queue (StkActivity *activity, StkProcessActivity *process, const StkTaskPlace *place,
             GPtrArray *findings)
@@ -182,9 +195,8 @@ find_queue (StkActivity *activity, StkProcessActivity *process, const StkTaskPla
           _ ("Look for a return or an exception that skips the release, and take it with “async with”. If these tasks hold another lock meanwhile, take both in the same order everywhere."));
       return TRUE;
     }
-  /* A batch job limits its tasks on purpose. In a server, clients wait meanwhile. */
   if (!place->own || !place->acquires || n_queued < MAX (FEWEST_QUEUED, count_past (process, place))
-      || !stk_loop_listens (activity, stk_find_loop_thread (activity, process)))
+      || !is_unwanted_limit (activity, process, place))
     return FALSE;
   finding = begin_finding (activity, process, place, &stk_rule_saturated, TRUE, findings);
   say_place (activity, process, place, finding);
@@ -194,7 +206,9 @@ find_queue (StkActivity *activity, StkProcessActivity *process, const StkTaskPla
       place->count_before);
   stk_finding_advise (
       finding,
-      _ ("Give it back sooner, above all before awaiting anything slow, or raise the limit."));
+      place->needs_connection
+          ? _ ("Give each connection back before doing anything slow, or make the pool larger.")
+          : _ ("Release what they wait for before awaiting anything slow, or raise its limit."));
   return TRUE;
 }
 

@@ -3,6 +3,7 @@
 
 #include "analysis/activity/tasks.h"
 #include "analysis/rules/step-text.h"
+#include "analysis/rules/time/convoy.h"
 #include "analysis/rules/time/long-turns.h"
 #include "analysis/rules/time/round-trips.h"
 #include "analysis/rules/time/workload.h"
@@ -17,10 +18,6 @@
 #define MOST_FINDINGS 3
 /* A cause that is known for this much of a function's waiting stands for the rest. */
 #define KNOWN_SHARE 0.1
-/* A lock is a problem when this many threads of a process wait for it, for this much of their time.
- */
-#define CONVOY_THREADS 1.5
-#define CONVOY_SHARE 0.5
 /* A call that holds an event loop up for this share of the time delays every request. */
 #define LOOP_SHARE 0.25
 
@@ -180,8 +177,7 @@ say_target (const StkActivity *activity, StkFinding *finding)
   stk_finding_note (finding, "target", _ ("Waits on"), what);
 }
 
-/* Returns the function that it reported. */
-static guint32
+static void
 report (const StkActivity *activity, const StkWorkload *workload, const Waits *waits,
         StkTallyItem top, GPtrArray *findings)
 {
@@ -209,23 +205,12 @@ report (const StkActivity *activity, const StkWorkload *workload, const Waits *w
                   "Monkey-patch before anything else is imported, use a client that knows greenlets, or run that call in the hub’s thread pool.")
               : _ ("Use the asynchronous form of that call, or run it with asyncio.to_thread()."));
     }
-  else if (cause == STK_MEANING_LOCK
-           && ((StkProcessActivity *) workload->processes->pdata[0])->traced
-           && top.weight >= CONVOY_THREADS * workload->ticks && share >= CONVOY_SHARE)
-    {
-      finding->severity = STK_SEVERITY_PROBLEM;
-      stk_finding_say (finding,
-                       _ ("On average %.1f threads queue for it, so they run one at a time."),
-                       top.weight / workload->ticks);
-      stk_finding_advise (finding, _ (texts[cause].advice));
-    }
   else if ((finding->inconclusive = is_one_wait (activity, finding)))
     stk_finding_advise (
         finding,
         _ ("One call lasted for the whole recording. If it waits for work, record again under load. Otherwise find out why it does not return, and give it a timeout."));
   else
     stk_finding_advise (finding, _ (texts[cause].advice));
-  return finding->function_id;
 }
 
 static void
@@ -257,11 +242,17 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   for (guint i = 0; i < MOST_FINDINGS; i++)
     {
       StkTallyItem top = stk_top_function (activity, frames);
+      guint32 function;
 
       if (top.key == STK_NONE || top.weight < LEAST_SHARE * workload->total
           || top.weight / workload->total * workload->samples < FEWEST_SAMPLES)
         break;
-      drop_function (activity, frames, report (activity, workload, &waits, top, findings));
+      function = stk_profile_frame (activity->profile, top.key).function;
+      if (choose_cause (&waits, function, top.weight) != STK_MEANING_LOCK
+          || stk_tally_get (in_tasks, function) > 0
+          || !stk_find_convoy (activity, workload, top, findings))
+        report (activity, workload, &waits, top, findings);
+      drop_function (activity, frames, function);
     }
   for (StkMeaning cause = 0; cause < STK_N_MEANINGS; cause++)
     stk_tally_free (waits.kinds[cause]);

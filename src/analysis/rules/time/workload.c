@@ -30,8 +30,6 @@ add_thread (StkWorkload *self, const StkActivity *activity, StkThreadActivity *t
 static gboolean
 only_looks_on (const StkActivity *activity, const StkThreadActivity *thread)
 {
-  const StkProcess *parent = thread->process->recorded->info;
-
   if (stk_activity_classify_usual (activity, thread).wait != STK_MEANING_SLEEP
       || thread->steady < MOSTLY_ASLEEP * thread->total)
     return FALSE;
@@ -39,8 +37,7 @@ only_looks_on (const StkActivity *activity, const StkThreadActivity *thread)
     {
       const StkProcessActivity *child = &activity->processes[i];
 
-      if (child->usable && child->recorded->info->ppid == parent->pid
-          && g_strcmp0 (child->recorded->info->host, parent->host) == 0
+      if (child->usable && stk_activity_is_child (child, thread->process)
           && !stk_only_waited (activity, child))
         return TRUE;
     }
