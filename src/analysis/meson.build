@@ -63,6 +63,7 @@ core_sources += files(
   'rules/time/hot.c',
   'rules/time/idle.c',
   'rules/time/long-turns.c',
+  'rules/time/pickling.c',
   'rules/time/round-trips.c',
   'rules/time/workload.c',
   'rules/waits.c',

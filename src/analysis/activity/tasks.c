@@ -197,18 +197,44 @@ stk_loop_listens (const StkActivity *activity, const StkThreadActivity *thread)
   return FALSE;
 }
 
-static guint
-count_tasks (const StkActivity *activity, const StkThreadActivity *thread, const StkDump *dump)
+static gboolean
+runs_coroutine (const StkActivity *activity, guint32 node, const StkDumpFrame *coroutine)
 {
-  const GArray *spans = stk_activity_spans (activity, thread);
-  guint32 last = spans->len > 0 ? g_array_index (spans, StkSpan, spans->len - 1).node
-                                : thread->usual;
-  /* The one that runs is not among the suspended ones. */
-  guint count = activity->classes[last].in_task;
+  for (; node != STK_ROOT; node = stk_profile_parent (activity->profile, node))
+    {
+      const StkFunction *function = stk_profile_function (activity->profile,
+                                                          stk_activity_function (activity, node));
 
-  for (guint i = 0; i < dump->tasks->len; i++)
-    count += g_array_index (dump->tasks, StkDumpTasks, i).count;
-  return count;
+      if (g_str_equal (function->name, coroutine->name)
+          && g_str_equal (function->file, coroutine->file))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* A dump lists the tasks that were suspended. If that is one, it may be the one that ran before. */
+static gboolean
+has_several_tasks (const StkActivity *activity, const StkThreadActivity *thread,
+                   const StkDump *dump)
+{
+  const StkDumpTasks *tasks = dump->tasks->len > 0 ? &g_array_index (dump->tasks, StkDumpTasks, 0)
+                                                   : NULL;
+
+  if (tasks == NULL || tasks->frames->len == 0)
+    return dump->tasks->len > 1;
+  if (dump->tasks->len > 1 || tasks->count > 1)
+    return TRUE;
+  for (guint i = 0; i < thread->stacks->len; i++)
+    {
+      guint32 node = stk_activity_stack (thread, i).node;
+      guint32 own_frame = activity->classes[node].own_frame;
+
+      if (own_frame != STK_NONE && activity->classes[own_frame].in_task
+          && !runs_coroutine (activity, node,
+                              &g_array_index (tasks->frames, StkDumpFrame, tasks->frames->len - 1)))
+        return TRUE;
+    }
+  return FALSE;
 }
 
 gboolean
@@ -217,5 +243,5 @@ stk_loop_has_other_tasks (const StkActivity *activity, const StkThreadActivity *
   const StkDump *dump = thread->process->recorded->dump;
 
   return !thread->traced || dump == NULL || thread->hosts_greenlets
-         || stk_loop_listens (activity, thread) || count_tasks (activity, thread, dump) > 1;
+         || stk_loop_listens (activity, thread) || has_several_tasks (activity, thread, dump);
 }

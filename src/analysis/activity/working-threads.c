@@ -55,7 +55,9 @@ find_liveliness (const StkActivity *activity, const StkThreadActivity *thread)
     return RESTING;
   if (thread->steady < ONE_PLACE_SHARE * thread->total || 2 * thread->total < process->ticks)
     return ACTIVE;
-  return waits_for_service (usual.wait) && usual.own_frame != STK_NONE ? ACTIVE : QUIET;
+  return (waits_for_service (usual.wait) || usual.in_connection_pool) && usual.own_frame != STK_NONE
+             ? ACTIVE
+             : QUIET;
 }
 
 /* How much of the process's job the thread does. */

@@ -11,6 +11,8 @@
 #define LEAST_RUNNING 0.6
 /* A thread that sleeps this much in one place is a timer, unless it computes too. */
 #define SLEEPER_SHARE 0.25
+/* A second function is named if it holds the GIL this much as long as the first. */
+#define RIVAL_PART 0.7
 
 typedef struct
 {
@@ -111,6 +113,28 @@ add_contenders (const StkActivity *activity, const StkProcessActivity *process, 
   return contest->threads->len > before;
 }
 
+/* Samples can't tell a thread that works from one that polls a flag, so both are named. */
+static void
+say_rival (const StkActivity *activity, const StkTally *sites, StkTallyItem top,
+           StkFinding *finding)
+{
+  g_autoptr (StkTally) others = stk_tally_new ();
+  g_autofree char *where = NULL;
+  StkTallyItem rival;
+
+  for (guint32 i = 0; i < sites->n_items; i++)
+    if (stk_profile_frame (activity->profile, sites->items[i].key).function != finding->function_id)
+      stk_tally_add (others, sites->items[i].key, sites->items[i].weight);
+  rival = stk_top_function (activity, others);
+  if (rival.weight < RIVAL_PART * top.weight)
+    return;
+  where = stk_name_frame_id (activity, rival.key);
+  /* Translators: %s is a function with its file and line. */
+  stk_finding_say (finding, _ ("Nearly as much goes to %s."), where);
+  stk_finding_advise (
+      finding, _ ("If one of the two only polls a flag, have it wait on an Event or a Queue."));
+}
+
 static void
 run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
@@ -156,6 +180,7 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
                              "%u threads want to run and share %.2f cores, mostly in %s.",
                              n_threads),
                    n_threads, contest.cores / processes->len, where);
+  say_rival (activity, sites, top, finding);
   if (contest.cores / processes->len < LEAST_RUNNING)
     stk_finding_say (finding, "%s", _ ("The machine is short of cores as well."));
   stk_finding_measure (finding, "threads", _ ("Threads that take turns"), STK_FIGURE_COUNT,

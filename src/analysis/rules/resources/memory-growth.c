@@ -16,6 +16,9 @@
 /* Allocators take memory from the kernel in steps of a few megabytes, and big heaps drift. */
 #define LEAST_GROWTH (16 * MEGABYTE)
 #define LEAST_GROWTH_SHARE 0.03
+/* Below both of these, it may be a heap that is still settling, which is only worth knowing. */
+#define SURE_GROWTH (48 * MEGABYTE)
+#define SURE_GROWTH_SHARE 0.1
 /* A program that imports or compiles for more of its time is still starting. */
 #define MOST_STARTING_SHARE 0.2
 
@@ -99,7 +102,7 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   g_autofree char *who = NULL;
   const StkCounters *counters;
   StkFinding *finding;
-  double rate = 0, size;
+  double rate = 0, size, grown;
 
   for (guint i = 0; i < peers->members->len; i++)
     {
@@ -119,7 +122,11 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   counters = ((StkProcessActivity *) growing->pdata[0])->recorded->counters;
   size = (double) stk_counters_point (counters, counters->points->len - 1)
              ->values[STK_COUNTER_RESIDENT];
-  finding = stk_finding_add (findings, &stk_rule_memory_growth, STK_SEVERITY_PROBLEM);
+  grown = rate / growing->len * ((StkProcessActivity *) growing->pdata[0])->recorded->seconds;
+  finding = stk_finding_add (findings, &stk_rule_memory_growth,
+                             grown >= MIN (SURE_GROWTH, SURE_GROWTH_SHARE * size)
+                                 ? STK_SEVERITY_PROBLEM
+                                 : STK_SEVERITY_INFO);
   who = stk_name_activities (activity, growing, STK_NAME_WITHIN);
   stk_finding_blame (finding, growing);
   stk_finding_show_leads (finding, activity, growing);

@@ -34,7 +34,7 @@ is_rightly_absent (const StkStandstill *standstill, const StkProcessActivity *pr
   if (stk_standstill_is_stopped (standstill->activity, process))
     return FALSE;
   if (stk_activity_classify_usual (standstill->activity, lead).wait == STK_MEANING_IDLE)
-    return standstill->waiting->stack_class.context != STK_MEANING_SYNC;
+    return TRUE;
   if (standstill->activity->of_dumps || standstill->exited->len > 0
       || stk_standstill_find_stack (standstill->activity, process) != STK_NONE)
     return FALSE;
@@ -351,7 +351,7 @@ say_gone (const StkStandstill *standstill, StkFinding *finding)
       stk_finding_locate (finding, standstill->activity, standstill->waiting->frame);
       stk_finding_advise (
           finding,
-          _ ("Record every rank of the job. If they all wait here, check the network and the devices, and that all pass the same group and shapes; NCCL_DEBUG=INFO and TORCH_DISTRIBUTED_DEBUG=DETAIL help."));
+          _ ("Record every rank of the job. If they all wait here, check the network and the devices, that all pass the same group and shapes, and that no two receive before they send; NCCL_DEBUG=INFO and TORCH_DISTRIBUTED_DEBUG=DETAIL help."));
       return;
     }
   stk_finding_advise (

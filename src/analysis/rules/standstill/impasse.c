@@ -365,6 +365,14 @@ judge_root (Search *self, StkWaiter *root)
     judge_service_wait (self, root, victims);
 }
 
+/* One call may both take a connection and use it. */
+static gboolean
+uses_what_it_took (const Search *self, const StkWaiter *waiter, const StkWaiter *at_gate)
+{
+  return !is_at_gate (waiter) && waiter->thread->process == at_gate->thread->process
+         && get_place (self, waiter) == get_place (self, at_gate);
+}
+
 static guint
 count_workers_past (const Search *self, const StkWaiter *at_gate)
 {
@@ -375,7 +383,9 @@ count_workers_past (const Search *self, const StkWaiter *at_gate)
       const StkWaiter *waiter = &self->graph->waiters[i];
 
       count += waiter->thread != NULL && waiter->thread->total > 0 && !waiter->thread->ended
-               && !waiter->thread->stall.asleep && is_past (self->activity, waiter, at_gate);
+               && !waiter->thread->stall.asleep
+               && (is_past (self->activity, waiter, at_gate)
+                   || uses_what_it_took (self, waiter, at_gate));
     }
   return count;
 }

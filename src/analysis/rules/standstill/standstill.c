@@ -129,15 +129,26 @@ stk_standstill_find_loader_worker (const StkActivity *activity, const StkProcess
 }
 
 /* The stack with the status that it had last. */
-static StkStackClass
-classify_stop (const StkActivity *activity, const StkThreadActivity *lead, guint32 node)
+static StkStack
+find_stop (const StkActivity *activity, const StkThreadActivity *lead, guint32 node)
 {
   const GArray *spans = stk_activity_spans (activity, lead);
-  guint32 status = node == lead->usual || spans->len == 0
-                       ? lead->usual_status
-                       : g_array_index (spans, StkSpan, spans->len - 1).status;
 
-  return stk_activity_classify (activity, lead, (StkStack){ node, .status = status });
+  return (StkStack){ node, .status = node == lead->usual || spans->len == 0
+                                         ? lead->usual_status
+                                         : g_array_index (spans, StkSpan, spans->len - 1).status };
+}
+
+/* A socket blocks while it waits, so a send or receive that spins for good is MPI's. */
+static StkPeerWait
+rate_stop (const StkActivity *activity, StkStack stop, StkStackClass stack_class)
+{
+  const char *call = stk_activity_status (activity, stop)->call;
+
+  if (stack_class.native && stack_class.leaf == STK_MEANING_EXCHANGE && call != NULL
+      && (g_ascii_strncasecmp (call, "send", 4) == 0 || g_str_equal (call, "recv")))
+    return STK_PEER_WAIT_COLLECTIVE;
+  return stk_rate_peer_wait (stack_class);
 }
 
 static void
@@ -145,13 +156,14 @@ add_to_place (StkStandstill *self, StkProcessActivity *process, guint32 node, GH
 {
   guint32 frame = stk_activity_frame (self->activity,
                                       stk_activity_wait_frame (self->activity, node));
-  StkStackClass stack_class = classify_stop (self->activity, process->lead, node);
+  StkStack stop = find_stop (self->activity, process->lead, node);
+  StkStackClass stack_class = stk_activity_classify (self->activity, process->lead, stop);
   StkPlace *place = g_hash_table_lookup (by_frame, GUINT_TO_POINTER (frame));
 
   if (place == NULL)
     {
       place = g_new (StkPlace, 1);
-      *place = (StkPlace){ frame, node, stack_class, stk_rate_peer_wait (stack_class),
+      *place = (StkPlace){ frame, node, stack_class, rate_stop (self->activity, stop, stack_class),
                            g_ptr_array_new () };
       g_ptr_array_add (self->places, place);
       g_hash_table_insert (by_frame, GUINT_TO_POINTER (frame), place);

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "analysis/rules/step-text.h"
+#include "analysis/rules/time/pickling.h"
 #include "analysis/rules/time/workload.h"
 #include "base/text.h"
 #include "model/profile/package.h"
@@ -296,4 +297,5 @@ const StkRule stk_rule_hot = {
   .needs = STK_EVIDENCE_SAMPLES,
   .importance = 20,
   .run = run,
+  .run_on_job = stk_find_pickling,
 };
