@@ -160,6 +160,7 @@ def test_the_demo_runs_on_the_host(desktop):
     with open_window(desktop, "--demo") as window:
         window.wait_for(DEMO_SELECTED)
         assert len(recorded_processes(record_selection(window, REPORTS))) == 4
+        window.wait_for("in range(n_pixels)")
 
 
 def test_without_host_access_it_says_so_and_opens_reports(desktop):
@@ -171,6 +172,28 @@ def test_without_host_access_it_says_so_and_opens_reports(desktop):
         window.wait_for("flatpak override")
     with open_window(desktop, output.splitlines()[-1], permissions=confined) as window:
         window.wait_for(RESULT_PAGE)
+
+
+def test_source_is_read_from_the_host_and_doubted_once_it_changes(project):
+    script = project / "sum.py"
+    script.write_text("def add_up():\n    sum(range(100_000_000))  # the slow line\nadd_up()\n")
+    output = in_sandbox("stakeout-cli", "record", "--output", REPORTS, "--", PYTHON, script)
+
+    def page():
+        in_sandbox(
+            "stakeout-cli",
+            "convert",
+            output.splitlines()[-1],
+            "--to",
+            "html",
+            "-o",
+            REPORTS / "a.html",
+        )
+        return (REPORTS / "a.html").read_text()
+
+    assert "the slow line" in page()
+    script.touch()
+    assert "the slow line" not in page()
 
 
 def test_the_probe_runs_on_the_host_for_a_recording_and_a_watch(spawn, folder):

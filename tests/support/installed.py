@@ -10,7 +10,7 @@ from support.programs import SOURCE, as_user
 from support.window_jobs import wait_for_report
 
 DEMO_SELECTED = "4 processes to sample"
-RESULT_PAGE = "How to Read This"
+RESULT_PAGE = "What Was Checked"
 
 
 def run(*argv, user=None, env=None, **kwargs):

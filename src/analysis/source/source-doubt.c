@@ -2,8 +2,6 @@
 
 #include "analysis/source/source-doubt.h"
 
-#include "base/paths.h"
-
 #include <glib/gi18n.h>
 
 static gboolean
@@ -111,8 +109,6 @@ stk_source_find_doubt (const StkReport *report, const StkQuery *query, const cha
   doubt = doubt_place (report->capture, query);
   if (doubt != NULL)
     return doubt;
-  if (stk_in_flatpak () && g_str_has_prefix (name, "/usr/"))
-    return _ ("This is the Flatpak’s own copy, so it may not be the file that ran.");
   if (!g_path_is_absolute (name))
     return _ ("The profile does not give the whole path, so this may not be the file that ran.");
   return doubt_time (report->capture, about);

@@ -3,10 +3,11 @@
 #include "analysis/source/source-file.h"
 
 #include "analysis/source/source-doubt.h"
+#include "base/paths.h"
 #include "base/text.h"
+#include "host/transport/sandbox.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 
 #define MAX_SIZE (8 << 20)
 
@@ -33,14 +34,28 @@ dup_script_folder (const StkProcess *info)
   return NULL;
 }
 
+typedef struct
+{
+  struct stat about;
+  GBytes *from_host; /* a Flatpak's sandbox hides most files, and has a /usr of its own */
+} Found;
+
+static gboolean
+find_at (const char *path, Found *found)
+{
+  found->from_host = stk_sandbox_read_from_host (path, MAX_SIZE, &found->about);
+  return found->from_host != NULL
+         || (stat (path, &found->about) == 0 && S_ISREG (found->about.st_mode));
+}
+
 static char *
-locate (const StkReport *report, const char *name)
+locate (const StkReport *report, const char *name, Found *found)
 {
   g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
   GFile *origin = stk_report_get_origin (report);
 
   if (g_path_is_absolute (name))
-    return g_strdup (name);
+    return find_at (name, found) ? g_strdup (name) : NULL;
   for (guint32 i = 0; i < report->capture->processes->len; i++)
     {
       const StkProcess *info = stk_capture_process (report->capture, i)->info;
@@ -54,7 +69,7 @@ locate (const StkReport *report, const char *name)
     {
       g_autofree char *path = g_build_filename (g_ptr_array_index (folders, i), name, NULL);
 
-      if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
+      if (find_at (path, found))
         return g_steal_pointer (&path);
     }
   return NULL;
@@ -64,13 +79,15 @@ StkSourceFile *
 stk_source_file_load (const StkReport *report, const StkQuery *query, const char *name,
                       GError **error)
 {
-  g_autofree char *path = locate (report, name);
+  Found found = { 0 };
+  g_autofree char *path = locate (report, name, &found);
+  g_autoptr (GBytes) from_host = found.from_host;
+  gboolean is_flatpaks = from_host == NULL && stk_in_flatpak () && g_str_has_prefix (name, "/usr/");
   g_autofree char *shown = stk_text_printable (name);
   g_autofree char *bytes = NULL;
-  GStatBuf about;
   gsize length;
 
-  if (path == NULL || g_stat (path, &about) != 0 || !S_ISREG (about.st_mode))
+  if (path == NULL)
     {
       g_set_error (
           error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
@@ -78,17 +95,23 @@ stk_source_file_load (const StkReport *report, const StkQuery *query, const char
           shown);
       return NULL;
     }
-  if (about.st_size > MAX_SIZE)
+  if (found.about.st_size > MAX_SIZE)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
                    _ ("“%s” is too large to show here. Open it in an editor."), shown);
       return NULL;
     }
-  if (!g_file_get_contents (path, &bytes, &length, error))
+  if (from_host != NULL)
+    bytes = g_bytes_unref_to_data (g_steal_pointer (&from_host), &length);
+  else if (!g_file_get_contents (path, &bytes, &length, error))
     return NULL;
 
-  StkSourceFile file = { g_steal_pointer (&path), g_utf8_make_valid (bytes, length),
-                         stk_source_find_doubt (report, query, name, &about) };
+  StkSourceFile file = { g_steal_pointer (&path),
+                         g_utf8_make_valid (length > 0 ? bytes : "", length),
+                         stk_source_find_doubt (report, query, name, &found.about) };
+
+  if (is_flatpaks)
+    file.doubt = _ ("This is the Flatpak’s own copy, so it may not be the file that ran.");
 
   return g_memdup2 (&file, sizeof file);
 }

@@ -9,17 +9,15 @@
 #include <linux/magic.h>
 #include <stdint.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 /* Flatpak refuses to share these, and what is in them. */
 static const char *const reserved_folders[] = { "/app/", "/dev/", "/etc/", "/proc/", "/usr/" };
 
-/* The line that a program on the host printed: "" if it failed, NULL if the host is out of reach.
- */
-static char *
-ask_host (const char *script, const char *argument)
+/* What a script on the host printed; NULL if nothing, as when the host is out of reach. */
+static GBytes *
+run_on_host (const char *script, const char *argument)
 {
   const char *argv[] = { "/bin/sh", "-c", script, "sh", argument, NULL };
   g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
@@ -31,7 +29,17 @@ ask_host (const char *script, const char *argument)
   if (process == NULL || !g_subprocess_communicate (process, NULL, NULL, &output, NULL, NULL)
       || g_bytes_get_size (output) == 0)
     return NULL;
-  return g_strndup (g_bytes_get_data (output, NULL), g_bytes_get_size (output) - 1);
+  return g_steal_pointer (&output);
+}
+
+/* The line that it printed: "" if it failed, NULL if the host is out of reach. */
+static char *
+ask_host (const char *script, const char *argument)
+{
+  g_autoptr (GBytes) output = run_on_host (script, argument);
+
+  return output != NULL ? g_strndup (g_bytes_get_data (output, NULL), g_bytes_get_size (output) - 1)
+                        : NULL;
 }
 
 void
@@ -146,4 +154,50 @@ stk_sandbox_check_folder (const char *folder, GError **error)
            "lost. Choose another folder."),
         name);
   return FALSE;
+}
+
+/* From "SIZE LINKS MODIFIED CHANGED". Both times have nine decimals. */
+static gboolean
+parse_stat (const char *line, struct stat *about)
+{
+  g_auto (GStrv) words = g_strsplit_set (line, " .", -1);
+  gint64 numbers[6];
+
+  if (g_strv_length (words) != G_N_ELEMENTS (numbers))
+    return FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS (numbers); i++)
+    numbers[i] = g_ascii_strtoll (words[i], NULL, 10);
+  *about = (struct stat){
+    .st_mode = S_IFREG,
+    .st_size = numbers[0],
+    .st_nlink = numbers[1],
+    .st_mtim = { numbers[2], numbers[3] },
+    .st_ctim = { numbers[4], numbers[5] },
+  };
+  return TRUE;
+}
+
+GBytes *
+stk_sandbox_read_from_host (const char *path, gsize max_size, struct stat *about)
+{
+  g_autofree char *script = g_strdup_printf (
+      "test -f \"$1\" && { LC_ALL=C stat -L -c '%%s %%h %%.9Y %%.9Z' -- \"$1\" && head -c %zu; } <\"$1\"",
+      max_size);
+  g_autoptr (GBytes) output = NULL;
+  g_autofree char *line = NULL;
+  const char *text, *end;
+  gsize size, skipped;
+
+  g_return_val_if_fail (path != NULL && about != NULL, NULL);
+
+  output = stk_in_flatpak () ? run_on_host (script, path) : NULL;
+  if (output == NULL)
+    return NULL;
+  text = g_bytes_get_data (output, &size);
+  end = memchr (text, '\n', size);
+  line = end != NULL ? g_strndup (text, end - text) : NULL;
+  if (line == NULL || !parse_stat (line, about))
+    return NULL;
+  skipped = end + 1 - text;
+  return g_bytes_new_from_bytes (output, skipped, size - skipped);
 }
