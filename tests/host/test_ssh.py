@@ -260,6 +260,16 @@ def test_the_bundled_copy_is_preferred_to_an_old_one_in_path(version, kept):
     assert (bytes(own) in said, bytes(PY_SPY) in said) == (kept, not kept)
 
 
+def test_py_spy_from_pipx_is_found_although_it_is_not_in_path(folder):
+    own = write_script(folder / ".local/bin/py-spy", "echo py-spy 0.4.2")
+    env = {"PATH": "/nowhere", "HOME": str(folder)}
+    hello = frame(STK.REQUEST_HELLO, 1)
+    said = subprocess.run(
+        [AGENT], input=hello, stdout=subprocess.PIPE, **as_user("alice", env)
+    ).stdout
+    assert bytes(own) in said
+
+
 def test_read_only_home(new_host, spawn):
     host = new_host("pod", "mount -o remount,ro /run/home/alice; mount -t tmpfs tmp /tmp")
     start_on(host, spawn)

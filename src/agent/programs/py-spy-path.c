@@ -144,6 +144,17 @@ forget (void)
   py_spy.file.fd = -1;
 }
 
+/* pipx and uv install there, and a desktop's PATH gains that folder at the next login at best. */
+static void
+try_home (void)
+{
+  const char *home = getenv ("HOME");
+  char prefix[PATH_MAX];
+
+  if (home != NULL && join_path (prefix, home, strlen (home), ".local"))
+    py_spy_offer (prefix);
+}
+
 void
 py_spy_find (void)
 {
@@ -160,7 +171,8 @@ py_spy_find (void)
   else if (!try_search_path () || (is_old () && bundled != NULL && is_program (bundled)))
     {
       forget ();
-      try_path (bundled);
+      if (!try_path (bundled))
+        try_home ();
     }
 }
 

@@ -14,8 +14,8 @@
 G_DECLARE_FINAL_TYPE (StkFleet, stk_fleet, STK, FLEET, GObject)
 
 /* Has no source yet, not even STK_SOURCE_LOCAL. `sampler_path` is the user's choice; NULL or ""
- * means STAKEOUT_PY_SPY, PATH, the bundled copy, then the environment of one of the user's
- * processes. */
+ * means STAKEOUT_PY_SPY, PATH, the bundled copy, ~/.local/bin, then the environment of one of the
+ * user's processes. */
 StkFleet *stk_fleet_new (const char *sampler_path, StkPrompt prompt);
 
 /* This machine alone, through an agent that runs already at the other end of `socket`. Takes the
