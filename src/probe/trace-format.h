@@ -109,6 +109,7 @@ typedef enum
       1 << 6,                /* the peer is blocked on a full pipe that this process could read */
   STK_WAIT_JOIN = 1 << 7,    /* for the holder to end */
   STK_WAIT_OUTSIDE = 1 << 8, /* among other things, on a network connection */
+  STK_WAIT_PEER_IS_CHILD = 1 << 9,
 } StkWaitFlags;
 
 enum

@@ -8,7 +8,7 @@ from support.programs import cli_json, record
 def record_loop(spawn, folder, *args, seconds=2, delay=0):
     [pid] = start(spawn, "loops.py", *args)
     return record(
-        "--pid", pid, "-d", seconds, "--delay", delay, "--sampler", "probe", output=folder
+        "--job", pid, "-d", seconds, "--delay", delay, "--sampler", "probe", output=folder
     )
 
 
@@ -18,6 +18,7 @@ def record_loop(spawn, folder, *args, seconds=2, delay=0):
         ("collecting", "gc", "collecting", "gc.collect()"),
         ("chatty", "blocking", "chatty", "many small requests"),
         ("long_turns", "blocking", "hash_password", "computes on the event loop"),
+        ("sends_table", "hot", "sends_table", "pickling"),
     ],
 )
 def test_the_cause_comes_first(spawn, folder, name, kind, function, words):
@@ -31,6 +32,11 @@ def test_a_leak_and_memory_that_is_given_back(spawn, folder):
     finding = only(analyze(record(*targets, "-d", 5, output=folder)), "memory-growth")
     assert finding["pids"] == pids[:1]
     assert 5 < finding["evidence"]["megabytes_per_second"] <= 26
+
+
+def test_tasks_that_pile_up_are_named_with_the_memory(spawn, folder):
+    finding = only(analyze(record_loop(spawn, folder, "piling", seconds=5)), "memory-growth")
+    assert finding["function"] == "await_reply"
 
 
 def test_a_neighbour_on_its_core(spawn, folder):

@@ -43,6 +43,11 @@ FAULTS = {
     "at_prompt": ("stuck", "at_prompt", "debugger"),
     "logs_to_full_pipe": ("stuck", "log_all", "That pipe is full"),
     "few_connections": ("saturated", "query", "connection pool"),
+    "unread_errors": ("deadlock", "unread_errors", "full pipe"),
+    "awaits_unread_child": ("deadlock", "awaits_unread_child", "full pipe"),
+    "joins_while_importing": ("deadlock", "warm_up", "still importing"),
+    "forked_queue": ("stuck", "report", "forked"),
+    "lone_wait": ("stuck", "await_server", "has been"),
     "one_worker_leaks": ("stuck", "work", "Nobody was seen to release it"),
 }
 DOUBTFUL = {
@@ -74,6 +79,8 @@ HEALTHY = [
     "timer",
     "iterates_over_events",
     "polled_batch",
+    "standby",
+    "full_prefetch_queue",
     "reads_named_pipe",
     "takes_turns_in_helper",
 ]

@@ -9,6 +9,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* Enough for a shell that runs a script that runs a program. */
+#define MOST_GENERATIONS 2
+
 static void
 add_listed_children (FILE *children, int32_t wanted, StkWaitAnswer *answer)
 {
@@ -72,6 +75,33 @@ writes_to (int peer, pid_t waiter)
   return false;
 }
 
+/* A shell only waits, so what it has started tells whether it works or is blocked. */
+static StkWaitFlags
+describe_work (int peer, char state, pid_t waiter, int depth)
+{
+  StkWaitAnswer children = { 0 };
+  StkWaitFlags flags = 0;
+
+  if (state == 'R')
+    return STK_WAIT_PEER_RUNS;
+  if (writes_to (peer, waiter))
+    return STK_WAIT_PEER_WRITES;
+  if (depth < MOST_GENERATIONS)
+    peers_add_children (peer, 0, &children);
+  for (size_t i = 0; i < children.n_pids && flags == 0; i++)
+    {
+      int child = open_process (children.pids[i]);
+      char stat[256];
+      const char *name_end = read_file (child, "stat", stat, sizeof stat) > 0 ? strrchr (stat, ')')
+                                                                              : NULL;
+
+      if (name_end != NULL && name_end[1] != '\0')
+        flags = describe_work (child, name_end[2], waiter, depth + 1);
+      close (child);
+    }
+  return flags;
+}
+
 /* setproctitle() puts the start of a title there, arguments included, and the trace is saved as it
  * is. So only the first word stays: "gunicorn", "celeryd", "ray::Trainer". */
 static void
@@ -100,13 +130,15 @@ peers_describe (pid_t waiter, StkWaitAnswer *answer)
   name_end = strrchr (stat, ')');
   if (name != NULL && name_end > name)
     {
+      bool is_child = strlen (name_end) > strlen (") S ")
+                      && strtol (name_end + strlen (") S "), NULL, 10) == waiter;
+
       set_peer_name (answer, name + 1);
+      answer->flags |= is_child ? STK_WAIT_PEER_IS_CHILD : 0;
       if (starts_with (name_end, ") T"))
         answer->flags |= STK_WAIT_PEER_STOPPED;
-      else if (starts_with (name_end, ") R"))
-        answer->flags |= STK_WAIT_PEER_RUNS;
-      else if (answer->pids[0] != waiter && writes_to (peer, waiter))
-        answer->flags |= STK_WAIT_PEER_WRITES;
+      else if (answer->pids[0] != waiter || starts_with (name_end, ") R"))
+        answer->flags |= describe_work (peer, name_end[2], waiter, is_child ? 0 : MOST_GENERATIONS);
     }
   close (peer);
 }

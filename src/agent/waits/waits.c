@@ -52,6 +52,19 @@ is_named_pipe (const Lookup *self, int32_t fd)
          && S_ISFIFO (info.stx_mode);
 }
 
+/* asyncio waits for a child through such a descriptor. */
+static void
+add_watched_process (Lookup *self, int32_t fd)
+{
+  char name[24], info[512];
+  const char *pid;
+
+  snprintf (name, sizeof name, "fdinfo/%d", fd);
+  if (read_file (self->process, name, info, sizeof info) > 0
+      && (pid = strstr (info, "\nPid:")) != NULL && strtol (pid + strlen ("\nPid:"), NULL, 10) > 0)
+    answer_add_pid (&self->answer, (pid_t) strtol (pid + strlen ("\nPid:"), NULL, 10));
+}
+
 static StkWaitKind
 describe_descriptor (Lookup *self, int32_t fd, bool writing, bool find_peer)
 {
@@ -71,6 +84,8 @@ describe_descriptor (Lookup *self, int32_t fd, bool writing, bool find_peer)
         owners_add (inode, writing ? OWNER_READS : OWNER_WRITES, self->pid, &self->answer);
       return STK_WAIT_PIPE;
     }
+  if (strcmp (link, "anon_inode:[pidfd]") == 0 || parse_inode (link, "pidfd") != 0)
+    add_watched_process (self, fd);
   if (link[0] == '/' && is_named_pipe (self, fd))
     return STK_WAIT_PIPE;
   if (!writing

@@ -82,3 +82,12 @@ stk_name_own_place (const StkActivity *activity, guint32 node)
 {
   return stk_name_frame_id (activity, stk_activity_own_place (activity, node));
 }
+
+char *
+stk_name_dump_frame (const StkDumpFrame *frame)
+{
+  g_autofree char *name = stk_text_printable (frame->name);
+  g_autofree char *file = stk_text_printable (stk_dump_frame_get_short_file (frame));
+
+  return g_strdup_printf ("`%s` (%s:%u)", name, file, frame->line);
+}

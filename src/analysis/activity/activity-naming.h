@@ -20,3 +20,6 @@ char *stk_name_thread (const StkActivity *activity, const StkThreadActivity *thr
 
 /* The stack's innermost frame of the user's own, as stk_name_frame() gives it. */
 char *stk_name_own_place (const StkActivity *activity, guint32 node);
+
+/* Likewise for a frame of a suspended task. */
+char *stk_name_dump_frame (const StkDumpFrame *frame);

@@ -274,6 +274,9 @@ add_waiter (StkWaitGraph *self, StkThreadActivity *thread)
   if (!stk_stall_is_long (&thread->stall))
     return;
   waiter->awaits = link_waiter (self, waiter);
+  /* A queue's own mutex is held only for a moment, so this is no wait for an item or for room. */
+  if (waiter->stack_class.leaf == STK_MEANING_LOCK && waiter->awaits == STK_AWAITS_SIBLING)
+    waiter->stack_class.wait = STK_MEANING_LOCK;
   waiter->hopeless = waiter->awaits > STK_AWAITS_OUTSIDE && thread->stall.asleep
                      && !(waiter->status->flags & STK_SAMPLE_TIMED);
 }

@@ -32,7 +32,8 @@ find_wait (StkStackClass caller, StkMeaning meaning, gboolean own)
   if (caller.in_acquire && !own && (meaning == STK_MEANING_QUEUE || meaning == STK_MEANING_SLEEP))
     return STK_MEANING_LOCK;
   if (caller.leaf == STK_MEANING_LOADER
-      || (caller.leaf == STK_MEANING_ITERATOR && is_handover (meaning) && !caller.in_worker))
+      || (caller.leaf == STK_MEANING_ITERATOR && is_handover (meaning) && meaning != STK_MEANING_PUT
+          && !caller.in_worker))
     return STK_MEANING_LOADER;
   if (own || caller.wait == STK_MEANING_NONE || caller.wait == STK_MEANING_POLL
       || (caller.wait == STK_MEANING_IDLE && meaning == STK_MEANING_PUT))

@@ -59,6 +59,10 @@ stk_status_classify (const StkStatus *status, GHashTable *pids)
   self.foreign = n_pids > 0;
   for (guint i = 0; i < n_pids; i++)
     self.foreign &= !g_hash_table_contains (pids, GINT_TO_POINTER (status->wait.pids[i]));
+  /* To read what a child prints is to wait for that program, not for work. */
+  if (self.wait == STK_MEANING_QUEUE && self.foreign
+      && (status->wait.flags & STK_WAIT_PEER_IS_CHILD))
+    self.wait = STK_MEANING_SUBPROCESS;
   return self;
 }
 

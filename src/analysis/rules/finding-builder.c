@@ -125,6 +125,16 @@ append_sentence (char **paragraph, const char *sentence)
 }
 
 void
+stk_finding_locate_dump_frame (StkFinding *self, const StkDumpFrame *frame)
+{
+  g_return_if_fail (self != NULL && self->function == NULL && frame != NULL);
+
+  self->function = g_strdup (frame->name);
+  self->file = g_strdup (frame->file);
+  self->line = frame->line;
+}
+
+void
 stk_finding_say (StkFinding *self, const char *format, ...)
 {
   g_autofree char *sentence = NULL;

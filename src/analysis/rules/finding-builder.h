@@ -20,6 +20,7 @@ void stk_finding_show_leads (StkFinding *self, const StkActivity *activity,
 
 /* Names the function and line of the frame with this id. */
 void stk_finding_locate (StkFinding *self, const StkActivity *activity, guint32 frame);
+void stk_finding_locate_dump_frame (StkFinding *self, const StkDumpFrame *frame);
 
 /* Each appends a sentence. */
 void stk_finding_say (StkFinding *self, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -6,6 +6,7 @@ On SIGUSR1 it prints the mean time of the steps since the signal before, by its 
 import asyncio
 import gc
 import hashlib
+import multiprocessing
 import os
 import signal
 import socket
@@ -134,6 +135,24 @@ async def long_turns():
     while True:
         hash_password()
         await asyncio.sleep(0.1)
+
+
+def sends_table():
+    table = {str(number): number for number in range(50_000)}
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        while True:
+            pool.apply(len, [table])
+
+
+async def piling():
+    async def await_reply(message):
+        await asyncio.Event().wait()
+        return message
+
+    tasks = []
+    while True:
+        tasks += [asyncio.create_task(await_reply(os.urandom(20_000))) for _ in range(20)]
+        await asyncio.sleep(0.02)
 
 
 signal.signal(signal.SIGUSR1, report)

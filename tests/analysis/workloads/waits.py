@@ -685,6 +685,79 @@ async def quiet_connections():
     await server.serve_forever()
 
 
-job = globals()[sys.argv[1]]()
-if job is not None:
-    asyncio.run(job)
+def unread_errors():
+    command = ["sh", "-c", "yes >&2; true"]
+    child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    ready()
+    child.stdout.read()
+
+
+async def awaits_unread_child():
+    child = await asyncio.create_subprocess_exec("yes", stdout=subprocess.PIPE)
+    ready()
+    await child.wait()
+
+
+def joins_while_importing():
+    with open("plugin.py", "w") as module:
+        module.write(
+            "import threading\n"
+            "def warm_up(): import plugin\n"
+            "thread = threading.Thread(target=warm_up)\n"
+            "thread.start(), thread.join()\n"
+        )
+    sys.path.insert(0, "")
+    ready()
+    __import__("plugin")
+
+
+def forked_queue():
+    def report():
+        progress.put(1)
+
+    progress = queue.Queue()
+    child = multiprocessing.get_context("fork").Process(target=report)
+    with progress.mutex:
+        child.start()
+    ready()
+    child.join()
+
+
+def await_server(starts):
+    if not starts:
+        threading.Event().wait()
+
+
+def lone_wait():
+    with ProcessPoolExecutor(3, multiprocessing.get_context("forkserver")) as pool:
+        results = pool.map(await_server, [False, True, True])
+        time.sleep(2)
+        ready()
+        list(results)
+
+
+def standby():
+    def lead():
+        with open("lock", "w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            tick_along()
+
+    start_workers(2, lead)
+
+
+def full_prefetch_queue():
+    def prefetch():
+        while True:
+            batches.put(1)
+
+    batches = queue.Queue(2)
+    in_thread(prefetch)
+    ready()
+    while batches.get():
+        time.sleep(0.1)
+
+
+if __name__ == "__main__":
+    job = globals()[sys.argv[1]]()
+    if job is not None:
+        asyncio.run(job)

@@ -85,8 +85,10 @@ add_work (const Timeline *self, const StkThreadActivity *lead, Work *work)
       guint32 place, function = STK_NONE;
       guint n_lost = 0;
 
-      /* A server's first rank keeps the others waiting while it has no requests. */
+      /* A server's first rank keeps the others waiting while it has no requests. Collections are
+       * for the rule `gc`, since the line in which they start is not at fault. */
       if (span->node != STK_ROOT
+          && stk_profile_status (self->activity->profile, span->status)->state != STK_STATE_GC
           && stk_activity_classify (self->activity, lead, stk_span_get_stack (span)).wait
                  != STK_MEANING_IDLE
           && !stk_peer_waits_contain (self->waits, lead, stk_span_get_stack (span)))

@@ -57,6 +57,8 @@ typedef struct
 {
   double cores;
   double queued;
+  double collecting; /* shares of its time, from a trace */
+  double gil;
 } Clocks;
 
 /* The peers that a suspect is compared with. */
@@ -85,6 +87,10 @@ read_clocks (const GPtrArray *processes)
         return (Clocks){ .cores = -1 };
       mean.cores += lead->cores / processes->len;
       mean.queued += lead->queued / processes->len;
+      if (lead->states[STK_STATE_GC] > 0)
+        mean.collecting += stk_thread_share_in (lead, STK_STATE_GC) / lead->cores
+                           * (lead->cores + lead->queued) / processes->len;
+      mean.gil += stk_thread_share_in (lead, STK_STATE_GIL) / processes->len;
     }
   return mean;
 }
@@ -210,12 +216,28 @@ is_straggler (const Baseline *baseline, StkProcessActivity *process, double gap)
 }
 
 static void
-advise (StkFinding *finding, Clocks slow, Clocks others, double gap)
+explain (StkFinding *finding, Clocks slow, Clocks others, double gap)
 {
   if (is_crowded (slow, others, gap))
     stk_finding_advise (
         finding,
         _ ("It does no more work than the others, but waits longer for a CPU core. Look for other load on its machine, and at CPU pinning and limits."));
+  else if (slow.collecting - others.collecting >= gap / 2)
+    {
+      stk_finding_say (finding, "%s", _ ("Most of the extra time is garbage collection."));
+      stk_finding_advise (
+          finding,
+          _ ("Call gc.freeze() once the long-lived data is loaded, raise the thresholds with gc.set_threshold(), or keep that data in arrays instead of many small objects."));
+    }
+  else if (slow.gil - others.gil >= gap / 2)
+    {
+      stk_finding_say (
+          finding, "%s",
+          _ ("Most of the extra time is waiting for the GIL, which another of its threads holds."));
+      stk_finding_advise (
+          finding,
+          _ ("That line is not the cause. Move the work of that other thread to a process."));
+    }
   else if (slow.cores >= 0 && others.cores >= 0
            && slow.cores + slow.queued - others.cores - others.queued < COMPUTING_PART * gap
            && slow.cores + slow.queued < BUSY_CORES)
@@ -276,7 +298,7 @@ report (const Baseline *baseline, const GPtrArray *slow, double slow_wait, GPtrA
         finding,
         _ ("These are the stages of a pipeline, and the slowest sets the pace. Move layers from it to the others."));
   else
-    advise (finding, clocks, baseline->clocks, gap);
+    explain (finding, clocks, baseline->clocks, gap);
   stk_finding_tell_steps (finding, activity, ((StkProcessActivity *) slow->pdata[0]));
   stk_finding_check_host (finding, activity);
 }

@@ -4,8 +4,10 @@
 
 #include "analysis/activity/activity-naming.h"
 #include "analysis/rules/finding-builder.h"
+#include "base/order.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 /* Of the time that a process runs. A few percent are normal. */
 #define PROBLEM_SHARE 0.2
@@ -13,6 +15,10 @@
 /* Of the recording, so that an idle process's one collection is no finding. */
 #define LEAST_WALL_SHARE 0.03
 #define FEWEST_SAMPLES 10
+/* A GPU has work queued for about this long, so a shorter pause may hold no other rank up. */
+#define LEAST_SHARED_PAUSE 0.05
+/* Two ranks that never collect together lose twice the time of each. */
+#define OUT_OF_STEP_TIMES 1.5
 
 typedef struct
 {
@@ -44,7 +50,8 @@ find_longest_pause (const StkActivity *activity, const StkThreadActivity *thread
 }
 
 static void
-add_process (const StkActivity *activity, const StkProcessActivity *process, Collections *all)
+add_process (const StkActivity *activity, const StkProcessActivity *process, double least_share,
+             Collections *all)
 {
   double collecting = 0, running = 0;
 
@@ -56,7 +63,7 @@ add_process (const StkActivity *activity, const StkProcessActivity *process, Col
       running += thread->states[STK_STATE_GC] + thread->states[STK_STATE_RUNNING];
     }
   if (collecting
-      < MAX (FEWEST_SAMPLES, MAX (NOTABLE_SHARE * running, LEAST_WALL_SHARE * process->ticks)))
+      < MAX (FEWEST_SAMPLES, MAX (least_share * running, LEAST_WALL_SHARE * process->ticks)))
     return;
 
   all->running += running;
@@ -77,6 +84,44 @@ add_process (const StkActivity *activity, const StkProcessActivity *process, Col
                            stack.weight);
         }
     }
+}
+
+static int
+compare_starts (gconstpointer a, gconstpointer b)
+{
+  return stk_compare_numbers (((const StkSpan *) a)->start, ((const StkSpan *) b)->start);
+}
+
+/* The share of the recording in which at least one of the ranks was in a long collection. */
+static double
+measure_any_collecting (const StkActivity *activity, const GPtrArray *ranks)
+{
+  g_autoptr (GArray) pauses = g_array_new (FALSE, FALSE, sizeof (StkSpan));
+  double seconds = 0, until = -INFINITY;
+
+  for (guint i = 0; i < ranks->len; i++)
+    {
+      const StkThreadActivity *lead = ((const StkProcessActivity *) ranks->pdata[i])->lead;
+      const GArray *spans;
+
+      if (lead == NULL || lead->in_step == 0 || lead->states[STK_STATE_GC] == 0
+          || find_longest_pause (activity, lead) < LEAST_SHARED_PAUSE)
+        continue;
+      spans = stk_activity_spans (activity, lead);
+      for (guint j = 0; j < spans->len; j++)
+        if (stk_profile_status (activity->profile, g_array_index (spans, StkSpan, j).status)->state
+            == STK_STATE_GC)
+          g_array_append_val (pauses, g_array_index (spans, StkSpan, j));
+    }
+  g_array_sort (pauses, compare_starts);
+  for (guint i = 0; i < pauses->len; i++)
+    {
+      const StkSpan *pause = &g_array_index (pauses, StkSpan, i);
+
+      seconds += MAX (pause->end - MAX (pause->start, until), 0);
+      until = MAX (until, pause->end);
+    }
+  return seconds > 0 ? seconds / (activity->profile->end - activity->profile->start) : 0;
 }
 
 static gboolean
@@ -109,16 +154,19 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   g_autofree char *where = NULL;
   Collections all = { threads, frames };
   StkFinding *finding;
+  double any_share = peers->role == STK_ROLE_RANK ? measure_any_collecting (activity, open) : 0;
+  gboolean holds_peers_up = any_share >= PROBLEM_SHARE;
   double share;
 
   for (guint i = 0; i < open->len; i++)
-    add_process (activity, open->pdata[i], &all);
+    add_process (activity, open->pdata[i], holds_peers_up ? 0 : NOTABLE_SHARE, &all);
   if (frames->total == 0)
     return;
 
   share = frames->total / all.running;
   finding = stk_finding_add (findings, &stk_rule_gc,
-                             share >= PROBLEM_SHARE ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
+                             share >= PROBLEM_SHARE || holds_peers_up ? STK_SEVERITY_PROBLEM
+                                                                      : STK_SEVERITY_INFO);
   if (finding->severity == STK_SEVERITY_INFO)
     finding->importance = stk_rule_hot.importance;
   finding->weight = frames->total;
@@ -135,6 +183,16 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   stk_finding_measure (finding, "share", _ ("Time collecting"), STK_FIGURE_SHARE, share);
   stk_finding_measure (finding, "longest_pause", _ ("Longest pause"), STK_FIGURE_SECONDS,
                        all.longest_pause);
+  if (holds_peers_up && any_share >= OUT_OF_STEP_TIMES * share)
+    {
+      stk_finding_say (
+          finding,
+          _ ("The ranks collect at different moments, and wait for each other, so it takes %.0f%% of the job’s time."),
+          100 * any_share);
+      stk_finding_advise (
+          finding, _ ("Call gc.disable(), and have all ranks call gc.collect() at the same step."));
+      return;
+    }
   if (is_explicit (activity, &all))
     {
       /* Translators: %s is a function with its file and line. */

@@ -26,6 +26,8 @@ typedef struct
 static gboolean
 loses_work (const StkActivity *activity, const StkThreadActivity *thread)
 {
+  if (thread->usual != STK_NONE && activity->classes[thread->usual].in_background)
+    return FALSE;
   for (guint i = 0; i < thread->stacks->len; i++)
     {
       StkStack stack = stk_activity_stack (thread, i);

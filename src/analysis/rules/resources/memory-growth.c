@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "analysis/activity/activity-naming.h"
+#include "analysis/activity/tasks.h"
 #include "analysis/rules/finding-builder.h"
 
 #include <glib/gi18n.h>
@@ -19,6 +20,8 @@
 /* Below both of these, it may be a heap that is still settling, which is only worth knowing. */
 #define SURE_GROWTH (48 * MEGABYTE)
 #define SURE_GROWTH_SHARE 0.1
+/* Fewer new tasks are the ups and downs of a server's load. */
+#define FEWEST_NEW_TASKS 500
 /* A program that imports or compiles for more of its time is still starting. */
 #define MOST_STARTING_SHARE 0.2
 
@@ -94,6 +97,26 @@ say_limit (const StkCounters *counters, double rate, StkFinding *finding)
                        seconds);
 }
 
+static gboolean
+say_growing_tasks (const StkProcessActivity *process, StkFinding *finding)
+{
+  g_autoptr (GArray) places = stk_task_places_find (process);
+  const StkTaskPlace *most = places->len > 0 ? &g_array_index (places, StkTaskPlace, 0) : NULL;
+  g_autofree char *where = NULL;
+
+  if (most == NULL || process->recorded->start_dump == NULL
+      || most->count < most->count_before + FEWEST_NEW_TASKS)
+    return FALSE;
+  where = stk_name_dump_frame (most->frame);
+  stk_finding_locate_dump_frame (finding, most->frame);
+  /* Translators: a function with its file and line, and two numbers. */
+  stk_finding_say (finding, _ ("Meanwhile the tasks that wait in %s went from %u to %u."), where,
+                   most->count_before, most->count);
+  stk_finding_advise (finding,
+                      _ ("Give that wait a timeout, or limit how many such tasks there can be."));
+  return TRUE;
+}
+
 static void
 run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
@@ -137,7 +160,7 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
                              growing->len),
                    who, rate / growing->len / MEGABYTE, size / MEGABYTE);
   say_limit (counters, rate, finding);
-  if (frames->total > 0)
+  if (!say_growing_tasks (growing->pdata[0], finding) && frames->total > 0)
     {
       g_autofree char *where = stk_name_frame_id (activity,
                                                   stk_top_function (activity, frames).key);

@@ -28,6 +28,7 @@ typedef struct
   StkTally *frames; /* where those that are taken spend their time */
   double blocked;
   StkStack heaviest_wait;
+  gboolean is_a_librarys; /* known from a worker that waits for work in a library's loop */
 } Pool;
 
 static void
@@ -41,6 +42,8 @@ pool_free (gpointer data)
   g_free (self);
 }
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Pool, pool_free)
+
 static Pool *
 pool_new (void)
 {
@@ -51,21 +54,22 @@ pool_new (void)
 
 /* A pool that is the user's own takes its work from a queue in the user's code. */
 static gboolean
-is_idle (const StkThreadActivity *thread, StkStackClass stack_class)
+is_idle (const Pool *pool, const StkThreadActivity *thread, StkStackClass stack_class)
 {
   return stack_class.wait == STK_MEANING_IDLE
          || (stack_class.own_frame == STK_NONE && stack_class.wait != STK_MEANING_NONE)
          || (stack_class.wait == STK_MEANING_QUEUE && !stk_stack_class_meets_peers (stack_class)
-             && thread->backlog == 0);
+             && thread->backlog == 0 && !pool->is_a_librarys);
 }
 
 static double
-weigh_idle (const StkActivity *activity, const StkThreadActivity *thread)
+weigh_idle (const StkActivity *activity, const Pool *pool, const StkThreadActivity *thread)
 {
   double idle = 0;
 
   for (guint i = 0; i < thread->stacks->len; i++)
-    if (is_idle (thread, stk_activity_classify (activity, thread, stk_activity_stack (thread, i))))
+    if (is_idle (pool, thread,
+                 stk_activity_classify (activity, thread, stk_activity_stack (thread, i))))
       idle += stk_activity_stack (thread, i).weight;
   return idle;
 }
@@ -73,14 +77,14 @@ weigh_idle (const StkActivity *activity, const StkThreadActivity *thread)
 static void
 add_worker (const StkActivity *activity, Pool *pool, StkThreadActivity *thread)
 {
-  double idle = weigh_idle (activity, thread);
+  double idle = weigh_idle (activity, pool, thread);
   gboolean is_young = 2 * thread->total < thread->process->ticks;
 
   if (thread->ended)
     return;
   pool->size++;
   if (idle >= FREE_IDLE_SHARE * thread->total && thread->stall.seconds >= LEAST_LONE_SECONDS
-      && is_idle (thread, stk_activity_classify (activity, thread, thread->stall.stack)))
+      && is_idle (pool, thread, stk_activity_classify (activity, thread, thread->stall.stack)))
     g_ptr_array_add (pool->free, thread);
   if (idle > TAKEN_IDLE_SHARE * thread->total || is_young)
     return;
@@ -143,8 +147,8 @@ awaits_results (const StkActivity *activity, const StkThreadActivity *thread)
 {
   StkStackClass usual = stk_activity_classify_usual (activity, thread);
 
-  return usual.own_frame != STK_NONE
-         && (usual.wait == STK_MEANING_RESULT || usual.wait == STK_MEANING_JOIN)
+  return (usual.wait == STK_MEANING_RESULT
+          || (usual.wait == STK_MEANING_JOIN && usual.own_frame != STK_NONE))
          && thread->cores < STK_QUIET_CORES;
 }
 
@@ -170,9 +174,10 @@ count_queued (const StkActivity *activity, const Pool *pool)
 }
 
 static StkFinding *
-begin_finding (const StkActivity *activity, const Pool *pool, GPtrArray *findings)
+begin_finding (const StkActivity *activity, const Pool *pool, const StkRule *rule,
+               GPtrArray *findings)
 {
-  StkFinding *finding = stk_finding_add (findings, &stk_rule_saturated, STK_SEVERITY_PROBLEM);
+  StkFinding *finding = stk_finding_add (findings, rule, STK_SEVERITY_PROBLEM);
 
   stk_finding_blame_threads (finding, activity, pool->taken);
   stk_finding_locate (finding, activity, stk_top_function (activity, pool->frames).key);
@@ -187,7 +192,7 @@ begin_finding (const StkActivity *activity, const Pool *pool, GPtrArray *finding
 static void
 report_full (const StkActivity *activity, const Pool *pool, guint n_queued, GPtrArray *findings)
 {
-  StkFinding *finding = begin_finding (activity, pool, findings);
+  StkFinding *finding = begin_finding (activity, pool, &stk_rule_saturated, findings);
   StkTallyItem top = stk_top_function (activity, pool->frames);
   g_autofree char *who = stk_name_processes (activity->capture, finding->processes,
                                              STK_NAME_WITHIN);
@@ -218,11 +223,25 @@ report_full (const StkActivity *activity, const Pool *pool, guint n_queued, GPtr
               "Give that call a timeout, make it asynchronous, or give it a pool of its own, so that it cannot take every worker. More workers help too, since these only wait."));
 }
 
+/* As opposed to a task that is only long. */
+static gboolean
+stands_still (const StkActivity *activity, const StkThreadActivity *worker)
+{
+  const StkStatus *status = stk_activity_status (activity, worker->stall.stack);
+
+  return stk_stall_is_long (&worker->stall) && worker->stall.asleep
+         && !(status->flags & STK_SAMPLE_TIMED) && status->wait.kind != STK_WAIT_SLEEP
+         && !(status->wait.flags & STK_WAIT_PEER_RUNS);
+}
+
 static void
 report_lone (const StkActivity *activity, const Pool *pool, GPtrArray *findings)
 {
-  StkFinding *finding = begin_finding (activity, pool, findings);
-  g_autofree char *who = stk_name_thread (activity, pool->taken->pdata[0], STK_NAME_WITHIN);
+  const StkThreadActivity *worker = pool->taken->pdata[0];
+  gboolean stands = stands_still (activity, worker);
+  StkFinding *finding = begin_finding (activity, pool,
+                                       stands ? &stk_rule_stuck : &stk_rule_saturated, findings);
+  g_autofree char *who = stk_name_thread (activity, worker, STK_NAME_WITHIN);
   g_autofree char *where = stk_name_frame_id (activity,
                                               stk_top_function (activity, pool->frames).key);
 
@@ -236,9 +255,15 @@ report_lone (const StkActivity *activity, const Pool *pool, GPtrArray *findings)
   stk_finding_say (finding,
                    ngettext ("The other %u is idle.", "The other %u are idle.", pool->free->len),
                    pool->free->len);
+  if (stands)
+    stk_finding_say (finding, _ ("That worker has been in one wait without a timeout for %.0f s."),
+                     worker->stall.seconds);
   stk_finding_advise (
       finding,
-      _ ("Split that task, so that the other workers can share it. If it is one of many, start the biggest first, or use a smaller chunk size."));
+      stands
+          ? _ ("Find out why that wait does not end, and give it a timeout.")
+          : _ (
+              "Split that task, so that the other workers can share it. If it is one of many, start the biggest first, or use a smaller chunk size."));
 }
 
 static gboolean
@@ -287,15 +312,6 @@ judge_threads (const StkActivity *activity, StkProcessActivity *process, GPtrArr
     }
 }
 
-static const StkProcessActivity *
-find_parent (const StkActivity *activity, const StkProcessActivity *child)
-{
-  for (guint32 i = 0; i < activity->n_processes; i++)
-    if (stk_activity_is_child (child, &activity->processes[i]))
-      return &activity->processes[i];
-  return NULL;
-}
-
 static gboolean
 is_server (const StkCapture *capture)
 {
@@ -306,10 +322,9 @@ is_server (const StkCapture *capture)
 }
 
 static void
-judge_processes (const StkActivity *activity, const GPtrArray *workers, GPtrArray *findings)
+judge_server (const StkActivity *activity, const GPtrArray *workers, GPtrArray *findings)
 {
-  Pool *pool = pool_new ();
-  const StkProcessActivity *parent = find_parent (activity, workers->pdata[0]);
+  g_autoptr (Pool) pool = pool_new ();
 
   for (guint i = 0; i < workers->len; i++)
     {
@@ -319,11 +334,80 @@ judge_processes (const StkActivity *activity, const GPtrArray *workers, GPtrArra
           && !activity->classes[worker->lead->usual].in_task)
         add_worker (activity, pool, worker->lead);
     }
-  if (is_full (pool) && is_server (activity->capture))
+  if (is_full (pool))
     report_full (activity, pool, 0, findings);
-  else if (is_lopsided (pool) && parent != NULL && any_thread (activity, parent, awaits_results))
+}
+
+/* A worker whose main thread only does housekeeping runs its tasks in a pool's thread. */
+static StkThreadActivity *
+find_task_thread (const StkActivity *activity, const StkProcessActivity *worker)
+{
+  for (guint i = 0;
+       activity->classes[worker->lead->usual].in_background && i < worker->threads->len; i++)
+    {
+      StkThreadActivity *thread = g_ptr_array_index (worker->threads, i);
+
+      if (thread->usual != STK_NONE && activity->classes[thread->usual].in_pool
+          && !activity->classes[thread->usual].in_background)
+        return thread;
+    }
+  return worker->lead;
+}
+
+static gboolean
+has_recorded_parent (const StkActivity *activity, const StkProcessActivity *child)
+{
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    if (stk_activity_is_child (child, &activity->processes[i]))
+      return activity->processes[i].recorded->info->role != STK_ROLE_HELPER;
+  return FALSE;
+}
+
+/* A fork server may stand between them. */
+static gboolean
+works_for (const StkActivity *activity, const StkProcessActivity *worker,
+           const StkProcessActivity *parent)
+{
+  return worker->recorded->info->role == STK_ROLE_WORKER
+         && (stk_activity_is_child (worker, parent)
+             || (parent->recorded->info->role == STK_ROLE_MAIN
+                 && !has_recorded_parent (activity, worker)));
+}
+
+static void
+judge_batch (const StkActivity *activity, const StkProcessActivity *parent, GPtrArray *findings)
+{
+  g_autoptr (GPtrArray) workers = g_ptr_array_new ();
+  g_autoptr (Pool) pool = pool_new ();
+
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    {
+      const StkProcessActivity *child = &activity->processes[i];
+      StkThreadActivity *thread;
+
+      if (!works_for (activity, child, parent) || !stk_activity_has_trace (activity, child)
+          || child->lead == NULL)
+        continue;
+      if (child->explained)
+        return;
+      thread = find_task_thread (activity, child);
+      if (!child->usable || activity->classes[thread->usual].in_task)
+        continue;
+      g_ptr_array_add (workers, thread);
+      pool->is_a_librarys |= activity->classes[thread->usual].in_pool;
+    }
+  for (guint i = 0; i < workers->len; i++)
+    add_worker (activity, pool, workers->pdata[i]);
+  if (is_lopsided (pool))
     report_lone (activity, pool, findings);
-  pool_free (pool);
+}
+
+static void
+run_on_job (StkActivity *activity, GPtrArray *findings)
+{
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    if (any_thread (activity, &activity->processes[i], awaits_results))
+      judge_batch (activity, &activity->processes[i], findings);
 }
 
 static guint
@@ -348,7 +432,7 @@ judge_loop (const StkActivity *activity, const StkProcessActivity *process, GPtr
   g_autofree char *who = NULL;
   g_autofree char *where = NULL;
   StkFinding *finding;
-  Pool *pool;
+  g_autoptr (Pool) pool = NULL;
 
   if (loop == NULL || n_ready < FEWEST_READY_TASKS
       || loop->cores + loop->queued < 1 - TAKEN_IDLE_SHARE || loop->cores < loop->queued)
@@ -372,7 +456,6 @@ judge_loop (const StkActivity *activity, const StkProcessActivity *process, GPtr
           finding,
           _ ("One loop uses one core. Make that function cheaper, or run several processes."));
     }
-  pool_free (pool);
 }
 
 static void
@@ -380,8 +463,9 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
 
-  if (peers->role == STK_ROLE_WORKER && open->len > 1 && open->len == peers->members->len)
-    judge_processes (activity, open, findings);
+  if (peers->role == STK_ROLE_WORKER && open->len > 1 && open->len == peers->members->len
+      && is_server (activity->capture))
+    judge_server (activity, open, findings);
   for (guint i = 0; i < open->len; i++)
     if (stk_activity_has_trace (activity, open->pdata[i])
         && !((StkProcessActivity *) open->pdata[i])->explained)
@@ -397,4 +481,5 @@ const StkRule stk_rule_saturated = {
   .needs = STK_EVIDENCE_SAMPLES | STK_EVIDENCE_TRACE,
   .importance = 58,
   .run = run,
+  .run_on_job = run_on_job,
 };

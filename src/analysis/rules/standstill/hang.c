@@ -71,6 +71,12 @@ take_turns (const StkStandstill *standstill)
 }
 
 static gboolean
+is_python_barrier (const StkPlace *place)
+{
+  return place->kind == STK_PEER_WAIT_COLLECTIVE && place->stack_class.wait == STK_MEANING_QUEUE;
+}
+
+static gboolean
 is_hang (const StkStandstill *standstill)
 {
   const StkPlace *waiting = standstill->waiting;
@@ -89,6 +95,9 @@ is_hang (const StkStandstill *standstill)
   if (all_spin (standstill))
     return TRUE;
 
+  /* The party that is missing at Python's own barrier may be a thread that still works. */
+  if (n_others == 0 && is_python_barrier (waiting) && stk_activity_used_cpu (first->process))
+    return FALSE;
   /* One long backward pass is work; all in a collective at one moment is normal. */
   if (waiting->kind == STK_PEER_WAIT_COLLECTIVE)
     return n_others > 0
@@ -351,7 +360,11 @@ say_gone (const StkStandstill *standstill, StkFinding *finding)
       stk_finding_locate (finding, standstill->activity, standstill->waiting->frame);
       stk_finding_advise (
           finding,
-          _ ("Record every rank of the job. If they all wait here, check the network and the devices, that all pass the same group and shapes, and that no two receive before they send; NCCL_DEBUG=INFO and TORCH_DISTRIBUTED_DEBUG=DETAIL help."));
+          is_python_barrier (standstill->waiting)
+              ? _ (
+                  "A barrier waits for all its parties. Look in the log for a thread or process that ended with an exception, and call abort() on the barrier when one does.")
+              : _ (
+                  "Record every rank of the job. If they all wait here, check the network and the devices, that all pass the same group and shapes, and that no two receive before they send; NCCL_DEBUG=INFO and TORCH_DISTRIBUTED_DEBUG=DETAIL help."));
       return;
     }
   stk_finding_advise (
@@ -370,6 +383,11 @@ absent_ones_work (const StkStandstill *standstill)
       guint32 node = stk_standstill_find_stack (standstill->activity, process);
 
       if (standstill->stopped->len > 0 || 2 * lead->in_step > lead->total)
+        return FALSE;
+      /* Some locks are waited for by polling. */
+      if (stk_stall_is_long (&lead->stall)
+          && stk_activity_classify (standstill->activity, lead, lead->stall.stack).wait
+                 == STK_MEANING_LOCK)
         return FALSE;
       if (node == STK_NONE)
         continue;

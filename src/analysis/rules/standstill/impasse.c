@@ -150,6 +150,9 @@ judge_hopeless (Search *self, StkWaiter *root, const GPtrArray *victims)
   if (wait == STK_MEANING_LOCK && root->awaits == STK_AWAITS_SIBLING && counters != NULL
       && counters->forked && root->thread->main)
     add_impasse (self, STK_IMPASSE_FORKED_LOCK, TRUE, root, victims);
+  else if (root->stack_class.context == STK_MEANING_IMPORT && !root->stack_class.own
+           && wait == STK_MEANING_LOCK && any_awaits (victims, STK_AWAITS_THREAD))
+    add_impasse (self, STK_IMPASSE_IMPORT_LOCK, TRUE, root, victims);
   else if (any_awaits (victims, STK_AWAITS_EXIT))
     add_impasse (self, STK_IMPASSE_EXIT, lasting, root, victims);
   else if (root->stack_class.own_frame == STK_NONE || wait == STK_MEANING_IDLE)
@@ -311,11 +314,13 @@ judge_full_queue (Search *self, StkWaiter *root, const GPtrArray *victims)
 }
 
 /* A release wakes those that wait, so their sleep shows that the lock was held all the time. A
- * holder that computes may just have a long task. */
+ * holder that computes may just have a long task, and that of a file lock may be a leader whose
+ * standbys wait. */
 static void
 judge_moving_holder (Search *self, StkWaiter *root)
 {
   const GPtrArray *victims = g_hash_table_lookup (self->victims, root);
+  gboolean certain = root->thread->cores + root->thread->queued < COMPUTING_CORES;
   double seconds = 0;
 
   for (guint i = 0; victims != NULL && i < victims->len; i++)
@@ -324,12 +329,13 @@ judge_moving_holder (Search *self, StkWaiter *root)
 
       if (victim->next == root && victim->awaits == STK_AWAITS_HOLDER
           && victim->thread->stall.asleep)
-        seconds = MAX (seconds, victim->thread->stall.seconds);
+        {
+          seconds = MAX (seconds, victim->thread->stall.seconds);
+          certain &= victim->status->wait.kind != STK_WAIT_FILE_LOCK;
+        }
     }
   if (seconds >= LONG_HOLD_SECONDS)
-    add_impasse (self, STK_IMPASSE_HOLDS_LOCK,
-                 root->thread->cores + root->thread->queued < COMPUTING_CORES, root, victims)
-        ->seconds = seconds;
+    add_impasse (self, STK_IMPASSE_HOLDS_LOCK, certain, root, victims)->seconds = seconds;
 }
 
 static void
@@ -507,15 +513,18 @@ has_other_cause (const GArray *impasses, const StkImpasse *impasse)
   for (guint i = 0; impasse->roots->len == 1 && i < impasses->len; i++)
     {
       const StkImpasse *other = &g_array_index (impasses, StkImpasse, i);
+      const StkProcessActivity *process = ((StkWaiter *) other->roots->pdata[0])->thread->process;
 
       if (other->certain && other->kind != STK_IMPASSE_NOBODY_LEFT
-          && ((StkWaiter *) other->roots->pdata[0])->thread->process == root->thread->process)
+          && (process == root->thread->process
+              || stk_activity_is_child (process, root->thread->process)))
         return TRUE;
     }
   return FALSE;
 }
 
-/* Nobody is left to end a wait where the other threads are stuck for a reason of their own. */
+/* Nobody is left to end a wait where the other threads, or the children, are stuck for a reason of
+ * their own. */
 static void
 drop_symptoms (GArray *impasses)
 {

@@ -13,6 +13,7 @@ typedef enum
   STK_IMPASSE_UNREAD_CHILD,    /* it waits for a child that waits for it to read */
   STK_IMPASSE_BLOCKED_LOOP,    /* it is a task, so its event loop stands too */
   STK_IMPASSE_FORKED_LOCK,     /* the lock was held when its process was forked */
+  STK_IMPASSE_IMPORT_LOCK,     /* it imports a module whose own code waits for it */
   STK_IMPASSE_EXIT,            /* it keeps a finished program from exiting */
   STK_IMPASSE_NESTED_TASK,     /* it is a pool's task, and waits for one that is queued behind it */
   STK_IMPASSE_LOST_TASK,       /* it waits for a result, and every worker is idle */

@@ -35,6 +35,9 @@ static const struct
   [STK_IMPASSE_FORKED_LOCK] = { N_ ("The process was forked while another thread held that lock. That thread does not exist in the copy, so nothing will release it."),
                                 N_ ("Start processes with the spawn or forkserver method, fork before you start threads, or make the lock anew with os.register_at_fork()."),
                                 3 },
+  [STK_IMPASSE_IMPORT_LOCK] = { N_ ("It imports a module that the thread which waits for it is still importing."),
+                                N_ ("Never wait for a thread while a module is being imported. Move that code into a function, and call it after the import."),
+                                3 },
   [STK_IMPASSE_EXIT] = { N_ ("No thread is left that could end that wait, and atexit handlers run only after it."),
                          N_ ("Tell the thread to stop before the main code ends, or make it a daemon thread."),
                          1 },
@@ -74,7 +77,7 @@ static const struct
                               N_ ("Check the other end, and give that call a timeout."), 1 },
 };
 
-/* The one with the longest chain, which tells the most. */
+/* The one with the longest chain, which tells the most. A lock tells more than a join. */
 static const StkWaiter *
 choose_first (const StkImpasse *impasse)
 {
@@ -87,7 +90,7 @@ choose_first (const StkImpasse *impasse)
 
       for (const StkWaiter *waiter = impasse->victims->pdata[i]; waiter->next != NULL;
            waiter = waiter->next)
-        length++;
+        length += waiter->awaits == STK_AWAITS_HOLDER ? 2 : 1;
       if (length > most)
         best = impasse->victims->pdata[i];
       most = MAX (most, length);
@@ -183,6 +186,7 @@ report (const StkActivity *activity, const StkImpasse *impasse, GPtrArray *findi
   StkFinding *finding = stk_finding_add (
       findings,
       impasse->kind == STK_IMPASSE_UNREAD_CHILD || impasse->kind == STK_IMPASSE_NESTED_TASK
+              || impasse->kind == STK_IMPASSE_IMPORT_LOCK
           ? &stk_rule_deadlock
           : &stk_rule_stuck,
       impasse->certain ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);

@@ -4,7 +4,6 @@
 
 #include "analysis/activity/activity-naming.h"
 #include "analysis/rules/finding-builder.h"
-#include "base/text.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -14,15 +13,8 @@
 #define MOST_LISTED 4
 /* Dumps that are closer together cannot show that nothing moves. */
 #define LEAST_SECONDS 2
-
-static char *
-name_frame (const StkDumpFrame *frame)
-{
-  g_autofree char *name = stk_text_printable (frame->name);
-  g_autofree char *file = stk_text_printable (stk_dump_frame_get_short_file (frame));
-
-  return g_strdup_printf ("`%s` (%s:%u)", name, file, frame->line);
-}
+/* A loop that needs less of a core than this mostly waits for what its tasks await. */
+#define IDLE_LOOP_CORES 0.2
 
 static StkFinding *
 add_finding (StkProcessActivity *process, const StkTaskPlace *place, const StkRule *rule,
@@ -33,9 +25,7 @@ add_finding (StkProcessActivity *process, const StkTaskPlace *place, const StkRu
 
   g_ptr_array_add (alone, process);
   stk_finding_blame (finding, alone);
-  finding->function = g_strdup (place->frame->name);
-  finding->file = g_strdup (place->frame->file);
-  finding->line = place->frame->line;
+  stk_finding_locate_dump_frame (finding, place->frame);
   stk_finding_measure (finding, "tasks", _ ("Tasks that wait"), STK_FIGURE_COUNT, place->count);
   return finding;
 }
@@ -60,8 +50,8 @@ say_place (const StkActivity *activity, const StkProcessActivity *process,
            const StkTaskPlace *place, StkFinding *finding)
 {
   g_autofree char *who = stk_name_activity (activity, process, STK_NAME_WITHIN);
-  g_autofree char *where = name_frame (place->frame);
-  g_autofree char *callee = place->callee != NULL ? name_frame (place->callee) : NULL;
+  g_autofree char *where = stk_name_dump_frame (place->frame);
+  g_autofree char *callee = place->callee != NULL ? stk_name_dump_frame (place->callee) : NULL;
 
   if (callee != NULL)
     /* Translators: a number, a process, and two functions with their files and lines. */
@@ -212,6 +202,49 @@ find_queue (StkActivity *activity, StkProcessActivity *process, const StkTaskPla
   return TRUE;
 }
 
+static gboolean
+has_blocked_child (const StkActivity *activity, const StkProcessActivity *process)
+{
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      const StkStall *stall = &((const StkThreadActivity *) process->threads->pdata[i])->stall;
+
+      if (stk_stall_is_long (stall)
+          && (stk_activity_status (activity, stall->stack)->wait.flags & STK_WAIT_PEER_WRITES))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* asyncio stops reading a child's pipe once its buffer is full, until a task takes from that. */
+static gboolean
+find_unread_child (StkActivity *activity, StkProcessActivity *process, const GArray *places,
+                   GPtrArray *findings)
+{
+  const StkTaskPlace *awaits_end = NULL;
+  StkFinding *finding;
+
+  for (guint i = 0; i < places->len; i++)
+    {
+      const StkTaskPlace *place = &g_array_index (places, StkTaskPlace, i);
+
+      if (place->own && place->same_ones && place->callee != NULL
+          && g_str_equal (place->callee->name, "wait")
+          && g_str_has_suffix (place->callee->file, "asyncio/subprocess.py"))
+        awaits_end = place;
+    }
+  if (awaits_end == NULL || !has_blocked_child (activity, process))
+    return FALSE;
+  finding = begin_finding (activity, process, awaits_end, &stk_rule_deadlock, TRUE, findings);
+  say_place (activity, process, awaits_end, finding);
+  stk_finding_say (finding, "%s",
+                   _ ("That program in turn waits for it to read from a full pipe."));
+  stk_finding_advise (
+      finding,
+      _ ("A pipe holds only 64 kB. Use communicate(), which reads all of the child’s output while it waits."));
+  return TRUE;
+}
+
 /* An idle pool cannot, but a thread that waits for a child, a pipe or a timer can. */
 static gboolean
 can_wake_loop (const StkActivity *activity, const StkThreadActivity *thread)
@@ -295,7 +328,8 @@ stk_find_waiting_tasks (StkActivity *activity, GPtrArray *findings)
           || process->recorded->seconds < LEAST_SECONDS)
         continue;
       places = stk_task_places_find (process);
-      found = find_crossed_locks (activity, process, places, findings);
+      found = find_crossed_locks (activity, process, places, findings)
+              || find_unread_child (activity, process, places, findings);
       for (guint j = 0; j < places->len && !found; j++)
         found = find_queue (activity, process, &g_array_index (places, StkTaskPlace, j), findings);
       if (!found && sleeps_for_good (activity, process, places))
@@ -329,7 +363,8 @@ stk_find_waiting_client (StkActivity *activity, StkProcessActivity *process, GPt
   const StkTaskPlace *place = find_awaited_call (places);
   StkFinding *finding;
 
-  if (loop == NULL || place == NULL || stk_loop_listens (activity, loop))
+  if (loop == NULL || place == NULL || loop->cores > IDLE_LOOP_CORES
+      || stk_loop_listens (activity, loop))
     return FALSE;
   finding = add_finding (process, place, &stk_rule_blocking, STK_SEVERITY_INFO, findings);
   finding->weight = loop->total;

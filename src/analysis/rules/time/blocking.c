@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "analysis/activity/tasks.h"
+#include "analysis/rules/standstill/waiting-tasks.h"
 #include "analysis/rules/step-text.h"
 #include "analysis/rules/time/convoy.h"
 #include "analysis/rules/time/long-turns.h"
@@ -238,6 +239,8 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   chatty = stk_find_round_trips (activity, workload, findings);
   drop_function (activity, frames, chatty);
   stk_find_long_turns (activity, workload, findings);
+  if (workload->processes->len > 0 && frames->total < LEAST_SHARE * workload->ticks)
+    stk_find_waiting_client (activity, workload->processes->pdata[0], findings);
 
   for (guint i = 0; i < MOST_FINDINGS; i++)
     {
