@@ -717,8 +717,8 @@ def forked_queue():
 
     progress = queue.Queue()
     child = multiprocessing.get_context("fork").Process(target=report)
-    with progress.mutex:
-        child.start()
+    in_thread(progress.mutex.acquire).join()
+    child.start()
     ready()
     child.join()
 

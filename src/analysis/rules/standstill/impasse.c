@@ -313,14 +313,24 @@ judge_full_queue (Search *self, StkWaiter *root, const GPtrArray *victims)
   return TRUE;
 }
 
+/* Processes often wait for a file lock on purpose, to take over when its holder ends. */
+static gboolean
+may_be_standbys (const GPtrArray *victims)
+{
+  for (guint i = 0; victims != NULL && i < victims->len; i++)
+    if (((const StkWaiter *) victims->pdata[i])->status->wait.kind == STK_WAIT_FILE_LOCK)
+      return TRUE;
+  return FALSE;
+}
+
 /* A release wakes those that wait, so their sleep shows that the lock was held all the time. A
- * holder that computes may just have a long task, and that of a file lock may be a leader whose
- * standbys wait. */
+ * holder that computes may just have a long task. */
 static void
 judge_moving_holder (Search *self, StkWaiter *root)
 {
   const GPtrArray *victims = g_hash_table_lookup (self->victims, root);
-  gboolean certain = root->thread->cores + root->thread->queued < COMPUTING_CORES;
+  gboolean certain = root->thread->cores + root->thread->queued < COMPUTING_CORES
+                     && !may_be_standbys (victims);
   double seconds = 0;
 
   for (guint i = 0; victims != NULL && i < victims->len; i++)
@@ -329,10 +339,7 @@ judge_moving_holder (Search *self, StkWaiter *root)
 
       if (victim->next == root && victim->awaits == STK_AWAITS_HOLDER
           && victim->thread->stall.asleep)
-        {
-          seconds = MAX (seconds, victim->thread->stall.seconds);
-          certain &= victim->status->wait.kind != STK_WAIT_FILE_LOCK;
-        }
+        seconds = MAX (seconds, victim->thread->stall.seconds);
     }
   if (seconds >= LONG_HOLD_SECONDS)
     add_impasse (self, STK_IMPASSE_HOLDS_LOCK, certain, root, victims)->seconds = seconds;
@@ -365,7 +372,10 @@ judge_root (Search *self, StkWaiter *root)
     return;
   else if (any_awaits (victims, STK_AWAITS_HOLDER) && !self->activity->of_dumps
            && !writes_to_outsider (root))
-    add_impasse (self, STK_IMPASSE_HOLDS_LOCK, stall->seconds >= LONG_HOLD_SECONDS, root, victims);
+    add_impasse (self, STK_IMPASSE_HOLDS_LOCK,
+                 stall->seconds >= LONG_HOLD_SECONDS
+                     && !(may_be_standbys (victims) && root->stack_class.wait == STK_MEANING_SLEEP),
+                 root, victims);
   else if (!judge_full_queue (self, root, victims) && root->stack_class.own_frame != STK_NONE
            && !self->activity->of_dumps && !judge_gate (self, root) && waits_for_service (root))
     judge_service_wait (self, root, victims);
