@@ -75,8 +75,8 @@ def by_record(job):
 
 
 def by_watch(job, spawn, fault):
-    """A watch reports a change, so it sees the job before the fault is planted."""
-    options = "--once", "--stall", 5, "--duration", 60, "--output", job.folder
+    """The fault is planted while it watches."""
+    options = "--once", "--stall", 5, "--duration", 120, "--output", job.folder
     watch = spawn(
         CLI, "watch", *job.options, *options, user="alice", stdout=subprocess.PIPE, text=True
     )
@@ -101,8 +101,9 @@ def test_a_slow_rank_and_then_a_hung_one(request, spawn, cluster):
     job.set_fault("none")
     assert by_record(job) == []
 
-    job.set_fault("straggler")
-    assert by_record(job) == [("straggler", [job.culprit()], "mix_noise")]
+    expected = [("straggler", [job.culprit()], "mix_noise")]
+    assert by_watch(job, spawn, "straggler") == expected
+    assert by_record(job) == expected
     # A dump is one moment, and a slow rank spends about a fifth of them elsewhere.
     assert any(dump_shows(job, "mix_noise") for _ in range(6))
 
