@@ -9,7 +9,7 @@ import pytest
 from support.agent import STK, Agent
 from support.programs import PROBE, PYTHON, wait_until
 from support.targets import ASLEEP, running, start_python
-from support.trace import RECORDS, Trace, dump, finish, names_of, record, snapshot, start_probe
+from support.trace import Trace, dump, finish, names_of, record, snapshot, start_probe
 
 
 def innermost(sample):
@@ -104,24 +104,6 @@ os.execv("/bin/sh", ["sh", "-c", 'exec "$0" -c "$1"', sys.executable, {then!r}])
     assert {"first", "nap"} <= set(trace.shares(innermost))
     assert len(trace.starts) == 2
     assert trace.starts[1]["time"] >= trace.starts[0]["time"] + 200_000
-
-
-def test_segments_can_be_read_alone(spawn):
-    with Agent() as agent:
-        start_probe(agent, start_python(spawn).pid, flags=STK.RUN_SEGMENTS)
-        wait_for_start(agent)
-        data = b""
-        while len(Trace(data).starts) < 2:
-            data += agent.read().get(STK.TAG_DATA)
-        agent.stop()
-        data += agent.finish()[1]
-
-    at = 0
-    while at == 0 or data[at + 4] != RECORDS.index("start"):
-        at += 4 + int.from_bytes(data[at : at + 4], "little")
-    first, second = Trace(data[:at]), Trace(data[at:])
-    assert second.shares(innermost) == {"nap": 1}
-    assert second.starts[0]["time"] >= first.starts[0]["time"] + 4_900_000
 
 
 def test_a_stopped_process(spawn):

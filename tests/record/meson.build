@@ -2,7 +2,8 @@ unit_tests += ['record/test-rolling-buffer']
 python_tests += ['record/test_command.py', 'record/test_dump.py', 'record/test_faults.py',
                  'record/test_list.py', 'record/test_probe.py', 'record/test_record.py',
                  'record/test_watch.py']
-release_tests += ['record/test_deadlines.py', 'record/test_watch_jobs.py',
+release_tests += ['record/test_deadlines.py', 'record/test_torchrun.py',
+                  'record/test_watch_jobs.py',
                   'record/test_watch_recipes.py']
 benchmarks += ['record/bench_capture.py', 'record/bench_watch.py']
 

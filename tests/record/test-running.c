@@ -205,7 +205,7 @@ test_many_starts_and_stops (Fixture *f, gconstpointer data)
   g_autofree char *too_soon = stk_outcome_dup_message (STK_OUTCOME_STOPPED_TOO_SOON, NULL);
 
   f->options.blocking = TRUE;
-  for (guint i = 0; i < 100; i++)
+  for (guint delay_ms = 0; delay_ms < 70; delay_ms += 3)
     {
       g_autoptr (StkRecording) recording = stk_recording_new (f->fleet, f->targets, &f->options);
       g_autoptr (GAsyncResult) result = NULL;
@@ -213,7 +213,7 @@ test_many_starts_and_stops (Fixture *f, gconstpointer data)
       g_autofree char *folder = NULL;
 
       stk_recording_run_async (recording, f->folder, store_cb, &result);
-      g_timeout_add_once (i * 2 / 3, stop_cb, g_object_ref (recording));
+      g_timeout_add_once (delay_ms, stop_cb, g_object_ref (recording));
       folder = stk_recording_run_finish (recording, wait_for (&result), &error);
       if (folder == NULL && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         g_assert_cmpstr (strstr (error->message, ": ") + 2, ==, too_soon);

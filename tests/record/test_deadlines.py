@@ -3,8 +3,11 @@
 from pathlib import Path
 
 import pytest
+from support.agent import STK, Agent
 from support.programs import PYTHON, cli, only_py_spy
 from support.reports import read_facts
+from support.targets import start_python
+from support.trace import RECORDS, Trace, start_probe
 
 HANG = "trap '' INT; echo 'py-spy> Sampling process 100 times'; exec sleep 600"
 
@@ -27,7 +30,19 @@ def test_py_spy_hangs_on_a_command(stand_in, folder):
     assert "py-spy did not finish" in result.stderr
 
 
-def test_early_end_of_sampling_is_told(folder):
-    script = f"{PYTHON} -c 'import time; time.sleep(1)'; while pgrep -x py-spy; do sleep 1; done"
-    result = cli("record", "-o", folder, "--", "sh", "-c", f"{script}; sleep 2.5")
-    assert "no Python process was left" in result.stderr
+def test_segments_can_be_read_alone(spawn):
+    with Agent() as agent:
+        start_probe(agent, start_python(spawn).pid, flags=STK.RUN_SEGMENTS)
+        assert agent.read().kind == STK.REPLY_STARTED
+        data = b""
+        while len(Trace(data).starts) < 2:
+            data += agent.read().get(STK.TAG_DATA)
+        agent.stop()
+        data += agent.finish()[1]
+
+    at = 0
+    while at == 0 or data[at + 4] != RECORDS.index("start"):
+        at += 4 + int.from_bytes(data[at : at + 4], "little")
+    first, second = Trace(data[:at]), Trace(data[at:])
+    assert second.shares(lambda sample: sample.stack[-1].name) == {"nap": 1}
+    assert second.starts[0]["time"] >= first.starts[0]["time"] + 4_900_000

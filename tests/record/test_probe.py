@@ -193,9 +193,12 @@ def test_threads_without_descriptors_are_reported(start, folder):
 
     child = start(MANY_THREADS)
     assert re.search(r"3\d threads are missing", run("dump").stderr)
-    result = analyze(Path(run("record", "-d", 0.5, "-o", folder).stdout.strip()))
-    assert result["processes"][0]["sampler"] == "py-spy"
-    assert "file descriptors" in result["problems"][0]
+    recorded = run("record", "-d", 0.5, "-o", folder)
+    assert "file descriptors" in recorded.stderr
+    assert analyze(Path(recorded.stdout.strip()))["processes"][0]["sampler"] == "py-spy"
+    recorded = run("record", "-d", 0.5, "-o", folder, "--sampler", "probe")
+    assert "threads are missing" in recorded.stderr
+    assert analyze(Path(recorded.stdout.strip()), expect=3)["verdict"]["state"] != "idle"
 
 
 def test_tasks_that_were_not_counted_are_reported(start):

@@ -75,30 +75,6 @@ def test_venv_as_a_user(start, folder):
     assert not any(b"sesame" in path.read_bytes() for path in report.rglob("*.*"))
 
 
-def test_torchrun(spawn, folder):
-    launcher = spawn(
-        *(PYTHON, "-m", "torch.distributed.run", "--nproc_per_node", 2),
-        *("--master_addr", "127.0.0.1", "--redirects", 1, "--tee", 1),
-        *(WORKLOADS / "torch_job.py", folder),
-        env={"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"},
-    )
-    wait_until(lambda: (folder / "0").exists() and (folder / "1").exists(), "training", 240)
-
-    job = find_job(launcher.pid)
-    assert (job["name"], job["kind"]) == ("torch_job.py", "torchrun")
-    workers = [("worker", None)] * 4
-    assert [(process["role"], process["rank"]) for process in job["processes"]] == [
-        *[("rank", 0), *workers],
-        *[("rank", 1), *workers],
-        ("launcher", None),
-    ]
-
-    report = record("--job", launcher.pid, "--duration", 1, "--rate", 20, output=folder)
-    assert recorded_pids(report) == {process["pid"] for process in job["processes"][:-1]}
-    assert all(process["total"] > 0 for process in read_report(report)["processes"])
-    assert len(list(report.glob("raw/*.svg"))) == 10
-
-
 def test_gunicorn(spawn, folder):
     (folder / "web.py").write_text("from wsgiref.simple_server import demo_app as app\n")
     with socket.create_server(("127.0.0.1", 0)) as listener:

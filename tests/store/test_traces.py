@@ -94,9 +94,12 @@ def test_namesakes_stay_apart_in_all_processes_and_compare_after_a_move(folder):
     add_namesakes(folder / "old", 11)
     assert [row["self"] for row in analyze(folder / "old")["functions"]] == [200, 20]
     add_namesakes(folder / "new", 10, 30, 40)
-    assert len(analyze(folder / "new")["functions"]) == 3
+    other = [("text", "rest") if each == ("text", "work") else each for each in BEGINNING]
+    working = ("thread", 11, 0, 1), ("tick", 0, 100, 1, 1)
+    put(folder / "new/probe/pid-11.trace", encode(*other, *working))
+    assert len(analyze(folder / "new")["functions"]) == 4
     compared = cli_json("diff", folder / "old", folder / "new")
-    assert [row["name"] for row in compared["functions"]] in ([], ["work"])
+    assert sorted(row["name"] for row in compared["functions"]) == ["rest", "work"]
 
 
 def test_a_function_that_has_moved_on_one_host_is_still_one(folder):

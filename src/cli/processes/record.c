@@ -261,9 +261,9 @@ wait_for_command (StkCliHosts *cli, StkRecording *recording, const char *folder)
   say_command_end (recording);
 }
 
-/* Read from the folder, so that it is what `analyze` will say. */
+/* Read from the folder, so that it is what `analyze` will say. `said` may be NULL. */
 static void
-say_answer (const char *folder)
+say_answer (const char *folder, const char *said)
 {
   g_autoptr (StkReport) report = stk_report_open_arguments ((const char *[]){ folder, NULL },
                                                             STK_OPEN_NO_ORDER, NULL);
@@ -272,6 +272,9 @@ say_answer (const char *folder)
 
   if (report == NULL)
     return;
+  for (guint i = 0; i < report->problems->len; i++)
+    if (said == NULL || strstr (said, report->problems->pdata[i]) == NULL)
+      stk_cli_say ("%s", (const char *) report->problems->pdata[i]);
   findings = report->analysis->findings;
   verdict = report->verdict;
   if (verdict.finding == NULL)
@@ -303,7 +306,7 @@ record (StkCliHosts *cli, StkRecording *recording, const char *parent)
   if (folder != NULL && failures != NULL)
     stk_cli_say ("%s", failures);
   if (folder != NULL)
-    say_answer (folder);
+    say_answer (folder, stk_recording_get_remark (recording));
   if (waits)
     wait_for_command (cli, recording, folder);
   if (folder == NULL)
