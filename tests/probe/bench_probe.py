@@ -51,6 +51,7 @@ def assert_full_rate(*traces):
     """A probe that missed ticks would look cheap."""
     looks, missed = sum(each.looks for each in traces), sum(each.missed for each in traces)
     assert {each.starts[0]["rate"] for each in traces} == {RATE}
+    print(f"{RATE * looks / (looks + missed):.1f} Hz", end=" ")
     assert missed <= 0.02 * looks
 
 
@@ -149,8 +150,8 @@ def test_speed_that_the_target_keeps(spawn, core, least):
             ratios.append(sampled / statistics.mean([before, measure_speed(target, None)]))
     kept = statistics.median(ratios)
     print(f"\nwith the probe on {core} core, 50 threads keep {kept:.1%} (target {least:.0%})")
-    assert kept >= least
     assert_full_rate(*traces)
+    assert kept >= least
 
 
 def resident_kilobytes(pid):
