@@ -85,7 +85,6 @@ add_picture (StkDocument *doc, const StkPicture *picture)
 static void
 add_excerpt (StkDocument *doc, const char *title, const StkExcerpt *excerpt)
 {
-  g_string_append (doc->out, "<section>");
   stk_document_heading (doc, 3, "%s: %s", title, excerpt->place);
   g_string_append (doc->out, "<pre>");
   for (guint i = 0; i < excerpt->lines->len; i++)
@@ -97,17 +96,25 @@ add_excerpt (StkDocument *doc, const char *title, const StkExcerpt *excerpt)
       stk_text_append_xml (doc->out, g_ptr_array_index (excerpt->lines, i));
       g_string_append (doc->out, marked ? "</b>\n" : "\n");
     }
-  g_string_append (doc->out, "</pre></section>\n");
+  g_string_append (doc->out, "</pre>\n");
 }
 
 /* The page is made to be passed on, and a report from elsewhere can name any file on this computer.
  * So it quotes only Python source that is known to be what ran. */
 static gboolean
-may_quote (const StkReport *report, const StkExcerpt *excerpt)
+may_quote (const StkExcerpt *excerpt)
 {
-  return excerpt != NULL && excerpt->remark == NULL
-         && g_str_has_suffix (((const StkFinding *) report->analysis->findings->pdata[0])->file,
-                              ".py");
+  return excerpt != NULL && excerpt->remark == NULL && excerpt->is_python;
+}
+
+static void
+add_source (StkDocument *doc, const StkFirstPage *page)
+{
+  g_string_append (doc->out, "<section>");
+  add_excerpt (doc, page->excerpt_title, page->excerpt);
+  if (may_quote (page->call))
+    add_excerpt (doc, "Called From", page->call);
+  g_string_append (doc->out, "</section>\n");
 }
 
 void
@@ -125,8 +132,8 @@ stk_html_add_answer (StkDocument *doc, const StkReport *report)
   g_string_append (doc->out, "<div class=\"columns\">");
   if (page->picture != NULL)
     add_picture (doc, page->picture);
-  if (may_quote (report, page->excerpt))
-    add_excerpt (doc, page->excerpt_title, page->excerpt);
+  if (may_quote (page->excerpt))
+    add_source (doc, page);
   g_string_append (doc->out, "</div>\n");
   if (page->finding != NULL && page->finding->advice != NULL)
     stk_document_paragraph (doc, "What to try: %s", page->finding->advice);

@@ -298,6 +298,8 @@ stk_recording_info_add_members (JsonBuilder *builder, const StkRecordingInfo *re
   stk_json_add_string (builder, "kind", recording->kind);
   stk_json_add_string (builder, "name", recording->name);
   stk_json_add_string (builder, "job_kind", recording->job_kind);
+  if (recording->job_age > 0)
+    stk_json_add_amount (builder, "job_age_seconds", recording->job_age);
   add_time (builder, "started", recording->started);
   add_time (builder, "ended", recording->ended);
   stk_json_add_string (builder, "stakeout_version", recording->stakeout_version);
@@ -354,6 +356,7 @@ stk_recording_info_from_json (JsonObject *object)
   recording->kind = dup_string (object, "kind");
   recording->name = dup_string (object, "name");
   recording->job_kind = dup_string (object, "job_kind");
+  recording->job_age = MAX (get_amount (object, "job_age_seconds"), 0);
   recording->started = get_time (object, "started");
   recording->ended = get_time (object, "ended");
   g_free (recording->stakeout_version);

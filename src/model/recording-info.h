@@ -32,6 +32,7 @@ typedef struct
   char *kind; /* "record", "command", "dump", "live" or "watch" */
   char *name; /* of the job or process */
   char *job_kind;
+  double job_age; /* seconds for which it had run; 0 if unknown */
   GDateTime *started;
   GDateTime *ended;
   char *stakeout_version;

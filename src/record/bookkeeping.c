@@ -139,6 +139,7 @@ stk_recording_info_note_hosts (StkRecordingInfo *recording, StkFleet *fleet,
 
   g_free (recording->job_kind);
   recording->job_kind = g_strdup (targets->job_kind);
+  recording->job_age = targets->job_age;
   for (guint i = 0; i < targets->processes->len; i++)
     {
       const StkProcess *process = targets->processes->pdata[i];

@@ -85,6 +85,8 @@ stk_targets_add (StkTargets *self, const StkJob *job, const StkProcess *process)
   for (guint i = 0; i < processes->len; i++)
     add_one (self, job, processes->pdata[i]);
   for (guint i = 0; i < job->processes->len; i++)
+    self->job_age = MAX (self->job_age, ((const StkProcess *) job->processes->pdata[i])->age);
+  for (guint i = 0; i < job->processes->len; i++)
     if (process == NULL || stk_process_equal (process, job->processes->pdata[i]))
       g_hash_table_add (process == NULL ? self->whole_jobs : self->parents,
                         stk_process_ref (job->processes->pdata[i]));

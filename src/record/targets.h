@@ -9,6 +9,7 @@ typedef struct
   GPtrArray *processes; /* StkProcess, each once, in the order in which they were added */
   char *name;           /* for titles and the report folder; NULL while there are none */
   const char *job_kind; /* NULL unless they belong to one job */
+  double job_age;       /* seconds, of the oldest process in their jobs, picked or not */
   /* By name, the hosts that were asked for and had not answered when the targets were chosen: why,
    * in English, or NULL once that host has joined. */
   GHashTable *missed_hosts;

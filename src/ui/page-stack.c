@@ -18,11 +18,12 @@ show_top (StkPageStack *self)
   GtkRoot *root = gtk_widget_get_root (top);
   GtkWidget *focus;
 
-  gtk_widget_set_visible (top, TRUE);
+  g_object_set (top, "visible", TRUE, "can-focus", TRUE, NULL);
   gtk_stack_set_visible_child (self->stack, top);
-  /* GTK 4.8 would go on showing covered pages to a screen reader. */
+  /* GTK 4.8 would go on showing covered pages to a screen reader. And a row takes the focus after
+   * its double click, when its page may be covered already. */
   for (guint i = 0; i + 1 < self->pages->len; i++)
-    gtk_widget_set_visible (g_ptr_array_index (self->pages, i), FALSE);
+    g_object_set (g_ptr_array_index (self->pages, i), "visible", FALSE, "can-focus", FALSE, NULL);
   focus = root != NULL ? gtk_root_get_focus (root) : NULL;
   /* The focus may have been in a menu that has closed since, where no key reaches the page. */
   if (focus != NULL && gtk_widget_is_ancestor (focus, top)

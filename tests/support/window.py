@@ -63,6 +63,11 @@ def start_session():
     )
     os.environ["DISPLAY"] = ":" + xvfb.stdout.readline().decode().strip()
 
+    # Drawn without a GPU, a spinner or a fading cursor takes much of a core.
+    settings = Path("/etc/gtk-4.0/settings.ini")
+    settings.parent.mkdir(exist_ok=True)
+    settings.write_text("[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n")
+
     config = Path("/run/session-bus.conf")
     config.write_text(BUS_CONFIG.format(socket="/run/session-bus"))
     bus = _start_service(
@@ -97,7 +102,11 @@ class Window:
     def _wait(self, condition, what, timeout=60):
         def check():
             assert self.process.poll() is None, f"the app ended:\n{self.log.read_text()}"
-            return condition()
+            start = time.monotonic()
+            result = condition()
+            # Reading the window keeps it busy, so it gets as much time for its own work.
+            time.sleep(0 if result else min(time.monotonic() - start, 1))
+            return result
 
         return wait_until(check, what, timeout)
 

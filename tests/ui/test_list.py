@@ -15,9 +15,6 @@ from support.window_jobs import (
     start_script,
 )
 
-# Here the test run, itself a Python process, is out of sight.
-ALONE = ("unshare", "--pid", "--fork", "--kill-child", "--mount-proc", APP)
-
 
 def test_help_and_version_need_no_display():
     def run(option):
@@ -83,25 +80,6 @@ def test_a_column_sorts_and_the_window_narrows(desktop, spawn, folder):
 
     window.resize(420, 700)
     wait_until(lambda: "WIDTH=420" in xdotool("getwindowgeometry", "--shell", window.id), "420 px")
-
-
-def test_empty_list_offers_the_demo(desktop):
-    window = desktop.open(program=ALONE)
-    window.wait_for("No Python Processes")
-    window.key("Return")
-    window.wait_for("Rank 3", "label")
-    window.wait_for("4 processes to sample")
-
-
-def test_demo_ends_with_the_window(desktop):
-    def running():
-        return subprocess.run(["pgrep", "-f", "demo_train"], capture_output=True).stdout.split()
-
-    window = desktop.open("--demo")
-    window.wait_for("Rank 3", "label")
-    assert len(running()) >= 4
-    window.quit()
-    wait_until(lambda: not running(), "the demo to end")
 
 
 def test_retry_after_the_agent_failed(desktop, folder):

@@ -63,6 +63,7 @@ def test_record_fix_record_again_title_restart_and_export(desktop, spawn, folder
     cli("convert", before, "--to", "html", "--output", folder / "before.html")
     page = (folder / "before.html").read_text().partition("<iframe")[0]
     assert "time.sleep(0.15)</b>" in page and "Where the Time Goes" in page and "`" not in page
+    assert "Called From" in page and "fetch_batch()</b>" in page
 
     job.kill()
     job.wait()

@@ -1,4 +1,4 @@
-"""The window under headless sway, by keyboard alone, with Orca listening and the real portal."""
+"""The window under headless sway, by keyboard alone, with Orca listening and the real portals."""
 
 import os
 import subprocess
@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support.programs import APP, PYTHON, as_user, wait_until
 from support.window import APP_ENV, Window
-from support.window_jobs import WORKLOAD, configure
+from support.window_jobs import WORKLOAD, configure, select, start_script
 
 USER = "alice"
 RUNTIME = Path(f"/run/user/{USER}")
@@ -69,7 +69,8 @@ def test_from_the_list_to_the_line_at_fault(desktop, spawn, folder, wayland, ope
     window = open_window()
     window.wait_for("serve.py", "label")
 
-    spawn("/usr/libexec/at-spi-bus-launcher", user=USER, env=wayland)
+    settings = {"GSETTINGS_BACKEND": "memory"}
+    spawn("/usr/libexec/at-spi-bus-launcher", user=USER, env=wayland | settings)
     subprocess.run(["gdbus", "wait", "-e", "-t", "60", "org.a11y.Bus"], check=True)
 
     # Orca writes its log in blocks, unless that goes to standard error.
@@ -80,7 +81,7 @@ def test_from_the_list_to_the_line_at_fault(desktop, spawn, folder, wayland, ope
     )
     with speech.open("w") as log:
         # Orca 43 reads a keymap from an X server, as it would from Xwayland.
-        env = wayland | {"GSETTINGS_BACKEND": "memory", "DISPLAY": os.environ["DISPLAY"]}
+        env = wayland | settings | {"DISPLAY": os.environ["DISPLAY"]}
         spawn("/usr/bin/python3", "-u", "-c", start, user=USER, env=env, stdout=log, stderr=log)
 
     heard = 0
@@ -114,27 +115,49 @@ def test_from_the_list_to_the_line_at_fault(desktop, spawn, folder, wayland, ope
     wait_until_said("crunch_numbers (serve.py) · ")
     window.key("alt+1", "alt+s")
     window.wait_for("Line 8: ")
+    wait_until_said("time.sleep(0.02)")
     window.key("ctrl+q")
     assert window.process.wait(60) == 0
+
+
+def swaymsg(*args):
+    socket = max(RUNTIME.glob("sway-ipc.*"), key=lambda path: path.stat().st_mtime)
+    return subprocess.check_output(["swaymsg", "-s", socket, *args], text=True)
+
+
+def open_with_portals(spawn, wayland, open_window):
+    env = wayland | {"XDG_CURRENT_DESKTOP": "GNOME", "GSETTINGS_BACKEND": "memory"}
+    for program, name in (("-gtk", "impl.portal.desktop.gtk"), ("", "portal.Desktop")):
+        spawn(f"/usr/libexec/xdg-desktop-portal{program}", user=USER, env=env)
+        subprocess.run(["gdbus", "wait", "-e", "-t", "60", f"org.freedesktop.{name}"], check=True)
+    return open_window(
+        GDK_DEBUG="gl-disable,portals", GTK_USE_PORTAL="1", GNOTIFICATION_BACKEND="portal"
+    )
+
+
+def test_a_recording_is_announced_through_the_portal(desktop, spawn, folder, wayland, open_window):
+    configure(desktop, USER, duration=11)
+    start_script(spawn, folder, "serve.py", user=USER)
+    calls = folder / "calls"
+    with calls.open("w") as output:
+        env = APP_ENV | {"GTK_A11Y": "none", "G_DEBUG": ""}
+        spawn(PYTHON, Path(__file__).with_name("desktop_peer.py"), "text", stdout=output, env=env)
+    subprocess.run(["gdbus", "wait", "-e", "-t", "60", "org.freedesktop.Notifications"], check=True)
+    window = open_with_portals(spawn, wayland, open_window)
+    select(window, "serve.py")
+    window.key("Return")
+    window.wait_for("Sampling", "label")
+    swaymsg("workspace", "elsewhere")
+    wait_until(lambda: "'Recording Finished', 'serve.py'" in calls.read_text(), "the notification")
 
 
 def test_a_folder_is_opened_through_the_portal(spawn, folder, wayland, open_window):
     (folder / "profiles").mkdir()
     (folder / "profiles/stacks.txt").write_text("main;chosen_here 500\n")
-    env = wayland | {"XDG_CURRENT_DESKTOP": "GNOME", "GSETTINGS_BACKEND": "memory"}
-    for program, name in (("-gtk", "impl.portal.desktop.gtk"), ("", "portal.Desktop")):
-        spawn(f"/usr/libexec/xdg-desktop-portal{program}", user=USER, env=env)
-        subprocess.run(["gdbus", "wait", "-e", "-t", "60", f"org.freedesktop.{name}"], check=True)
-    window = open_window(GDK_DEBUG="gl-disable,portals", GTK_USE_PORTAL="1")
+    window = open_with_portals(spawn, wayland, open_window)
     window.wait_for("Python process", "label")
     window.key("ctrl+o")
-
-    def portal_has_a_window():
-        socket = max(RUNTIME.glob("sway-ipc.*"), key=lambda path: path.stat().st_mtime)
-        tree = subprocess.check_output(["swaymsg", "-s", socket, "-t", "get_tree"], text=True)
-        return '"xdg-desktop-portal-gtk"' in tree
-
-    wait_until(portal_has_a_window, "the portal's chooser")
+    wait_until(lambda: '"xdg-desktop-portal-gtk"' in swaymsg("-t", "get_tree"), "the chooser")
     window.wait_for("File Chooser Widget")
     time.sleep(1)
     window.key("ctrl+l")

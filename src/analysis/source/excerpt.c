@@ -20,9 +20,17 @@ get_indentation (const char *line)
   return line[length] == '\0' || line[length] == '\r' ? G_MAXSIZE : length;
 }
 
-/* Goes up through the lines that are indented less and less, until one defines a function. */
+/* Such as <listcomp> and <lambda>, which lie in some other function. */
 static gboolean
-lies_in_function (char **lines, guint index, const char *function)
+is_unnamed (const char *function)
+{
+  return *function == '<' && !g_str_equal (function, "<module>");
+}
+
+/* Goes up through the lines that are indented less and less, until one defines a function. FALSE
+ * unless it is this one. */
+static gboolean
+find_definition (char **lines, guint index, const char *function, guint *definition)
 {
   gsize indentation = G_MAXSIZE;
 
@@ -39,7 +47,9 @@ lies_in_function (char **lines, guint index, const char *function)
       if (!g_str_has_prefix (text, "def "))
         continue;
       text += strlen ("def ");
-      return g_str_has_prefix (text, function) && text[strlen (function)] == '(';
+      *definition = i;
+      return is_unnamed (function)
+             || (g_str_has_prefix (text, function) && text[strlen (function)] == '(');
     }
   return FALSE;
 }
@@ -57,18 +67,22 @@ dup_line (const char *line, gsize indentation)
   return stk_text_printable (g_strchomp (text->str));
 }
 
+/* It keeps to the function if `definition` is given. Lines that are not needed below go above. */
 static void
-take_lines (StkExcerpt *self, char **lines, guint n_around)
+take_lines (StkExcerpt *self, char **lines, guint n_around, const guint *definition)
 {
-  guint index = self->line - 1;
-  guint first = index - MIN (index, n_around);
-  guint last = MIN (index + n_around, g_strv_length (lines) - 1);
+  guint index = self->line - 1, first, last = index;
   gsize indentation = G_MAXSIZE;
 
-  while (first < index && get_indentation (lines[first]) == G_MAXSIZE)
-    first++;
+  while (last < index + n_around && lines[last + 1] != NULL
+         && (definition == NULL
+             || get_indentation (lines[last + 1]) > get_indentation (lines[*definition])))
+    last++;
   while (last > index && get_indentation (lines[last]) == G_MAXSIZE)
     last--;
+  first = MAX (last - MIN (last, 2 * n_around), definition != NULL ? *definition : 0);
+  while (first < index && get_indentation (lines[first]) == G_MAXSIZE)
+    first++;
   for (guint i = first; i <= last; i++)
     indentation = MIN (indentation, get_indentation (lines[i]));
   for (guint i = first; i <= last; i++)
@@ -81,11 +95,15 @@ read_lines (StkExcerpt *self, const StkSourceFile *source, const char *function,
 {
   gsize start = g_str_has_prefix (source->text, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0;
   g_auto (GStrv) lines = g_strsplit (source->text + start, "\n", -1);
+  gboolean has_line = self->line <= g_strv_length (lines);
+  guint definition = 0;
 
   self->remark = g_strdup (source->doubt);
-  if (self->line <= g_strv_length (lines)
-      && (source->doubt == NULL || lies_in_function (lines, self->line - 1, function)))
-    take_lines (self, lines, n_around);
+  if (has_line && (source->doubt == NULL || !is_unnamed (function))
+      && find_definition (lines, self->line - 1, function, &definition))
+    take_lines (self, lines, n_around, &definition);
+  else if (has_line && source->doubt == NULL)
+    take_lines (self, lines, n_around, NULL);
   else if (self->remark == NULL)
     self->remark = g_strdup (_ ("The file has no such line."));
 }
@@ -103,6 +121,7 @@ stk_excerpt_new (const StkReport *report, const char *function, const char *file
 
   self->place = stk_text_printable (place);
   self->line = line;
+  self->is_python = g_str_has_suffix (file, ".py");
   self->lines = g_ptr_array_new_with_free_func (g_free);
   if (source != NULL)
     read_lines (self, source, function, n_around);

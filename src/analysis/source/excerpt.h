@@ -8,8 +8,9 @@ typedef struct
   char *place; /* "train.py:41" */
   guint32 line;
   guint32 first_line;
-  GPtrArray *lines; /* without their common indentation; empty if they cannot be shown */
-  char *remark;     /* why not, or why they may not be the ones that ran; else NULL */
+  GPtrArray *lines;   /* without their common indentation; empty if they cannot be shown */
+  char *remark;       /* why not, or why they may not be the ones that ran; else NULL */
+  gboolean is_python; /* by the name of its file */
 } StkExcerpt;
 
 /* Of a file that may not be the one that ran, it gives lines only while `line` still lies in a

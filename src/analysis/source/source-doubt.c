@@ -59,9 +59,14 @@ find_age (const StkCapture *capture)
 
       if (!is_here (info))
         continue;
-      if (info->age < 0 || (info->role == STK_ROLE_WORKER && !has_process (capture, info->ppid)))
+      if (info->age < 0)
         return -1;
       age = MAX (age, info->age);
+      if (info->role != STK_ROLE_WORKER || has_process (capture, info->ppid))
+        continue;
+      if (capture->recording->job_age <= 0)
+        return -1;
+      age = MAX (age, capture->recording->job_age);
     }
   return age;
 }

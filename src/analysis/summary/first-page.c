@@ -5,19 +5,26 @@
 #include "analysis/summary/picture/of-steps.h"
 #include "analysis/summary/picture/of-time.h"
 #include "analysis/summary/picture/of-waits.h"
+#include "model/profile/table.h"
 
 #include <glib/gi18n.h>
 
 #define MOST_COSTS 3
 #define LINES_AROUND 4
+#define MOST_LINES_WITH_CALL 6
 
 /* The figures that say what a finding costs, the most telling first. */
 static const char *const costs[] = {
-  "time_to_gain", "seconds", "seconds_to_limit",       "megabytes_per_second", "busy_workers",
-  "tasks",        "share",   "round_trips_per_second",
-
-  "waiting",      "threads",
-
+  "time_to_gain",
+  "seconds",
+  "seconds_to_limit",
+  "megabytes_per_second",
+  "busy_workers",
+  "tasks",
+  "share",
+  "round_trips_per_second",
+  "waiting",
+  "threads",
 };
 
 /* The rules that look for a fault, as opposed to those that describe a job or its samples. */
@@ -33,7 +40,8 @@ get_label (const StkVerdict *verdict)
   if (verdict->state == STK_VERDICT_INCONCLUSIVE)
     return _ ("Inconclusive");
   if (verdict->state == STK_VERDICT_NO_PROBLEM)
-    return _ ("No Problem Found");
+    /* Translators: heads a result without a fault, in which one thing takes most of the time. */
+    return verdict->finding != NULL ? _ ("Main Cost") : _ ("No Problem Found");
   return stk_finding_get_label (verdict->finding);
 }
 
@@ -125,6 +133,31 @@ choose_costs (StkFirstPage *self)
       }
 }
 
+/* A short function seldom shows why it runs so often, or in the wrong place. Its caller does. */
+static void
+read_call (StkFirstPage *self, const StkReport *report, const StkFinding *finding)
+{
+  const StkProfile *profile = report->capture->profile;
+  StkQuery query = { .threads = finding->threads->len > 0 ? finding->threads : NULL,
+                     .python_only = TRUE,
+                     .hide_libraries = TRUE };
+  g_autoptr (StkTable) callers = stk_table_callers (profile, &query, finding->function_id);
+  const StkFunction *function;
+  const StkRow *row = NULL;
+
+  for (guint i = 0; i < callers->rows->len; i++)
+    if (row == NULL || g_array_index (callers->rows, StkRow, i).total > row->total)
+      row = &g_array_index (callers->rows, StkRow, i);
+  if (row == NULL || row->line == 0 || row->function == finding->function_id)
+    return;
+  function = stk_profile_function (profile, row->function);
+  self->call = stk_excerpt_new (report, function->name, function->file, row->line, 1);
+  if (self->call->lines->len == 0 || g_strcmp0 (self->call->remark, self->excerpt->remark) != 0)
+    g_clear_pointer (&self->call, stk_excerpt_free);
+  else
+    g_clear_pointer (&self->call->remark, g_free);
+}
+
 static void
 read_excerpt (StkFirstPage *self, const StkReport *report)
 {
@@ -141,6 +174,9 @@ read_excerpt (StkFirstPage *self, const StkReport *report)
                             : _ ("The Line to Look At");
   self->excerpt = stk_excerpt_new (report, finding->function, finding->file, finding->line,
                                    LINES_AROUND);
+  if (finding->function_id != STK_NONE && self->excerpt->lines->len > 0
+      && self->excerpt->lines->len <= MOST_LINES_WITH_CALL)
+    read_call (self, report, finding);
 }
 
 /* NULL if it was checked. */
@@ -212,6 +248,7 @@ stk_first_page_free (StkFirstPage *self)
   g_ptr_array_unref (self->costs);
   g_clear_pointer (&self->picture, stk_picture_free);
   g_clear_pointer (&self->excerpt, stk_excerpt_free);
+  g_clear_pointer (&self->call, stk_excerpt_free);
   g_ptr_array_unref (self->checks);
   g_free (self);
 }

@@ -15,6 +15,7 @@ typedef struct
   StkPicture *picture;       /* may be NULL */
   const char *excerpt_title;
   StkExcerpt *excerpt; /* may be NULL */
+  StkExcerpt *call;    /* the line of the user's own that mostly leads there; may be NULL */
   GPtrArray *checks;   /* sentences on what was looked for, and what could not be */
 } StkFirstPage;
 

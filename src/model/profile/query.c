@@ -79,21 +79,46 @@ stk_query_select_threads (const StkQuery *self, const StkProfile *profile)
   return threads;
 }
 
-static void
-append_range (GArray *stacks, const GArray *spans, double from, double to)
+guint
+stk_spans_find (const GArray *spans, double time)
 {
-  for (guint i = 0; i < spans->len; i++)
+  g_return_val_if_fail (spans != NULL, 0);
+
+  guint low = 0, high = spans->len;
+
+  while (low < high)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (g_array_index (spans, StkSpan, middle).end <= time)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return low;
+}
+
+/* A long recording has millions of spans and few stacks, so a span is added to the last stack of
+ * its node where that has the same status. `places` holds that stack's index + 1. */
+static void
+append_range (GArray *stacks, guint32 *places, const GArray *spans, double from, double to)
+{
+  for (guint i = stk_spans_find (spans, from); i < spans->len; i++)
     {
       const StkSpan *span = &g_array_index (spans, StkSpan, i);
       double inside = MIN (span->end, to) - MAX (span->start, from);
-      StkStack stack = { .node = span->node, .status = span->status };
+      guint32 *place = &places[span->node];
 
       if (span->start >= to)
         break;
       if (inside <= 0)
         continue;
-      stack.weight = span->weight * (inside / (span->end - span->start));
-      g_array_append_val (stacks, stack);
+      if (*place == 0 || g_array_index (stacks, StkStack, *place - 1).status != span->status)
+        *place = g_array_append_vals (stacks,
+                                      &(StkStack){ .node = span->node, .status = span->status }, 1)
+                     ->len;
+      g_array_index (stacks, StkStack, *place - 1).weight += span->weight
+                                                             * (inside / (span->end - span->start));
     }
 }
 
@@ -101,14 +126,16 @@ GArray *
 stk_query_select_stacks (const StkQuery *self, const StkProfile *profile)
 {
   g_autoptr (GArray) threads = stk_query_select_threads (self, profile);
+  gboolean has_range = self != NULL && self->from < self->to;
+  g_autofree guint32 *places = has_range ? g_new0 (guint32, profile->trie.n_nodes) : NULL;
   GArray *stacks = g_array_new (FALSE, FALSE, sizeof (StkStack));
 
   for (guint i = 0; i < threads->len; i++)
     {
       const StkThread *thread = stk_profile_thread (profile, g_array_index (threads, guint32, i));
 
-      if (self != NULL && self->from < self->to)
-        append_range (stacks, thread->spans, self->from, self->to);
+      if (has_range)
+        append_range (stacks, places, thread->spans, self->from, self->to);
       else
         g_array_append_vals (stacks, thread->stacks->data, thread->stacks->len);
     }

@@ -33,5 +33,8 @@ guint32 *stk_query_find_callers (const StkQuery *self, const StkProfile *profile
 /* The ids (guint32) of the chosen threads. */
 GArray *stk_query_select_threads (const StkQuery *self, const StkProfile *profile);
 
+/* The index of the first of a thread's spans that ends after `time`. */
+guint stk_spans_find (const GArray *spans, double time);
+
 /* The stacks (StkStack) of the chosen threads and time. A node may come more than once. */
 GArray *stk_query_select_stacks (const StkQuery *self, const StkProfile *profile);

@@ -261,6 +261,7 @@ copy_recording (const StkHistory *self)
   recording->kind = g_strdup (given->kind);
   recording->name = g_strdup (given->name);
   recording->job_kind = g_strdup (given->job_kind);
+  recording->job_age = given->job_age;
   recording->started = g_date_time_ref (given->started);
   recording->ended = g_date_time_new_now_local ();
   recording->duration = given->duration;

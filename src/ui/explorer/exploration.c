@@ -1,5 +1,6 @@
 #include "ui/explorer/exploration.h"
 
+#include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/worker.h"
 
 /* With more processes than this, the sidebar starts with like ones merged. */
@@ -401,6 +402,33 @@ uncover (StkExploration *self, const StkFunction *function)
     g_action_group_activate_action (G_ACTION_GROUP (self), "hide-libraries", NULL);
   if (function->native && self->state.query.python_only)
     g_action_group_activate_action (G_ACTION_GROUP (self), "python-only", NULL);
+}
+
+void
+stk_exploration_show_function (StkExploration *self, guint32 function)
+{
+  g_return_if_fail (STK_IS_EXPLORATION (self));
+
+  reset_range (&self->state);
+  stk_exploration_choose_processes (self, NULL);
+  stk_exploration_reset_threads (self, FALSE);
+  uncover (self, stk_profile_function (self->state.profile, function));
+  stk_exploration_select (self, function, 0);
+}
+
+void
+stk_exploration_unfold_selected (StkExploration *self)
+{
+  g_return_if_fail (STK_IS_EXPLORATION (self));
+
+  const StkViewState *state = &self->state;
+
+  if (state->busy || !state->query.fold_launchers
+      || stk_tree_find_widest (state->tree, state->selected.function) != STK_NONE)
+    return;
+  for (guint i = 0; i < state->table->rows->len; i++)
+    if (g_array_index (state->table->rows, StkRow, i).function == state->selected.function)
+      g_action_group_activate_action (G_ACTION_GROUP (self), "fold-launchers", NULL);
 }
 
 void

@@ -31,7 +31,7 @@ typedef struct
   char *search;      /* never NULL */
   StkFrame selected; /* its function may be STK_NONE */
   gboolean root_at_bottom;
-  gboolean merge_like; /* the sidebar shows like processes as one */
+  gboolean merge_like; /* the sidebar and the timeline show like processes as one */
   StkColouring colouring;
 
   gboolean busy;
@@ -77,3 +77,9 @@ void stk_exploration_select (StkExploration *self, guint32 function, guint32 lin
 
 /* Sets the filter and the selection so that they show what the finding says. */
 void stk_exploration_show_finding (StkExploration *self, const StkFinding *finding);
+
+/* Selects a function of the whole report, and undoes each choice that may hide it. */
+void stk_exploration_show_function (StkExploration *self, guint32 function);
+
+/* Shows the launcher frames if the selected function is only among them. */
+void stk_exploration_unfold_selected (StkExploration *self);

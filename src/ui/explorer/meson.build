@@ -34,6 +34,7 @@ ui_sources += files(
   'result/thumbnail-list.c',
   'result/thumbnail.c',
   'source/excerpt-view.c',
+  'source/highlighting.c',
   'source/share-gutter.c',
   'source/source-pane.c',
   'svg/svg-canvas.c',

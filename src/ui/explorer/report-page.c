@@ -207,8 +207,17 @@ show_line_action (GtkWidget *widget, const char *name, GVariant *parameter)
 static void
 show_function_action (GtkWidget *widget, const char *name, GVariant *function)
 {
-  stk_exploration_select (STK_REPORT_PAGE (widget)->exploration, g_variant_get_uint32 (function),
-                          0);
+  StkReportPage *self = STK_REPORT_PAGE (widget);
+
+  gtk_search_bar_set_search_mode (self->search_bar, FALSE);
+  stk_exploration_show_function (self->exploration, g_variant_get_uint32 (function));
+  gtk_widget_activate_action (widget, "page.show", "s", "flame");
+}
+
+static void
+show_selected_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  stk_exploration_unfold_selected (STK_REPORT_PAGE (widget)->exploration);
   gtk_widget_activate_action (widget, "page.show", "s", "flame");
 }
 
@@ -307,6 +316,7 @@ install_actions (GtkWidgetClass *klass)
   gtk_widget_class_install_action (klass, "page.show-finding", "u", show_finding_action);
   gtk_widget_class_install_action (klass, "page.show-line", NULL, show_line_action);
   gtk_widget_class_install_action (klass, "page.show-function", "u", show_function_action);
+  gtk_widget_class_install_action (klass, "page.show-selected", NULL, show_selected_action);
   gtk_widget_class_install_action (klass, "page.sidebar", NULL, sidebar_action);
   gtk_widget_class_install_action (klass, "page.clear-range", NULL, clear_range_action);
   gtk_widget_class_install_action (klass, "page.copy-summary", NULL, copy_summary_action);
@@ -407,6 +417,20 @@ stk_report_page_get_report (StkReportPage *self)
   g_return_val_if_fail (STK_IS_REPORT_PAGE (self), NULL);
 
   return self->state->report;
+}
+
+void
+stk_report_page_show_function (StkReportPage *self, const char *view, const StkFunction *function)
+{
+  g_return_if_fail (STK_IS_REPORT_PAGE (self) && view != NULL && function != NULL);
+
+  guint32 found = stk_profile_find_named (self->state->profile, stk_function_get_label (function),
+                                          function->file, function->first_line);
+
+  if (found == STK_NONE)
+    return;
+  stk_exploration_show_function (self->exploration, found);
+  gtk_widget_activate_action (GTK_WIDGET (self), "page.show", "s", view);
 }
 
 GtkWidget *

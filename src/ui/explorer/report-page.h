@@ -12,3 +12,8 @@ G_DECLARE_FINAL_TYPE (StkReportPage, stk_report_page, STK, REPORT_PAGE, AdwBin)
 /* Takes a reference to `report`. */
 GtkWidget *stk_report_page_new (StkReport *report);
 StkReport *stk_report_page_get_report (StkReportPage *self);
+
+/* Shows a view, such as "source", with a function of another profile selected, if it occurs here.
+ */
+void stk_report_page_show_function (StkReportPage *self, const char *view,
+                                    const StkFunction *function);

@@ -2,6 +2,7 @@
 
 #include "ui/explorer/view-stack.h"
 
+#include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/views.h"
 #include "ui/stacks/dump-view.h"
@@ -54,14 +55,9 @@ static void
 frame_activated_cb (StkExploration *exploration, const StkDumpFrame *frame)
 {
   const StkProfile *profile = stk_exploration_get_state (exploration)->profile;
-  guint32 found = STK_NONE;
+  guint32 found = stk_profile_find_named (profile, stk_dump_frame_get_label (frame), frame->file,
+                                          frame->first_line);
 
-  for (guint32 i = 0; i < profile->functions->len && found == STK_NONE; i++)
-    if (stk_function_is_named (stk_profile_function (profile, i), stk_dump_frame_get_label (frame))
-        && g_str_equal (stk_profile_function (profile, i)->file, frame->file)
-        && (frame->first_line == 0
-            || stk_profile_function (profile, i)->first_line == frame->first_line))
-      found = i;
   stk_exploration_select (exploration, found, frame->line);
 }
 
@@ -162,9 +158,15 @@ stk_view_stack_fill (GtkStack *stack, StkViewTabs *tabs, StkExploration *explora
 GtkWidget *
 stk_view_stack_show (GtkStack *stack, const char *name)
 {
-  if (gtk_stack_get_child_by_name (stack, name) == NULL)
+  GtkWidget *holder = gtk_stack_get_child_by_name (stack, name);
+
+  if (holder == NULL)
     return NULL;
-  gtk_stack_set_visible_child_name (stack, name);
+
+  /* A row takes the focus after its double click, when its view may be hidden already. */
+  gtk_widget_set_can_focus (gtk_stack_get_visible_child (stack), FALSE);
+  gtk_widget_set_can_focus (holder, TRUE);
+  gtk_stack_set_visible_child (stack, holder);
   return get_visible_view (stack);
 }
 

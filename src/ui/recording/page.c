@@ -198,7 +198,9 @@ use_folder (GFile *folder, gpointer user_data)
 {
   StkRecordingPage *self = user_data;
   GtkWidget *window = GTK_WIDGET (get_window (self));
-  const char *again = self->processes != NULL ? "win.record" : "win.command";
+  const char *again = self->baseline != NULL    ? "win.record-again"
+                      : self->processes != NULL ? "win.record"
+                                                : "win.command";
 
   if (!stk_settings_set_path (window, "reports-folder", folder))
     return;

@@ -17,6 +17,7 @@ struct _StkGroupItem
   StkStackGroups *groups;
   const StkStackGroup *group; /* it has this or the next */
   const StkTaskGroup *tasks;
+  char *text;
   char *folded_text;
   gboolean expanded;
 };
@@ -29,6 +30,7 @@ stk_group_item_finalize (GObject *object)
   StkGroupItem *item = STK_GROUP_ITEM (object);
 
   stk_stack_groups_unref (item->groups);
+  g_free (item->text);
   g_free (item->folded_text);
 
   G_OBJECT_CLASS (stk_group_item_parent_class)->finalize (object);
@@ -166,6 +168,7 @@ add_item (Grouping *job, StkStackGroups *groups, const char *text)
   StkGroupItem *item = g_object_new (STK_TYPE_GROUP_ITEM, NULL);
 
   item->groups = stk_stack_groups_ref (groups);
+  item->text = g_strdup (text);
   item->folded_text = g_utf8_casefold (text, -1);
   g_ptr_array_add (job->items, item);
   return item;
@@ -303,11 +306,33 @@ stk_dump_view_new (StkReport *report)
 }
 
 static void
+append_line (GString *text, const char *line)
+{
+  if (line != NULL)
+    g_string_append_printf (text, "%s\n", line);
+}
+
+static void
 copy_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
-  g_autofree char *text = stk_stack_groups_to_text (get_groups (STK_DUMP_VIEW (widget)));
+  StkDumpView *self = STK_DUMP_VIEW (widget);
+  const StkVerdict *verdict = &self->report->verdict;
+  GListModel *shown = G_LIST_MODEL (gtk_list_view_get_model (self->list));
+  g_autoptr (GString) text = g_string_new (NULL);
 
-  gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text);
+  append_line (text, get_groups (self)->summary);
+  if (gtk_widget_get_visible (self->verdict_box))
+    {
+      append_line (text, verdict->summary);
+      append_line (text, verdict->finding != NULL ? verdict->finding->advice : NULL);
+    }
+  for (guint i = 0; i < g_list_model_get_n_items (shown); i++)
+    {
+      g_autoptr (StkGroupItem) item = g_list_model_get_item (shown, i);
+
+      g_string_append_printf (text, "\n%s", item->text);
+    }
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text->str);
   stk_widget_toast (widget, _ ("Stacks copied"));
 }
 

@@ -3,10 +3,13 @@
 #include "analysis/summary/failures.h"
 #include "record/watch/history.h"
 #include "store/writer-async.h"
+#include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/common/worker.h"
 #include "ui/explorer/flame/flame-view.h"
+#include "ui/explorer/report-page.h"
 #include "ui/explorer/tables/function-table.h"
+#include "ui/page-stack.h"
 #include "ui/stacks/keep-watching.h"
 #include "ui/stacks/page-frame.h"
 #include "ui/stacks/save.h"
@@ -37,6 +40,9 @@ struct _StkLivePage
   gboolean updating;       /* while the worker has one */
   StkWorker *worker;
   StkCapture *shown; /* with the traces, where it can have them */
+  StkReport *report; /* that the verdict is from */
+  StkTree *tree;
+  guint32 selected; /* a function of the tree's profile, or STK_NONE */
 
   guint window;
   gboolean paused;
@@ -95,6 +101,7 @@ typedef struct
   StkCapture *capture;
   StkCapture *excerpt; /* may be NULL */
   gboolean parked;
+  char *title;
   StkReport *report;
   StkTree *tree;
   StkTable *table;
@@ -104,14 +111,14 @@ static void
 update_run (gpointer data)
 {
   Update *job = data;
-  g_autoptr (StkReport) of_sums = stk_report_new (job->capture, NULL);
+  g_autoptr (StkReport) of_sums = stk_report_new (job->capture, job->title);
   g_autoptr (GArray) threads = job->parked ? NULL
                                            : stk_analysis_working_threads (of_sums->analysis, NULL);
-  StkQuery query = { .threads = threads };
+  StkQuery query = { .threads = threads, .fold_launchers = TRUE };
 
   if (job->excerpt != NULL)
     stk_excerpt_read (job->excerpt);
-  job->report = job->excerpt != NULL ? stk_report_new (job->excerpt, NULL)
+  job->report = job->excerpt != NULL ? stk_report_new (job->excerpt, job->title)
                                      : stk_report_ref (of_sums);
   job->tree = stk_tree_new (job->capture->profile, &query);
   job->table = stk_table_functions (job->capture->profile, &query);
@@ -136,6 +143,33 @@ show_verdict (StkLivePage *self, const StkReport *report)
 }
 
 static void
+select_function (StkLivePage *self, guint32 function)
+{
+  self->selected = function;
+  stk_function_table_select (self->table, function);
+  stk_flame_graph_select_function (stk_flame_view_get_graph (self->flame), function);
+}
+
+/* Each snapshot numbers its functions anew. */
+static void
+show_profile (StkLivePage *self, const Update *job)
+{
+  StkProfile *profile = job->capture->profile;
+
+  if (self->selected != STK_NONE)
+    {
+      const StkFunction *function = stk_profile_function (self->tree->profile, self->selected);
+
+      self->selected = stk_profile_find_named (profile, stk_function_get_label (function),
+                                               function->file, function->first_line);
+    }
+  g_clear_pointer (&self->tree, stk_tree_unref);
+  self->tree = stk_tree_ref (job->tree);
+  stk_function_table_set_table (self->table, profile, job->table);
+  stk_flame_view_set_tree (self->flame, job->tree);
+}
+
+static void
 update_finish (gpointer data, gpointer owner)
 {
   Update *job = data;
@@ -148,14 +182,16 @@ update_finish (gpointer data, gpointer owner)
   g_clear_pointer (&self->shown, stk_capture_unref);
   self->shown = stk_capture_ref (job->excerpt != NULL && self->window > 0 ? job->excerpt
                                                                           : job->capture);
+  g_clear_pointer (&self->report, stk_report_unref);
+  self->report = stk_report_ref (job->report);
   show_verdict (self, job->report);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.show", has_samples);
   g_object_notify (G_OBJECT (self), "watching");
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.save", has_samples);
   stk_page_frame_set_notice (self->frame, !has_samples    ? NULL
                                           : error != NULL ? error->message
                                                           : failures);
-  stk_function_table_set_table (self->table, job->capture->profile, job->table);
-  stk_flame_view_set_tree (self->flame, job->tree);
+  show_profile (self, job);
   if (has_samples)
     stk_page_frame_show_content (self->frame);
   else
@@ -168,6 +204,7 @@ update_free (gpointer data)
   Update *job = data;
 
   stk_capture_unref (job->capture);
+  g_free (job->title);
   g_clear_pointer (&job->excerpt, stk_capture_unref);
   g_clear_pointer (&job->report, stk_report_unref);
   g_clear_pointer (&job->tree, stk_tree_unref);
@@ -192,7 +229,7 @@ gathered_cb (GObject *live, GAsyncResult *result, gpointer data)
   *job = (Update){ capture,
                    stk_live_dup_excerpt (self->live,
                                          self->window > 0 ? self->window : STK_LIVE_MAX_WINDOW),
-                   self->parked };
+                   self->parked, g_strdup (self->targets->name) };
   self->updating = TRUE;
   stk_worker_submit (self->worker, job);
 }
@@ -228,6 +265,28 @@ reset_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   stk_live_reset (STK_LIVE_PAGE (widget)->live);
   refresh (STK_LIVE_PAGE (widget));
+}
+
+/* The seconds on screen become a result like any other, with its processes apart. */
+static void
+show_action (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  StkLivePage *self = STK_LIVE_PAGE (widget);
+  const char *view = g_variant_get_string (parameter, NULL);
+  GtkWidget *page = stk_report_page_new (self->report);
+
+  stk_page_stack_push (STK_PAGE_STACK (gtk_widget_get_ancestor (widget, STK_TYPE_PAGE_STACK)),
+                       page);
+  if (!g_str_equal (view, "answer") && self->selected != STK_NONE)
+    stk_report_page_show_function (STK_REPORT_PAGE (page), view,
+                                   stk_profile_function (self->tree->profile, self->selected));
+}
+
+static void
+function_activated_cb (StkLivePage *self, guint32 function)
+{
+  self->selected = function;
+  stk_widget_show_source (GTK_WIDGET (self));
 }
 
 static void
@@ -280,6 +339,8 @@ stk_live_page_dispose (GObject *object)
   g_clear_object (&self->live);
   g_clear_pointer (&self->worker, stk_worker_free);
   g_clear_pointer (&self->shown, stk_capture_unref);
+  g_clear_pointer (&self->report, stk_report_unref);
+  g_clear_pointer (&self->tree, stk_tree_unref);
   g_clear_pointer (&self->targets, stk_targets_unref);
   g_clear_object (&self->fleet);
 
@@ -318,12 +379,14 @@ stk_live_page_class_init (StkLivePageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, StkLivePage, menu);
 
   gtk_widget_class_install_action (widget_class, "page.reset", NULL, reset_action);
+  gtk_widget_class_install_action (widget_class, "page.show", "s", show_action);
   gtk_widget_class_install_action (widget_class, "page.save", NULL, save_action);
   gtk_widget_class_install_property_action (widget_class, "page.window", "window");
   gtk_widget_class_install_property_action (widget_class, "page.paused", "paused");
   gtk_widget_class_install_property_action (widget_class, "page.parked", "parked");
   gtk_widget_class_install_property_action (widget_class, "page.watching", "watching");
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_w, 0, "page.watching", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_e, 0, "page.show", "s", "answer");
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_p, 0, "page.paused", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_x, 0, "page.reset", NULL);
 }
@@ -332,11 +395,17 @@ static void
 stk_live_page_init (StkLivePage *self)
 {
   self->window = FIRST_WINDOW;
+  self->selected = STK_NONE;
   self->worker = stk_worker_new (&update, self);
   gtk_widget_init_template (GTK_WIDGET (self));
   self->table = STK_FUNCTION_TABLE (stk_function_table_new ());
   gtk_paned_set_start_child (self->panes, GTK_WIDGET (self->table));
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.save", FALSE);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.show", FALSE);
+  stk_flame_view_add_links (self->flame);
+  stk_follow (stk_flame_view_get_graph (self->flame), "frame-picked", select_function, self);
+  stk_follow (self->table, "function-selected", select_function, self);
+  stk_follow (self->table, "function-activated", function_activated_cb, self);
   stk_page_frame_set_menu (self->frame, self->menu);
   g_signal_connect_object (self->frame, "search", G_CALLBACK (search_cb), self, G_CONNECT_SWAPPED);
 }

@@ -1,5 +1,6 @@
 window_tests += ['ui/explorer/test_same_answer.py', 'ui/explorer/test_views.py']
-benchmarks += 'ui/explorer/bench_threads.py'
+release_tests += 'ui/explorer/test_source.py'
+benchmarks += ['ui/explorer/bench_stretch.py', 'ui/explorer/bench_threads.py']
 if import('fs').is_dir(meson.project_source_root() / '../shared/samples')
   release_tests += 'ui/explorer/test_samples.py'
 endif
@@ -18,3 +19,5 @@ foreach name : ['test-flame', 'test-page', 'bench-flame']
     test('ui/explorer/' + name, sandbox, kwargs: run, suite: 'window', protocol: 'tap')
   endif
 endforeach
+
+executable('ui-explorer-bench-stretch', 'bench-stretch.c', dependencies: ui_dep, link_with: stage)

@@ -352,6 +352,20 @@ test_launchers_are_folded (void)
 }
 
 static void
+test_a_folded_launcher_leads_to_its_box (void)
+{
+  g_autoptr (StkReport) report = report_of (
+      stk_test_profile ("serve@/site-packages/gunicorn/app.py:2;view 60"), "launchers");
+  GtkWidget *page = show_page (report);
+
+  stage_expect ("|view|100.0%|");
+  g_assert_true (gtk_widget_activate_action (page, "page.show-function", "u", 0));
+  stage_expect ("|view|100.0%|");
+  stage_wait ((act (page, "page.show-selected"), stage_shows ("|serve (gunicorn/app.py) · ")));
+  stage_close ();
+}
+
+static void
 test_changes_are_searched_in_any_case (void)
 {
   g_autoptr (StkReport) before = report_of (stk_test_profile ("Ärger 200\nother 800"), "old");
@@ -515,6 +529,7 @@ main (int argc, char **argv)
   g_test_add_func ("/page/states", test_states);
   g_test_add_func ("/page/episode", test_an_episode_is_selected);
   g_test_add_func ("/page/launchers", test_launchers_are_folded);
+  g_test_add_func ("/page/folded-launcher", test_a_folded_launcher_leads_to_its_box);
   g_test_add_func ("/page/export", test_export);
   g_test_add_func ("/page/nothing-sampled", test_nothing_sampled);
   g_test_add_data_func ("/page/random-use", GUINT_TO_POINTER (GTK_TEXT_DIR_LTR), test_random_use);

@@ -4,63 +4,9 @@ In the job, each of four ranks has 500 working samples and 500 parked ones. Rank
 them in `augment`, and the others 20.
 """
 
-import json
-import subprocess
-import time
-
-import pytest
-from support.folders import add_process, dump, make_job, put
-from support.programs import PYTHON, record, wait_until
-
-
-def first(nodes, name, role):
-    return [n for n in nodes if n.name == name and n.role == role][:1]
-
-
-class Result:
-    """Reads only the view in front, since reading a whole window is slow."""
-
-    def __init__(self, window):
-        self.window = window
-        window.resize(1280, 800)
-        window.wait_for("What Was Checked")
-        window.key("alt+2")
-        self.graph = self.view = window.wait_for("Flame graph", "image")
-        while self.view.name != "Graph":
-            self.view = self.view.parent
-        self.views = self.view.parent.parent
-
-    def show(self, tabs, title):
-        """Presses Alt and each digit of `tabs`."""
-        self.window.key(*(f"alt+{tab}" for tab in tabs))
-        self.view = [n for n in self.views.walk(2) if n.name == title][-1]
-
-    def show_evidence(self):
-        self.window.key("alt+1")
-        self.window.press("Show the Evidence")
-        self.show("", "Graph")
-
-    def text(self):
-        return "|".join(n.name for n in self.view.walk() if n.role == "label")
-
-    def expect(self, *texts):
-        """Wait until these labels and cells follow one another."""
-        wanted = "|".join(texts)
-        try:
-            wait_until(lambda: wanted in self.text(), wanted)
-        except AssertionError:
-            pytest.fail(f"{wanted} is not in {self.text()}\n{self.window.log.read_text()}")
-
-    def picture(self, name):
-        node = wait_until(lambda: first(self.view.walk(), name, "image"), name)[0]
-        wait_until(lambda: node.box()[2] > 100, "its size")
-        return node.box()
-
-    def expect_drawn(self, name):
-        x, y, width, height = self.picture(name)
-        count = ["import", "-window", self.window.id, "-crop", f"{width}x{height}+{x}+{y}"]
-        count += ["-format", "%k", "info:"]
-        wait_until(lambda: int(subprocess.check_output(count)) > 20, f"colours in {name}")
+from support.folders import dump, make_job, put
+from support.programs import wait_until
+from support.result import Result, first
 
 
 def test_from_the_answer_through_every_view(desktop, folder):
@@ -124,55 +70,6 @@ def test_comparing_with_a_damaged_file_says_so(desktop, folder):
     assert window.shows("before.txt, line 21")
 
 
-def test_source_in_a_calm_job(desktop, folder):
-    script = folder / "work.py"
-    script.write_text("def work():\n    cheap()\n    costly()\n")
-    stacks = {f"work@{script}:3": 60, f"work@{script}:2": 20, "gone@/absent/a.py:1": 20}
-    add_process(folder / "job", 10, stacks)
-    window = desktop.open(folder / "job", dark=True)
-    window.wait_for("80% of the working time")
-    window.wait_for("costly()")
-    result = Result(window)
-    result.show("33", "Source")
-    result.expect("The profile does not say where the program ran")
-    result.expect("Line 3 in work: 60.0%\nLine 2 in work: 20.0%")
-    window.press("It Is the Same File")
-    result.expect(str(script), "Line 3: 60.0%")
-    window.key("ctrl+f")
-    window.type("gone")
-    window.key("Return")
-    result.expect("“/absent/a.py” was not found")
-    result.expect("Line 1 in gone: 20.0%")
-
-
-def test_source_has_shares_only_on_the_file_that_ran(desktop, spawn, folder):
-    script, older = folder / "work.py", folder / "older.py"
-    text = "import time\ndef work():\n    print(flush=True); time.sleep(99)\nwork()\n"
-    older.write_text("\n\n" + text)
-    script.write_text(text)
-    time.sleep(1)
-    child = spawn(PYTHON, script, stdout=subprocess.PIPE)
-    child.stdout.readline()
-
-    def expect(report, text):
-        window = desktop.open(report)
-        result = Result(window)
-        result.show("33", "Source")
-        result.expect(text)
-        assert ("Line 3: " in result.text()) == text.startswith("Line")
-        window.quit()
-
-    report = record("--pid", child.pid, "--duration", 1, output=folder)
-    expect(report, "Line 3: 100.0%")
-    facts = report / f"facts/pid-{child.pid}.json"
-    put(facts, json.loads(facts.read_text()) | {"host": "another"})
-    expect(report, "The program ran on another computer")
-
-    # Before the recording begins, and by a file whose time of modification is earlier still.
-    older.rename(script)
-    expect(record("--pid", child.pid, "--duration", 1, output=folder), "This file has changed")
-
-
 def test_only_a_dump_and_a_failure(desktop, folder):
     put(folder / "stuck/dump/pid-7.json", dump(7, "main;read_shard"))
     put(folder / "stuck/facts/pid-8.json", {"pid": 8, "outcome": "not-python"})
@@ -181,29 +78,6 @@ def test_only_a_dump_and_a_failure(desktop, folder):
     texts = "|".join(window.texts("label"))
     assert "Process 8: No Python interpreter was found" in texts
     assert "Hottest Functions" not in texts
-
-
-def test_a_calm_verdict_admits_what_is_missing(desktop, folder):
-    script = folder / "work.py"
-    script.write_text("work()\n")
-    job = folder / "job"
-    stacks = {f"{name}@{script}:1": 40 for name in ("read", "work", "write")}
-    add_process(job, 10, stacks, container="docker 0123", threads=[])
-    for pid in range(20, 45):
-        put(
-            job / f"facts/pid-{pid}.json", {"pid": pid, "outcome": "failed", "detail": f"no. {pid}"}
-        )
-    for pid in (12, 13):
-        put(job / f"facts/pid-{pid}.json", {"pid": pid, "outcome": "not-python"})
-    put(desktop.home / "config-None/stakeout/meanings.txt", b"nonsense\n")
-    window = desktop.open(job)
-    window.wait_for("Nothing looks wrong in what could be read.")
-    window.wait_for("Processes 12-13: No Python interpreter was found")
-    window.wait_for("And 6 more.")
-    window.wait_for("meanings.txt")
-    result = Result(window)
-    result.show("33", "Source")
-    result.expect("The program ran in a container")
 
 
 def test_stacks_follow_the_chosen_process(desktop, folder):
@@ -225,12 +99,12 @@ def test_stacks_follow_the_chosen_process(desktop, folder):
     result.expect("None were read from the chosen processes")
 
 
-def test_the_timeline_is_by_rank_and_a_crowded_heat_map_starts_on_the_outlier(desktop, folder):
+def test_in_a_crowd_the_timeline_and_the_heat_map_single_out_the_outlier(desktop, folder):
     window = desktop.open(make_job(folder / "job", ranks=40, slow=33))
     result = Result(window)
     window.wait_for("Ranks 0-32, 34-39", "label")
     for tabs, title, name, start in (
-        ("4", "Timeline", "Timeline", "Rank 1 "),
+        ("4", "Timeline", "Timeline", "Rank 33 "),
         ("4", "Overview", "Heat map of processes and functions", "Rank 33:"),
     ):
         result.show(tabs, title)

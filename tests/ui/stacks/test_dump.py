@@ -73,12 +73,12 @@ def test_stuck_rank_comes_first_and_the_dump_opens_again(desktop, ranks):
     assert window.shows("waits on ") and window.shows("barrier")
     window.wait_for("flock(")
 
-    window.press("Copy as Text")
-    wait_until(lambda: "rank 3 is in `read_shard`" in clipboard(), "the copied text")
-
     window.key("ctrl+f")
     window.type("ALL_reduce")
     wait_until(lambda: group_titles(window) == ["Ranks 0-2 in all_reduce"], "the search")
+    window.press("Copy as Text")
+    wait_until(lambda: "rank 3 is in `read_shard`" in clipboard(), "the copied text")
+    assert "\nRanks 0-2 in all_reduce\n" in clipboard() and "\nRank 3 in" not in clipboard()
 
     window.key("ctrl+s")
     saved, report = wait_for_report(reports)

@@ -54,6 +54,14 @@ def test_follows_a_change_of_phase(desktop, target, folder):
     window.wait_gone("warm_up")
     window.wait_for("serve_requests")
 
+    window.press("Explore")
+    window.wait_for("What Was Checked")
+    window.key("alt+Left")
+    x, y, _, height = window.wait_for("phases.py:7", "label").box()
+    window.point(x + 20, y + height / 2, "click", "--repeat", 2, 1)
+    window.wait_for("Line 7")
+    window.key("alt+Left")
+
     window.press("Pause")
     window.wait_for("Paused")
     wait_until(lambda: not running("stakeout-probe"), "the probe to end")

@@ -412,12 +412,20 @@ report_long_step (const StkStandstill *standstill, GPtrArray *findings)
   stk_finding_blame (finding, standstill->absent);
   stk_finding_locate (finding, standstill->activity, frame);
   stk_finding_show_leads (finding, standstill->activity, standstill->absent);
-  /* Translators: processes, then a function with its file and line. */
-  stk_finding_say (finding,
-                   ngettext ("%s was busy in %s for the whole recording, and the others waited.",
-                             "%s were busy in %s for the whole recording, and the others waited.",
-                             standstill->absent->len),
-                   who, where);
+  if (standstill->activity->of_dumps)
+    /* Translators: processes, then a function with its file and line. */
+    stk_finding_say (finding,
+                     ngettext ("%s is busy in %s at this moment, and the others wait.",
+                               "%s are busy in %s at this moment, and the others wait.",
+                               standstill->absent->len),
+                     who, where);
+  else
+    /* Translators: processes, then a function with its file and line. */
+    stk_finding_say (finding,
+                     ngettext ("%s was busy in %s for the whole recording, and the others waited.",
+                               "%s were busy in %s for the whole recording, and the others waited.",
+                               standstill->absent->len),
+                     who, where);
   say_waiting (standstill, finding);
   stk_finding_advise (
       finding,

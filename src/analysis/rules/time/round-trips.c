@@ -6,6 +6,7 @@
 #include "analysis/rules/finding-builder.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 /* The line has this much of the working time, and is in the client's send or receive for this much
  * of its own. */
@@ -101,7 +102,7 @@ report (const StkActivity *activity, const StkWorkload *workload, const Work *wo
   stk_finding_note (finding, "cause", _ ("Waits for"),
                     stk_meaning_to_string (database ? STK_MEANING_DATABASE : STK_MEANING_NETWORK));
   stk_finding_measure (finding, "round_trips_per_second", _ ("Round trips a second"),
-                       STK_FIGURE_COUNT, (double) (guint64) (work->trips / work->seconds));
+                       STK_FIGURE_COUNT, round (work->trips / work->seconds));
   stk_finding_advise (
       finding,
       database

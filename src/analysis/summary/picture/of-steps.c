@@ -12,6 +12,9 @@
 #define REST (STK_PICTURE_MAX_PARTS - 1)
 #define LEAST_SHARE 0.02
 
+/* Stands among the functions for the time that a loop spends in its loader. */
+#define IN_LOADER (STK_NONE - 1)
+
 typedef struct
 {
   const StkAnalysis *analysis;
@@ -32,29 +35,36 @@ find_stacks_with (const StkProfile *profile, guint32 function)
   return inside;
 }
 
-/* Each process counts alike, by the thread that does its job. */
+static guint32
+find_part (const Steps *steps, guint32 node)
+{
+  const StkActivity *activity = steps->analysis->activity;
+  StkStackClass stack_class = activity->classes[node];
+
+  if (steps->inside[node] && !stk_stack_class_meets_peers (stack_class))
+    return steps->function;
+  if (stack_class.wait == STK_MEANING_LOADER
+      || (stack_class.context == STK_MEANING_LOADER && !stack_class.own && !stack_class.in_worker))
+    return IN_LOADER;
+  return stk_activity_function (activity, stk_activity_title_frame (activity, node));
+}
+
+/* Each process counts by the thread that does its job. */
 static StkTally *
 measure (const Steps *steps, const GArray *processes)
 {
-  const StkActivity *activity = steps->analysis->activity;
   StkTally *shares = stk_tally_new ();
 
   for (guint i = 0; i < processes->len; i++)
     {
-      const StkThreadActivity *lead =
-          activity->processes[g_array_index (processes, guint32, i)].lead;
+      guint32 process = g_array_index (processes, guint32, i);
+      const StkThreadActivity *lead = steps->analysis->activity->processes[process].lead;
 
-      for (guint j = 0; lead != NULL && lead->total > 0 && j < lead->stacks->len; j++)
+      for (guint j = 0; lead != NULL && j < lead->stacks->len; j++)
         {
           StkStack stack = stk_activity_stack (lead, j);
-          gboolean at_fault = steps->inside[stack.node]
-                              && !stk_stack_class_meets_peers (activity->classes[stack.node]);
 
-          stk_tally_add (shares,
-                         at_fault ? steps->function
-                                  : stk_activity_function (
-                                      activity, stk_activity_title_frame (activity, stack.node)),
-                         stack.weight / lead->total);
+          stk_tally_add (shares, find_part (steps, stack.node), stack.weight);
         }
     }
   return shares;
@@ -77,6 +87,16 @@ add_row (StkPicture *self, Steps *steps, const GArray *processes)
   g_ptr_array_add (steps->shares, measure (steps, processes));
 }
 
+/* Workers come and go, so that one differs from the next says nothing. */
+static void
+add_workers (StkPicture *self, Steps *steps, const StkPeerGroup *group)
+{
+  guint n = group->members->len;
+
+  stk_picture_add_row (self, g_strdup_printf (ngettext ("%u worker", "%u workers", n), n), NULL);
+  g_ptr_array_add (steps->shares, measure (steps, group->members));
+}
+
 /* Where there are too many, outliers give way to the row of the usual ones. */
 static void
 add_rows (StkPicture *self, Steps *steps, const StkFinding *finding)
@@ -97,15 +117,19 @@ add_rows (StkPicture *self, Steps *steps, const StkFinding *finding)
     {
       const GArray *processes = g_ptr_array_index (rows, i);
       const StkProcessSummary *first = &analysis->processes[g_array_index (processes, guint32, 0)];
-      const StkPeerGroup *group = g_ptr_array_index (analysis->groups, first->group);
-      gboolean loads = finding->rule == &stk_rule_loader_stall && group->role == STK_ROLE_WORKER;
-      gboolean shown = groups[first->group] || first->group == 0 || loads;
 
-      if (!shown || first->working <= 0)
+      if ((!groups[first->group] && first->group != 0) || first->working <= 0)
         continue;
       n_wanted++;
       if (self->rows->len < STK_PICTURE_MAX_ROWS - (first->outlier ? 2 : 0))
         add_row (self, steps, processes);
+    }
+  for (guint i = 1; finding->rule == &stk_rule_loader_stall && i < analysis->groups->len; i++)
+    {
+      const StkPeerGroup *group = g_ptr_array_index (analysis->groups, i);
+
+      if (!groups[i] && group->role == STK_ROLE_WORKER && ++n_wanted <= STK_PICTURE_MAX_ROWS)
+        add_workers (self, steps, group);
     }
   stk_picture_note_omitted (self, n_wanted);
 }
@@ -115,7 +139,9 @@ add_part (StkPicture *self, const Steps *steps, guint part, guint32 function)
 {
   const StkProfile *profile = steps->analysis->capture->profile;
 
-  self->parts[part] = stk_text_printable (stk_profile_function (profile, function)->name);
+  self->parts[part] = function == IN_LOADER
+                          ? g_strdup (_ ("Data loading"))
+                          : stk_text_printable (stk_profile_function (profile, function)->name);
   for (guint i = 0; i < self->rows->len; i++)
     {
       const StkTally *shares = g_ptr_array_index (steps->shares, i);

@@ -3,6 +3,7 @@
 #include "analysis/summary/picture/of-time.h"
 
 #include "analysis/activity/activity-naming.h"
+#include "analysis/rules/rule.h"
 #include "base/text.h"
 
 #include <glib/gi18n.h>
@@ -16,7 +17,7 @@ name_states (StkPicture *self)
 {
   for (guint i = 0; i < self->rows->len; i++)
     for (StkState state = STK_STATE_UNKNOWN + 1; state < STK_N_STATES; state++)
-      if (stk_picture_row (self, i)->parts[state] > 0 && self->parts[state] == NULL)
+      if (stk_picture_row (self, i)->parts[state] >= LEAST_SHARE && self->parts[state] == NULL)
         self->parts[state] = g_strdup (stk_state_get_label (state));
 }
 
@@ -148,7 +149,10 @@ stk_picture_of_threads (const StkAnalysis *analysis, const StkFinding *finding)
 {
   g_return_val_if_fail (analysis != NULL && finding != NULL, NULL);
 
-  StkPicture *self = stk_picture_new (STK_PICTURE_STATES, _ ("What Each Thread Does"));
+  /* The finding on garbage counts only the time on a core, and so must its picture. */
+  gboolean on_core = finding->rule == &stk_rule_gc;
+  StkPicture *self = stk_picture_new (STK_PICTURE_STATES, on_core ? _ ("Where the CPU Time Goes")
+                                                                  : _ ("What Each Thread Does"));
   g_autoptr (GPtrArray) threads = list_traced_threads (analysis->activity, finding);
 
   for (guint i = 0; i < MIN (threads->len, STK_PICTURE_MAX_ROWS); i++)
@@ -159,9 +163,13 @@ stk_picture_of_threads (const StkAnalysis *analysis, const StkFinding *finding)
       double total = 0;
 
       for (StkState state = 0; state < STK_N_STATES; state++)
-        total += thread->states[state];
+        {
+          if (!on_core || state == STK_STATE_RUNNING || state == STK_STATE_GC)
+            row->parts[state] = thread->states[state];
+          total += row->parts[state];
+        }
       for (StkState state = 0; total > 0 && state < STK_N_STATES; state++)
-        row->parts[state] = thread->states[state] / total;
+        row->parts[state] /= total;
     }
   stk_picture_note_omitted (self, threads->len);
   name_states (self);

@@ -73,7 +73,7 @@ stk_picture_get_colour (const StkPicture *self, guint part, gboolean dark)
 
   g_return_val_if_fail (self != NULL && part < STK_PICTURE_MAX_PARTS, 0);
 
-  if (self->kind == STK_PICTURE_STATES && self->parts[part] != NULL)
+  if (self->kind == STK_PICTURE_STATES && part != STK_STATE_UNKNOWN)
     return stk_flame_state_colour (part, dark);
   return steps[self->kind == STK_PICTURE_STEPS ? part : 0][dark ? 1 : 0];
 }

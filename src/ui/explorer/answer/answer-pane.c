@@ -38,6 +38,8 @@ struct _StkAnswerPane
   GtkBox *excerpt;
   GtkLabel *excerpt_title;
   GtkLabel *place;
+  GtkWidget *call;
+  GtkLabel *call_place;
   GtkWidget *next;
   GtkLabel *advice;
   GtkWidget *buttons;
@@ -76,6 +78,9 @@ show_verdict (StkAnswerPane *self)
 {
   StkVerdictState state = self->report->verdict.state;
 
+  /* A green tick would play down a cost that comes with advice. */
+  if (state == STK_VERDICT_NO_PROBLEM && self->page->finding != NULL)
+    state = STK_VERDICT_INCONCLUSIVE;
   gtk_image_set_from_icon_name (self->icon, stk_verdict_get_icon_name (state));
   gtk_widget_add_css_class (self->badge, stk_verdict_get_css_class (state));
   gtk_label_set_text (self->label, self->page->label);
@@ -100,15 +105,14 @@ show_figures (StkAnswerPane *self)
       gtk_box_append (GTK_BOX (tile), stk_paragraph_new (figure->label, "dim-label"));
       add (self->costs, tile);
     }
-  for (guint i = 0; finding != NULL && finding->figures->len > self->page->costs->len
-                    && i < finding->figures->len;
-       i++)
+  for (guint i = 0; finding != NULL && i < finding->figures->len; i++)
     {
       const StkFigure *figure = &g_array_index (finding->figures, StkFigure, i);
       g_autofree char *value = stk_figure_format (figure);
       g_autofree char *text = g_strdup_printf (_ ("%s: %s"), figure->label, value);
 
-      add (self->figures, stk_prose_new (text, NULL));
+      if (!g_ptr_array_find (self->page->costs, figure, NULL))
+        add (self->figures, stk_prose_new (text, NULL));
     }
 }
 
@@ -127,7 +131,18 @@ show_proof (StkAnswerPane *self)
     {
       gtk_label_set_text (self->excerpt_title, page->excerpt_title);
       gtk_label_set_text (self->place, page->excerpt->place);
-      add (self->excerpt, stk_excerpt_view_new (page->excerpt));
+      gtk_box_insert_child_after (self->excerpt, stk_excerpt_view_new (page->excerpt),
+                                  gtk_widget_get_prev_sibling (self->call));
+      gtk_widget_set_visible (GTK_WIDGET (self->excerpt), TRUE);
+    }
+  if (page->call != NULL)
+    {
+      GtkWidget *lines = stk_excerpt_view_new (page->call);
+
+      gtk_widget_add_css_class (lines, "call");
+      gtk_label_set_text (self->call_place, page->call->place);
+      gtk_widget_set_visible (self->call, TRUE);
+      add (self->excerpt, lines);
     }
 }
 
@@ -262,6 +277,8 @@ stk_answer_pane_class_init (StkAnswerPaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, StkAnswerPane, excerpt);
   gtk_widget_class_bind_template_child (widget_class, StkAnswerPane, excerpt_title);
   gtk_widget_class_bind_template_child (widget_class, StkAnswerPane, place);
+  gtk_widget_class_bind_template_child (widget_class, StkAnswerPane, call);
+  gtk_widget_class_bind_template_child (widget_class, StkAnswerPane, call_place);
   gtk_widget_class_bind_template_child (widget_class, StkAnswerPane, next);
   gtk_widget_class_bind_template_child (widget_class, StkAnswerPane, advice);
   gtk_widget_class_bind_template_child (widget_class, StkAnswerPane, buttons);

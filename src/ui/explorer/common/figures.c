@@ -8,6 +8,20 @@
 #include <math.h>
 
 guint32
+stk_profile_find_named (const StkProfile *profile, const char *name, const char *file,
+                        guint32 first_line)
+{
+  g_return_val_if_fail (profile != NULL && name != NULL && file != NULL, STK_NONE);
+
+  for (guint32 i = 0; i < profile->functions->len; i++)
+    if (stk_function_is_named (stk_profile_function (profile, i), name)
+        && g_str_equal (stk_profile_function (profile, i)->file, file)
+        && (first_line == 0 || stk_profile_function (profile, i)->first_line == first_line))
+      return i;
+  return STK_NONE;
+}
+
+guint32
 stk_tree_find_widest (const StkTree *tree, guint32 function)
 {
   guint32 widest = STK_NONE;

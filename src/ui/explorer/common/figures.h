@@ -10,6 +10,11 @@ stk_share (double part, double whole)
   return whole > 0 ? part / whole : 0;
 }
 
+/* By its label or name, its file, and its first line unless that is 0. STK_NONE if there is none.
+ */
+guint32 stk_profile_find_named (const StkProfile *profile, const char *name, const char *file,
+                                guint32 first_line);
+
 /* The heaviest node of `function`, or STK_NONE. */
 guint32 stk_tree_find_widest (const StkTree *tree, guint32 function);
 

@@ -93,12 +93,10 @@ job_finish (gpointer data, gpointer owner)
 {
   StkReportDiff *diff = ((Job *) data)->diff;
   StkComparePane *self = owner;
-  g_autoptr (StkReportDiff) earlier = self->diff;
   g_autofree char *heading = stk_report_diff_dup_heading (diff);
   g_autofree char *summary = diff->of_peers ? NULL
                                             : stk_speed_dup_summary (&diff->speed, diff->diff);
 
-  self->diff = stk_report_diff_ref (diff);
   stk_prose_set_text (self->summary, summary);
   (diff->speed.state <= STK_SPEED_AT_BEST
        ? gtk_widget_add_css_class
@@ -109,6 +107,9 @@ job_finish (gpointer data, gpointer owner)
   stk_flame_view_set_changes (self->flame, diff->tree,
                               g_memdup2 (diff->changes, diff->tree->n_nodes * sizeof (StkChange)),
                               diff->diff->basis);
+  /* Only now has the table let go of the last one. */
+  g_clear_pointer (&self->diff, stk_report_diff_unref);
+  self->diff = stk_report_diff_ref (diff);
   follow_selection (self);
   show_page (self, "result");
 }

@@ -71,14 +71,10 @@ stk_flame_pane_class_init (StkFlamePaneClass *klass)
 static void
 stk_flame_pane_init (StkFlamePane *self)
 {
-  g_autoptr (GMenu) menu = g_menu_new ();
-
   self->flame = STK_FLAME_VIEW (stk_flame_view_new ());
   self->hottest = STK_FUNCTION_TABLE (
       stk_function_table_new_compact (_ ("Hottest Functions"), FALSE));
-  g_menu_append (menu, _ ("Show _Source"), "page.show::source");
-  g_menu_append (menu, _ ("Show _Callers and Callees"), "page.show::functions");
-  stk_flame_view_extend_menu (self->flame, G_MENU_MODEL (menu));
+  stk_flame_view_add_links (self->flame);
   stk_follow (self->hottest, "function-activated", stk_widget_show_source, self);
 }
 

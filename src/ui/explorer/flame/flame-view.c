@@ -330,11 +330,15 @@ stk_flame_view_set_legend (StkFlameView *self, StkLegendKind kind)
 }
 
 void
-stk_flame_view_extend_menu (StkFlameView *self, GMenuModel *section)
+stk_flame_view_add_links (StkFlameView *self)
 {
   g_return_if_fail (STK_IS_FLAME_VIEW (self));
 
-  g_menu_prepend_section (self->menu, NULL, section);
+  g_autoptr (GMenu) links = g_menu_new ();
+
+  g_menu_append (links, _ ("Show _Source"), "page.show::source");
+  g_menu_append (links, _ ("Show _Callers and Callees"), "page.show::functions");
+  g_menu_prepend_section (self->menu, NULL, G_MENU_MODEL (links));
 }
 
 StkFlameGraph *

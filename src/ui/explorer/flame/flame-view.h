@@ -23,7 +23,7 @@ void stk_flame_view_set_changes (StkFlameView *self, StkTree *tree, StkChange *c
 
 void stk_flame_view_set_legend (StkFlameView *self, StkLegendKind kind);
 
-/* Adds items to the menu of a frame. */
-void stk_flame_view_extend_menu (StkFlameView *self, GMenuModel *section);
+/* Adds a frame's source and callers to its menu. They activate page.show with a view's name. */
+void stk_flame_view_add_links (StkFlameView *self);
 
 StkFlameGraph *stk_flame_view_get_graph (StkFlameView *self);

@@ -2,23 +2,34 @@
 
 #include "ui/explorer/common/widgets.h"
 
+#define MAX_INDENTATION 16
+
 static GtkWidget *
 line_new (const StkExcerpt *excerpt, guint index)
 {
   guint number = excerpt->first_line + index;
+  const char *code = g_ptr_array_index (excerpt->lines, index);
+  int indentation = (int) strspn (code, " ");
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
   g_autofree char *last = g_strdup_printf ("%u", excerpt->first_line + excerpt->lines->len - 1);
-  g_autofree char *margin = g_strdup_printf ("%s %*u", number == excerpt->line ? ">" : " ",
-                                             (int) strlen (last), number);
+  /* With the indentation in the margin, a wrapped line goes on under its own start. */
+  g_autofree char *margin = g_strdup_printf ("%s %*u%*s", number == excerpt->line ? ">" : " ",
+                                             (int) strlen (last), number,
+                                             MIN (indentation, MAX_INDENTATION), "");
   GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", margin, "yalign", 0.0, NULL);
-  GtkWidget *text = stk_paragraph_new (g_ptr_array_index (excerpt->lines, index), NULL);
+  GtkWidget *text = stk_paragraph_new (code + MIN (indentation, MAX_INDENTATION), NULL);
 
   gtk_widget_add_css_class (number == excerpt->line ? row : label,
                             number == excerpt->line ? "marked" : "dim-label");
   gtk_widget_add_css_class (row, "monospace");
   gtk_widget_set_hexpand (text, TRUE);
+  /* A hyphen at a break would read as a minus. */
+  pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
+  gtk_label_set_attributes (GTK_LABEL (text), attributes);
   /* Code reads from the left in every language. */
   gtk_widget_set_direction (row, GTK_TEXT_DIR_LTR);
+  gtk_widget_set_direction (label, GTK_TEXT_DIR_LTR);
   gtk_widget_set_direction (text, GTK_TEXT_DIR_LTR);
   gtk_box_append (GTK_BOX (row), label);
   gtk_box_append (GTK_BOX (row), text);

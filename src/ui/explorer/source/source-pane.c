@@ -8,6 +8,7 @@
 #include "ui/explorer/common/palette.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/common/worker.h"
+#include "ui/explorer/source/highlighting.h"
 #include "ui/explorer/source/share-gutter.h"
 #include "ui/explorer/views.h"
 
@@ -368,6 +369,7 @@ stk_source_pane_init (StkSourcePane *self)
   gtk_source_gutter_insert (
       gtk_source_view_get_gutter (GTK_SOURCE_VIEW (self->text), GTK_TEXT_WINDOW_LEFT),
       GTK_SOURCE_GUTTER_RENDERER (self->gutter), -100);
+  stk_source_buffer_highlight (GTK_SOURCE_BUFFER (gtk_text_view_get_buffer (self->text)));
   gtk_text_buffer_set_enable_undo (gtk_text_view_get_buffer (self->text), FALSE);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "source.edit", FALSE);
   stk_follow (gtk_text_view_get_buffer (self->text), "notify::cursor-position", describe_line,

@@ -11,6 +11,12 @@
 
 #include <glib/gi18n.h>
 
+/* The widths, in digits, that the table needs to show its times and its files; and how much more
+ * with states. */
+#define WIDTH_FOR_TIMES 64
+#define WIDTH_FOR_FILES 48
+#define WIDTH_OF_STATES 24
+
 struct _StkFunctionTable
 {
   AdwBin parent_instance;
@@ -86,6 +92,35 @@ compare (gpointer owner, guint32 first, guint32 second, guint column)
 }
 
 static void
+show_column (StkFunctionTable *self, StkWeightColumn column, gboolean visible)
+{
+  gtk_column_view_column_set_visible (stk_sheet_get_column (self->sheet, column), visible);
+}
+
+static gboolean
+fit_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  StkFunctionTable *self = STK_FUNCTION_TABLE (widget);
+  gboolean has_states = self->profile != NULL && stk_profile_has_states (self->profile);
+  int digits = gtk_widget_get_width (widget) / stk_font_digit_width (widget, STK_FONT_NORMAL)
+               - (has_states ? WIDTH_OF_STATES : 0);
+
+  if (gtk_widget_get_width (widget) == 0)
+    return G_SOURCE_REMOVE;
+  show_column (self, STK_COLUMN_OWN_TIME, digits >= WIDTH_FOR_TIMES);
+  show_column (self, STK_COLUMN_TOTAL_TIME, digits >= WIDTH_FOR_TIMES);
+  show_column (self, STK_COLUMN_FILE, digits >= WIDTH_FOR_FILES);
+  return G_SOURCE_REMOVE;
+}
+
+/* Columns cannot come and go in the middle of a layout. */
+static void
+queue_fit (StkFunctionTable *self)
+{
+  gtk_widget_add_tick_callback (GTK_WIDGET (self), fit_tick, NULL, NULL);
+}
+
+static void
 show_rows (StkFunctionTable *self)
 {
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (guint32));
@@ -106,8 +141,8 @@ show_rows (StkFunctionTable *self)
   if (self->profile == NULL || self->compact)
     return;
   stk_weights_fit_columns (self->sheet, self->profile, has_calls);
-  gtk_column_view_column_set_visible (stk_sheet_get_column (self->sheet, STK_COLUMN_STATES),
-                                      stk_profile_has_states (self->profile));
+  show_column (self, STK_COLUMN_STATES, stk_profile_has_states (self->profile));
+  queue_fit (self);
 }
 
 static void
@@ -134,13 +169,8 @@ follow_selection (StkFunctionTable *self, const StkProfile *profile)
 
   const StkFunction *selected = stk_profile_function (self->profile, self->function);
 
-  for (guint32 i = 0; i < profile->functions->len; i++)
-    if (g_str_equal (stk_function_get_label (stk_profile_function (profile, i)),
-                     stk_function_get_label (selected))
-        && g_str_equal (stk_profile_function (profile, i)->file, selected->file)
-        && stk_profile_function (profile, i)->first_line == selected->first_line)
-      return i;
-  return STK_NONE;
+  return stk_profile_find_named (profile, stk_function_get_label (selected), selected->file,
+                                 selected->first_line);
 }
 
 static void
@@ -195,8 +225,10 @@ GtkWidget *
 stk_function_table_new (void)
 {
   static const StkSheetKind kind = { stk_weight_columns, STK_N_WEIGHT_COLUMNS, fill, compare };
+  StkFunctionTable *self = create (&kind, _ ("Functions"), STK_COLUMN_OWN_SHARE);
 
-  return GTK_WIDGET (create (&kind, _ ("Functions"), STK_COLUMN_OWN_SHARE));
+  stk_follow (stk_sheet_get_hadjustment (self->sheet), "notify::page-size", queue_fit, self);
+  return GTK_WIDGET (self);
 }
 
 GtkWidget *
@@ -209,9 +241,7 @@ stk_function_table_new_compact (const char *label, gboolean by_total)
 
   self->compact = TRUE;
   self->only_own = !by_total;
-  gtk_column_view_column_set_visible (
-      stk_sheet_get_column (self->sheet, by_total ? STK_COLUMN_OWN_SHARE : STK_COLUMN_TOTAL_SHARE),
-      FALSE);
+  show_column (self, by_total ? STK_COLUMN_OWN_SHARE : STK_COLUMN_TOTAL_SHARE, FALSE);
   return GTK_WIDGET (self);
 }
 

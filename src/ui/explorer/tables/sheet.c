@@ -352,6 +352,14 @@ stk_sheet_sort_by (StkSheet *self, guint column)
                                                                       : GTK_SORT_ASCENDING);
 }
 
+GtkAdjustment *
+stk_sheet_get_hadjustment (StkSheet *self)
+{
+  g_return_val_if_fail (STK_IS_SHEET (self), NULL);
+
+  return gtk_scrollable_get_hadjustment (GTK_SCROLLABLE (self->view));
+}
+
 void
 stk_sheet_set_placeholder (StkSheet *self, const char *text)
 {

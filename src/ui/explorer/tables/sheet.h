@@ -43,6 +43,7 @@ guint32 stk_sheet_get_selected (StkSheet *self);
 /* Numbers start with the largest, as after a first click on their heading. */
 void stk_sheet_sort_by (StkSheet *self, guint column);
 GtkColumnViewColumn *stk_sheet_get_column (StkSheet *self, guint column);
+GtkAdjustment *stk_sheet_get_hadjustment (StkSheet *self);
 
 /* What it says while it has no rows. */
 void stk_sheet_set_placeholder (StkSheet *self, const char *text);

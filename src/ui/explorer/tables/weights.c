@@ -10,9 +10,9 @@
 const StkColumn stk_weight_columns[STK_N_WEIGHT_COLUMNS] = {
   { N_ ("Function"), 12 },
   /* Translators: the share of time spent in a function itself, without what it calls. */
-  { N_ ("Own"), 6, TRUE },
+  { N_ ("Own"), 7, TRUE },
   /* Translators: the share of time spent in a function and all that it calls. */
-  { N_ ("Total"), 6, TRUE },
+  { N_ ("Total"), 7, TRUE },
   { N_ ("Own Time"), 8, TRUE },
   { N_ ("Total Time"), 8, TRUE },
   { N_ ("Calls"), 8, TRUE },

@@ -1,10 +1,14 @@
+#include "config.h"
+
 #include "ui/explorer/timeline/lanes.h"
 
 #include "analysis/summary/categories.h"
+#include "analysis/summary/like-processes.h"
 #include "base/order.h"
 #include "model/profile/flame.h"
 #include "ui/explorer/common/figures.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 /* Lanes start open while that takes no more rows than this for each, or in all. */
@@ -51,9 +55,12 @@ count_rows (StkLanes *self)
 }
 
 StkLanes *
-stk_lanes_new (StkReport *report, StkQuery *query)
+stk_lanes_new (const StkViewState *state)
 {
-  StkLanes self = { stk_report_ref (report), query, g_array_new (FALSE, FALSE, sizeof (StkLane)) };
+  g_return_val_if_fail (state != NULL, NULL);
+
+  StkLanes self = { stk_report_ref (state->report), stk_query_copy (&state->query),
+                    state->merge_like, g_array_new (FALSE, FALSE, sizeof (StkLane)) };
 
   return g_memdup2 (&self, sizeof self);
 }
@@ -65,12 +72,46 @@ compare_lanes (gconstpointer a, gconstpointer b)
                               ((const StkLane *) b)->thread->process);
 }
 
+/* For each process, how many its lanes stand for. Of like ones, the first chosen stands for all
+ * that are chosen. */
+static guint *
+count_represented (const StkLanes *self)
+{
+  guint *counts = g_new0 (guint, self->report->capture->processes->len);
+  g_autoptr (GPtrArray)
+      rows = self->merge_like ? stk_like_processes_list (self->report->analysis, 1) : NULL;
+
+  for (guint i = 0; i < self->query->threads->len; i++)
+    counts[stk_profile_thread (profile_of (self), g_array_index (self->query->threads, guint32, i))
+               ->process] = 1;
+  for (guint i = 0; rows != NULL && i < rows->len; i++)
+    {
+      const GArray *members = g_ptr_array_index (rows, i);
+      guint *first = NULL;
+
+      for (guint j = 0; j < members->len; j++)
+        {
+          guint *count = &counts[g_array_index (members, guint32, j)];
+
+          if (first == NULL)
+            first = *count > 0 ? count : NULL;
+          else
+            {
+              *first += *count;
+              *count = 0;
+            }
+        }
+    }
+  return counts;
+}
+
 void
 stk_lanes_measure (StkLanes *self)
 {
   g_return_if_fail (self != NULL);
 
   const StkProfile *profile = profile_of (self);
+  g_autofree guint *represented = count_represented (self);
   guint all_rows = 0;
 
   self->kept = g_new0 (guint32, profile->trie.n_nodes);
@@ -88,6 +129,9 @@ stk_lanes_measure (StkLanes *self)
       guint32 id = g_array_index (self->query->threads, guint32, i);
       StkLane lane = { stk_profile_thread (profile, id), id };
 
+      if (represented[lane.thread->process] == 0)
+        continue;
+      lane.n_alike = represented[lane.thread->process] - 1;
       for (guint j = 0; j < lane.thread->stacks->len; j++)
         {
           StkStack stack = g_array_index (lane.thread->stacks, StkStack, j);
@@ -120,13 +164,14 @@ stk_lanes_free (StkLanes *self)
 }
 
 gboolean
-stk_lanes_fit (const StkLanes *self, const StkQuery *query)
+stk_lanes_fit (const StkLanes *self, const StkViewState *state)
 {
-  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (self != NULL && state != NULL, FALSE);
 
+  const StkQuery *query = &state->query;
   const GArray *a = self->query->threads, *b = query->threads;
 
-  return query->python_only == self->query->python_only
+  return state->merge_like == self->merge_like && query->python_only == self->query->python_only
          && query->hide_libraries == self->query->hide_libraries && a->len == b->len
          && (a->len == 0 || memcmp (a->data, b->data, a->len * sizeof (guint32)) == 0);
 }
@@ -152,30 +197,12 @@ stk_lanes_find (const StkLanes *self, guint row)
   return NULL;
 }
 
-/* The index of the first span that ends after `time`. */
-static guint
-find_span (const GArray *spans, double time)
-{
-  guint low = 0, high = spans->len;
-
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (g_array_index (spans, StkSpan, middle).end <= time)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
-}
-
 /* With the frames that the query drops. */
 static StkStack
 stack_at (const StkLanes *self, const StkLane *lane, double time)
 {
   const GArray *spans = lane->thread->spans;
-  guint index = find_span (spans, time);
+  guint index = stk_spans_find (spans, time);
 
   if (index == spans->len || g_array_index (spans, StkSpan, index).start > time)
     return (StkStack){ STK_ROOT };
@@ -262,7 +289,7 @@ stk_lanes_find_extent (const StkLanes *self, guint row, double time, double *sta
 
   const StkLane *lane = stk_lanes_find (self, row);
   const StkSpan *spans = &g_array_index (lane->thread->spans, StkSpan, 0);
-  guint first = find_span (lane->thread->spans, time), last = first,
+  guint first = stk_spans_find (lane->thread->spans, time), last = first,
         level = row - get_base_row (lane);
 
   while (first > 0 && continues (self, lane, level, &spans[first - 1], &spans[first]))
@@ -284,11 +311,18 @@ stk_lanes_dup_name (const StkLanes *self, const StkLane *lane)
   g_autofree char *thread = stk_format_thread (lane->thread);
   const char *process = stk_report_get_label (self->report,
                                               stk_capture_process (capture, lane->thread->process));
+  g_autofree char *name = NULL;
 
   if (capture->processes->len == 1)
     return g_steal_pointer (&thread);
-  return g_strjoin (" · ", process, *lane->thread->name || lane->thread->tid >= 0 ? thread : NULL,
+  name = g_strjoin (" · ", process, *lane->thread->name || lane->thread->tid >= 0 ? thread : NULL,
                     NULL);
+  if (lane->n_alike == 0)
+    return g_steal_pointer (&name);
+  /* Translators: %s names a process and its thread. */
+  return g_strdup_printf (ngettext ("%s (%u like process is not shown)",
+                                    "%s (%u like processes are not shown)", lane->n_alike),
+                          name, lane->n_alike);
 }
 
 /* What a box shows. Neighbouring columns that show the same are one box. */

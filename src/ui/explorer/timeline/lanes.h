@@ -9,7 +9,8 @@ typedef struct
 {
   const StkThread *thread;
   guint32 id;
-  guint depth; /* of its deepest stack */
+  guint n_alike; /* the other processes that its own stands for */
+  guint depth;   /* of its deepest stack */
   gboolean open;
   guint first_row;     /* its heading, followed by its levels */
   gboolean has_states; /* then a row of them lies between the two */
@@ -19,6 +20,7 @@ typedef struct
 {
   StkReport *report;
   StkQuery *query;
+  gboolean merge_like;
   GArray *lanes; /* StkLane */
   guint n_rows;
 
@@ -28,15 +30,15 @@ typedef struct
   guint32 *depths;
 } StkLanes;
 
-/* Takes `query` over. Call stk_lanes_measure() next, which blocks. */
-StkLanes *stk_lanes_new (StkReport *report, StkQuery *query);
+/* Call stk_lanes_measure() next, which blocks. */
+StkLanes *stk_lanes_new (const StkViewState *state);
 void stk_lanes_measure (StkLanes *self);
 void stk_lanes_free (StkLanes *self);
 
 void stk_lanes_toggle (StkLanes *self, StkLane *lane);
 
-/* Whether `query` would give the same lanes. */
-gboolean stk_lanes_fit (const StkLanes *self, const StkQuery *query);
+/* Whether `state` would give the same lanes. */
+gboolean stk_lanes_fit (const StkLanes *self, const StkViewState *state);
 
 /* These give NULL, or STK_ROOT, where there is none. `row` counts from the top of all lanes. */
 StkLane *stk_lanes_find (const StkLanes *self, guint row);

@@ -343,12 +343,11 @@ update (gpointer view, StkChanges changes)
 
   self->from = state->query.from;
   self->to = state->query.to;
-  if (changes & STK_CHANGED_QUERY && self->lanes != NULL
-      && stk_lanes_fit (self->lanes, &state->query))
+  if (self->lanes != NULL && stk_lanes_fit (self->lanes, state))
     stk_worker_submit (self->worker, NULL);
-  else if (changes & STK_CHANGED_QUERY)
+  else if (changes & (STK_CHANGED_QUERY | STK_CHANGED_STYLE))
     {
-      StkLanes *lanes = stk_lanes_new (state->report, stk_query_copy (&state->query));
+      StkLanes *lanes = stk_lanes_new (state);
 
       stk_worker_submit (self->worker, g_memdup2 (&lanes, sizeof (gpointer)));
     }
@@ -357,7 +356,11 @@ update (gpointer view, StkChanges changes)
       g_free (self->matches);
       self->matches = *state->search ? stk_profile_search (state->profile, state->search) : NULL;
     }
-  stk_canvas_invalidate (STK_CANVAS (self));
+  /* A new range only moves the overlay. */
+  if (changes & (STK_CHANGED_SEARCH | STK_CHANGED_SELECTION | STK_CHANGED_STYLE))
+    stk_canvas_invalidate (STK_CANVAS (self));
+  else if (changes & STK_CHANGED_QUERY)
+    gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
 static void
