@@ -36,6 +36,7 @@ core_sources += files(
   'rules/finding-builder.c',
   'rules/finding.c',
   'rules/peers/excess.c',
+  'rules/peers/gpu-straggler.c',
   'rules/peers/loader-stall.c',
   'rules/peers/moving-straggler.c',
   'rules/peers/peer-waits.c',

@@ -1,7 +1,7 @@
 /* Input past these is refused. docs/formats.md states them. */
 #pragma once
 
-#include <glib.h>
+#include "model/profile/profile.h"
 
 /* Of a file, before and after unpacking. */
 #define STK_MAX_SIZE G_GUINT64_CONSTANT (8000000000)
@@ -20,8 +20,8 @@
 /* Of a function, file, thread or process. */
 #define STK_MAX_NAME_SIZE 1000000u
 
-/* Of the memory for one file, which leaves room for the program itself within 2 GB. It is counted
- * and not measured, so that a file opens on every machine or on none. */
+/* Of the memory for the files that are opened together, which leaves room for the program itself
+ * within 2 GB. It is counted and not measured, so that a file opens on every machine or on none. */
 #define STK_MAX_MEMORY G_GUINT64_CONSTANT (1400000000)
 
 /* The bytes that are counted for each thing. They cover arrays that double, the copy that sorting
@@ -40,3 +40,5 @@
 #define STK_COST_PROCESS 4000
 #define STK_COST_LETTER 12     /* of a distinct name */
 #define STK_COST_DUMP_ITEM 240 /* a frame or a variable */
+
+guint64 stk_limits_count_memory (const StkProfile *profile);

@@ -1,8 +1,10 @@
 core_sources += files(
+  'dumps/decoration.c',
   'dumps/job.c',
   'dumps/json.c',
   'dumps/line.c',
   'dumps/log.c',
+  'dumps/message.c',
   'dumps/prefix.c',
   'dumps/series.c',
   'dumps/text.c',
@@ -26,6 +28,7 @@ core_sources += files(
   'input/text-table.c',
   'input/thread-keys.c',
   'input/units.c',
+  'limits.c',
   'read-options.c',
   'read.c',
   'readers/austin.c',

@@ -18,6 +18,8 @@ typedef struct
   /* Open no file but this one (samply's symbols lie beside a profile), and run no program (perf).
    * For files inside a report folder. */
   gboolean self_contained;
+  /* The sum of `memory` in the notes of the files that are kept meanwhile. */
+  guint64 memory_held;
   StkReadProgress progress;
   gpointer progress_data;
 } StkReadOptions;
@@ -35,6 +37,7 @@ typedef struct
   GStrv warnings; /* oddities that were mended; NULL when there are none */
   char *damage;   /* set when the profile is only the usable part: where, why, what is missing */
   GArray *dumps;  /* StkProcessDumps for each process; NULL unless the file held dumps */
+  guint64 memory; /* the bytes that are counted for keeping the profile and the dumps */
 } StkReadNotes;
 
 void stk_read_notes_clear (StkReadNotes *self);

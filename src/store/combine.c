@@ -1,4 +1,5 @@
 #include "base/order.h"
+#include "formats/limits.h"
 #include "model/align-qualnames.h"
 #include "model/info-json.h"
 #include "store/inputs.h"
@@ -107,6 +108,41 @@ move_details (StkRecordedProcess *to, StkRecordedProcess *from)
   to->total = blank.total;
 }
 
+static gboolean
+drops_order (StkOpenContext *context, const GPtrArray *inputs)
+{
+  guint64 n_spans = 0;
+
+  for (guint i = 0; i < inputs->len; i++)
+    if (!((const StkInput *) inputs->pdata[i])->is_report)
+      n_spans += ((const StkInput *) inputs->pdata[i])->capture->profile->n_spans;
+  if (STK_COST_SPAN * n_spans <= STK_MAX_MEMORY / 2)
+    return FALSE;
+  stk_problems_warn (&context->problems, "%s",
+                     _ ("There are too many events for a timeline. All figures are complete."));
+  return TRUE;
+}
+
+/* The files of one job share most names and stacks, so only their sum tells what they take. */
+static gboolean
+has_room (StkOpenContext *context, const StkCapture *all, const StkInput *input)
+{
+  const StkProfile *profile = input->capture->profile;
+  g_autofree char *limit = NULL;
+
+  if (input->is_report
+      || stk_limits_count_memory (all->profile) + stk_limits_count_memory (profile)
+                 - STK_COST_SPAN * profile->n_spans
+             <= STK_MAX_MEMORY)
+    return TRUE;
+  limit = g_format_size (STK_MAX_MEMORY);
+  stk_problems_leave_out (&context->problems,
+                          _ ("“%s” was left out: with the other files, it does not fit in the "
+                             "limit of %s of memory. Open fewer files at a time."),
+                          input->name, limit);
+  return FALSE;
+}
+
 StkCapture *
 stk_inputs_combine (StkOpenContext *context, GPtrArray *inputs, GArray *sources)
 {
@@ -115,7 +151,7 @@ stk_inputs_combine (StkOpenContext *context, GPtrArray *inputs, GArray *sources)
   g_autoptr (GPtrArray) usable = g_ptr_array_new ();
   StkUnit unit;
   guint n_assumed = 0;
-  gboolean only_dumps = TRUE;
+  gboolean only_dumps = TRUE, drop_order;
   StkCapture *all;
 
   for (guint i = 0; i < inputs->len; i++)
@@ -137,6 +173,7 @@ stk_inputs_combine (StkOpenContext *context, GPtrArray *inputs, GArray *sources)
     }
 
   unit = choose_unit (usable);
+  drop_order = drops_order (context, usable);
   all = stk_capture_new (unit);
   g_ptr_array_sort (usable, compare_ranks);
   for (guint i = 0; i < usable->len; i++)
@@ -145,6 +182,12 @@ stk_inputs_combine (StkOpenContext *context, GPtrArray *inputs, GArray *sources)
       guint32 first_process = all->processes->len;
       StkMerge how = STK_MERGE_INIT;
 
+      if (!has_room (context, all, input))
+        {
+          g_clear_pointer (&input->capture, stk_capture_unref);
+          continue;
+        }
+      how.drop_order = drop_order && !input->is_report;
       /* Files have clocks of their own, so each starts at zero. */
       how.time_offset = -input->capture->profile->start;
       how.weight_scale = choose_scale (input->capture->profile, unit, &n_assumed);

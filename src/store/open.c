@@ -28,6 +28,7 @@ typedef struct
   StkOpenContext context;
   GPtrArray *inputs;
   guint n_read;
+  guint64 memory_held;
   double fetched_share;   /* of the progress, which is behind us when reading starts */
   GPtrArray *passed_over; /* the names of files in a folder that are not profiles */
   StkOpenProgress progress;
@@ -138,6 +139,7 @@ read_profile (Opening *opening, StkInput *input)
   g_autoptr (GInputStream) stream = NULL;
   StkReadOptions options = {
     .skip_order = (opening->context.flags & STK_OPEN_NO_ORDER) != 0,
+    .memory_held = opening->memory_held,
     .progress = report_progress,
     .progress_data = opening,
   };
@@ -156,6 +158,7 @@ read_profile (Opening *opening, StkInput *input)
       return;
     }
   stk_problems_add_notes (&opening->context.problems, &notes);
+  opening->memory_held += notes.memory;
   describe_processes (input, profile);
   input->capture = stk_capture_new_for_profile (profile);
   attach_dumps (input->capture, notes.dumps);

@@ -154,3 +154,13 @@ def test_what_is_just_within_the_limit_opens_under_the_cap(folder, make):
     command = [CLI, "analyze", folder / "input"]
     result = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap_memory)
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize(("n_files", "n_functions"), [(8, 1_000_000), (100, 50_000)])
+def test_many_files_share_the_limit(folder, n_files, n_functions):
+    for i in range(n_files):
+        (folder / f"{i}.txt").write_bytes(numbered(b"", b"a;f%d_%%d 1\n" % i, n_functions))
+    command = [CLI, "analyze", folder]
+    result = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap_memory)
+    assert result.returncode == 3, result.stderr[-500:]
+    assert "Open fewer files at a time" in result.stderr

@@ -1,5 +1,6 @@
 /* Small files with one oddity each. In them, ' stands for ". */
 #include "describe.h"
+#include "formats/dump.h"
 #include "formats/limits.h"
 #include "formats/read.h"
 #include "model/profile/table.h"
@@ -234,6 +235,22 @@ test_progress_and_cancel (void)
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
+#define LIKE_A_RECORD "{\"msg\": \"f (a.py:3)\", \"shape\": (8, 512)}"
+
+static void
+test_variable_like_a_record (void)
+{
+  const char *text = "Thread 5 (idle)\n    f (a.py:3)\n        Locals:\n"
+                     "            x: " LIKE_A_RECORD "\n";
+  g_autoptr (GBytes) bytes = g_bytes_new_static (text, strlen (text));
+  g_autoptr (StkDump) dump = stk_dump_read (bytes, "input", NULL);
+  const GArray *frames = g_array_index (dump->threads, StkDumpThread, 0).frames;
+  const GArray *locals = g_array_index (frames, StkDumpFrame, 0).locals;
+
+  g_assert_cmpuint (frames->len, ==, 1);
+  g_assert_cmpstr (g_array_index (locals, StkDumpLocal, 0).value, ==, LIKE_A_RECORD);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -246,6 +263,7 @@ main (int argc, char **argv)
     }
   g_test_add_func ("/read/options", test_options);
   g_test_add_func ("/read/line-timings", test_line_timings);
+  g_test_add_func ("/read/variable-like-a-record", test_variable_like_a_record);
   g_test_add_func ("/read/limits", test_limits);
   g_test_add_func ("/read/progress-and-cancel", test_progress_and_cancel);
   return g_test_run ();

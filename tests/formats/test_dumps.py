@@ -1,6 +1,8 @@
 """Stack dumps in logs, tickets and terminal sessions."""
 
 import gzip
+import html
+import itertools
 import json
 import random
 import signal
@@ -102,6 +104,20 @@ JOBS = {
     "json in a log": [[f"[10:00] {json.dumps(logs.as_json(block))}"] for block in job()],
     "json and text": [*map(logs.as_json_lines, job()[:2]), *job()[2:]],
     "dumped twice": job() * 2,
+    "dumped twice and moved": job() + [[line.replace(":7)", ":8)") for line in b] for b in job()],
+    "without outer frames": [[*block[:-2], "    loop (train.py:30)"] for block in job()][:2]
+    + [job()[2][:-1], [*job()[3][:-2], "    loop (train.py:30)"]],
+    "with a log inside": [[*b[:-2], "", "10:00:07 GET /health", *b[-2:]] for b in job()],
+    "quoted": [[f"ERROR dump failed: {text(block).encode()!r}"] for block in job()],
+    "logfmt": [[f"level=error msg={json.dumps(text(block))}"] for block in job()],
+    "syslog": [["May  1 10:00:00 job: " + "#012".join(block)] for block in job()],
+    "exported": [[json.dumps({"events": [{"message": n} for b in job() for n in b]}, indent=1)]],
+    "notebook": [[json.dumps({"text": text(*job()).splitlines(keepends=True)}, indent=1)]],
+    "records of pods": [
+        [json.dumps({"pod": f"w{who}", "log": line}) for who, line in enumerate(lines)]
+        for lines in itertools.zip_longest(*job(), fillvalue="")
+    ],
+    "after lines like stacks": [[f"shard{n};done {n}" for n in range(300)], *job()],
 }
 
 
@@ -139,6 +155,10 @@ def test_equal_pids_on_two_hosts_hide_nothing(folder):
         [" 10%|#  |\r 20%|## |\r" + ONE[0], *ONE[1:]],
         [line.replace('"MainThread"', "“MainThread”").replace("<", "&lt;") for line in ONE],
         [f"\ufffd[32m{line}^[[0m" for line in ONE],
+        [*ONE[:4], f"{ONE[4]}   <-- stuck here", f"{ONE[5]}  # again", f"{ONE[6]}{{code}}"],
+        [f"{html.escape(line)}<br>".replace("    ", "\u2003") for line in ONE],
+        [line.replace("    ", "\t ") for line in ONE],
+        [*ONE, "", "    Environment (python3.12)"],
         [*ONE[:5], "        Arguments::", "            shape: (8, 512)", *ONE[5:]],
         [f"{n}{'-' if n > 7 else ':'}{line}" for n, line in enumerate(ONE[3:], 7)],
     ],
@@ -146,6 +166,12 @@ def test_equal_pids_on_two_hosts_hide_nothing(folder):
 def test_text_around_a_dump(folder, lines):
     found = stacks(read(folder, "\n".join(lines)))
     assert found == {"stacks": ONE_STACK, "processes": [(500, [(500, "MainThread")])]}
+
+
+def test_frames_without_a_thread_are_mentioned(folder):
+    report = read(folder, text(ONE, [f"other | {line}" for line in ONE[4:]]))
+    assert stacks(report)["stacks"] == ONE_STACK
+    assert "3 lines look like frames" in report["problems"][0]
 
 
 OTHERS = {
@@ -195,9 +221,28 @@ def test_pytest_timeout(folder):
         "wait (subprocess.py:1264)",
         "join (threading.py:1147)",
         "result (concurrent/futures/_base.py:451)",
+        "get (multiprocessing/pool.py:768)",
+        "run (asyncio/runners.py:118)",
     ],
 )
 def test_the_odd_process_may_be_waiting_itself(folder, wait):
     launcher = dump(499, [wait, "launch (train.py:5)"])
     report = read(folder, text(launcher, *job((500, 501)), dump(502, [wait, *logs.LOADING])))
     assert hang(report)["pids"] == [502]
+
+
+def test_the_odd_process_may_wait_outside_the_ranks_code(folder):
+    odd = dump(502, ["join (threading.py:1147)", "parse (data/rows.py:7)"])
+    assert hang(read(folder, text(*job((500, 501)), odd)))["pids"] == [502]
+
+
+def test_the_odd_process_may_wait_for_its_own_thread(folder):
+    odd = dump(502, ["join (threading.py:1147)", *logs.LOADING])
+    odd += ['Thread 600 (active): "up"', "    upload (up.py:3)", "    run (threading.py:1010)"]
+    assert hang(read(folder, text(*job((500, 501)), odd)))["pids"] == [502]
+
+
+def test_a_server_that_is_idle_does_not_hang(folder):
+    first = dump(500, ["run (asyncio/runners.py:118)", "serve (train.py:9)"])
+    follows = ["broadcast (torch/distributed/distributed_c10d.py:9)", "serve (train.py:11)"]
+    assert read(folder, text(first, dump(501, follows), dump(502, follows)))["findings"] == []

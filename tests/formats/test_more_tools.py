@@ -69,6 +69,14 @@ def test_the_sampler_of_python_3_15(folder, kind):
     assert 0 < row_of(report, "fib")["self"] < report["total"]
 
 
+def test_the_dump_of_python_3_15(folder, spawn):
+    pid = logs.start_stuck(spawn, conda_python("3.15")).pid
+    command = [conda_python("3.15"), "-m", "profiling.sampling", "dump", "--all-threads", str(pid)]
+    report = logs.read(folder, subprocess.check_output(command))
+    assert logs.innermost(report) == ["größe", "tick"]
+    assert [process["pid"] for process in report["processes"]] == [pid]
+
+
 def test_gdb(folder, spawn):
     pid = logs.start_stuck(spawn).pid
     command = ["gdb", "-batch", "-iex", "set debuginfod enabled off", "-p", str(pid)]

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from support import spell
-from support.figures import row_of, table
+from support.figures import analyze, row_of, table
 from support.logs import read
 from support.programs import PYTHON, cli, conda_python
 
@@ -89,6 +89,11 @@ def test_firefox_70_has_the_library_in_the_frame(folder):
     assert row_of(report, "inner")["file"] == "/lib/b.so"
     assert not row_of(report, "outer")["file"]
 
+    profile["threads"][0]["funcTable"]["source"] = [0, None]
+    profile["threads"][0]["stringArray"].append("/srv/a.py")
+    profile["shared"] = {"sources": {"filename": [2]}}
+    assert row_of(read(folder, json.dumps(profile)), "outer")["file"] == "/srv/a.py"
+
 
 @pytest.mark.parametrize(
     "wait", ["_thread.lock.acquire", "select.epoll.poll", "_socket.socket.recv_into", "time.sleep"]
@@ -128,23 +133,80 @@ def test_torch_labels(folder, kind):
     assert "ProfilerStep" not in json.dumps(report)
 
 
-def test_torch_ranks_that_wait_for_one(folder):
+@pytest.mark.parametrize("states_rank", [True, False])
+def test_torch_ranks_that_wait_for_one(folder, states_rank):
     for rank in range(4):
         work = 90 if rank == 2 else 30
         events = steps(("aten::mm", work), ("gloo:all_reduce", 100 - work), pid=70 + rank)
+        members = {"distributedInfo": {"rank": rank}} if states_rank else {}
+        (folder / f"{rank}.json").write_text(trace(events, **members))
+    first = analyze(folder)["findings"][0]
+    assert (first["kind"], first["pids"]) == ("straggler", [72])
+
+
+def write_gpu_ranks(folder, *works):
+    """Each CPU only waits for its GPU, which computes and then waits for the others."""
+    for rank, work in enumerate(works):
+        events = steps(("aten::mm", 5), ("cudaStreamSynchronize", 95), pid=70 + rank)
+        for start in range(0, 1000, 100):
+            events.append(event("gemm", start, work, "kernel", rank, 7))
+            events.append(event("ncclDevKernel_Sum", start + work, 99 - work, "kernel", rank, 20))
         (folder / f"{rank}.json").write_text(trace(events, distributedInfo={"rank": rank}))
-    first = json.loads(cli("analyze", "--json", folder).stdout)["findings"][0]
-    assert (first["kind"], first["ranks"]) == ("straggler", [2])
+
+
+@pytest.mark.parametrize("works", [(40, 40, 90, 40), (40, 90)])
+def test_a_slow_gpu_is_named(folder, works):
+    write_gpu_ranks(folder, *works)
+    first = analyze(folder)["findings"][0]
+    assert (first["kind"], first["severity"]) == ("straggler", "problem")
+    assert f"(rank {works.index(90)}) computes for 90%" in first["summary"]
+
+
+@pytest.mark.parametrize("works", [(40,), (40, 45, 38, 41)])
+def test_collectives_that_ended_are_no_hang(folder, works):
+    write_gpu_ranks(folder, *works)
+    assert not {"hang", "straggler"} & set(kinds(analyze(folder)))
+    assert "hang" not in kinds(read(folder, trace([event("gloo:all_reduce", 0, 900)])))
+
+
+def on_gpu(length):
+    return [event("gemm", start, length, "kernel", 0, 7) for start in range(0, 1000, 100)]
+
+
+@pytest.mark.parametrize(
+    ("events", "function", "advice"),
+    [
+        (steps(("aten::mm", 90)), "aten::mm", "Call the library less often"),
+        (steps(("aten::mm", 10)), "(untraced code)", "does not show the Python code"),
+        (steps(("forward", 90)), "forward", "does not show the Python code"),
+        (
+            [event("a.py(3): run", 0, 99, "python_function"), event("aten::mm", 1, 90)],
+            "run",
+            "library",
+        ),
+        (steps() + on_gpu(90), "gemm", "Give the GPU less to do"),
+        (steps() + on_gpu(10), "gemm", "The GPU is idle for most"),
+    ],
+)
+def test_advice_fits_what_a_trace_shows(folder, events, function, advice):
+    (finding,) = (f for f in read(folder, trace(events))["findings"] if f["function"] == function)
+    assert advice in finding["advice"] and "NumPy" not in finding["advice"]
+
+
+def test_making_batches_is_a_stall_where_a_gpu_idles(folder):
+    events = steps(("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", 35))
+    assert "loader-stall" not in kinds(read(folder, trace(events)))
+    assert kinds(read(folder, trace(events + on_gpu(55))))[0] == "loader-stall"
 
 
 def test_a_gpu_is_named_with_its_idle_share(folder):
-    on_gpu = [
+    lanes = [
         event("train", 0, 900, "gpu_user_annotation", 1, 7),
         event("Stream Sync", 0, 900, "cuda_sync", 1, 7),
         event("gemm", 100, 200, "kernel", 1, 7),
         event("Memcpy HtoD", 250, 100, "gpu_memcpy", 1, 8),
     ]
-    report = read(folder, trace([*on_gpu, *steps(("aten::mm", 90))], distributedInfo={"rank": 3}))
+    report = read(folder, trace([*lanes, *steps(("aten::mm", 90))], distributedInfo={"rank": 3}))
     host, gpu = report["processes"]
     assert (host["pid"], host["rank"], "gpu" in host) == (70, 3, False)
     assert (gpu["pid"], gpu["label"]) == (None, "GPU 1 (rank 3)")
@@ -193,3 +255,9 @@ def test_a_very_long_name_is_refused(folder):
     assert (
         "A name is longer than the limit of 1.0" in cli("analyze", folder / "in", expect=1).stderr
     )
+
+
+@pytest.mark.parametrize("line", ["main;run 120\n", "P7;T0:7;/a.py:run:3 120\n"])
+def test_a_last_figure_that_may_be_cut_is_mentioned(folder, line):
+    assert read(folder, line * 2)["problems"] == []
+    assert "no line break" in read(folder, (line * 2)[:-2])["problems"][0]

@@ -30,6 +30,7 @@ WRAPPERS = {
     "indented": lambda n: "    ",
     "ci": lambda n: f"2026-05-01T23:59:{n % 60:02}.{n:07}Z ",
     "buildkit": lambda n: f"#14 {n * 0.37:.3f} ",
+    "uptime": lambda n: f"[{n * 1.5:8.2f}] ",
     "cat": lambda n: f"{n:>6}\t",
 }
 NOISE = [
@@ -51,6 +52,9 @@ NOISE = [
     "Loss {b}",
     "2026-05-01 INFO a;b {b}",
     "{a};train;{b} {a}",
+    "{a} {b}",
+    "GET /a;session={b} 200",
+    "Epoch {a}/60;lr 0.{b} {b}",
 ]
 EXCEPTION = [
     "Traceback (most recent call last):",

@@ -143,6 +143,15 @@ gboolean stk_activity_used_cpu (const StkProcessActivity *process);
 /* The members that have enough good samples, and that no rule has explained yet. */
 GPtrArray *stk_peers_list_open (const StkPeers *self);
 
+/* NULL unless it stands for a GPU of a trace. */
+static inline const StkGpuUse *
+stk_activity_gpu (const StkActivity *self, const StkProcessActivity *process)
+{
+  const StkGpuUse *gpu = &stk_profile_process (self->profile, process->recorded->index)->gpu;
+
+  return gpu->whole > 0 ? gpu : NULL;
+}
+
 /* The id of a node's frame. Equal places in different stacks have the same. */
 static inline guint32
 stk_activity_frame (const StkActivity *self, guint32 node)

@@ -17,10 +17,12 @@ free_peers (gpointer data)
   g_free (peers);
 }
 
-/* The first function that the stack's process or thread runs. */
+/* The first function that the stack's process or thread runs. NULL without Python frames, and for a
+ * dump whose outer frames were cut off, as people do before they paste it. */
 static const StkFunction *
 find_entry (const StkActivity *activity, guint32 node)
 {
+  const StkFunction *function;
   guint32 entry = node;
 
   for (; node != STK_ROOT; node = stk_profile_parent (activity->profile, node))
@@ -32,7 +34,11 @@ find_entry (const StkActivity *activity, guint32 node)
       if (!stk_profile_function (activity->profile, stk_activity_function (activity, node))->native)
         entry = node;
     }
-  return stk_profile_function (activity->profile, stk_activity_function (activity, entry));
+  function = stk_profile_function (activity->profile, stk_activity_function (activity, entry));
+  if (function->native
+      || (activity->of_dumps && node == STK_ROOT && !g_str_equal (function->name, "<module>")))
+    return NULL;
+  return function;
 }
 
 static gboolean
@@ -97,16 +103,65 @@ is_unnumbered_rank (const StkActivity *activity, const StkProcessActivity *proce
          && !waits_for_children (activity, process->lead);
 }
 
+/* A pasted dump names no parents, but a parent starts before its children. */
+static gboolean
+is_younger_than_a_rank (const StkActivity *activity, const StkProcessActivity *process,
+                        int first_rank_pid)
+{
+  return activity->of_dumps && process->recorded->info->ppid <= 0
+         && process->recorded->info->pid >= first_rank_pid;
+}
+
+/* As a front end is, which may run the same script as the ranks that it has started. */
+static gboolean
+is_idle_in_dump (const StkActivity *activity, const StkProcessActivity *process)
+{
+  return activity->of_dumps && process->recorded->info->ppid <= 0
+         && stk_activity_classify_usual (activity, process->lead).wait == STK_MEANING_IDLE;
+}
+
+static int
+find_first_rank_pid (const StkActivity *activity)
+{
+  int first = G_MAXINT;
+
+  for (guint32 i = 0; activity->of_dumps && i < activity->n_processes; i++)
+    if (activity->processes[i].recorded->info->pid > 0
+        && meets_in_collectives (activity, &activity->processes[i]))
+      first = MIN (first, activity->processes[i].recorded->info->pid);
+  return first;
+}
+
+/* In a dump, a main thread that waits for another within the ranks' code is what they miss. */
+static void
+let_main_thread_lead (const StkActivity *activity, StkProcessActivity *process,
+                      GHashTable *rank_code)
+{
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
+
+      if (thread->main && process->lead != NULL && process->lead->in_step == 0
+          && stk_rank_code_contains (rank_code, activity->classes, activity->profile,
+                                     thread->usual))
+        {
+          process->lead = thread;
+          thread->working = TRUE;
+        }
+    }
+}
+
 static gboolean
 is_supervisor (const StkActivity *activity, const StkProcessActivity *process, GHashTable *parents,
-               GHashTable *rank_code)
+               GHashTable *rank_code, int first_rank_pid)
 {
   g_autofree char *id = stk_process_dup_id (process->recorded->info);
 
   if (process->lead == NULL || process->recorded->info->role == STK_ROLE_RANK)
     return FALSE;
   return g_hash_table_contains (parents, id)
-         || (waits_for_children (activity, process->lead)
+         || ((waits_for_children (activity, process->lead) || is_idle_in_dump (activity, process))
+             && !is_younger_than_a_rank (activity, process, first_rank_pid)
              && !stk_rank_code_contains (rank_code, activity->classes, activity->profile,
                                          process->lead->usual));
 }
@@ -120,9 +175,13 @@ make_key (const StkActivity *activity, const StkProcessActivity *process, StkRol
 
   if (info->role == STK_ROLE_RANK)
     return g_strdup_printf ("%d %d", role, info->world_size);
+  if (stk_activity_gpu (activity, process) != NULL)
+    return g_strdup ("GPU");
   if (process->lead == NULL)
     return g_strdup_printf ("%d", role);
   entry = find_entry (activity, process->lead->usual);
+  if (entry == NULL)
+    return g_strdup_printf ("%d %d", role, supervises);
   return g_strdup_printf ("%d %d %s\n%s", role, supervises, entry->name,
                           stk_file_shorten (entry->file));
 }
@@ -162,6 +221,7 @@ stk_activity_find_peers (const StkActivity *self)
   g_autoptr (GHashTable) first_ranks = find_first_ranks (self);
   g_autoptr (GHashTable) rank_code = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) sorted = g_ptr_array_new ();
+  int first_rank_pid = find_first_rank_pid (self);
 
   for (guint32 i = 0; i < self->n_processes; i++)
     {
@@ -170,13 +230,16 @@ stk_activity_find_peers (const StkActivity *self)
         stk_rank_code_add (rank_code, self->classes, self->profile, self->processes[i].lead->usual);
     }
   g_ptr_array_sort (sorted, compare_members);
+  for (guint32 i = 0; self->of_dumps && i < self->n_processes; i++)
+    let_main_thread_lead (self, &self->processes[i], rank_code);
 
   for (guint i = 0; i < sorted->len; i++)
     {
       StkProcessActivity *process = g_ptr_array_index (sorted, i);
       gboolean is_rank = is_unnumbered_rank (self, process, first_ranks);
       StkRole role = is_rank ? STK_ROLE_RANK : process->recorded->info->role;
-      gboolean supervises = !is_rank && is_supervisor (self, process, parents, rank_code);
+      gboolean supervises = !is_rank
+                            && is_supervisor (self, process, parents, rank_code, first_rank_pid);
       g_autofree char *key = make_key (self, process, role, supervises);
       StkPeers *peers = g_hash_table_lookup (by_key, key);
 

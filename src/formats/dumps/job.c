@@ -52,16 +52,51 @@ have_same_stacks (const StkDump *a, const StkDump *b, StkProfile *stacks)
   return a->threads->len == b->threads->len;
 }
 
-/* A pid that comes again is a later dump of that process, or the same pid in another container.
- * It is the former if prefixes tell the containers apart, or if several processes repeat their
- * stacks exactly. When in doubt they stay apart, so that no odd one is hidden. */
+static guint32
+find_first_stack (const StkDump *dump, StkProfile *stacks)
+{
+  return stk_dump_thread_add_to_profile (&g_array_index (dump->threads, StkDumpThread, 0), stacks);
+}
+
+/* The one that most dumps have in their first thread. */
+static guint32
+find_usual_stack (const GArray *found, StkProfile *stacks)
+{
+  g_autoptr (GHashTable) counts = g_hash_table_new (NULL, NULL);
+  guint32 usual = STK_NONE;
+  guint most = 0;
+
+  for (guint i = 0; i < found->len; i++)
+    {
+      guint32 node = find_first_stack (g_array_index (found, StkFoundDump, i).dump, stacks);
+      guint n = GPOINTER_TO_UINT (g_hash_table_lookup (counts, GUINT_TO_POINTER (node))) + 1;
+
+      g_hash_table_insert (counts, GUINT_TO_POINTER (node), GUINT_TO_POINTER (n));
+      usual = n > most ? node : usual;
+      most = MAX (most, n);
+    }
+  return usual;
+}
+
 static gboolean
-are_repeats_later_dumps (const GArray *found)
+has_several_writers (const GArray *found)
+{
+  const StkFoundDump *all = (const StkFoundDump *) found->data;
+
+  for (guint i = 1; i < found->len; i++)
+    if (!g_str_equal (all[i].writer, all[0].writer))
+      return TRUE;
+  return FALSE;
+}
+
+/* A pid that comes again is a later dump of that process, or the same pid in another container.
+ * It is taken for the former if several do, and the same ones are odd each time. When in doubt
+ * they stay apart, so that no odd one is hidden. */
+static gboolean
+is_job_repeated (const GArray *found, StkProfile *stacks)
 {
   g_autoptr (GHashTable) first = new_text_table ();
-  g_autoptr (GHashTable) writers = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (StkProfile) stacks = stk_profile_new (STK_UNIT_SAMPLES);
-  gboolean all_same = TRUE;
+  guint32 usual = find_usual_stack (found, stacks);
 
   for (guint i = 0; i < found->len; i++)
     {
@@ -71,21 +106,13 @@ are_repeats_later_dumps (const GArray *found)
 
       if (one->dump->pid < 0)
         continue;
-      g_hash_table_add (writers, one->writer);
       if (before == NULL)
         g_hash_table_insert (first, g_steal_pointer (&identity), one->dump);
-      else
-        all_same = all_same && have_same_stacks (before, one->dump, stacks);
+      else if ((find_first_stack (before, stacks) == usual)
+               != (find_first_stack (one->dump, stacks) == usual))
+        return FALSE;
     }
-  return g_hash_table_size (writers) > 1 || (all_same && g_hash_table_size (first) > 1);
-}
-
-/* Forked processes share their threads' ids, so a dump without a pid needs more to be a repeat. */
-static gboolean
-repeats_without_pid (const StkFoundDump *found, const StkFoundDump *before, StkProfile *stacks)
-{
-  return stk_prefix_find_rank (found->writer) >= 0
-         && have_same_stacks (found->dump, before->dump, stacks);
+  return g_hash_table_size (first) > 1;
 }
 
 static GArray *
@@ -94,7 +121,8 @@ find_processes (GArray *found)
   g_autoptr (GHashTable) places = new_text_table ();
   GArray *processes = g_array_new (FALSE, FALSE, sizeof (Process));
   g_autoptr (StkProfile) stacks = stk_profile_new (STK_UNIT_SAMPLES);
-  gboolean joins = are_repeats_later_dumps (found);
+  gboolean has_hosts = has_several_writers (found);
+  gboolean pids_are_unique = has_hosts || is_job_repeated (found, stacks);
 
   for (guint i = 0; i < found->len; i++)
     {
@@ -106,7 +134,11 @@ find_processes (GArray *found)
         {
           Process *process = &g_array_index (processes, Process, GPOINTER_TO_UINT (place));
 
-          if (one->dump->pid >= 0 ? joins : repeats_without_pid (one, process->latest, stacks))
+          /* Forked processes share their threads' ids, so without a pid it takes more. */
+          if (one->dump->pid >= 0
+                  ? pids_are_unique
+                  : (has_hosts || stk_prefix_find_rank (one->writer) >= 0)
+                        && have_same_stacks (one->dump, process->latest->dump, stacks))
             {
               *process = (Process){ one, process->latest };
               continue;

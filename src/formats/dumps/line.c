@@ -50,6 +50,11 @@ static const Form forms[] = {
     "Traceback for thread (?<id>(?<tid>\\d+))(?: \\((?<name>.*)\\))? +(?:\\[(?<state>.*)\\] )?"
     "\\(most recent call last\\):",
     STK_LINE_THREAD, STK_STYLE_PYSTACK },
+  /* Python 3.15's `profiling.sampling dump`. */
+  { "Stack dump",
+    "Stack dump(?: for PID \\d+)?, thread (?<id>(?<tid>\\d+)) "
+    "\\((?:(?<state>.*); )?most recent call last\\):",
+    STK_LINE_THREAD, STK_STYLE_TRACEBACK },
   { "hread ",
     "(?:\\[Switching to t|\\[Current t|T)hread (?:is )?(?<id>[\\d.]+) \\(" GDB_THREAD
     "\\)?(?: \"(?<name>.*)\")?\\)[]:]$",
@@ -61,6 +66,7 @@ static const Form forms[] = {
     STK_STYLE_TRACEBACK },
 
   { "call first", "Traceback \\(most recent call first\\):$", STK_LINE_STACK, STK_STYLE_GDB },
+  { "py-bt", "\\(gdb\\) py-bt$", STK_LINE_STACK, STK_STYLE_GDB },
   { "call last", "(?:Traceback|Stack) \\(most recent call last\\):$", STK_LINE_EXCEPTION },
   { "Process ", "(?<!Parent )\\bProcess (?<id>\\d+):(?: (?<name>.*))?$", STK_LINE_PROCESS },
   { "Python v", "Python v\\d\\S* \\(.*\\)$", STK_LINE_VERSION },
@@ -197,7 +203,7 @@ find_name (const char *text)
     if (*p == ' ' || *p == '\t')
       {
         last_word = p + 1;
-        if (*p == '\t' || (p > text && p[-1] == ' '))
+        if (*p == '\t' || (p > text && g_ascii_isspace (p[-1])))
           indented = p + 1;
       }
   if (indented != NULL && !strchr ("|[>", *indented) && strstr (indented, ": ") == NULL

@@ -1,22 +1,18 @@
 #include "formats/dumps/log.h"
 
-#include <json-glib/json-glib.h>
+#include "formats/dumps/decoration.h"
+#include "formats/dumps/message.h"
+
 #include <string.h>
 
 /* A longer line is read in pieces. It has room for a whole dump as one line of JSON. */
 #define MAX_LINE (4 * 1024 * 1024)
 
-/* Longer lines are no text for people, so they are not cleaned. */
-#define MAX_CLEANED 16384
-
 #define DIGITS "0123456789"
 #define NO_BREAK_SPACE "\302\240"
 
-/* The escape character, also as pagers, syslog and web pages show it, and the code after it. */
-#define ESCAPE_CODE                                                                                \
-  "(?:\033|\\^\\[|#033|\342\220\233|\357\277\275)(?:\\[[0-9;?]*[A-Za-z]|\\(B)"                     \
-  "|\033\\][^\a\033]*(?:\a|\033\\\\)"
-#define ESCAPE_STARTS "\033^#\342\357"
+/* The first bytes of colour codes, markup and unusual blanks. */
+#define DECORATION "\033^#&<\342\357"
 
 static gboolean
 precedes_number (const char *text)
@@ -25,7 +21,7 @@ precedes_number (const char *text)
 
   while (*p == ' ' || *p == NO_BREAK_SPACE[0] || *p == NO_BREAK_SPACE[1])
     p++;
-  return *p == '\0' || (p > text && strchr (DIGITS ESCAPE_STARTS, *p) != NULL);
+  return *p == '\0' || (p > text && strchr (DIGITS DECORATION, *p) != NULL);
 }
 
 /* Many logs in JSON have a "pid" in each record. */
@@ -33,7 +29,7 @@ static gboolean
 precedes_thread (const char *text)
 {
   text += strspn (text, DIGITS ", " NO_BREAK_SPACE);
-  return strchr ("\r\n" ESCAPE_STARTS, *text) != NULL || g_str_has_prefix (text, "\"th")
+  return strchr ("\r\n" DECORATION, *text) != NULL || g_str_has_prefix (text, "\"th")
          || strnlen (text, strlen ("\"th")) < strlen ("\"th");
 }
 
@@ -47,6 +43,7 @@ static const struct
   { "Thread", precedes_number },
   { "Process", precedes_number },
   { "(most" },
+  { "(gdb) py-bt" },
   { "Stack" },
   { "# Thread" },
   { "pid\":", precedes_thread },
@@ -55,28 +52,27 @@ static const struct
 struct StkLog
 {
   StkReader *reader;
-  GRegex *escape_code;
   GString *line;
-  GQueue message; /* the lines of a JSON record that are still to come */
+  GQueue message; /* the lines of a quoted message that are still to come */
   gboolean ends_abruptly;
   guint64 searched[G_N_ELEMENTS (clues)]; /* the place in the file up to which each is absent */
 };
 
 StkLog *
-stk_log_new (StkReader *reader)
+stk_log_new (StkReader *reader, const char *first_line)
 {
   StkLog *self = g_new0 (StkLog, 1);
 
   self->reader = reader;
-  self->escape_code = g_regex_new (ESCAPE_CODE, G_REGEX_RAW, 0, NULL);
   self->line = g_string_new (NULL);
+  if (first_line != NULL)
+    g_queue_push_tail (&self->message, g_strdup (first_line));
   return self;
 }
 
 void
 stk_log_free (StkLog *self)
 {
-  g_regex_unref (self->escape_code);
   g_string_free (self->line, TRUE);
   g_queue_clear_full (&self->message, g_free);
   g_free (self);
@@ -181,76 +177,6 @@ read_raw_line (StkLog *self)
   return TRUE;
 }
 
-static void
-queue_member_cb (JsonObject *record, const char *name, JsonNode *value, gpointer data)
-{
-  static const char *const messages[] = { "log", "message", "msg", "MESSAGE", "textPayload", NULL };
-  const char *text = json_node_get_value_type (value) == G_TYPE_STRING
-                         ? json_node_get_string (value)
-                         : NULL;
-  g_autofree char **lines = NULL;
-
-  if (text == NULL || (!g_strv_contains (messages, name) && strchr (text, '\n') == NULL))
-    return;
-  lines = g_strsplit (text, "\n", -1);
-  for (guint i = 0; lines[i] != NULL; i++)
-    if (lines[i + 1] != NULL || *lines[i] != '\0')
-      g_queue_push_tail (data, lines[i]);
-    else
-      g_free (lines[i]);
-}
-
-/* The parser recurses, so this keeps deep nesting away from it. */
-static gboolean
-is_flat_record (const char *line)
-{
-  const guint max_openers = 2000;
-  guint n_openers = 0;
-
-  if (!g_str_has_prefix (line, "{\"") || !g_str_has_suffix (line, "}"))
-    return FALSE;
-  for (const char *p = line; p != NULL && n_openers < max_openers; p = strpbrk (p + 1, "{["))
-    n_openers++;
-  return n_openers < max_openers;
-}
-
-static void
-queue_message (StkLog *self)
-{
-  g_autoptr (JsonNode) record = json_from_string (self->line->str, NULL);
-
-  if (record != NULL && JSON_NODE_HOLDS_OBJECT (record))
-    json_object_foreach_member (json_node_get_object (record), queue_member_cb, &self->message);
-}
-
-static void
-clean (StkLog *self)
-{
-  static const char *const replacements[][2] = {
-    { NO_BREAK_SPACE, " " }, { "\342\200\257", " " }, { "\342\200\213", "" }, { "&nbsp;", " " },
-    { "&lt;", "<" },         { "&gt;", ">" },         { "```", "" },
-  };
-  char *ray_note;
-
-  if (strpbrk (self->line->str, ESCAPE_STARTS) != NULL)
-    {
-      g_autofree char *plain = g_regex_replace_literal (self->escape_code, self->line->str, -1, 0,
-                                                        "", 0, NULL);
-
-      g_string_assign (self->line, plain != NULL ? plain : "");
-    }
-
-  /* A code fence on a line of its own is kept, since it ends a dump. */
-  if (strpbrk (self->line->str, "\302\342&`") != NULL)
-    for (guint i = 0; i < G_N_ELEMENTS (replacements); i++)
-      if (*replacements[i][0] != '`' || strstr (self->line->str, ")```") != NULL)
-        g_string_replace (self->line, replacements[i][0], replacements[i][1], 0);
-
-  ray_note = strstr (self->line->str, " [repeated ");
-  if (ray_note != NULL && strstr (ray_note, "x across cluster]") != NULL)
-    *ray_note = '\0';
-}
-
 char *
 stk_log_read_line (StkLog *self)
 {
@@ -260,14 +186,12 @@ stk_log_read_line (StkLog *self)
     {
       if (!read_raw_line (self))
         return NULL;
-      if (is_flat_record (self->line->str))
-        queue_message (self);
+      stk_message_unwrap (g_strchomp (self->line->str), &self->message);
     }
   queued = g_queue_pop_head (&self->message);
   if (queued != NULL)
     g_string_assign (self->line, queued);
-  if (self->line->len <= MAX_CLEANED)
-    clean (self);
+  stk_decoration_remove (self->line);
   return g_strchomp (self->line->str);
 }
 

@@ -2,28 +2,31 @@
 
 #include <string.h>
 
+#define DATE "\\d{4}[-/]\\d\\d[-/]\\d\\d|\\b20\\d{6}[-_T]\\d{6}Z?"
+#define TIME                                                                                       \
+  "(?:T|(?<![[:alnum:].]))\\d?\\d:\\d\\d(?!\\d)(?::\\d\\d)?(?:[.,:]\\d+)?(?:Z|[+-]\\d\\d:?\\d\\d)?"
+#define SECONDS                                                                                    \
+  "(?<![\\w.-])\\d+(?:\\.\\d+)?m?s\\b|(?<![\\w.])\\d+\\.\\d{3,}(?![\\d.])|\\[ *\\d+\\.\\d+]"
+#define SINCE_1970 "\\b\\d{10,}\\b"
+#define LINE_NUMBER "^\\s*\\d+\\t|^\\d+(?:-(?!\\S)|:$)" /* of cat or grep */
+
 typedef enum
 {
   CHANGING,
   COUNTER,
   RANK,
+  LOGGED,
   PID,
   N_PATTERNS,
 } Pattern;
 
 static const char *const patterns[N_PATTERNS] = {
-  [CHANGING] =
-      "\\d{4}[-/]\\d\\d[-/]\\d\\d" /* a date */
-      "|(?:T|(?<![[:alnum:].]))\\d?\\d:\\d\\d(?!\\d)(?::\\d\\d)?(?:[.,:]\\d+)?(?:Z|[+-]\\d\\d:?\\d\\d)?" /* a
-                                                                                               time
-                                                                                             */
-      "|(?<![\\w.-])\\d+(?:\\.\\d+)?m?s\\b|(?<![\\w.])\\d+\\.\\d{3,}(?![\\d.])" /* seconds */
-      "|\\b\\d{10,}\\b"                                                         /* since 1970 */
-      "|^\\s*\\d+\\t|^\\d+(?:-(?!\\S)|:$)|`", /* a line number of cat or grep */
+  [CHANGING] = DATE "|" TIME "|" SECONDS "|" SINCE_1970 "|" LINE_NUMBER "|`",
   [COUNTER] = "(?<![\\w.=-])\\d+(?![\\w.])",
   /* srun, mpirun, torchrun and loggers. */
   [RANK] =
       "(?:^|[>|] ?)(\\d{1,6}):$|\\[\\d+,(\\d{1,6})\\]|(?i:\\b(?:rank|default)[ =_]?(\\d{1,6}))",
+  [LOGGED] = "\\d:\\d\\d:\\d\\d|\\b(?:DEBUG|INFO|WARN|WARNING|ERROR)\\b|\\d%\\|",
   /* Ray and syslog. */
   [PID] = "\\bpid=(\\d{1,9})|\\w\\[(\\d{1,9})\\]:",
 };
@@ -91,6 +94,12 @@ char *
 stk_prefix_dup_without_counters (const char *writer)
 {
   return stk_prefix_find_rank (writer) < 0 ? dup_without (writer, COUNTER) : g_strdup (writer);
+}
+
+gboolean
+stk_prefix_marks_log_line (const char *line)
+{
+  return g_regex_match (get_regex (LOGGED), line, 0, NULL);
 }
 
 GStrv

@@ -14,5 +14,8 @@ char *stk_prefix_dup_without_counters (const char *writer);
 int stk_prefix_find_rank (const char *writer);
 int stk_prefix_find_pid (const char *writer);
 
+/* Whether the line has a time, a level or a progress bar, so that no person wrote it. */
+gboolean stk_prefix_marks_log_line (const char *line);
+
 /* The words that may name a host or a container: "node3" for "> node3:". */
 GStrv stk_prefix_split_names (const char *writer, gboolean with_rank);

@@ -1,10 +1,13 @@
 /* Lines of several writers may alternate, so each goes to the writer that its prefix names. */
+#include "config.h"
+
 #include "formats/dumps/text.h"
 
 #include "formats/dumps/log.h"
 #include "formats/dumps/prefix.h"
 #include "formats/dumps/writer.h"
 
+#include <glib/gi18n.h>
 #include <string.h>
 
 /* After this many other lines in a row, no stack goes on. */
@@ -21,6 +24,7 @@ typedef struct
   GHashTable *resting; /* the same for earlier ones, whose process may have more threads */
   StkLineExpectation expected;
   guint64 n_others;
+  gulong n_strays; /* frames that no thread took */
   guint gap;
   gboolean has_counters; /* a number in the prefix changes with every line */
 
@@ -62,6 +66,16 @@ note_line (Search *self, gboolean is_of_dump)
   self->gap = is_of_dump ? 0 : self->gap + 1;
 }
 
+/* Prose may quote a frame, and an exception has frames too, but not in these ways. */
+static gboolean
+is_surely_of_dump (const StkDumpLine *line)
+{
+  const gsize py_spy_indent = 4;
+
+  return line->kind == STK_LINE_FRAME && line->number > 0 && line->style != STK_STYLE_TRACEBACK
+         && (line->style != STK_STYLE_PLAIN || stk_dump_line_get_indent (line) >= py_spy_indent);
+}
+
 static gboolean
 pass_on (Search *self, const StkDumpLine *line, const char *name)
 {
@@ -73,6 +87,7 @@ pass_on (Search *self, const StkDumpLine *line, const char *name)
     self->expected |= STK_EXPECT_LOCALS;
   if (is_taken && line->kind == STK_LINE_JSON_START)
     self->expected |= STK_EXPECT_JSON;
+  self->n_strays += !is_taken && is_surely_of_dump (line);
   note_line (self, is_taken);
   return is_taken;
 }
@@ -147,6 +162,8 @@ take_other (Search *self, const char *text)
   writer = name != NULL ? find_writer (self, name, FALSE) : NULL;
   if (writer != NULL)
     stk_log_writer_take_blank (writer);
+  else if (stk_prefix_marks_log_line (text))
+    self->gap++;
   else if (*text != '\0')
     note_line (self, FALSE);
 }
@@ -220,9 +237,9 @@ new_writer_table (void)
 }
 
 void
-stk_read_dump_text (StkReader *reader, GArray *found)
+stk_read_dump_text (StkReader *reader, const char *first_line, GArray *found)
 {
-  g_autoptr (StkLog) log = stk_log_new (reader);
+  g_autoptr (StkLog) log = stk_log_new (reader, first_line);
   g_autoptr (GHashTable) active = new_writer_table ();
   g_autoptr (GHashTable) resting = new_writer_table ();
   Search self = { reader, found, active, resting };
@@ -253,4 +270,12 @@ stk_read_dump_text (StkReader *reader, GArray *found)
   if (is_cut_off)
     stk_reader_stop_cut_off (reader);
   stk_reader_forget_place (reader);
+  if (self.n_strays > 0)
+    stk_reader_warn (
+        reader,
+        ngettext (
+            "%lu line looks like a frame, but follows no thread with its prefix, and was left out.",
+            "%lu lines look like frames, but follow no thread with their prefix, and were left out.",
+            self.n_strays),
+        self.n_strays);
 }

@@ -5,4 +5,4 @@
 #include "formats/input/reader.h"
 
 /* Searches the rest of the input, and adds to `found` (StkFoundDump). */
-void stk_read_dump_text (StkReader *reader, GArray *found);
+void stk_read_dump_text (StkReader *reader, const char *first_line, GArray *found);

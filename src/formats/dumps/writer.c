@@ -153,7 +153,7 @@ static void
 take_thread (StkLogWriter *self, const StkDumpLine *line, guint64 n_others)
 {
   const char *state = line->state != NULL ? line->state : "";
-  gboolean has_gil = strstr (state, "Has the GIL") != NULL;
+  gboolean has_gil = strstr (state, "Has the GIL") != NULL || strstr (state, "has GIL") != NULL;
   StkDumpThread *thread;
 
   finish_thread (self);
@@ -170,7 +170,7 @@ take_thread (StkLogWriter *self, const StkDumpLine *line, guint64 n_others)
   thread->state_is_unknown = !has_gil && (line->style != STK_STYLE_PLAIN || *state == '\0');
 }
 
-/* Other lines may come between two frames, but a blank line and then other text end the stack. */
+/* Other lines may come between two frames, but a blank line and then prose end the stack. */
 static gboolean
 continues_thread (StkLogWriter *self, guint64 n_others)
 {
@@ -191,6 +191,16 @@ continues_thread (StkLogWriter *self, guint64 n_others)
   return TRUE;
 }
 
+/* Native frames have no line, and so hardly differ from prose: "Environment (python3.12)". */
+static gboolean
+is_afterword (const OpenThread *open, const StkDumpLine *line)
+{
+  const GArray *frames = open->thread->frames;
+
+  return line->number <= 0 && open->n_blanks > open->spacing
+         && g_str_equal (g_array_index (frames, StkDumpFrame, frames->len - 1).name, "<module>");
+}
+
 static gboolean
 fits_thread (const OpenThread *open, const StkDumpLine *line)
 {
@@ -199,7 +209,7 @@ fits_thread (const OpenThread *open, const StkDumpLine *line)
   if (line->style != open->style)
     return open->style == STK_STYLE_GDB && line->style == STK_STYLE_TRACEBACK;
   return open->style != STK_STYLE_PLAIN || open->thread->frames->len == 0
-         || stk_dump_line_get_indent (line) == open->indent;
+         || (stk_dump_line_get_indent (line) == open->indent && !is_afterword (open, line));
 }
 
 static gboolean

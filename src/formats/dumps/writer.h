@@ -11,7 +11,7 @@ StkLogWriter *stk_log_writer_new (StkReader *reader, GArray *found, const char *
 void stk_log_writer_free (StkLogWriter *self);
 
 /* FALSE if the line only looks like part of a dump. `n_others` counts the lines of the whole text
- * so far that were no part of one. */
+ * so far that were neither part of one nor a program's log. */
 gboolean stk_log_writer_take (StkLogWriter *self, const StkDumpLine *line, guint64 n_others);
 void stk_log_writer_take_blank (StkLogWriter *self);
 

@@ -192,7 +192,7 @@ advance (Sweep *sweep, gint64 time)
 
       if (node == STK_ROOT)
         node = stk_profile_add_node (profile, node,
-                                     stk_frames_add_symbol (profile, "(untraced code)", NULL));
+                                     stk_frames_add_symbol (profile, STK_UNTRACED_NAME, NULL));
       if (sweep->reader->options.skip_order)
         stk_profile_add_weight (profile, sweep->thread, node, weight, 0);
       else

@@ -50,6 +50,18 @@ stk_reader_free (StkReader *self)
   g_free (self);
 }
 
+void
+stk_reader_start_over (StkReader *self)
+{
+  stk_profile_unref (self->profile);
+  self->profile = stk_profile_new (STK_UNIT_SAMPLES);
+  g_strv_builder_unref (self->warnings);
+  self->warnings = g_strv_builder_new ();
+  g_clear_pointer (&self->lanes, g_hash_table_unref);
+  g_clear_pointer (&self->first_skipped, g_free);
+  self->n_skipped = self->reserved = self->line = 0;
+}
+
 static char
 find_line_end (StkReader *self)
 {
@@ -88,6 +100,7 @@ stk_reader_line (StkReader *self, gsize *length)
     return NULL;
 
   stk_feed_consume (self->feed, end != NULL ? (gsize) (end - text) + 1 : available);
+  self->is_unended = end == NULL && g_ascii_isdigit (text[available - 1]);
   if (end == NULL)
     end = text + available;
   while (end > text && g_ascii_isspace (end[-1]))
@@ -221,6 +234,14 @@ stk_reader_warn_title (StkReader *self)
   self->has_title = TRUE;
 }
 
+void
+stk_reader_warn_if_unended (StkReader *self)
+{
+  if (self->is_unended && self->n_skipped == 0)
+    stk_reader_warn (self, _ ("The last line has no line break. If the file was cut off there, "
+                              "its figure is too small and the lines after it are missing."));
+}
+
 gboolean
 stk_reader_check_depth (StkReader *self, gsize n_frames)
 {
@@ -242,18 +263,6 @@ stk_reader_check_nesting (StkReader *self, gsize level)
   return FALSE;
 }
 
-static guint64
-count_memory (const StkProfile *profile)
-{
-  return (guint64) STK_COST_SPAN * profile->n_spans + (guint64) STK_COST_STACK * profile->n_stacks
-         + (guint64) STK_COST_NODE * profile->trie.n_nodes
-         + (guint64) STK_COST_FRAME * profile->frames->len
-         + (guint64) STK_COST_FUNCTION * profile->functions->len
-         + (guint64) STK_COST_THREAD * profile->threads->len
-         + (guint64) STK_COST_PROCESS * profile->processes->len
-         + (guint64) STK_COST_LETTER * profile->text_size;
-}
-
 /* This outweighs earlier damage, after which the usable part would be shown. */
 static void
 forget_damage (StkReader *self)
@@ -269,8 +278,11 @@ stk_reader_stop_too_large (StkReader *self)
 
   forget_damage (self);
   stk_reader_stop (self, STK_FORMAT_ERROR_TOO_LARGE,
-                   _ ("It holds more events, stacks or names than fit in the limit of %s of "
-                      "memory. Record a shorter time."),
+                   self->options.memory_held > STK_MAX_MEMORY / 10
+                       ? _ ("With the files before it, it does not fit in the limit of %s of "
+                            "memory. Open fewer files at a time.")
+                       : _ ("It holds more events, stacks or names than fit in the limit of %s of "
+                            "memory. Record a shorter time."),
                    limit);
 }
 
@@ -285,7 +297,8 @@ stk_reader_check_memory (StkReader *self)
       stk_reader_stop (self, STK_FORMAT_ERROR_TOO_LARGE,
                        _ ("A name is longer than the limit of %s."), limit);
     }
-  else if (self->reserved + count_memory (self->profile) > STK_MAX_MEMORY)
+  else if (self->options.memory_held + self->reserved + stk_limits_count_memory (self->profile)
+           > STK_MAX_MEMORY)
     stk_reader_stop_too_large (self);
   return self->error == NULL || self->error->code != STK_FORMAT_ERROR_TOO_LARGE;
 }
@@ -389,6 +402,9 @@ stk_reader_finish (StkReader *self, StkReadNotes *notes, GError **error)
     {
       stk_read_notes_clear (notes);
       notes->damage = damaged || self->left_out != NULL ? describe_usable_part (self, stop) : NULL;
+      /* About half of what is counted for a profile is for reading and analysing it. */
+      notes->memory = stk_limits_count_memory (self->profile) / 2
+                      + (self->dumps->len > 0 ? self->reserved : 0);
       notes->dumps = self->dumps->len > 0 ? g_array_ref (self->dumps) : NULL;
       notes->warnings = g_strv_builder_end (self->warnings);
       if (notes->warnings[0] == NULL)

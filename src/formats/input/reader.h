@@ -29,6 +29,7 @@ typedef struct
   guint64 reserved;
   char line_end;
   gboolean has_title;
+  gboolean is_unended;
   GHashTable *lanes;
 } StkReader;
 
@@ -38,6 +39,9 @@ StkReader *stk_reader_new (GInputStream *stream, guint64 size, const char *name,
 void stk_reader_free (StkReader *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkReader, stk_reader_free)
+
+/* Forgets all that was made of the input so far. */
+void stk_reader_start_over (StkReader *self);
 
 /* The next line without its end or trailing blanks, or NULL. It may be changed, and holds until
  * the next call. `length` may be NULL. */
@@ -69,6 +73,9 @@ void stk_reader_stop_too_large (StkReader *self);
 void stk_reader_stop_missing (StkReader *self, const char *list);
 /* Text above the data is passed over. Only the first call counts. */
 void stk_reader_warn_title (StkReader *self);
+
+/* For formats in which only the last line break shows that the last figure is whole. */
+void stk_reader_warn_if_unended (StkReader *self);
 
 /* These stop the reader and return FALSE past the limit. */
 gboolean stk_reader_check_depth (StkReader *self, gsize n_frames);

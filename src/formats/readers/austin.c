@@ -146,4 +146,5 @@ stk_read_austin (StkReader *reader)
       else if (stk_stack_line_follow (reader, labels, line, figure, &path))
         add_sample (reader, stk_labels_get_thread (labels, path), path.node, microseconds / 1e6);
     }
+  stk_reader_warn_if_unended (reader);
 }

@@ -22,9 +22,9 @@ find_count (const char *line, gsize length, double *count)
 
 /* A time, a colour code, a clause after a semicolon, a level, a date, or figures. */
 #define LOG_SIGNS                                                                                  \
-  "\\d\\d:\\d\\d:\\d\\d|\033|; |^\\[?(?:DEBUG|INFO|WARNING|WARN|ERROR)\\b"                         \
-  "|^\\W?\\d{4}[-/]\\d\\d[-/]\\d\\d|^[\\d.]+;"                                                     \
-  "|(?:^|;)\\w+=[^;]*;|(?:^|;)\\w+:? [\\d.]+;\\w+:? [\\d.]+[; ]"
+  "\\d\\d:\\d\\d:\\d\\d|\033|; |^\\[?(?:DEBUG|INFO|WARNING|WARN|ERROR)\\b|\\.py:\\d+] "            \
+  "|^\\W?\\d{4}[-/]\\d\\d[-/]\\d\\d|^[\\d.]+[;\\s]|(?:^|;)\\w+=[^;]*(?:;|\\s\\S+$)"                \
+  "|(?:^|;)[\\w ]+:? [\\d./]+;[\\w ]+:? [\\d./]+(?:;| \\S+$|$)"
 
 /* `name (file:line)` or `file.py:name:line`, then the count. */
 #define LONE_FRAME "^(?:\\S+ \\([^()]*(?::\\d+|\\.py)\\)|\\S+\\.py:\\S+)\\s+\\S+$"
@@ -129,8 +129,9 @@ is_title (StkReader *reader, const char *line, const char *figure)
          && strstr (below, as_root) == NULL;
 }
 
-void
-stk_read_collapsed (StkReader *reader)
+/* Returns the line at which the text turned out to be a log with a dump, or NULL. */
+static char *
+read_stacks (StkReader *reader)
 {
   g_autoptr (StkLabels) labels = stk_labels_new (reader, stk_labels_parse_common);
   g_autoptr (GString) joined = g_string_new (NULL);
@@ -162,10 +163,26 @@ stk_read_collapsed (StkReader *reader)
             stk_profile_add_weight (profile, stk_labels_get_thread (labels, path), path.node,
                                     count / per_unit, 0);
         }
+      else if (stk_is_dump_heading (line))
+        return g_strdup (line);
       else if (!at_top || strchr (line, ';') != NULL)
         stk_reader_skip (reader, _ ("This line does not end in a count."));
       else
         stk_reader_warn_title (reader);
     }
   stk_labels_finish (labels);
+  stk_reader_warn_if_unended (reader);
+  return NULL;
+}
+
+void
+stk_read_collapsed (StkReader *reader)
+{
+  g_autofree char *heading = read_stacks (reader);
+
+  if (heading != NULL)
+    {
+      stk_reader_start_over (reader);
+      stk_read_dump_from (reader, heading);
+    }
 }

@@ -3,6 +3,7 @@
 
 #include "formats/dump.h"
 
+#include "formats/dumps/decoration.h"
 #include "formats/dumps/job.h"
 #include "formats/dumps/json.h"
 #include "formats/dumps/line.h"
@@ -11,6 +12,20 @@
 
 #include <glib/gi18n.h>
 #include <string.h>
+
+gboolean
+stk_is_dump_heading (const char *text)
+{
+  g_autoptr (GString) plain = NULL;
+  g_autoptr (StkDumpLine) line = NULL;
+
+  if (strstr (text, "hread") == NULL && strstr (text, "call first") == NULL)
+    return FALSE;
+  plain = g_string_new (text);
+  stk_decoration_remove (plain);
+  line = stk_dump_line_parse (g_strchomp (plain->str), 0);
+  return line != NULL && (line->kind == STK_LINE_THREAD || line->kind == STK_LINE_STACK);
+}
 
 gboolean
 stk_is_dump (StkHead head)
@@ -22,13 +37,8 @@ stk_is_dump (StkHead head)
 
   lines = stk_head_lines (head);
   for (guint i = 0; lines[i] != NULL; i++)
-    {
-      g_autoptr (StkDumpLine)
-          line = strstr (lines[i], "hread ") != NULL ? stk_dump_line_parse (lines[i], 0) : NULL;
-
-      if (line != NULL && line->kind == STK_LINE_THREAD)
-        return TRUE;
-    }
+    if (stk_is_dump_heading (lines[i]))
+      return TRUE;
   return FALSE;
 }
 
@@ -43,17 +53,23 @@ refuse (StkReader *reader)
 }
 
 void
-stk_read_dump (StkReader *reader)
+stk_read_dump_from (StkReader *reader, const char *heading)
 {
   g_autoptr (GArray) found = stk_found_dumps_new ();
   g_autoptr (StkDumpSeries) series = stk_dump_series_new (found, "", 0);
 
-  if (stk_is_dump_json (stk_head_peek (reader, 65536)))
+  if (heading == NULL && stk_is_dump_json (stk_head_peek (reader, 65536)))
     stk_read_dump_json (reader, series);
-  stk_read_dump_text (reader, found);
+  stk_read_dump_text (reader, heading, found);
   if (found->len == 0 && !stk_reader_has_skipped (reader))
     refuse (reader);
   stk_dumps_make_job (reader, found);
+}
+
+void
+stk_read_dump (StkReader *reader)
+{
+  stk_read_dump_from (reader, NULL);
 }
 
 StkDump *
@@ -74,7 +90,7 @@ stk_dump_read (GBytes *bytes, const char *name, GError **error)
     stk_reader_stop (reader, STK_FORMAT_ERROR_EMPTY, _ ("The file is empty."));
   else if (!stk_read_dump_json (reader, series))
     {
-      stk_read_dump_text (reader, found);
+      stk_read_dump_text (reader, NULL, found);
       if (found->len == 0)
         stk_reader_stop (reader, STK_FORMAT_ERROR_NOT_A_PROFILE, _ ("This is not a py-spy dump."));
     }

@@ -22,6 +22,8 @@ static const struct
   [STK_FRAME_FLAGS] = { "frameTable", "flags" },
   [STK_FRAME_LINE] = { "frameTable", "line" },
   [STK_FUNC_FILE] = { "funcTable", "fileName" },
+  [STK_FUNC_SOURCE] = { "funcTable", "source" },
+  [STK_SOURCE_FILE] = { "sources", "filename" },
   [STK_FUNC_NAME] = { "funcTable", "name" },
   [STK_FUNC_RESOURCE] = { "funcTable", "resource" },
   [STK_RESOURCE_LIB] = { "resourceTable", "lib" },

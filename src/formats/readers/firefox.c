@@ -95,6 +95,15 @@ find_library (const Builder *builder, guint row)
   return get_cell (builder, STK_FRAME_LIB, row);
 }
 
+/* Version 58 moved the files to a table of their own. */
+static const char *
+find_file (const Builder *builder, double function)
+{
+  if (get_column (builder, STK_FUNC_SOURCE) == NULL)
+    return get_string (builder, STK_FUNC_FILE, function);
+  return get_string (builder, STK_SOURCE_FILE, get_cell (builder, STK_FUNC_SOURCE, function));
+}
+
 static guint32
 add_frame (Builder *builder, guint row, GHashTable *twins)
 {
@@ -103,7 +112,7 @@ add_frame (Builder *builder, guint row, GHashTable *twins)
   double address = get_cell (builder, STK_FRAME_ADDRESS, row);
   double index = find_library (builder, row);
   const char *name = get_string (builder, STK_FUNC_NAME, function);
-  const char *file = get_string (builder, STK_FUNC_FILE, function);
+  const char *file = find_file (builder, function);
   double line = get_cell (builder, STK_FRAME_LINE, row);
   StkFirefoxLibrary library = { 0 };
   const char *symbol = NULL;

@@ -19,6 +19,9 @@ void stk_read_collapsed (StkReader *reader);
 
 gboolean stk_is_dump (StkHead head);
 void stk_read_dump (StkReader *reader);
+/* For a log that passed for another format until that reader came to a thread's heading. */
+gboolean stk_is_dump_heading (const char *text);
+void stk_read_dump_from (StkReader *reader, const char *heading);
 
 gboolean stk_is_firefox (StkHead head);
 void stk_read_firefox (StkReader *reader);

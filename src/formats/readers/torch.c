@@ -12,14 +12,23 @@ static const struct
   const char *category;
   StkTorchKind kind;
 } categories[] = {
-  { "cpu_op", STK_TORCH_NATIVE },       { "Operator", STK_TORCH_NATIVE },
-  { "cuda_runtime", STK_TORCH_NATIVE }, { "Runtime", STK_TORCH_NATIVE },
-  { "cuda_driver", STK_TORCH_NATIVE },  { "xpu_runtime", STK_TORCH_NATIVE },
-  { "kernel", STK_TORCH_KERNEL },       { "Kernel", STK_TORCH_KERNEL },
-  { "gpu_memcpy", STK_TORCH_KERNEL },   { "Memcpy", STK_TORCH_KERNEL },
-  { "gpu_memset", STK_TORCH_KERNEL },   { "Memset", STK_TORCH_KERNEL },
-  { "Trace", STK_TORCH_COVER },         { "gpu_user_annotation", STK_TORCH_COVER },
-  { "cuda_sync", STK_TORCH_COVER },     { "overhead", STK_TORCH_COVER },
+  { "cpu_op", STK_TORCH_NATIVE },
+  { "Operator", STK_TORCH_NATIVE },
+  { "cuda_runtime", STK_TORCH_NATIVE },
+  { "Runtime", STK_TORCH_NATIVE },
+  { "cuda_driver", STK_TORCH_NATIVE },
+  { "xpu_runtime", STK_TORCH_NATIVE },
+  { "kernel", STK_TORCH_KERNEL },
+  { "Kernel", STK_TORCH_KERNEL },
+  { "gpu_memcpy", STK_TORCH_KERNEL },
+  { "Memcpy", STK_TORCH_KERNEL },
+  { "gpu_memset", STK_TORCH_KERNEL },
+  { "Memset", STK_TORCH_KERNEL },
+  { "Trace", STK_TORCH_COVER },
+  { "gpu_user_annotation", STK_TORCH_COVER },
+  { "cuda_sync", STK_TORCH_COVER },
+  { "overhead", STK_TORCH_COVER },
+  { "cuda_profiler_range", STK_TORCH_KERNEL },
 };
 
 /* In the category of the user's own annotations, and of Python functions. */

@@ -61,6 +61,9 @@ typedef struct
   guint32 status;
 } StkSpan;
 
+/* The function that stands for the time of a marked step outside all its events. */
+#define STK_UNTRACED_NAME "(untraced code)"
+
 /* A trace shows each GPU as a process. */
 typedef struct
 {

@@ -82,12 +82,27 @@ has_stuck_worker (const StkActivity *activity, const StkProcessActivity *process
   return worker != NULL && worker->explained;
 }
 
+/* Making batches between steps is fine while there is no device that could work meanwhile. */
+static double
+find_long_fetch (const StkActivity *activity)
+{
+  for (guint32 i = 0; i < activity->n_processes; i++)
+    {
+      const StkGpuUse *gpu = stk_activity_gpu (activity, &activity->processes[i]);
+
+      if (gpu != NULL && gpu->busy <= (1 - LONG_WAIT) * gpu->whole)
+        return LONG_WAIT;
+    }
+  return LONG_FETCH;
+}
+
 static GPtrArray *
 find_starved (const StkActivity *activity, const GPtrArray *open, Shares *mean)
 {
   GPtrArray *starved = g_ptr_array_new ();
   g_autofree Shares *shares = g_new (Shares, open->len);
   g_autofree double *loading = g_new (double, open->len);
+  double long_fetch = find_long_fetch (activity);
   double usual, most;
 
   for (guint i = 0; i < open->len; i++)
@@ -101,7 +116,7 @@ find_starved (const StkActivity *activity, const GPtrArray *open, Shares *mean)
   for (guint i = 0; i < open->len; i++)
     {
       StkProcessActivity *process = g_ptr_array_index (open, i);
-      gboolean much = (shares[i].waiting >= LONG_WAIT || shares[i].fetching >= LONG_FETCH)
+      gboolean much = (shares[i].waiting >= LONG_WAIT || shares[i].fetching >= long_fetch)
                       && stk_exceeds_noise (USUAL_WAIT, loading[i] - USUAL_WAIT, process->samples,
                                             1);
       gboolean more = loading[i] >= MAX (usual + ABOVE_PEERS, 2 * usual)
@@ -211,6 +226,12 @@ say_makers (const StkActivity *activity, StkFinding *finding, const Makers *make
           _ ("Record the job together with its loader workers to see what they are busy with."));
       return;
     }
+  /* A trace may have only the loader's label, and nothing of what it calls. */
+  if (stk_profile_function (activity->profile,
+                            stk_profile_frame (activity->profile, top.key).function)
+          ->native
+      && activity->profile->interval <= 0 && activity->profile->unit == STK_UNIT_SECONDS)
+    return;
   where = stk_name_frame_id (activity, top.key);
   share = top.weight / makers->total;
   stk_finding_locate (finding, activity, top.key);

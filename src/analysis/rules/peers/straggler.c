@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "analysis/rules/peers/excess.h"
+#include "analysis/rules/peers/gpu-straggler.h"
 #include "analysis/rules/peers/moving-straggler.h"
 #include "analysis/rules/step-text.h"
 #include "analysis/rules/waits.h"
@@ -387,6 +388,11 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
                         .ranks = peers->role == STK_ROLE_RANK,
                         .others = others };
 
+  if (stk_activity_gpu (activity, peers->members->pdata[0]) != NULL)
+    {
+      stk_find_gpu_straggler (activity, peers->members, findings);
+      return;
+    }
   if (members->len < 2)
     return;
   baseline.waits = waits = stk_peer_waits_new (activity, members, peers->role);

@@ -25,6 +25,25 @@ has_visited (const StkStandstill *standstill, const StkThreadActivity *thread, g
   return FALSE;
 }
 
+/* A server's other ranks wait for it to send them a request. They do not wait in a call to which
+ * all contribute, and at a barrier only for the first. */
+static gboolean
+is_expected_to_contribute (const StkStandstill *standstill, const StkProcessActivity *process)
+{
+  const StkActivity *activity = standstill->activity;
+  const StkPlace *waiting = standstill->waiting;
+  guint32 call = stk_activity_function (activity,
+                                        stk_activity_title_frame (activity, waiting->node));
+
+  return activity->of_dumps && waiting->kind == STK_PEER_WAIT_COLLECTIVE
+         && standstill->absent->len <= waiting->members->len
+         && g_regex_match_simple (process == standstill->peers->members->pdata[0]
+                                      ? "reduce|gather|all_?to_?all|backward"
+                                      : "reduce|gather|all_?to_?all|backward|barrier",
+                                  stk_profile_function (activity->profile, call)->name,
+                                  G_REGEX_CASELESS, 0);
+}
+
 /* A server's first rank is absent because it waits for requests, and a slow rank does arrive. */
 static gboolean
 is_rightly_absent (const StkStandstill *standstill, const StkProcessActivity *process)
@@ -34,7 +53,7 @@ is_rightly_absent (const StkStandstill *standstill, const StkProcessActivity *pr
   if (stk_standstill_is_stopped (standstill->activity, process))
     return FALSE;
   if (stk_activity_classify_usual (standstill->activity, lead).wait == STK_MEANING_IDLE)
-    return TRUE;
+    return !is_expected_to_contribute (standstill, process);
   if (standstill->activity->of_dumps || standstill->exited->len > 0
       || stk_standstill_find_stack (standstill->activity, process) != STK_NONE)
     return FALSE;
@@ -382,7 +401,8 @@ absent_ones_work (const StkStandstill *standstill)
       const StkThreadActivity *lead = process->lead;
       guint32 node = stk_standstill_find_stack (standstill->activity, process);
 
-      if (standstill->stopped->len > 0 || 2 * lead->in_step > lead->total)
+      if (standstill->stopped->len > 0 || 2 * lead->in_step > lead->total
+          || (standstill->activity->of_dumps && process->recorded->source != NULL))
         return FALSE;
       /* Some locks are waited for by polling. */
       if (stk_stall_is_long (&lead->stall)

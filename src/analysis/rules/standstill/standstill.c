@@ -72,11 +72,26 @@ was_woken (const StkActivity *activity, const StkThreadActivity *thread)
          && !stack_class.own && stk_was_woken (activity, thread);
 }
 
+/* A tracer counts calls. One that was made again has returned, and torch.profiler writes only
+ * those that have. */
+static gboolean
+has_returned (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  guint32 least = stk_stack_class_meets_peers (activity->classes[thread->usual]) ? 1 : 2;
+
+  for (guint i = 0; i < thread->stacks->len; i++)
+    if (stk_activity_stack (thread, i).node == thread->usual)
+      return stk_activity_stack (thread, i).calls >= least;
+  return FALSE;
+}
+
 guint32
 stk_standstill_find_stack (const StkActivity *activity, const StkProcessActivity *process)
 {
   const StkThreadActivity *lead = process->lead;
 
+  if (has_returned (activity, lead))
+    return STK_NONE;
   if (stk_stall_is_long (&lead->stall) && lead->stall.asleep)
     return lead->stall.stack.node;
 

@@ -16,6 +16,8 @@
 #define FEWEST_SAMPLES 20
 /* Of the function's time, for a library call to decide the advice. */
 #define KNOWN_SHARE 0.3
+/* Of a trace. A GPU that works for less than this is not what limits the job. */
+#define BUSY_GPU_SHARE 0.5
 
 /* Without CPU times, a thread that never leaves one line is more likely asleep than busy. */
 static gboolean
@@ -33,6 +35,15 @@ runs (const StkActivity *activity, const StkThreadActivity *thread, StkStack sta
   return stk_stack_class_looks_busy (stack_class) && stack_class.context != STK_MEANING_LOADER
          && stack_class.context != STK_MEANING_COMPILE
          && stk_activity_status (activity, stack)->state != STK_STATE_GC;
+}
+
+/* Such as aten::mm. In samples, a native leaf may as well be the interpreter. */
+static gboolean
+is_traced_operator (const StkActivity *activity, StkStack stack)
+{
+  return stack.calls > 0
+         && stk_profile_function (activity->profile, stk_activity_function (activity, stack.node))
+                ->native;
 }
 
 /* With `function` STK_NONE, by the user's frame; else by the library frame that it calls. */
@@ -53,10 +64,13 @@ weigh (const StkActivity *activity, const StkWorkload *workload, guint32 functio
 
           if (!runs (activity, thread, stack))
             continue;
+          if (is_traced_operator (activity, stack))
+            wait_frame = stack.node;
           if (function == STK_NONE)
             stk_tally_add (frames, stk_activity_frame (activity, own_frame), stack.weight);
           else if (stk_activity_function (activity, own_frame) == function
-                   && wait_frame != own_frame && !activity->classes[wait_frame].own)
+                   && wait_frame != own_frame
+                   && (!activity->classes[wait_frame].own || is_traced_operator (activity, stack)))
             stk_tally_add (frames, stk_activity_frame (activity, wait_frame), stack.weight);
         }
     }
@@ -198,6 +212,32 @@ find_known_advice (const StkActivity *activity, const StkFinding *finding, doubl
   return NULL;
 }
 
+/* A kernel, an operator or a label of a trace has no line to look at. NULL for anything else. */
+static const char *
+find_advice_without_line (const StkActivity *activity, const StkFinding *finding)
+{
+  const StkFunction *function = stk_profile_function (activity->profile, finding->function_id);
+  const StkGpuUse *gpu = stk_activity_gpu (
+      activity, activity->threads[g_array_index (finding->threads, guint32, 0)].process);
+
+  if (gpu != NULL && gpu->busy < BUSY_GPU_SHARE * gpu->whole)
+    return _ (
+        "The GPU is idle for most of the trace, so faster kernels gain little. Look at what the CPU does between them.");
+  if (gpu != NULL)
+    return _ (
+        "Give the GPU less to do there: smaller tensors, a lower precision, or operators fused by torch.compile.");
+  if (*function->file != '\0' || activity->profile->unit != STK_UNIT_SECONDS
+      || activity->profile->interval > 0)
+    return NULL;
+  if (stk_function_meaning (function) == STK_MEANING_FETCH)
+    return _ (
+        "Batches are made between steps: give the loader workers (num_workers), so that they are ready in time.");
+  if (function->native && !g_str_equal (function->name, STK_UNTRACED_NAME))
+    return _ ("Call the library less often or with less data, or look for a faster one.");
+  return _ (
+      "The trace does not show the Python code that runs there. Record the job with Stakeout to see it.");
+}
+
 static void
 say_library (const StkActivity *activity, const StkWorkload *workload, StkFinding *finding,
              double weight)
@@ -205,8 +245,13 @@ say_library (const StkActivity *activity, const StkWorkload *workload, StkFindin
   g_autoptr (StkTally) leaves = weigh (activity, workload, finding->function_id);
   StkTallyItem leaf = stk_top_function (activity, leaves);
   g_autofree char *where = NULL;
-  const char *advice;
+  const char *advice = find_advice_without_line (activity, finding);
 
+  if (leaves->total < weight / 2 && advice != NULL)
+    {
+      stk_finding_advise (finding, advice);
+      return;
+    }
   if (leaves->total < weight / 2 && may_wait_for_device (activity, finding))
     {
       stk_finding_advise (
