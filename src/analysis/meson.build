@@ -45,6 +45,7 @@ core_sources += files(
   'rules/resources/gc.c',
   'rules/resources/gil.c',
   'rules/resources/memory-growth.c',
+  'rules/resources/piling-threads.c',
   'rules/resources/saturated.c',
   'rules/rules.c',
   'rules/standstill/all-waiting.c',

@@ -110,6 +110,8 @@ typedef enum
   STK_WAIT_JOIN = 1 << 7,    /* for the holder to end */
   STK_WAIT_OUTSIDE = 1 << 8, /* among other things, on a network connection */
   STK_WAIT_PEER_IS_CHILD = 1 << 9,
+  STK_WAIT_PEER_READS =
+      1 << 10, /* the peer is blocked on an empty pipe that this process could write */
 } StkWaitFlags;
 
 enum

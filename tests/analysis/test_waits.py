@@ -48,6 +48,9 @@ FAULTS = {
     "joins_while_importing": ("deadlock", "warm_up", "still importing"),
     "forked_queue": ("stuck", "report", "forked"),
     "lone_wait": ("stuck", "await_server", "has been"),
+    "unfed_child": ("deadlock", "unfed_child", "waits for input"),
+    "piling_threads": ("memory-growth", "await_receipt", "keeps starting threads"),
+    "generated_wrapper": ("stuck", "generated_wrapper", "No thread is left"),
     "one_worker_leaks": ("stuck", "work", "Nobody was seen to release it"),
 }
 DOUBTFUL = {

@@ -51,28 +51,31 @@ peers_add_children (int process, int32_t wanted, StkWaitAnswer *answer)
   closedir (tasks);
 }
 
-/* So it is when a parent waits for a child whose output it has not read. */
-static bool
-writes_to (int peer, pid_t waiter)
+/* Whether the peer is blocked on a pipe whose other end the waiter has, as when a parent waits for
+ * a child whose output it has not read. */
+static StkWaitFlags
+find_blocking_pipe (int peer, pid_t waiter)
 {
-  StkWaitAnswer readers = { 0 };
+  StkWaitAnswer others = { 0 };
   char text[256], link[PATH_MAX];
   char *rest;
   long number;
+  bool writes;
 
   if (read_file (peer, "syscall", text, sizeof text) <= 0 || text[0] == 'r')
-    return false;
+    return 0;
   number = strtol (text, &rest, 10);
+  writes = number == SYS_write || number == SYS_writev || number == SYS_splice
+           || number == SYS_sendfile;
   snprintf (text, sizeof text, "fd/%lu", strtoul (rest, NULL, 16));
-  if ((number != SYS_write && number != SYS_writev && number != SYS_splice
-       && number != SYS_sendfile)
-      || read_link (peer, text, link) <= 0 || parse_inode (link, "pipe") == 0)
-    return false;
-  owners_add (parse_inode (link, "pipe"), OWNER_READS, 0, &readers);
-  for (size_t i = 0; i < readers.n_pids; i++)
-    if (readers.pids[i] == waiter)
-      return true;
-  return false;
+  if ((!writes && number != SYS_read) || read_link (peer, text, link) <= 0
+      || parse_inode (link, "pipe") == 0)
+    return 0;
+  owners_add (parse_inode (link, "pipe"), writes ? OWNER_READS : OWNER_WRITES, 0, &others);
+  for (size_t i = 0; i < others.n_pids; i++)
+    if (others.pids[i] == waiter)
+      return writes ? STK_WAIT_PEER_WRITES : others.n_pids == 1 ? STK_WAIT_PEER_READS : 0;
+  return 0;
 }
 
 /* A shell only waits, so what it has started tells whether it works or is blocked. */
@@ -80,13 +83,9 @@ static StkWaitFlags
 describe_work (int peer, char state, pid_t waiter, int depth)
 {
   StkWaitAnswer children = { 0 };
-  StkWaitFlags flags = 0;
+  StkWaitFlags flags = state == 'R' ? STK_WAIT_PEER_RUNS : find_blocking_pipe (peer, waiter);
 
-  if (state == 'R')
-    return STK_WAIT_PEER_RUNS;
-  if (writes_to (peer, waiter))
-    return STK_WAIT_PEER_WRITES;
-  if (depth < MOST_GENERATIONS)
+  if (flags == 0 && depth < MOST_GENERATIONS)
     peers_add_children (peer, 0, &children);
   for (size_t i = 0; i < children.n_pids && flags == 0; i++)
     {

@@ -24,6 +24,7 @@ locate (const StkDumpTasks *tasks)
       place.own = !stk_file_is_library (frame->file);
       place.needs_connection |= !place.own && meaning == STK_MEANING_CONNECTION;
       place.acquires |= place.needs_connection || (!place.own && meaning == STK_MEANING_ACQUIRE);
+      place.requests |= !place.own && meaning == STK_MEANING_REQUEST;
       place.sleeps |= !place.own && meaning == STK_MEANING_SLEEP;
       place.external |= !place.own
                         && (meaning == STK_MEANING_NETWORK || meaning == STK_MEANING_SUBPROCESS);

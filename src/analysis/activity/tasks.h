@@ -12,6 +12,7 @@ typedef struct
   gboolean own;
   gboolean acquires;         /* they wait for a lock, a connection, a thread or the like */
   gboolean needs_connection; /* from a pool */
+  gboolean requests;         /* they have asked another program, and wait for its answer */
   gboolean sleeps;
   gboolean external; /* they wait for the network or a child */
   guint count;

@@ -71,7 +71,9 @@ stk_stack_class_step (StkStackClass caller, guint32 node, const StkFunction *fun
                       StkMeaning meaning)
 {
   StkStackClass stack_class = caller;
-  gboolean own = !function->library && !function->native;
+  gboolean is_string = g_str_equal (function->file, "<string>");
+  /* Below a file of the user's, a string is code that a library wrote, as for a dataclass. */
+  gboolean own = !function->library && !function->native && !(is_string && caller.in_own_file);
 
   if (meaning == STK_MEANING_START || meaning == STK_MEANING_THREAD)
     return (StkStackClass){ .own_frame = STK_NONE,
@@ -87,6 +89,7 @@ stk_stack_class_step (StkStackClass caller, guint32 node, const StkFunction *fun
   if (function->native && meaning == STK_MEANING_LOADER)
     stack_class.wait = STK_MEANING_LOADER;
   stack_class.own = own;
+  stack_class.in_own_file |= own && !is_string;
   stack_class.in_task |= meaning == STK_MEANING_LOOP || function->coroutine;
   stack_class.in_pipeline |= meaning == STK_MEANING_PIPELINE;
   stack_class.in_request = meaning == STK_MEANING_REQUEST || (caller.in_request && !own);

@@ -11,6 +11,7 @@ typedef struct
                      IMPORT or NONE */
   guint8 wait;    /* what it waits for: LOADER, a meaning from IDLE on, or NONE */
   guint8 own : 1; /* the innermost Python frame is the user's own */
+  guint8 in_own_file : 1;
   guint8 in_thread : 1;     /* not the process's first thread */
   guint8 in_task : 1;       /* run by an event loop */
   guint8 in_background : 1; /* library code under a BACKGROUND or LISTEN frame */

@@ -99,14 +99,30 @@ stk_file_dup_package (const char *file)
   return g_strndup (name, strcspn (name, *name == '<' ? "" : "/.>"));
 }
 
+/* Code without a file has a name in angle brackets. Most is frozen or written by a library, but
+ * some was typed at a prompt or in a notebook, or given with -c. */
+static gboolean
+is_generated (const char *file)
+{
+  static const char *const typed[] = { "<string>",        "<stdin",         "<console>", "<input>",
+                                       "<ipython-input-", "<python-input-", "<command-", "<cell",
+                                       "<timed ",         "<unknown>" };
+
+  if (*file != '<')
+    return FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS (typed); i++)
+    if (g_str_has_prefix (file, typed[i]))
+      return FALSE;
+  return TRUE;
+}
+
 gboolean
 stk_file_is_library (const char *file)
 {
   g_autofree char *package = NULL;
 
   /* "~" is where pstats puts built-in functions. */
-  if (find_installed_part (file) != NULL || g_str_has_prefix (file, "<frozen ")
-      || g_str_equal (file, "~"))
+  if (find_installed_part (file) != NULL || is_generated (file) || g_str_equal (file, "~"))
     return TRUE;
   if (*file == '/')
     return g_str_has_prefix (file, "/usr/bin/");

@@ -757,6 +757,31 @@ def full_prefetch_queue():
         time.sleep(0.1)
 
 
+def unfed_child():
+    child = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
+    ready()
+    child.wait()
+
+
+def piling_threads():
+    def await_receipt():
+        threading.Event().wait()
+
+    ready()
+    time.sleep(1)
+    for _ in range(400):
+        in_thread(await_receipt)
+        time.sleep(0.04)
+
+
+def generated_wrapper():
+    wrappers = {}
+    exec(compile("def call(function): function()", "<generated wrapper>", "exec"), wrappers)
+    exec("def inner(function): call(function)", wrappers)
+    ready()
+    wrappers["inner"](queue.Queue().get)
+
+
 if __name__ == "__main__":
     job = globals()[sys.argv[1]]()
     if job is not None:

@@ -232,6 +232,8 @@ explain (StkFinding *finding, Clocks slow, Clocks others, double gap)
     }
   else if (slow.gil - others.gil >= gap / 2)
     {
+      /* The cause, which that rule names, comes first. */
+      finding->importance = stk_rule_gil.importance - 1;
       stk_finding_say (
           finding, "%s",
           _ ("Most of the extra time is waiting for the GIL, which another of its threads holds."));

@@ -4,6 +4,7 @@
 #include "analysis/activity/activity-naming.h"
 #include "analysis/activity/tasks.h"
 #include "analysis/rules/finding-builder.h"
+#include "analysis/rules/resources/piling-threads.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -184,4 +185,5 @@ const StkRule stk_rule_memory_growth = {
   .needs = STK_EVIDENCE_SAMPLES | STK_EVIDENCE_TRACE,
   .importance = 53,
   .run = run,
+  .run_on_job = stk_find_piling_threads,
 };

@@ -99,6 +99,12 @@ choose_thread (const StkActivity *activity, const GPtrArray *dependent)
   return found != NULL ? found : first;
 }
 
+static gboolean
+are_alike (const StkThreadActivity *a, const StkThreadActivity *b)
+{
+  return a->process == b->process && a->usual == b->usual;
+}
+
 void
 stk_find_all_waiting (StkActivity *activity, GPtrArray *findings)
 {
@@ -122,7 +128,8 @@ stk_find_all_waiting (StkActivity *activity, GPtrArray *findings)
   stk_finding_say (finding, "%s",
                    _ ("The job may be stuck: nothing in it ran during the recording."));
   for (guint i = 0; i < MIN (dependent->len, MOST_LISTED); i++)
-    say_wait (activity, finding, g_ptr_array_index (dependent, i));
+    if (i == 0 || !are_alike (dependent->pdata[i - 1], dependent->pdata[i]))
+      say_wait (activity, finding, g_ptr_array_index (dependent, i));
   if (!g_ptr_array_find (dependent, chosen, NULL))
     say_wait (activity, finding, chosen);
   stk_finding_advise (

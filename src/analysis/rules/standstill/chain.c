@@ -59,6 +59,8 @@ describe_root (const StkWaiter *waiter, const char *who, const char *where)
   if (what != NULL && waiter->status->wait.kind != STK_WAIT_LOCK)
     /* Translators: the same, then an address, a path or a process. */
     return g_strdup_printf (_ ("%s waits in %s on %s."), who, where, what);
+  if (waiter->stack_class.in_connection_pool)
+    return g_strdup_printf (_ ("%s waits in %s for a free connection from a pool."), who, where);
   if (waiter->stack_class.wait == STK_MEANING_LOCK)
     return g_strdup_printf (_ ("%s waits in %s for a lock."), who, where);
   if (waiter->stack_class.wait == STK_MEANING_PUT)

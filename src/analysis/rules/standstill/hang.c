@@ -279,6 +279,22 @@ say_standing_worker (const StkActivity *activity, const StkProcessActivity *work
                    where);
 }
 
+/* Python waits for the other threads once the main one has run its program. */
+static gboolean
+has_finished (const StkActivity *activity, const StkProcessActivity *process)
+{
+  for (guint i = 0; i < process->threads->len; i++)
+    {
+      const StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
+
+      if (thread->main && thread != process->lead && thread->stall.stack.node != STK_NONE)
+        return activity->classes[thread->stall.stack.node].own_frame == STK_NONE
+               && stk_activity_classify (activity, thread, thread->stall.stack).wait
+                      == STK_MEANING_JOIN;
+    }
+  return FALSE;
+}
+
 static void
 say_absent (const StkStandstill *standstill, StkFinding *finding)
 {
@@ -316,6 +332,23 @@ say_absent (const StkStandstill *standstill, StkFinding *finding)
                   "Remove the breakpoint, or set PYTHONBREAKPOINT=0 so that breakpoint() does nothing.")
               : _ (
                   "Continue it with kill -CONT, and find out what stopped it: a debugger, Ctrl-Z, or reading from the terminal in the background."));
+      return;
+    }
+  if (has_finished (activity, standstill->absent->pdata[0]))
+    {
+      g_autofree char *within = stk_name_activities (activity, standstill->absent, STK_NAME_WITHIN);
+
+      /* Translators: processes, then a function with its file and line. */
+      stk_finding_say (
+          finding,
+          ngettext (
+              "The program of %s has ended, perhaps with an exception; only a thread in %s is left.",
+              "The programs of %s have ended, perhaps with an exception; only threads in %s are left.",
+              n),
+          within, where);
+      stk_finding_advise (
+          finding,
+          _ ("Read its log. Make that thread a daemon thread, so that a rank that fails exits, and the launcher ends the job."));
       return;
     }
   if (left)

@@ -2,9 +2,8 @@
 
 #include "analysis/activity/tasks.h"
 
-/* A lock may be held across a slow call, and a service may take seconds to answer. */
+/* A lock may be held across a slow call. */
 #define LONG_HOLD_SECONDS 3
-#define LONG_REQUEST_SECONDS 5
 
 /* A call is out of the ordinary after this many others at its line, if it has lasted this many
  * times longer than any of them. */
@@ -238,7 +237,7 @@ judge_service_wait (Search *self, StkWaiter *root, const GPtrArray *victims)
   /* A timeout says that the wait is planned, as in a long poll. */
   if (others_return && (is_request || stall->whole))
     add_impasse (self, STK_IMPASSE_NO_ANSWER, TRUE, root, victims)->usual_seconds = calls->longest;
-  else if (is_request && stall->seconds >= LONG_REQUEST_SECONDS && calls->count == 0)
+  else if (is_request && stall->seconds >= STK_LONG_REQUEST_SECONDS && calls->count == 0)
     add_impasse (self, STK_IMPASSE_NO_ANSWER, !(root->status->flags & STK_SAMPLE_TIMED), root,
                  victims);
 }
@@ -303,7 +302,7 @@ judge_full_queue (Search *self, StkWaiter *root, const GPtrArray *victims)
       || stall->seconds < LONG_HOLD_SECONDS)
     return FALSE;
   if (writes_to_outsider (root))
-    add_impasse (self, STK_IMPASSE_FULL_PIPE, stall->seconds >= LONG_REQUEST_SECONDS, root,
+    add_impasse (self, STK_IMPASSE_FULL_PIPE, stall->seconds >= STK_LONG_REQUEST_SECONDS, root,
                  victims);
   else if (root->awaits == STK_AWAITS_SIBLING && root->stack_class.own_frame != STK_NONE
            && others_only_sleep (self->activity, root->thread))
@@ -366,6 +365,9 @@ judge_root (Search *self, StkWaiter *root)
   /* Another thread may be reading that pipe, only slowly. */
   else if (flags & STK_WAIT_PEER_WRITES)
     add_impasse (self, STK_IMPASSE_UNREAD_CHILD, !root->has_company, root, victims);
+  else if ((flags & STK_WAIT_PEER_READS) && root->stack_class.wait == STK_MEANING_SUBPROCESS
+           && root->thread->main && stall->asleep && !root->has_company)
+    add_impasse (self, STK_IMPASSE_UNFED_CHILD, !self->activity->of_dumps, root, victims);
   else if (blocks_its_loop (self->activity, root))
     add_impasse (self, STK_IMPASSE_BLOCKED_LOOP, !self->activity->of_dumps, root, victims);
   else if (root->hopeless && judge_hopeless (self, root, victims))
@@ -471,7 +473,7 @@ judge_database_waits (Search *self)
       StkWaiter *waiter = g_ptr_array_index (self->at_gates, i);
 
       if (waiter->stack_class.wait == STK_MEANING_DATABASE
-          && waiter->thread->stall.seconds >= LONG_REQUEST_SECONDS
+          && waiter->thread->stall.seconds >= STK_LONG_REQUEST_SECONDS
           && (waiter->status->wait.pids[0] != 0 || waiter->status->wait.kind == STK_WAIT_SLEEP)
           && never_ran (self->activity, waiter->thread))
         g_ptr_array_add (waiting, waiter);

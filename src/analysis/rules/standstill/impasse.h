@@ -6,11 +6,15 @@
 
 #include "analysis/activity/wait-graph.h"
 
+/* A service may take seconds to answer. */
+#define STK_LONG_REQUEST_SECONDS 5
+
 typedef enum
 {
   STK_IMPASSE_STOPPED,         /* the root, or the program that it waits for, got SIGSTOP */
   STK_IMPASSE_PROMPT,          /* it stands at a debugger's prompt */
   STK_IMPASSE_UNREAD_CHILD,    /* it waits for a child that waits for it to read */
+  STK_IMPASSE_UNFED_CHILD,     /* or for it to write */
   STK_IMPASSE_BLOCKED_LOOP,    /* it is a task, so its event loop stands too */
   STK_IMPASSE_FORKED_LOCK,     /* the lock was held when its process was forked */
   STK_IMPASSE_IMPORT_LOCK,     /* it imports a module whose own code waits for it */

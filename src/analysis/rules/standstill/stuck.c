@@ -29,6 +29,9 @@ static const struct
   [STK_IMPASSE_UNREAD_CHILD] = { N_ ("That program in turn waits for it to read from a full pipe."),
                                  N_ ("A pipe holds only 64 kB. Use communicate(), which reads all of the child’s output while it waits."),
                                  3 },
+  [STK_IMPASSE_UNFED_CHILD] = { N_ ("That program in turn waits for input from it."),
+                                N_ ("Write the program’s input and close that pipe before you wait, as communicate() does, or start it with stdin=subprocess.DEVNULL."),
+                                3 },
   [STK_IMPASSE_BLOCKED_LOOP] = { N_ ("This call runs on the event loop, so no task can run until it returns, not even one that it waits for."),
                                  N_ ("Await the result in a coroutine instead of blocking, or move the call to a thread with asyncio.to_thread()."),
                                  2 },
@@ -179,16 +182,20 @@ say_opening (const StkActivity *activity, const StkImpasse *impasse, StkFinding 
                          impasse->seconds);
 }
 
+/* The graph of waits cannot show these circles, since a part of each is no thread of the job. */
+static gboolean
+is_circle (StkImpasseKind kind)
+{
+  return kind == STK_IMPASSE_UNREAD_CHILD || kind == STK_IMPASSE_UNFED_CHILD
+         || kind == STK_IMPASSE_NESTED_TASK || kind == STK_IMPASSE_IMPORT_LOCK;
+}
+
 static void
 report (const StkActivity *activity, const StkImpasse *impasse, GPtrArray *findings)
 {
   const StkWaiter *root = impasse->roots->pdata[0];
   StkFinding *finding = stk_finding_add (
-      findings,
-      impasse->kind == STK_IMPASSE_UNREAD_CHILD || impasse->kind == STK_IMPASSE_NESTED_TASK
-              || impasse->kind == STK_IMPASSE_IMPORT_LOCK
-          ? &stk_rule_deadlock
-          : &stk_rule_stuck,
+      findings, is_circle (impasse->kind) ? &stk_rule_deadlock : &stk_rule_stuck,
       impasse->certain ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
   g_autoptr (GPtrArray) threads = g_ptr_array_new ();
 

@@ -4,6 +4,7 @@
 
 #include "analysis/activity/activity-naming.h"
 #include "analysis/rules/finding-builder.h"
+#include "analysis/rules/standstill/impasse.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -245,6 +246,27 @@ find_unread_child (StkActivity *activity, StkProcessActivity *process, const GAr
   return TRUE;
 }
 
+/* A timeout would be a timer of the loop, so a loop that sleeps without one shows that there is
+ * none. */
+static gboolean
+find_unanswered (StkActivity *activity, StkProcessActivity *process, const StkTaskPlace *place,
+                 GPtrArray *findings)
+{
+  const StkThreadActivity *loop = stk_find_loop_thread (activity, process);
+  StkFinding *finding;
+
+  if (!place->own || !place->requests || loop == NULL || !loop->stall.asleep
+      || loop->stall.seconds < STK_LONG_REQUEST_SECONDS
+      || (stk_activity_status (activity, loop->stall.stack)->flags & STK_SAMPLE_TIMED))
+    return FALSE;
+  finding = begin_finding (activity, process, place, &stk_rule_stuck, TRUE, findings);
+  say_place (activity, process, place, finding);
+  stk_finding_say (finding, _ ("No answer has come for %.0f s, and the request has no timeout."),
+                   loop->stall.seconds);
+  stk_finding_advise (finding, _ ("Check the other end, and give that call a timeout."));
+  return TRUE;
+}
+
 /* An idle pool cannot, but a thread that waits for a child, a pipe or a timer can. */
 static gboolean
 can_wake_loop (const StkActivity *activity, const StkThreadActivity *thread)
@@ -330,6 +352,9 @@ stk_find_waiting_tasks (StkActivity *activity, GPtrArray *findings)
       places = stk_task_places_find (process);
       found = find_crossed_locks (activity, process, places, findings)
               || find_unread_child (activity, process, places, findings);
+      for (guint j = 0; j < places->len && !found; j++)
+        found = find_unanswered (activity, process, &g_array_index (places, StkTaskPlace, j),
+                                 findings);
       for (guint j = 0; j < places->len && !found; j++)
         found = find_queue (activity, process, &g_array_index (places, StkTaskPlace, j), findings);
       if (!found && sleeps_for_good (activity, process, places))

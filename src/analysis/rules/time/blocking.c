@@ -75,7 +75,7 @@ find_cause (const StkActivity *activity, const StkThreadActivity *thread, StkSta
       || activity->classes[node].wait == STK_MEANING_QUEUE)
     return stack_class.in_task ? STK_MEANING_RESULT : STK_MEANING_NONE;
   /* The kernel saw a pipe or a select() in a call of the user's, not a library's queue. */
-  if (activity->classes[node].wait == STK_MEANING_NONE
+  if (activity->classes[node].wait == STK_MEANING_NONE && stack_class.own_frame != STK_NONE
       && (stack_class.wait == STK_MEANING_POLL || stack_class.wait == STK_MEANING_QUEUE))
     return STK_MEANING_BLOCKED;
   if (stack_class.own_frame == STK_NONE && stack_class.wait == STK_MEANING_BLOCKED)
