@@ -19,6 +19,7 @@ static const struct
 
 static const char *const spawn_markers[] = {
   "from multiprocessing.",
+  "from multiprocess.",
   "from billiard.",
   "joblib.externals.loky.backend.",
   /* execnet, which starts the workers of pytest-xdist, and their titles under setproctitle. */

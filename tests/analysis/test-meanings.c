@@ -11,6 +11,7 @@ test_lookup (void)
                                         "\uFEFF# mine\r\n\r\n"
                                         "none    rpc/client.py     close\r\n"
                                         "network\trpc/*,stub.py    c* send # why\r\n"
+                                        "disk    store*/io.py      read\r\n"
                                         "sleep   *                 nap call",
                                         "test", NULL));
   g_assert_cmpint (stk_meaning_table_lookup (table, "call", "/srv/rpc/client.py"), ==,
@@ -23,6 +24,8 @@ test_lookup (void)
                    STK_MEANING_NONE);
   g_assert_cmpint (stk_meaning_table_lookup (table, "why", "stub.py"), ==, STK_MEANING_NONE);
   g_assert_cmpint (stk_meaning_table_lookup (table, "nap", ""), ==, STK_MEANING_SLEEP);
+  g_assert_cmpint (stk_meaning_table_lookup (table, "read", "/srv/store2/io.py"), ==,
+                   STK_MEANING_DISK);
 }
 
 static void

@@ -122,6 +122,10 @@ double stk_activity_unexplained (const StkThreadActivity *thread);
 /* Whether the library code that the stack ends in passes through a function of this name. */
 gboolean stk_activity_is_in_call (const StkActivity *self, guint32 node, const char *name);
 
+/* The weight of the thread's stacks that pass through the function. */
+double stk_activity_weigh_function (const StkActivity *self, const StkThreadActivity *thread,
+                                    guint32 function);
+
 /* Whether the stack `node` is in the function in which the stack `gate` waits, and past that line.
  * Then it has what the other waits for: a row, a connection or a lock. */
 gboolean stk_activity_is_past (const StkActivity *self, guint32 node, guint32 gate);

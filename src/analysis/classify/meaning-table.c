@@ -19,7 +19,8 @@ typedef struct
 struct StkMeaningTable
 {
   GHashTable *by_folder; /* the first component of a file pattern -> GArray of Entry */
-  GArray *anywhere;      /* Entry, where that component holds a wildcard */
+  GArray *any_folder;    /* Entry, where that component is a folder with a wildcard */
+  GArray *anywhere;      /* or a file name with one */
   guint n_lines;
 };
 
@@ -48,6 +49,7 @@ stk_meaning_table_new (void)
 
   self->by_folder = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
                                            (GDestroyNotify) g_array_unref);
+  self->any_folder = new_entries ();
   self->anywhere = new_entries ();
   return self;
 }
@@ -58,6 +60,7 @@ stk_meaning_table_free (StkMeaningTable *self)
   g_return_if_fail (self != NULL);
 
   g_hash_table_unref (self->by_folder);
+  g_array_unref (self->any_folder);
   g_array_unref (self->anywhere);
   g_free (self);
 }
@@ -68,7 +71,7 @@ entries_for_pattern (StkMeaningTable *self, const char *file)
   g_autofree char *folder = g_strndup (file, strcspn (file, "/"));
 
   if (strpbrk (folder, "*?") != NULL)
-    return self->anywhere;
+    return strchr (file, '/') != NULL ? self->any_folder : self->anywhere;
   if (!g_hash_table_contains (self->by_folder, folder))
     g_hash_table_insert (self->by_folder, g_strdup (folder), new_entries ());
   return g_hash_table_lookup (self->by_folder, folder);
@@ -182,6 +185,7 @@ stk_meaning_table_lookup (const StkMeaningTable *self, const char *name, const c
       gboolean last = strchr (tail, '/') == NULL;
 
       best = find_earlier (g_hash_table_lookup (self->by_folder, folder), name, tail, best);
+      best = find_earlier (self->any_folder, name, tail, best);
       if (last || tail == file)
         best = find_earlier (self->anywhere, name, tail, best);
       if (last)

@@ -17,8 +17,8 @@ is_handover (StkMeaning meaning)
 static StkMeaning
 find_wait (StkStackClass caller, StkMeaning meaning, gboolean own)
 {
-  /* A client that listens for a result does not wait for work. */
-  if (caller.in_result && meaning == STK_MEANING_LISTEN)
+  /* Whatever a result comes through, the wait for it is no wait for work. */
+  if (caller.in_result && !own && (meaning == STK_MEANING_LISTEN || meaning == STK_MEANING_QUEUE))
     return STK_MEANING_RESULT;
   if (meaning == STK_MEANING_WORKER || meaning == STK_MEANING_POOL
       || meaning == STK_MEANING_BACKGROUND || meaning == STK_MEANING_LISTEN)

@@ -768,8 +768,7 @@ def piling_threads():
         threading.Event().wait()
 
     ready()
-    time.sleep(1)
-    for _ in range(400):
+    while True:
         in_thread(await_receipt)
         time.sleep(0.04)
 

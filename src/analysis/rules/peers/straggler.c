@@ -40,6 +40,8 @@
 /* Peers have this much of their work in common. With little work, noise can take the slack away. */
 #define COMMON_WORK 0.25
 #define COMMON_WORK_SLACK 0.02
+/* One that only passes messages on waits for the next for this much of its time. */
+#define SERVER_WAIT 0.9
 /* The extra time is waiting if CPU time makes up less than this part of the gap, in a process that
  * does not fill this much of a core. */
 #define COMPUTING_PART 0.3
@@ -306,9 +308,32 @@ report (const Baseline *baseline, const GPtrArray *slow, double slow_wait, GPtrA
   stk_finding_check_host (finding, activity);
 }
 
+/* A master or a parameter server does nothing but receive, in a function that no peer runs. */
+static gboolean
+only_serves (const StkActivity *activity, const StkProcessActivity *process, const GPtrArray *peers)
+{
+  const StkThreadActivity *lead = process->lead;
+  guint32 function;
+
+  if (lead == NULL || process != peers->pdata[0] || lead->steady < SERVER_WAIT * lead->total
+      || !(stk_activity_is_in_call (activity, lead->usual, "recv")
+           || g_strcmp0 (stk_profile_status (activity->profile, lead->usual_status)->call, "recv")
+                  == 0))
+    return FALSE;
+  function = stk_activity_function (activity, stk_activity_own_frame (activity, lead->usual));
+  for (guint i = 1; i < peers->len; i++)
+    {
+      const StkThreadActivity *other = ((const StkProcessActivity *) peers->pdata[i])->lead;
+
+      if (other != NULL && stk_activity_weigh_function (activity, other, function) > 0)
+        return FALSE;
+    }
+  return TRUE;
+}
+
 /* One that ends early, or ran at another time, has not done the same work. */
 static GPtrArray *
-list_comparable (const StkPeers *peers)
+list_comparable (const StkActivity *activity, const StkPeers *peers)
 {
   g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
   GPtrArray *comparable = g_ptr_array_new ();
@@ -328,6 +353,8 @@ list_comparable (const StkPeers *peers)
       StkProcessActivity *process = g_ptr_array_index (open, i);
       const StkRecordedProcess *recorded = process->recorded;
 
+      if (peers->role == STK_ROLE_RANK && only_serves (activity, process, open))
+        continue;
       if (recorded->offset >= 0 && fabs (recorded->offset - its_offset) > longest / 2
           && longest > 0)
         continue;
@@ -383,7 +410,7 @@ find_stragglers (Baseline *baseline, double quantile, GPtrArray *findings)
 static void
 run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
-  g_autoptr (GPtrArray) members = list_comparable (peers);
+  g_autoptr (GPtrArray) members = list_comparable (activity, peers);
   g_autoptr (GPtrArray) others = g_ptr_array_new ();
   g_autoptr (StkPeerWaits) waits = NULL;
   Baseline baseline = { .activity = activity,

@@ -374,6 +374,13 @@ works_for (const StkActivity *activity, const StkProcessActivity *worker,
                  && !has_recorded_parent (activity, worker)));
 }
 
+static gboolean
+is_manager (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  return activity->classes[thread->usual].wait == STK_MEANING_IDLE
+         && !activity->classes[thread->usual].in_pool;
+}
+
 static void
 judge_batch (const StkActivity *activity, const StkProcessActivity *parent, GPtrArray *findings)
 {
@@ -397,7 +404,8 @@ judge_batch (const StkActivity *activity, const StkProcessActivity *parent, GPtr
       pool->is_a_librarys |= activity->classes[thread->usual].in_pool;
     }
   for (guint i = 0; i < workers->len; i++)
-    add_worker (activity, pool, workers->pdata[i]);
+    if (!pool->is_a_librarys || !is_manager (activity, workers->pdata[i]))
+      add_worker (activity, pool, workers->pdata[i]);
   if (is_lopsided (pool))
     report_lone (activity, pool, findings);
 }

@@ -190,30 +190,13 @@ say_waiting (const StkStandstill *standstill, StkFinding *finding)
   stk_finding_note (finding, "waiting_in", _ ("They wait in"), where);
 }
 
-static double
-weigh_below (const StkActivity *activity, const StkThreadActivity *thread, guint32 function)
-{
-  double weight = 0;
-
-  for (guint i = 0; i < thread->stacks->len; i++)
-    {
-      guint32 node = stk_activity_stack (thread, i).node;
-
-      while (node != STK_ROOT && stk_activity_function (activity, node) != function)
-        node = stk_profile_parent (activity->profile, node);
-      if (node != STK_ROOT)
-        weight += stk_activity_stack (thread, i).weight;
-    }
-  return weight;
-}
-
 /* The innermost frame of the user's that a thread in motion hardly ever leaves. */
 static guint32
 find_enclosing_frame (const StkActivity *activity, const StkThreadActivity *thread)
 {
   guint32 own_frame = stk_activity_own_frame (activity, thread->usual);
 
-  while (weigh_below (activity, thread, stk_activity_function (activity, own_frame))
+  while (stk_activity_weigh_function (activity, thread, stk_activity_function (activity, own_frame))
          < ENCLOSING_SHARE * thread->total)
     {
       guint32 outer =
