@@ -62,6 +62,7 @@ core_sources += files(
   'rules/time/blocking.c',
   'rules/time/compiling.c',
   'rules/time/convoy.c',
+  'rules/time/hot-advice.c',
   'rules/time/hot.c',
   'rules/time/idle.c',
   'rules/time/long-turns.c',

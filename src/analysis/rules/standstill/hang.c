@@ -53,7 +53,8 @@ is_rightly_absent (const StkStandstill *standstill, const StkProcessActivity *pr
   if (stk_standstill_is_stopped (standstill->activity, process))
     return FALSE;
   if (stk_activity_classify_usual (standstill->activity, lead).wait == STK_MEANING_IDLE)
-    return !is_expected_to_contribute (standstill, process);
+    return standstill->waiting->stack_class.context != STK_MEANING_SYNC
+           && !is_expected_to_contribute (standstill, process);
   if (standstill->activity->of_dumps || standstill->exited->len > 0
       || stk_standstill_find_stack (standstill->activity, process) != STK_NONE)
     return FALSE;

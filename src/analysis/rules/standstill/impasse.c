@@ -154,7 +154,8 @@ judge_hopeless (Search *self, StkWaiter *root, const GPtrArray *victims)
     add_impasse (self, STK_IMPASSE_IMPORT_LOCK, TRUE, root, victims);
   else if (any_awaits (victims, STK_AWAITS_EXIT))
     add_impasse (self, STK_IMPASSE_EXIT, lasting, root, victims);
-  else if (root->stack_class.own_frame == STK_NONE || wait == STK_MEANING_IDLE)
+  else if (root->stack_class.own_frame == STK_NONE || wait == STK_MEANING_IDLE
+           || (wait == STK_MEANING_QUEUE && !root->thread->main && victims == NULL))
     return FALSE;
   else if (wait == STK_MEANING_RESULT && root->thread->backlog > 0)
     add_impasse (self, STK_IMPASSE_NESTED_TASK, TRUE, root, victims);
@@ -167,13 +168,11 @@ judge_hopeless (Search *self, StkWaiter *root, const GPtrArray *victims)
                  lasting
                      && (wait != STK_MEANING_RESULT || !stk_activity_has_native_threads (process)),
                  root, victims);
-  else if (root->thread->main || victims != NULL)
+  else
     add_impasse (self, STK_IMPASSE_NOBODY_LEFT,
                  lasting && !stk_activity_has_native_threads (process)
                      && !awaits_event (self->activity, root),
                  root, victims);
-  else
-    return FALSE;
   return TRUE;
 }
 
@@ -344,12 +343,45 @@ judge_moving_holder (Search *self, StkWaiter *root)
     add_impasse (self, STK_IMPASSE_HOLDS_LOCK, certain, root, victims)->seconds = seconds;
 }
 
+/* FALSE unless the program at the other end shows why the wait does not end. */
+static gboolean
+judge_peer (Search *self, StkWaiter *root, const GPtrArray *victims)
+{
+  StkWaitFlags flags = root->status->wait.flags;
+
+  if (flags & STK_WAIT_PEER_STOPPED)
+    add_impasse (self, STK_IMPASSE_STOPPED, TRUE, root, victims);
+  /* Another thread may be reading that pipe, only slowly. */
+  else if (flags & STK_WAIT_PEER_WRITES)
+    add_impasse (self, STK_IMPASSE_UNREAD_CHILD, !root->has_company, root, victims);
+  else if ((flags & STK_WAIT_PEER_READS) && root->stack_class.wait == STK_MEANING_SUBPROCESS
+           && root->thread->main && root->thread->stall.asleep && !root->has_company)
+    add_impasse (self, STK_IMPASSE_UNFED_CHILD, !self->activity->of_dumps, root, victims);
+  else
+    return FALSE;
+  return TRUE;
+}
+
+/* For a wait that something may yet end, only its length tells. */
+static void
+judge_length (Search *self, StkWaiter *root, const GPtrArray *victims)
+{
+  gboolean leads_standbys = may_be_standbys (victims)
+                            && root->stack_class.wait == STK_MEANING_SLEEP;
+
+  if (any_awaits (victims, STK_AWAITS_HOLDER) && !writes_to_outsider (root))
+    add_impasse (self, STK_IMPASSE_HOLDS_LOCK,
+                 root->thread->stall.seconds >= LONG_HOLD_SECONDS && !leads_standbys, root,
+                 victims);
+  else if (!judge_full_queue (self, root, victims) && root->stack_class.own_frame != STK_NONE
+           && !judge_gate (self, root) && waits_for_service (root))
+    judge_service_wait (self, root, victims);
+}
+
 static void
 judge_root (Search *self, StkWaiter *root)
 {
   const GPtrArray *victims = g_hash_table_lookup (self->victims, root);
-  const StkStall *stall = &root->thread->stall;
-  StkWaitFlags flags = root->status->wait.flags;
 
   if (root->status->state == STK_STATE_STOPPED)
     {
@@ -358,29 +390,13 @@ judge_root (Search *self, StkWaiter *root)
     }
   else if (root->stack_class.in_debugger)
     add_impasse (self, STK_IMPASSE_PROMPT, TRUE, root, victims);
-  else if (root->stack_class.wait == STK_MEANING_IDLE && !root->hopeless)
+  else if ((root->stack_class.wait == STK_MEANING_IDLE && !root->hopeless)
+           || judge_peer (self, root, victims))
     return;
-  else if (flags & STK_WAIT_PEER_STOPPED)
-    add_impasse (self, STK_IMPASSE_STOPPED, TRUE, root, victims);
-  /* Another thread may be reading that pipe, only slowly. */
-  else if (flags & STK_WAIT_PEER_WRITES)
-    add_impasse (self, STK_IMPASSE_UNREAD_CHILD, !root->has_company, root, victims);
-  else if ((flags & STK_WAIT_PEER_READS) && root->stack_class.wait == STK_MEANING_SUBPROCESS
-           && root->thread->main && stall->asleep && !root->has_company)
-    add_impasse (self, STK_IMPASSE_UNFED_CHILD, !self->activity->of_dumps, root, victims);
   else if (blocks_its_loop (self->activity, root))
     add_impasse (self, STK_IMPASSE_BLOCKED_LOOP, !self->activity->of_dumps, root, victims);
-  else if (root->hopeless && judge_hopeless (self, root, victims))
-    return;
-  else if (any_awaits (victims, STK_AWAITS_HOLDER) && !self->activity->of_dumps
-           && !writes_to_outsider (root))
-    add_impasse (self, STK_IMPASSE_HOLDS_LOCK,
-                 stall->seconds >= LONG_HOLD_SECONDS
-                     && !(may_be_standbys (victims) && root->stack_class.wait == STK_MEANING_SLEEP),
-                 root, victims);
-  else if (!judge_full_queue (self, root, victims) && root->stack_class.own_frame != STK_NONE
-           && !self->activity->of_dumps && !judge_gate (self, root) && waits_for_service (root))
-    judge_service_wait (self, root, victims);
+  else if (!(root->hopeless && judge_hopeless (self, root, victims)) && !self->activity->of_dumps)
+    judge_length (self, root, victims);
 }
 
 /* One call may both take a connection and use it. */
