@@ -1,7 +1,4 @@
-/* Finds the waits that hold a job up and that do not end, each by its root.
- *
- * A gate is a line at which a thread waits for something whose holder the probe cannot name: a
- * database's row, a connection, or a semaphore. */
+/* Finds the waits that hold a job up and that do not end, each by its root. */
 #pragma once
 
 #include "analysis/activity/wait-graph.h"

@@ -14,6 +14,12 @@ typedef struct
   GPtrArray *members;
 } StkPlace;
 
+static inline gboolean
+stk_place_is_python_barrier (const StkPlace *place)
+{
+  return place->kind == STK_PEER_WAIT_COLLECTIVE && place->stack_class.wait == STK_MEANING_QUEUE;
+}
+
 /* All lists hold StkProcessActivity. */
 typedef struct
 {
