@@ -133,15 +133,27 @@ find_stall_in_dumps (const StkActivity *activity, StkThreadActivity *thread)
     thread->stall = (StkStall){ stack, .whole = TRUE, .asleep = TRUE };
 }
 
+static double
+get_last_time (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  const GArray *spans = stk_activity_spans (activity, thread);
+
+  return spans->len > 0 ? g_array_index (spans, StkSpan, spans->len - 1).end : -G_MAXDOUBLE;
+}
+
 void
 stk_activity_find_stalls (const StkActivity *self, StkProcessActivity *process)
 {
   const StkRecordedProcess *recorded = process->recorded;
+  double end = -G_MAXDOUBLE;
 
   if (!process->traced || !process->sees_waits)
     return;
   if (!self->of_dumps && recorded->counters != NULL)
     find_counters (self, process);
+  /* By the trace's own times, since its host's clock may be off from the recording's. */
+  for (guint i = 0; i < process->threads->len; i++)
+    end = MAX (end, get_last_time (self, process->threads->pdata[i]));
   for (guint i = 0; i < process->threads->len; i++)
     {
       StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
@@ -155,9 +167,7 @@ stk_activity_find_stalls (const StkActivity *self, StkProcessActivity *process)
         find_stall_in_dumps (self, thread);
       if (spans->len == 0)
         continue;
-      thread->ended = recorded->exited
-                      || g_array_index (spans, StkSpan, spans->len - 1).end
-                             < recorded->offset + recorded->seconds - ENDED_SECONDS;
+      thread->ended = recorded->exited || get_last_time (self, thread) < end - ENDED_SECONDS;
       if (!thread->ended)
         measure_stall (self, thread);
     }

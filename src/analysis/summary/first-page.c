@@ -209,7 +209,7 @@ list_checks (StkFirstPage *self, const StkAnalysis *analysis)
           }
       if (reason == NULL)
         /* Translators: %s is a list of kinds of finding, such as "Deadlock". */
-        g_ptr_array_insert (self->checks, 0, g_strdup_printf (_ ("Checked: %s."), names->str));
+        g_ptr_array_insert (self->checks, 0, g_strdup_printf (_ ("Looked for: %s."), names->str));
       else
         /* Translators: a list of kinds of finding, then a sentence that gives the reason. */
         g_ptr_array_add (self->checks,

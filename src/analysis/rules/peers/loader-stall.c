@@ -244,12 +244,6 @@ say_makers (const StkActivity *activity, StkFinding *finding, const Makers *make
                    100 * share, where);
   stk_finding_measure (finding, "function_share", _ ("The loader’s time in that function"),
                        STK_FIGURE_SHARE, share);
-  stk_finding_advise (
-      finding,
-      makers->blocked > makers->sites->total / 2
-          ? _ (
-              "The loader mostly waits there, so move the data closer or fetch more of it at once.")
-          : _ ("Make that function cheaper, or do its work once and keep the result."));
 }
 
 /* As opposed to a function whose name speaks of batches. */
@@ -285,6 +279,45 @@ may_be_service (const StkActivity *activity, const StkProcessActivity *process)
 }
 
 static void
+advise (const StkActivity *activity, StkFinding *finding, const StkProcessActivity *process,
+        const Makers *makers, Shares mean)
+{
+  guint n_new = count_replaced_workers (activity, process);
+  gboolean respawns = n_new >= FEWEST_NEW_WORKERS && mean.waiting > mean.fetching;
+  gboolean mostly_waits = 2 * makers->blocked >= makers->sites->total;
+
+  if (respawns)
+    {
+      stk_finding_say (
+          finding,
+          _ ("%u workers ended during the recording and were replaced, so each epoch starts new ones."),
+          n_new);
+      stk_finding_advise (
+          finding,
+          _ ("Pass persistent_workers=True to the DataLoader, so that its workers and what they have loaded stay."));
+    }
+  if (finding->function != NULL)
+    stk_finding_advise (
+        finding,
+        mostly_waits ? _ (
+            "The loader mostly waits there, so move the data closer or fetch more of it at once.")
+                     : _ ("Make that function cheaper, or do its work once and keep the result."));
+  if (mostly_waits && may_be_service (activity, process))
+    {
+      finding->severity = STK_SEVERITY_INFO;
+      stk_finding_advise (finding,
+                          _ ("If the data are events that come in their own time, all is well."));
+    }
+  else if (!respawns)
+    stk_finding_advise (
+        finding,
+        mean.fetching > mean.waiting
+            ? _ (
+                "Batches are made between steps: give the loader workers (num_workers), so that they are ready in time.")
+            : _ ("More workers (num_workers) help if the machine has cores to spare."));
+}
+
+static void
 run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
 {
   g_autoptr (GPtrArray) open = stk_peers_list_open (peers);
@@ -295,7 +328,6 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   Makers makers = { .sites = sites, .threads = threads };
   Shares mean = { 0 };
   StkFinding *finding;
-  guint n_new;
 
   if (open->len == 0)
     return;
@@ -324,30 +356,7 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   if (finding->threads->len == 0)
     stk_finding_show_leads (finding, activity, starved);
 
-  n_new = count_replaced_workers (activity, starved->pdata[0]);
-  if (n_new >= FEWEST_NEW_WORKERS && mean.waiting > mean.fetching)
-    {
-      stk_finding_say (
-          finding,
-          _ ("%u workers ended during the recording and were replaced, so each epoch starts new ones."),
-          n_new);
-      stk_finding_advise (
-          finding,
-          _ ("Pass persistent_workers=True to the DataLoader, so that its workers and what they have loaded stay."));
-    }
-  if (2 * makers.blocked >= sites->total && may_be_service (activity, starved->pdata[0]))
-    {
-      finding->severity = STK_SEVERITY_INFO;
-      stk_finding_advise (finding,
-                          _ ("If the data are events that come in their own time, all is well."));
-    }
-  else
-    stk_finding_advise (
-        finding,
-        mean.fetching > mean.waiting
-            ? _ (
-                "Batches are made between steps: give the loader workers (num_workers), so that they are ready in time.")
-            : _ ("More workers (num_workers) help if the machine has cores to spare."));
+  advise (activity, finding, starved->pdata[0], &makers, mean);
   if (starved->len < open->len)
     stk_finding_check_host (finding, activity);
   for (guint i = 0; i < starved->len; i++)

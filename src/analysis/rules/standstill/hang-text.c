@@ -189,8 +189,8 @@ stk_hang_say_absent (const StkStandstill *standstill, StkFinding *finding)
     {
       /* Translators: processes, then a function with its file and line. */
       stk_finding_say (finding,
-                       ngettext ("%s has left the others and waits for something else, in %s.",
-                                 "%s have left the others and wait for something else, in %s.", n),
+                       ngettext ("%s has left the others and waits elsewhere, in %s.",
+                                 "%s have left the others and wait elsewhere, in %s.", n),
                        who, where);
       stk_finding_advise (
           finding,
