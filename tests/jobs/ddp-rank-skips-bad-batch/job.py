@@ -1,0 +1,39 @@
+"""Trains on random crops that must hold an object."""
+
+import os
+import random
+from pathlib import Path
+
+import torch
+import torch.distributed as dist
+from torch import nn
+from torch.nn.parallel import DistributedDataParallel
+
+
+def train_step(model, optimizer, batch):
+    optimizer.zero_grad()
+    loss = model(batch).square().mean()
+    loss.backward()
+    optimizer.step()
+    return loss
+
+
+def make_model():
+    return nn.Sequential(nn.Linear(256, 1024), nn.ReLU(), nn.Linear(1024, 256))
+
+
+def sample_crop(mask):
+    while True:
+        crop = random.randrange(len(mask))
+        if mask[crop]:
+            return torch.randn(64, 256)
+
+
+dist.init_process_group("gloo")
+rank = dist.get_rank()
+model = DistributedDataParallel(make_model())
+optimizer = torch.optim.SGD(model.parameters(), 0.001)
+for step in range(10**6):
+    if step == 10:
+        Path(os.environ["READY"]).touch()
+    train_step(model, optimizer, sample_crop([rank != 2 or step < 10] * 9))
