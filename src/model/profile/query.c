@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#define N_PLACES 65536
+#define STATUS_STRIDE 40503
+
 StkQuery *
 stk_query_copy (const StkQuery *self)
 {
@@ -98,8 +101,8 @@ stk_spans_find (const GArray *spans, double time)
   return low;
 }
 
-/* A long recording has millions of spans and few stacks, so a span is added to the last stack of
- * its node where that has the same status. `places` holds that stack's index + 1. */
+/* A long recording has millions of spans and few stacks, so a span is added to the stack that last
+ * had its hash, if that is the same one. `places` holds that stack's index + 1. */
 static void
 append_range (GArray *stacks, guint32 *places, const GArray *spans, double from, double to)
 {
@@ -107,18 +110,21 @@ append_range (GArray *stacks, guint32 *places, const GArray *spans, double from,
     {
       const StkSpan *span = &g_array_index (spans, StkSpan, i);
       double inside = MIN (span->end, to) - MAX (span->start, from);
-      guint32 *place = &places[span->node];
+      guint32 *place = &places[(span->node + STATUS_STRIDE * span->status) % N_PLACES];
+      StkStack *stack = *place > 0 ? &g_array_index (stacks, StkStack, *place - 1) : NULL;
 
       if (span->start >= to)
         break;
       if (inside <= 0)
         continue;
-      if (*place == 0 || g_array_index (stacks, StkStack, *place - 1).status != span->status)
-        *place = g_array_append_vals (stacks,
-                                      &(StkStack){ .node = span->node, .status = span->status }, 1)
-                     ->len;
-      g_array_index (stacks, StkStack, *place - 1).weight += span->weight
-                                                             * (inside / (span->end - span->start));
+      if (stack == NULL || stack->node != span->node || stack->status != span->status)
+        {
+          g_array_append_vals (stacks, &(StkStack){ .node = span->node, .status = span->status },
+                               1);
+          *place = stacks->len;
+          stack = &g_array_index (stacks, StkStack, *place - 1);
+        }
+      stack->weight += span->weight * (inside / (span->end - span->start));
     }
 }
 
@@ -127,7 +133,7 @@ stk_query_select_stacks (const StkQuery *self, const StkProfile *profile)
 {
   g_autoptr (GArray) threads = stk_query_select_threads (self, profile);
   gboolean has_range = self != NULL && self->from < self->to;
-  g_autofree guint32 *places = has_range ? g_new0 (guint32, profile->trie.n_nodes) : NULL;
+  g_autofree guint32 *places = has_range ? g_new0 (guint32, N_PLACES) : NULL;
   GArray *stacks = g_array_new (FALSE, FALSE, sizeof (StkStack));
 
   for (guint i = 0; i < threads->len; i++)
