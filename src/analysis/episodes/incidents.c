@@ -297,6 +297,8 @@ stands_still (const Incident *incident, const StkScene *scene)
     return FALSE;
   if (incident->anchor->serves)
     return is_slow_request (scene, incident->anchor);
+  if (incident->anchor->is_habitual && incident->anchor->kind == STK_PAUSE_STAY)
+    return !stk_scene_keeps_stepping (scene);
   return scene->stand.frozen
          || (scene->waiters->len > 0 && scene->waiting.frozen && !scene->stand.varied);
 }
@@ -318,7 +320,7 @@ is_routine (const Incident *incident, const StkScene *scene)
   if (anchor->is_new && stk_scene_get_excess (scene, STK_COUNTER_WRITTEN) > CHECKPOINT_BYTES)
     return TRUE;
   if (anchor->is_habitual)
-    return FALSE;
+    return stk_scene_keeps_stepping (scene);
   return (takes_steps && stk_scene_runs_known_code (scene))
          || (incident->phase == PHASE_WORKING
              && stk_pause_get_length (anchor) > MIN (anchor->watched, LEAD_UP_SECONDS));

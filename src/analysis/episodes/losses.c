@@ -24,6 +24,7 @@ struct StkLosses
 
   gboolean has_cause;
   StkExitNote cause;
+  StkExitNote of_command; /* its status is 0 unless it has failed */
   double first_noted;
   double aftermath_until;
 
@@ -116,6 +117,8 @@ stk_losses_note_exit (StkLosses *self, const StkExitNote *note)
   /* A command that succeeded has the last word on ranks whose own ends are unknown. */
   if (note->process == NULL && note->wait_status == 0 && self->cause.wait_status < 0)
     self->has_cause = FALSE;
+  if (note->process == NULL && rate_exit (note) > 0)
+    self->of_command = *note;
   if (rate_exit (note) == 0 || note->time < self->aftermath_until
       || (self->has_cause && !is_better_cause (note, &self->cause)))
     return;
@@ -128,18 +131,26 @@ stk_losses_note_exit (StkLosses *self, const StkExitNote *note)
     stk_process_ref (note->process);
 }
 
-static void
-report_exit (StkLosses *self, double now, gboolean last)
+/* NULL if nothing is known to have failed. */
+static const StkExitNote *
+choose_note (const StkLosses *self)
 {
   const StkExitNote *note = &self->cause;
+
+  if (note->wait_status >= 0 || note->lost
+      || (note->process != NULL && ended_abruptly (self, note)))
+    return note;
+  return self->of_command.wait_status != 0 ? &self->of_command : NULL;
+}
+
+static void
+report_exit (StkLosses *self, const StkExitNote *note, double now, gboolean last)
+{
   int status = note->wait_status;
   g_auto (StkEpisode) episode = STK_EPISODE_INIT;
   g_autofree char *likeness = g_strdup_printf ("exit %d %d", note->lost, status);
   double start = MAX (note->time - TOGETHER_SECONDS, 0);
 
-  self->has_cause = FALSE;
-  if (status < 0 && !note->lost && (note->process == NULL || !ended_abruptly (self, note)))
-    return;
   if (is_essential (note))
     self->aftermath_until = note->time + AFTERMATH_SECONDS;
   /* A job that is killed because it hangs has its report already. */
@@ -156,7 +167,10 @@ report_exit (StkLosses *self, double now, gboolean last)
     stk_alarm_book_update (self->book, STK_ALARM_UPDATE, self->memory_serial, &episode,
                            MIN (self->near_since, start), note->time);
   else
-    stk_alarm_book_raise (self->book, last ? NULL : likeness, &episode, start, note->time);
+    stk_alarm_book_raise (
+        self->book,
+        last && (is_essential (note) || self->of_command.wait_status != 0) ? NULL : likeness,
+        &episode, start, note->time);
   self->memory_serial = 0;
 }
 
@@ -219,8 +233,14 @@ stk_losses_look (StkLosses *self, const StkCapture *news, double now, gboolean l
 {
   g_return_if_fail (self != NULL && news != NULL);
 
-  if (self->has_cause && (last || now >= self->first_noted + SETTLE_SECONDS))
-    report_exit (self, now, last);
-  else if (!self->has_cause)
+  if (!self->has_cause)
     look_at_memory (self, news);
+  else if (last || now >= self->first_noted + SETTLE_SECONDS)
+    {
+      const StkExitNote *note = choose_note (self);
+
+      self->has_cause = FALSE;
+      if (note != NULL)
+        report_exit (self, note, now, last);
+    }
 }

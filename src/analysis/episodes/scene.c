@@ -124,8 +124,9 @@ stk_stand_find (const StkActivity *activity, StkThreadActivity *thread, double s
                  && !was_woken (activity, thread, start, end);
   stand.frozen = stand.asleep
                  || (blocked == 0 && stk_tally_top (nodes).weight >= NEARLY_ALL * nodes->total);
-  stand.varied = functions->n_items >= FEWEST_FUNCTIONS && n_changes >= FEWEST_CHANGES
+  stand.cycles = n_changes >= FEWEST_CHANGES
                  && stk_tally_top (functions).weight < 0.9 * functions->total;
+  stand.varied = stand.cycles && functions->n_items >= FEWEST_FUNCTIONS;
   return stand;
 }
 
@@ -395,6 +396,66 @@ stk_scene_runs_known_code (const StkScene *self)
   return known >= (self->end - self->start) / 2;
 }
 
+/* Of the time before the stretch, the share that the thread spent on the line that names it. */
+static double
+measure_line_before (const StkScene *self)
+{
+  const GArray *spans = stk_activity_spans (self->activity, self->stand.thread);
+  double seconds = 0, on_line = 0;
+
+  for (guint i = 0; i < spans->len && g_array_index (spans, StkSpan, i).end <= self->start; i++)
+    {
+      const StkSpan *span = &g_array_index (spans, StkSpan, i);
+      guint32 node = span->node;
+
+      while (node != STK_ROOT && stk_activity_frame (self->activity, node) != self->stand.frame)
+        node = stk_profile_parent (self->activity->profile, node);
+      seconds += span->end - span->start;
+      on_line += node != STK_ROOT ? span->end - span->start : 0;
+    }
+  return seconds > 0 ? on_line / seconds : 0;
+}
+
+gboolean
+stk_scene_keeps_stepping (const StkScene *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  if (self->waiters->len > 0)
+    return self->waiting.cycles;
+  return self->stand.cycles
+         && (self->stand.thread->process->recorded->info->role == STK_ROLE_RANK
+             || measure_line_before (self) >= 0.9);
+}
+
+static gboolean
+runs_event_loop (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  for (guint i = 0; i < thread->stacks->len; i++)
+    {
+      guint32 node = stk_activity_stack (thread, i).node;
+
+      if (activity->classes[node].in_task
+          || stk_activity_is_in_call (activity, node, "run_forever"))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Whether the thread was given a long call that is not among its usual ones. */
+static gboolean
+is_errand (const StkScene *self)
+{
+  guint32 outermost = self->stand.stack_class.own_frame;
+
+  if (outermost == STK_NONE)
+    return TRUE;
+  while (get_outer_own_frame (self->activity, outermost) != STK_NONE)
+    outermost = get_outer_own_frame (self->activity, outermost);
+  return count_visits (self, stk_activity_function (self->activity, outermost)).n_others
+         < FEWEST_CHANGES;
+}
+
 gboolean
 stk_scene_is_in_background (const StkScene *self)
 {
@@ -408,7 +469,12 @@ stk_scene_is_in_background (const StkScene *self)
       StkThreadActivity *thread = threads->pdata[i];
       StkStand stand;
 
-      if (!thread->main || thread == self->stand.thread || !thread->working)
+      if (!thread->main || thread == self->stand.thread)
+        continue;
+      if (!self->stand.stack_class.in_task && runs_event_loop (self->activity, thread)
+          && is_errand (self))
+        return TRUE;
+      if (!thread->working)
         continue;
       stand = stk_stand_find (self->activity, thread, self->start, self->end);
       return stand.thread != NULL && !stand.asleep && stand.stack_class.own_frame != STK_NONE

@@ -13,7 +13,8 @@ typedef struct
   gboolean stands; /* it was in that function for most of the time */
   gboolean asleep; /* in one call that blocked */
   gboolean frozen; /* or it never left one line */
-  gboolean varied; /* it went back and forth among several functions */
+  gboolean cycles; /* it went back and forth between functions */
+  gboolean varied; /* and those were several */
 } StkStand;
 
 /* The calls of a function outside the stretch, by any thread. */
@@ -47,7 +48,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkScene, stk_scene_free)
 /* Whether it mostly ran functions that it had run before, as an evaluation does. */
 gboolean stk_scene_runs_known_code (const StkScene *self);
 
-/* Whether it is a helper thread, and the loop of its process went on without it. */
+/* Whether it is many steps that look like one, since samples missed the brief rest of each. */
+gboolean stk_scene_keeps_stepping (const StkScene *self);
+
+/* Whether it is a helper thread, and the loop of its process went on without it, or had handed it
+ * a long call. */
 gboolean stk_scene_is_in_background (const StkScene *self);
 
 /* How much more of the counter its process used than at its earlier rate. */

@@ -20,6 +20,8 @@ say_state (StkFinding *finding, const StkScene *scene, const StkStand *stand)
     stk_finding_say (finding, "%s", _ ("It was collecting garbage."));
   else if (status->state == STK_STATE_GIL)
     stk_finding_say (finding, "%s", _ ("It was waiting for the GIL."));
+  else if (status->state == STK_STATE_QUEUED)
+    stk_finding_say (finding, "%s", _ ("It was waiting for a CPU core."));
   else if (status->state != STK_STATE_WAITING)
     stk_finding_say (finding, "%s", _ ("It was running, not waiting."));
   else if (what != NULL && (status->wait.flags & STK_WAIT_WRITING))

@@ -403,8 +403,11 @@ exited_cb (StkWatch *self, const StkExitNote *note)
   if (self->ignores_exits)
     return;
   g_array_append_vals (self->exits, note, 1);
-  if (note->process != NULL)
-    stk_process_ref (note->process);
+  if (note->process == NULL)
+    return;
+  stk_process_ref (note->process);
+  if (self->launch != NULL && note->process->pid == stk_launch_get_state (self->launch)->pid)
+    g_array_index (self->exits, StkExitNote, self->exits->len - 1).chosen = TRUE;
 }
 
 static void
