@@ -29,6 +29,15 @@ stk_episode_clear (StkEpisode *self)
   g_clear_pointer (&self->summary, g_free);
 }
 
+gboolean
+stk_episode_has_lead_up (const StkEpisode *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return self->trigger != STK_TRIGGER_NONE && self->trigger != STK_TRIGGER_STRAGGLER
+         && self->trigger != STK_TRIGGER_REQUEST && self->trigger != STK_TRIGGER_TERMINATION;
+}
+
 const char *
 stk_trigger_to_string (StkTrigger trigger)
 {

@@ -44,6 +44,9 @@ void stk_episode_clear (StkEpisode *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (StkEpisode, stk_episode_clear)
 
+/* Whether it is only a part of its report, which also shows the time before it. */
+gboolean stk_episode_has_lead_up (const StkEpisode *self);
+
 /* The names in JSON: "stall". NONE is NULL, and so is a name from a later version. */
 const char *stk_trigger_to_string (StkTrigger trigger);
 StkTrigger stk_trigger_from_string (const char *name);

@@ -260,6 +260,32 @@ test_repeats (Job *job, gconstpointer data)
 }
 
 static void
+test_endless_usual_call (Job *job, gconstpointer data)
+{
+  for (guint i = 0; i < 400; i++)
+    {
+      spend (job, "main:1 load:5", TRUE, 0.1);
+      spend (job, "main:2 align:7", FALSE, 0.1);
+    }
+  for (guint i = 0; i < 3000; i++)
+    spend (job, i % 2 ? "main:2 align:7" : "main:2 align:8", FALSE, 0.03);
+  assert_alarms (job, NULL, "stall+ update+");
+}
+
+/* The rest of each step, outside `step`, becomes too short for any sample. */
+static void
+test_steps_that_run_together (Job *job, gconstpointer data)
+{
+  for (guint i = 0; i < 3000; i++)
+    {
+      spend (job, "main:1 step:2 load:5", TRUE, 0.05);
+      spend (job, "main:1 step:3 fit:2", TRUE, 0.04);
+      spend (job, "main:2 meet:9", FALSE, i / 500 % 3 == 2 ? 0 : 0.006);
+    }
+  assert_alarms (job, NULL, "");
+}
+
+static void
 test_slowdown (Job *job, gconstpointer data)
 {
   StkAlarm alarm;
@@ -327,6 +353,9 @@ main (int argc, char **argv)
               test_rare_checkpoint_and_evaluation, tear_down);
   g_test_add ("/lookout/phases", Job, NULL, set_up, test_phases, tear_down);
   g_test_add ("/lookout/repeats", Job, NULL, set_up, test_repeats, tear_down);
+  g_test_add ("/lookout/endless-usual-call", Job, NULL, set_up, test_endless_usual_call, tear_down);
+  g_test_add ("/lookout/steps-that-run-together", Job, NULL, set_up, test_steps_that_run_together,
+              tear_down);
   g_test_add ("/lookout/slowdown", Job, NULL, set_up, test_slowdown, tear_down);
   for (guint i = 0; i < G_N_ELEMENTS (changes); i++)
     g_test_add (changes[i].path, Job, &changes[i], set_up, test_quick_loop, tear_down);

@@ -389,7 +389,11 @@ judge_resumed (StkIncidents *self, Incident *incident)
 
   if (evidence.scene == NULL
       || (!is_known (self, incident) && is_routine (incident, evidence.scene)))
-    incident->phase = PHASE_ROUTINE;
+    {
+      incident->phase = PHASE_ROUTINE;
+      if (evidence.scene != NULL && (twin = find_held_twin (self, incident)) != NULL)
+        twin->phase = PHASE_ROUTINE;
+    }
   else if (anchor->serves || stk_pause_get_length (anchor) >= self->stall
            || is_known (self, incident))
     raise_alarm (self, incident);

@@ -6,7 +6,7 @@
 #define LEAST_USUAL_SHARE 0.1
 /* A line of every step is missed for this many times its mean gap only once in thousands. */
 #define MOST_GAPS 10
-#define ALWAYS_ALLOWED_GAP 1.0
+#define ALWAYS_ALLOWED_GAP 2.0
 #define MOST_RESTING 0.05
 #define AGREE_WITHIN 1.3
 #define NEARLY_ALL 0.8

@@ -4,11 +4,14 @@
 
 /* A thread stands in a function that holds this much of the time. */
 #define MOST_OF_THE_TIME 0.7
+#define BETTER_PART 0.9
 #define NEARLY_ALL 0.99
 #define FEWEST_FUNCTIONS 3
 #define FEWEST_CHANGES 6
 /* The wake that led into a wait is counted up to this late, and the counters come this late. */
 #define CLOCK_LAG 1.1
+/* A call may have begun this long before its first sample. */
+#define START_LAG 0.2
 
 static double
 get_overlap (const StkSpan *span, double start, double end)
@@ -125,7 +128,7 @@ stk_stand_find (const StkActivity *activity, StkThreadActivity *thread, double s
   stand.frozen = stand.asleep
                  || (blocked == 0 && stk_tally_top (nodes).weight >= NEARLY_ALL * nodes->total);
   stand.cycles = n_changes >= FEWEST_CHANGES
-                 && stk_tally_top (functions).weight < 0.9 * functions->total;
+                 && stk_tally_top (functions).weight < BETTER_PART * functions->total;
   stand.varied = stand.cycles && functions->n_items >= FEWEST_FUNCTIONS;
   return stand;
 }
@@ -396,24 +399,36 @@ stk_scene_runs_known_code (const StkScene *self)
   return known >= (self->end - self->start) / 2;
 }
 
-/* Of the time before the stretch, the share that the thread spent on the line that names it. */
+/* The share of that time which the thread spent in the stack, or in any that it calls. */
 static double
-measure_line_before (const StkScene *self)
+measure_stack (const StkScene *self, guint32 stack, double start, double end)
 {
   const GArray *spans = stk_activity_spans (self->activity, self->stand.thread);
-  double seconds = 0, on_line = 0;
+  double seconds = 0, within = 0;
 
-  for (guint i = 0; i < spans->len && g_array_index (spans, StkSpan, i).end <= self->start; i++)
+  for (guint i = 0; i < spans->len; i++)
     {
       const StkSpan *span = &g_array_index (spans, StkSpan, i);
+      double overlap = MAX (get_overlap (span, start, end), 0);
       guint32 node = span->node;
 
-      while (node != STK_ROOT && stk_activity_frame (self->activity, node) != self->stand.frame)
+      while (overlap > 0 && node != STK_ROOT && node != stack)
         node = stk_profile_parent (self->activity->profile, node);
-      seconds += span->end - span->start;
-      on_line += node != STK_ROOT ? span->end - span->start : 0;
+      seconds += overlap;
+      within += node == stack ? overlap : 0;
     }
-  return seconds > 0 ? on_line / seconds : 0;
+  return seconds > 0 ? within / seconds : 0;
+}
+
+/* Whether the call that holds the stretch took the better part of the time before it too. */
+static gboolean
+is_in_main_call (const StkScene *self)
+{
+  guint32 call = self->stand.stack.node;
+
+  while (call != STK_ROOT && measure_stack (self, call, self->start, self->end) < BETTER_PART)
+    call = stk_profile_parent (self->activity->profile, call);
+  return measure_stack (self, call, -G_MAXDOUBLE, self->start) >= BETTER_PART;
 }
 
 gboolean
@@ -425,7 +440,7 @@ stk_scene_keeps_stepping (const StkScene *self)
     return self->waiting.cycles;
   return self->stand.cycles
          && (self->stand.thread->process->recorded->info->role == STK_ROLE_RANK
-             || measure_line_before (self) >= 0.9);
+             || is_in_main_call (self));
 }
 
 static gboolean
@@ -500,7 +515,7 @@ stk_scene_get_excess (const StkScene *self, StkCounter counter)
   for (guint i = 0; i < counters->points->len && after->time < self->end; i++)
     {
       after = stk_counters_point (counters, i);
-      before = after->time <= self->start ? after : before;
+      before = after->time <= self->start - START_LAG ? after : before;
     }
   if (before->time > first->time)
     rate = ((double) before->values[counter] - (double) first->values[counter])

@@ -197,7 +197,8 @@ static void
 reset_range (StkViewState *state)
 {
   const StkRecordingInfo *recording = state->report->capture->recording;
-  gboolean has_episode = stk_profile_has_order (state->profile)
+  gboolean has_episode = stk_episode_has_lead_up (&recording->episode)
+                         && stk_profile_has_order (state->profile)
                          && MAX (recording->episode_start, state->profile->start)
                                 < MIN (recording->episode_end, state->profile->end);
 

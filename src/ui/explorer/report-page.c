@@ -404,6 +404,9 @@ stk_report_page_new (StkReport *report)
   if (stk_profile_has_states (report->capture->profile))
     g_menu_append (self->colourings, _ ("Color by _State"), "view.colouring::state");
   stk_view_stack_fill (self->views, self->view_tabs, self->exploration);
+  /* A watch's episode is chosen already. */
+  if (self->state->query.to > self->state->query.from)
+    stk_view_stack_show (self->views, "timeline");
   stk_follow (self->views, "notify::visible-child", view_changed_cb, self);
   view_changed_cb (self);
   stk_follow (self->exploration, "changed", changed_cb, self);

@@ -1,6 +1,7 @@
 """One service, for gunicorn as shop:app, or by itself on asyncio. Usage: shop.py serve|ask PORT"""
 
 import asyncio
+import itertools
 import socket
 import sys
 import time
@@ -32,9 +33,16 @@ async def handle(reader, writer):
     writer.close()
 
 
+def compact_log(seconds):
+    time.sleep(seconds)
+
+
 async def serve(port):
     server = await asyncio.start_server(handle, "127.0.0.1", port)
-    await server.serve_forever()
+    async with server:
+        for seconds in itertools.cycle([3, 5]):
+            await asyncio.sleep(25)
+            await asyncio.to_thread(compact_log, seconds)
 
 
 def ask(port, seconds, pause):

@@ -325,10 +325,14 @@ static void
 test_an_episode_is_selected (void)
 {
   g_autoptr (StkReport) report = report_with_states ();
+  GtkWidget *page;
 
+  report->capture->recording->episode.trigger = STK_TRIGGER_STALL;
   report->capture->recording->episode_start = 2;
   report->capture->recording->episode_end = 4;
-  show_view (show_page (report), "functions");
+  stage_show (page = stk_report_page_new (report), 1200, 760);
+  stage_expect ("Drag to limit all views");
+  show_view (page, "functions");
   stage_expect ("|app.py:3|Blocked 100%|");
   stage_expect ("from 2.00 s to 4.00 s");
   stage_close ();

@@ -13,6 +13,7 @@ G_DECLARE_FINAL_TYPE (StkTimelinePane, stk_timeline_pane, STK, TIMELINE_PANE, Ad
 struct _StkTimelinePane
 {
   AdwBin parent_instance;
+  GtkLabel *episode;
   GtkScrolledWindow *scroller;
   GtkLabel *clock;
   StkLegend *states;
@@ -51,6 +52,17 @@ describe_clock (const StkViewState *state)
   return g_strdup_printf (_ ("The axis starts at %s."), time);
 }
 
+/* A watch's report opens here, so this is where its verdict is read first. */
+static void
+show_episode (StkTimelinePane *self, const StkReport *report)
+{
+  g_autofree char *markup = stk_sentence_markup (report->verdict.summary);
+
+  gtk_label_set_markup (self->episode, markup);
+  gtk_widget_set_visible (GTK_WIDGET (self->episode),
+                          stk_episode_has_lead_up (&report->capture->recording->episode));
+}
+
 static void
 zoom_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
@@ -77,6 +89,7 @@ stk_timeline_pane_class_init (StkTimelinePaneClass *klass)
   g_type_ensure (STK_TYPE_LEGEND);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                STK_EXPLORER_RESOURCE ("timeline/timeline-pane.ui"));
+  gtk_widget_class_bind_template_child (widget_class, StkTimelinePane, episode);
   gtk_widget_class_bind_template_child (widget_class, StkTimelinePane, scroller);
   gtk_widget_class_bind_template_child (widget_class, StkTimelinePane, clock);
   gtk_widget_class_bind_template_child (widget_class, StkTimelinePane, states);
@@ -109,6 +122,7 @@ stk_timeline_pane_new (StkExploration *exploration)
   gtk_scrolled_window_set_child (self->scroller, GTK_WIDGET (self->timeline));
   clock = describe_clock (self->state);
   gtk_label_set_text (self->clock, clock);
+  show_episode (self, self->state->report);
   stk_legend_set_states (self->states, self->state->profile);
   stk_exploration_attach (exploration, self, update);
   return GTK_WIDGET (self);
