@@ -40,7 +40,8 @@ typedef struct
 typedef struct
 {
   StkTaskKind kind;
-  gboolean ready; /* they could run, and wait only for their turn */
+  gboolean ready;     /* they could run, and wait only for their turn */
+  gboolean acquiring; /* they wait for a lock that has no frame */
   guint count;
   GPtrArray *names; /* of the first few */
   GArray *frames;   /* StkDumpFrame, innermost first */

@@ -3,10 +3,14 @@
 
 #include "probe/greenlets.h"
 
+#include "probe/calls.h"
 #include "probe/objects.h"
 #include "probe/runtime.h"
 #include "probe/task-groups.h"
 #include "probe/util.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 
 /* An object follows the two links of its list. The low bits of a link are flags. */
 #define LINKS_SIZE 16
@@ -49,6 +53,15 @@ find_frame_object (Address members)
   return 0;
 }
 
+/* gevent's locks are compiled, so only the call shows them. */
+static bool
+is_acquiring (void)
+{
+  Id call = stack.depth > 0 ? calls_find_name (stack.frames[0].code, stack.frames[0].unit) : 0;
+
+  return call != 0 && (call == writer_text ("acquire") || call == writer_text ("__enter__"));
+}
+
 static void
 add_greenlet (Address greenlet)
 {
@@ -61,8 +74,11 @@ add_greenlet (Address greenlet)
     return;
   stack.depth = 0;
   frames_read_chain (python.minor >= 11 ? field (frame, FRAME_OBJECT_FRAME) : frame, &stack);
-  task_groups_add (STK_TASK_GREENLET, &stack, false,
-                   object_is (name, "str") ? string_read (name, text) : "");
+  if (object_is (name, "str"))
+    string_read (name, text);
+  else
+    snprintf (text, sizeof text, "Greenlet at %#" PRIx64, greenlet);
+  task_groups_add (STK_TASK_GREENLET, &stack, is_acquiring () ? STK_TASK_ACQUIRING : 0, text);
 }
 
 static Address

@@ -10,7 +10,7 @@ enum
 {
   KIND,
   STACK,
-  READY,
+  FLAGS,
   N_TASKS,
   FIRST_NAME,
 };
@@ -24,14 +24,14 @@ static size_t n_groups;
 static bool is_cut;
 
 void
-task_groups_add (StkTaskKind kind, const Stack *stack, bool ready, const char *name)
+task_groups_add (StkTaskKind kind, const Stack *stack, StkTaskFlags flags, const char *name)
 {
   Id id = stack_define (stack);
   size_t i = 0;
 
   while (i < n_groups
          && (groups[i].numbers[STACK] != id || groups[i].numbers[KIND] != kind
-             || groups[i].numbers[READY] != ready))
+             || groups[i].numbers[FLAGS] != flags))
     i++;
   is_cut |= id != 0 && i == MAX_GROUPS;
   if (id == 0 || i == MAX_GROUPS)
@@ -40,7 +40,7 @@ task_groups_add (StkTaskKind kind, const Stack *stack, bool ready, const char *n
     {
       groups[i].numbers[KIND] = kind;
       groups[i].numbers[STACK] = id;
-      groups[i].numbers[READY] = ready;
+      groups[i].numbers[FLAGS] = flags;
       groups[i].numbers[N_TASKS] = 0;
       groups[n_groups++].count = FIRST_NAME;
     }

@@ -3,8 +3,8 @@
 
 #include "probe/frames.h"
 
-/* `ready` says that it could run, and waits only for its turn. `name` may be "". */
-void task_groups_add (StkTaskKind kind, const Stack *stack, bool ready, const char *name);
+/* `name` may be "". */
+void task_groups_add (StkTaskKind kind, const Stack *stack, StkTaskFlags flags, const char *name);
 /* Whether the monotonic clock is still before `deadline`. If not, the counts are marked as cut. */
 bool task_groups_have_time (int64_t deadline);
 /* Writes them, and forgets them. */

@@ -106,7 +106,8 @@ add_task (Address task)
   else if (object_is_instance (name, "str"))
     string_read (name, text);
   read_awaits (is_coroutine (coroutine) ? coroutine : 0);
-  task_groups_add (STK_TASK_ASYNCIO, &stack, waiter == 0 || object_is (waiter, "NoneType"), text);
+  task_groups_add (STK_TASK_ASYNCIO, &stack,
+                   waiter == 0 || object_is (waiter, "NoneType") ? STK_TASK_READY : 0, text);
 }
 
 static void

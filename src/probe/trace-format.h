@@ -139,3 +139,9 @@ typedef enum
   STK_TASK_ASYNCIO,
   STK_TASK_GREENLET,
 } StkTaskKind;
+
+typedef enum
+{
+  STK_TASK_READY = 1 << 0,     /* it could run, and waits only for its turn */
+  STK_TASK_ACQUIRING = 1 << 1, /* it is in the acquire() of a lock that has no frame */
+} StkTaskFlags;

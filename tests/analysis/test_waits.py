@@ -51,6 +51,7 @@ FAULTS = {
     "unfed_child": ("deadlock", "unfed_child", "waits for input"),
     "piling_threads": ("memory-growth", "await_receipt", "keeps starting threads"),
     "generated_wrapper": ("stuck", "generated_wrapper", "No thread is left"),
+    "crossed_greenlets": ("deadlock", "debit credit", "The same tasks"),
     "one_worker_leaks": ("stuck", "work", "Nobody was seen to release it"),
 }
 DOUBTFUL = {
@@ -83,6 +84,7 @@ HEALTHY = [
     "iterates_over_events",
     "polled_batch",
     "standby",
+    "greenlets_take_turns",
     "full_prefetch_queue",
     "reads_named_pipe",
     "takes_turns_in_helper",

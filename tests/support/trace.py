@@ -136,9 +136,9 @@ class Trace:
             SimpleNamespace(by_tid=by_tid, by_name=by_name, closed=self.waits[closed], tasks=[])
         )
 
-    def read_tasks(self, kind, stack, ready, count, *names):
+    def read_tasks(self, kind, stack, flags, count, *names):
         kind, names = ["task", "greenlet"][kind], [self.texts[name] for name in names]
-        self.snapshots[-1].tasks.append(Tasks(kind, self.stacks[stack], ready, count, names))
+        self.snapshots[-1].tasks.append(Tasks(kind, self.stacks[stack], flags & 1, count, names))
 
     def read_tasks_cut(self):
         self.tasks_cut = True

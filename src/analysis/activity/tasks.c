@@ -13,7 +13,8 @@ get_meaning (const StkDumpFrame *frame)
 static StkTaskPlace
 locate (const StkDumpTasks *tasks)
 {
-  StkTaskPlace place = { &g_array_index (tasks->frames, StkDumpFrame, 0), .sample = tasks };
+  StkTaskPlace place = { &g_array_index (tasks->frames, StkDumpFrame, 0), .sample = tasks,
+                         .acquires = tasks->acquiring };
   const StkDumpFrame *inner = NULL;
 
   for (guint i = 0; i < tasks->frames->len && !place.own; i++)

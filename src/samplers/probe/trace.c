@@ -327,13 +327,14 @@ read_tasks (Reader *self, StkCursor body)
   StkTaskKind kind = stk_cursor_read (&body) == STK_TASK_GREENLET ? STK_TASK_GREENLET
                                                                   : STK_TASK_ASYNCIO;
   guint32 node = stk_definitions_read_stack (&self->definitions, &body);
-  gboolean ready = stk_cursor_read (&body) != 0;
+  guint64 flags = stk_cursor_read (&body);
   StkDumpTasks *tasks;
 
   if (self->snapshot == NULL)
     return;
   tasks = stk_dump_add_tasks (self->snapshot, kind, (guint) (stk_cursor_read (&body) & G_MAXINT));
-  tasks->ready = ready;
+  tasks->ready = (flags & STK_TASK_READY) != 0;
+  tasks->acquiring = (flags & STK_TASK_ACQUIRING) != 0;
   add_frames (self, tasks->frames, node);
   while (stk_cursor_has_more (&body) && self->n_dump_frames++ < MAX_DUMP_FRAMES)
     {

@@ -781,6 +781,41 @@ def generated_wrapper():
     wrappers["inner"](queue.Queue().get)
 
 
+def crossed_greenlets():
+    import gevent.lock
+
+    first, second = gevent.lock.Semaphore(), gevent.lock.Semaphore()
+
+    def debit():
+        with first:
+            gevent.sleep(0.05)
+            second.acquire()
+
+    def credit():
+        with second:
+            gevent.sleep(0.05)
+            with first:
+                pass
+
+    greenlets = [gevent.spawn(debit), gevent.spawn(credit), gevent.spawn(gevent.sleep, 999)]
+    ready()
+    gevent.joinall(greenlets)
+
+
+def greenlets_take_turns():
+    import gevent.lock
+
+    slots = gevent.lock.Semaphore(2)
+
+    def fetch():
+        while True:
+            with slots:
+                gevent.sleep(0.1)
+
+    ready()
+    gevent.joinall([gevent.spawn(fetch) for _ in range(20)])
+
+
 if __name__ == "__main__":
     job = globals()[sys.argv[1]]()
     if job is not None:

@@ -126,10 +126,10 @@ judge_batch (const StkActivity *activity, const StkProcessActivity *parent, GPtr
       if (!child->usable || activity->classes[thread->usual].in_task)
         continue;
       g_ptr_array_add (workers, thread);
-      pool->is_a_librarys |= activity->classes[thread->usual].in_pool;
+      pool->of_library |= activity->classes[thread->usual].in_pool;
     }
   for (guint i = 0; i < workers->len; i++)
-    if (!pool->is_a_librarys || !is_manager (activity, workers->pdata[i]))
+    if (!pool->of_library || !is_manager (activity, workers->pdata[i]))
       stk_pool_add_worker (activity, pool, workers->pdata[i]);
   stk_judge_last_task (activity, pool, findings);
 }

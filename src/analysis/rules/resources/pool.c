@@ -33,7 +33,7 @@ is_idle (const StkPool *pool, const StkThreadActivity *thread, StkStackClass sta
   return stack_class.wait == STK_MEANING_IDLE
          || (stack_class.own_frame == STK_NONE && stack_class.wait != STK_MEANING_NONE)
          || (stack_class.wait == STK_MEANING_QUEUE && !stk_stack_class_meets_peers (stack_class)
-             && thread->backlog == 0 && !pool->is_a_librarys);
+             && thread->backlog == 0 && !pool->of_library);
 }
 
 static double

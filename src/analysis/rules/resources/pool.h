@@ -15,7 +15,7 @@ typedef struct
   StkTally *frames; /* where those that are taken spend their time */
   double blocked;
   StkStack heaviest_wait;
-  gboolean is_a_librarys; /* known from a worker that waits for work in a library's loop */
+  gboolean of_library; /* known from a worker that waits for work in a library's loop */
 } StkPool;
 
 StkPool *stk_pool_new (void);

@@ -95,6 +95,10 @@ say_target (const StkActivity *activity, const StkProcessActivity *process, StkF
   if (what != NULL)
     /* Translators: an address, a path or a process. */
     stk_finding_say (finding, _ ("There it waits on %s."), what);
+  else if (process->lead->stall.stack.node != STK_NONE
+           && stk_activity_classify (activity, process->lead, process->lead->stall.stack).wait
+                  == STK_MEANING_LOCK)
+    stk_finding_say (finding, "%s", _ ("There it waits for a lock."));
 }
 
 static void

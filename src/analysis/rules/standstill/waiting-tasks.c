@@ -107,7 +107,9 @@ is_shut_out (const StkActivity *activity, const StkProcessActivity *process,
 static gboolean
 awaits_lock (const StkTaskPlace *place)
 {
-  return place->callee != NULL && g_str_has_suffix (place->callee->file, "asyncio/locks.py");
+  if (place->callee == NULL)
+    return place->sample->acquiring;
+  return g_str_has_suffix (place->callee->file, "asyncio/locks.py");
 }
 
 /* A task in one long request may hold a lock that it took in another function. */
