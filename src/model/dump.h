@@ -42,6 +42,7 @@ typedef struct
   StkTaskKind kind;
   gboolean ready;     /* they could run, and wait only for their turn */
   gboolean acquiring; /* they wait for a lock that has no frame */
+  gboolean in_lock;   /* they are in an `async with` of a lock, or entering one */
   guint count;
   GPtrArray *names; /* of the first few */
   GArray *frames;   /* StkDumpFrame, innermost first */

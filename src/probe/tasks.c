@@ -12,6 +12,7 @@
 #define TASK_TYPE "_asyncio.Task"
 #define MAX_TASK_WORDS 40
 #define MAX_AWAITS 256
+#define MAX_WITH_SLOTS 16
 /* A thread's list of tasks is among the private members that follow its PyThreadState. */
 #define MAX_PRIVATE_WORDS 48
 
@@ -79,11 +80,30 @@ read_awaits (Address coroutine)
     stack.frames[stack.depth++] = chain[--depth];
 }
 
+/* While an `async with` lasts, the stack holds its __aexit__, or from 3.14 on its object. */
+static bool
+is_in_lock (const Frame *frame)
+{
+  Address first = frame_find_values (frame);
+
+  for (Address slot = first; slot < first + 8 * MAX_WITH_SLOTS && slot + 8 < find_stack_top (frame);
+       slot += 8)
+    {
+      Address value = object_in_slot (slot);
+
+      if (object_is_instance (object_is (value, "method") ? object_member (value, 1) : value,
+                              "_ContextManagerMixin"))
+        return true;
+    }
+  return false;
+}
+
 static void
 add_task (Address task)
 {
   Address coroutine = 0, name = 0, waiter = 0;
   char text[MAX_NAME] = "";
+  StkTaskFlags flags;
 
   if (!object_is_instance (task, TASK_TYPE))
     {
@@ -106,8 +126,10 @@ add_task (Address task)
   else if (object_is_instance (name, "str"))
     string_read (name, text);
   read_awaits (is_coroutine (coroutine) ? coroutine : 0);
-  task_groups_add (STK_TASK_ASYNCIO, &stack,
-                   waiter == 0 || object_is (waiter, "NoneType") ? STK_TASK_READY : 0, text);
+  flags = waiter == 0 || object_is (waiter, "NoneType") ? STK_TASK_READY : 0;
+  for (size_t i = 0; i < stack.depth; i++)
+    flags |= is_in_lock (&stack.frames[i]) ? STK_TASK_IN_LOCK : 0;
+  task_groups_add (STK_TASK_ASYNCIO, &stack, flags, text);
 }
 
 static void

@@ -144,4 +144,6 @@ typedef enum
 {
   STK_TASK_READY = 1 << 0,     /* it could run, and waits only for its turn */
   STK_TASK_ACQUIRING = 1 << 1, /* it is in the acquire() of a lock that has no frame */
+  STK_TASK_IN_LOCK =
+      1 << 2, /* it is in an `async with` of one of asyncio's locks, or entering one */
 } StkTaskFlags;

@@ -51,8 +51,8 @@ peers_add_children (int process, int32_t wanted, StkWaitAnswer *answer)
   closedir (tasks);
 }
 
-/* Whether the peer is blocked on a pipe whose other end the waiter has, as when a parent waits for
- * a child whose output it has not read. */
+/* Whether the peer is blocked on a pipe whose other end only the waiter has, as when a parent waits
+ * for a child whose output it has not read. */
 static StkWaitFlags
 find_blocking_pipe (int peer, pid_t waiter)
 {
@@ -72,10 +72,9 @@ find_blocking_pipe (int peer, pid_t waiter)
       || parse_inode (link, "pipe") == 0)
     return 0;
   owners_add (parse_inode (link, "pipe"), writes ? OWNER_READS : OWNER_WRITES, 0, &others);
-  for (size_t i = 0; i < others.n_pids; i++)
-    if (others.pids[i] == waiter)
-      return writes ? STK_WAIT_PEER_WRITES : others.n_pids == 1 ? STK_WAIT_PEER_READS : 0;
-  return 0;
+  if (others.n_pids != 1 || others.pids[0] != waiter)
+    return 0;
+  return writes ? STK_WAIT_PEER_WRITES : STK_WAIT_PEER_READS;
 }
 
 /* A shell only waits, so what it has started tells whether it works or is blocked. */

@@ -365,6 +365,14 @@ stk_activity_is_in_call (const StkActivity *self, guint32 node, const char *name
   return FALSE;
 }
 
+gboolean
+stk_activity_is_in_function (const StkActivity *self, guint32 node, guint32 function)
+{
+  while (node != STK_ROOT && stk_activity_function (self, node) != function)
+    node = stk_profile_parent (self->profile, node);
+  return node != STK_ROOT;
+}
+
 double
 stk_activity_weigh_function (const StkActivity *self, const StkThreadActivity *thread,
                              guint32 function)
@@ -372,14 +380,8 @@ stk_activity_weigh_function (const StkActivity *self, const StkThreadActivity *t
   double weight = 0;
 
   for (guint i = 0; i < thread->stacks->len; i++)
-    {
-      guint32 node = stk_activity_stack (thread, i).node;
-
-      while (node != STK_ROOT && stk_activity_function (self, node) != function)
-        node = stk_profile_parent (self->profile, node);
-      if (node != STK_ROOT)
-        weight += stk_activity_stack (thread, i).weight;
-    }
+    if (stk_activity_is_in_function (self, stk_activity_stack (thread, i).node, function))
+      weight += stk_activity_stack (thread, i).weight;
   return weight;
 }
 

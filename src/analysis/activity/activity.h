@@ -122,7 +122,8 @@ double stk_activity_unexplained (const StkThreadActivity *thread);
 /* Whether the library code that the stack ends in passes through a function of this name. */
 gboolean stk_activity_is_in_call (const StkActivity *self, guint32 node, const char *name);
 
-/* The weight of the thread's stacks that pass through the function. */
+/* Whether the stack passes through the function, and the weight of the thread's stacks that do. */
+gboolean stk_activity_is_in_function (const StkActivity *self, guint32 node, guint32 function);
 double stk_activity_weigh_function (const StkActivity *self, const StkThreadActivity *thread,
                                     guint32 function);
 

@@ -334,6 +334,7 @@ read_tasks (Reader *self, StkCursor body)
     return;
   tasks = stk_dump_add_tasks (self->snapshot, kind, (guint) (stk_cursor_read (&body) & G_MAXINT));
   tasks->ready = (flags & STK_TASK_READY) != 0;
+  tasks->in_lock = (flags & STK_TASK_IN_LOCK) != 0;
   tasks->acquiring = (flags & STK_TASK_ACQUIRING) != 0;
   add_frames (self, tasks->frames, node);
   while (stk_cursor_has_more (&body) && self->n_dump_frames++ < MAX_DUMP_FRAMES)

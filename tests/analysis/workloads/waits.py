@@ -816,6 +816,75 @@ def greenlets_take_turns():
     gevent.joinall([gevent.spawn(fetch) for _ in range(20)])
 
 
+def worker_and_listener():
+    context = multiprocessing.get_context("fork")
+    lines, manager = context.Queue(), context.Manager()
+    context.Process(target=lambda: lines.get()).start()
+    worker = context.Process(target=tick_along)
+    worker.start()
+    ready()
+    worker.join()
+    manager.shutdown()
+
+
+async def reads_child_slowly():
+    async def read():
+        while await child.stdout.read(100):
+            await asyncio.sleep(0.1)
+
+    child = await asyncio.create_subprocess_exec("yes", stdout=subprocess.PIPE)
+    ready()
+    await asyncio.gather(read(), child.wait())
+
+
+async def one_long_hold():
+    lock = asyncio.Lock()
+
+    async def reindex():
+        async with lock:
+            while True:
+                await asyncio.sleep(0.1)
+
+    async def back_up():
+        async with lock:
+            pass
+
+    async def export():
+        async with lock:
+            pass
+
+    ready()
+    await asyncio.gather(reindex(), back_up(), export())
+
+
+def threads_come_and_go():
+    ready()
+    while True:
+        in_thread(lambda: threading.Event().wait(6))
+        time.sleep(0.05)
+
+
+def flowing_pipeline():
+    source = subprocess.Popen(["yes"], stdout=subprocess.PIPE)
+    subprocess.Popen(["sh", "-c", "while read line; do sleep 1; done"], stdin=source.stdout)
+    ready()
+    source.wait()
+
+
+def four_at_a_time():
+    slots = multiprocessing.Semaphore(4)
+
+    def upload():
+        while True:
+            with slots:
+                time.sleep(0.1)
+            time.sleep(0.001)
+
+    threads = [in_thread(upload) for _ in range(16)]
+    ready()
+    threads[0].join()
+
+
 if __name__ == "__main__":
     job = globals()[sys.argv[1]]()
     if job is not None:

@@ -50,8 +50,8 @@ find_longest_pause (const StkActivity *activity, const StkThreadActivity *thread
 }
 
 static void
-add_process (const StkActivity *activity, const StkProcessActivity *process, double least_share,
-             Collections *all)
+add_process (const StkActivity *activity, const StkProcessActivity *process,
+             gboolean holds_peers_up, Collections *all)
 {
   double collecting = 0, running = 0;
 
@@ -62,8 +62,9 @@ add_process (const StkActivity *activity, const StkProcessActivity *process, dou
       collecting += thread->states[STK_STATE_GC];
       running += thread->states[STK_STATE_GC] + thread->states[STK_STATE_RUNNING];
     }
-  if (collecting
-      < MAX (FEWEST_SAMPLES, MAX (least_share * running, LEAST_WALL_SHARE * process->ticks)))
+  if (!holds_peers_up
+      && collecting < MAX (FEWEST_SAMPLES,
+                           MAX (NOTABLE_SHARE * running, LEAST_WALL_SHARE * process->ticks)))
     return;
 
   all->running += running;
@@ -159,7 +160,7 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   double share;
 
   for (guint i = 0; i < open->len; i++)
-    add_process (activity, open->pdata[i], holds_peers_up ? 0 : NOTABLE_SHARE, &all);
+    add_process (activity, open->pdata[i], holds_peers_up, &all);
   if (frames->total == 0)
     return;
 

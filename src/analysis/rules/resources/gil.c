@@ -26,7 +26,7 @@ typedef struct
 static gboolean
 loses_work (const StkActivity *activity, const StkThreadActivity *thread)
 {
-  if (thread->usual != STK_NONE && activity->classes[thread->usual].in_background)
+  if (activity->classes[thread->usual].in_background)
     return FALSE;
   for (guint i = 0; i < thread->stacks->len; i++)
     {

@@ -72,7 +72,7 @@ find_task_thread (const StkActivity *activity, const StkProcessActivity *worker)
     {
       StkThreadActivity *thread = g_ptr_array_index (worker->threads, i);
 
-      if (thread->usual != STK_NONE && activity->classes[thread->usual].in_pool
+      if (activity->classes[thread->usual].in_pool
           && !activity->classes[thread->usual].in_background)
         return thread;
     }
@@ -99,11 +99,27 @@ works_for (const StkActivity *activity, const StkProcessActivity *worker,
                  && !has_recorded_parent (activity, worker)));
 }
 
-static gboolean
-is_manager (const StkActivity *activity, const StkThreadActivity *thread)
+/* The function that the user gave it to run; STK_NONE if it is in none. */
+static guint32
+find_target (const StkActivity *activity, const StkThreadActivity *thread)
 {
-  return activity->classes[thread->usual].wait == STK_MEANING_IDLE
-         && !activity->classes[thread->usual].in_pool;
+  guint32 function = STK_NONE;
+
+  for (guint32 node = activity->classes[thread->usual].own_frame; node != STK_NONE;
+       node = activity->classes[stk_profile_parent (activity->profile, node)].own_frame)
+    function = stk_activity_function (activity, node);
+  return function;
+}
+
+/* A manager, or a child with a job of its own, could take none of the work. */
+static gboolean
+could_share (const StkActivity *activity, const StkPool *pool, const StkThreadActivity *thread,
+             const StkThreadActivity *busiest)
+{
+  if (pool->of_library)
+    return activity->classes[thread->usual].in_pool
+           || activity->classes[thread->usual].wait != STK_MEANING_IDLE;
+  return find_target (activity, thread) == find_target (activity, busiest);
 }
 
 static void
@@ -111,6 +127,7 @@ judge_batch (const StkActivity *activity, const StkProcessActivity *parent, GPtr
 {
   g_autoptr (GPtrArray) workers = g_ptr_array_new ();
   g_autoptr (StkPool) pool = stk_pool_new ();
+  const StkThreadActivity *busiest = NULL;
 
   for (guint32 i = 0; i < activity->n_processes; i++)
     {
@@ -126,10 +143,12 @@ judge_batch (const StkActivity *activity, const StkProcessActivity *parent, GPtr
       if (!child->usable || activity->classes[thread->usual].in_task)
         continue;
       g_ptr_array_add (workers, thread);
+      if (busiest == NULL || thread->resting < busiest->resting)
+        busiest = thread;
       pool->of_library |= activity->classes[thread->usual].in_pool;
     }
   for (guint i = 0; i < workers->len; i++)
-    if (!pool->of_library || !is_manager (activity, workers->pdata[i]))
+    if (could_share (activity, pool, workers->pdata[i], busiest))
       stk_pool_add_worker (activity, pool, workers->pdata[i]);
   stk_judge_last_task (activity, pool, findings);
 }

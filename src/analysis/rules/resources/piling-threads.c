@@ -11,14 +11,15 @@
 /* They keep coming: at least this many began in each half of the recording. */
 #define FEWEST_IN_EACH_HALF 20
 
-/* A thread for each connection is no leak, so only waits for locks and queues count. */
+/* A thread for each connection is no leak, so only untimed waits for locks and queues count. */
 static gboolean
 is_new_and_waits (const StkActivity *activity, const StkThreadActivity *thread)
 {
   return !thread->ended && !stk_thread_was_always_there (thread)
          && thread->stall.stack.node != STK_NONE
          && activity->classes[thread->stall.stack.node].own_frame != STK_NONE
-         && stk_activity_status (activity, thread->stall.stack)->wait.kind == STK_WAIT_LOCK;
+         && stk_activity_status (activity, thread->stall.stack)->wait.kind == STK_WAIT_LOCK
+         && !(stk_activity_status (activity, thread->stall.stack)->flags & STK_SAMPLE_TIMED);
 }
 
 static void
@@ -36,6 +37,9 @@ judge (const StkActivity *activity, StkProcessActivity *process, GPtrArray *find
     {
       StkThreadActivity *thread = g_ptr_array_index (process->threads, i);
 
+      /* As many may leave a place as come to it. */
+      if (thread->ended)
+        stk_tally_add (places, stk_activity_own_place (activity, thread->usual), -1);
       if (!is_new_and_waits (activity, thread))
         continue;
       g_ptr_array_add (threads, thread);

@@ -78,7 +78,7 @@ find_in_own_code (const StkActivity *activity, const GPtrArray *threads)
     {
       const StkThreadActivity *thread = g_ptr_array_index (threads, i);
 
-      if (thread->usual != STK_NONE && activity->classes[thread->usual].own_frame != STK_NONE
+      if (activity->classes[thread->usual].own_frame != STK_NONE
           && !activity->classes[thread->usual].in_pool)
         return thread;
     }

@@ -61,14 +61,17 @@ is_proven (const StkWaiter *first)
   return TRUE;
 }
 
-/* A full pipe may have a slow reader in another thread, which ends the circle in time. */
+/* Another thread may end the circle in time: as the slow reader of a full pipe, or by ending a
+ * child whose main thread only watches its input. */
 static gboolean
-may_have_slow_reader (const StkWaiter *first)
+may_be_broken (const StkWaiter *first)
 {
   const StkWaiter *waiter = first;
 
   do
-    if (waiter->awaits == STK_AWAITS_READER && waiter->next->has_company)
+    if (waiter->next->has_company
+        && (waiter->awaits == STK_AWAITS_READER
+            || (waiter->awaits == STK_AWAITS_CHILD && waiter->next->awaits == STK_AWAITS_WRITER)))
       return TRUE;
   while ((waiter = waiter->next) != first);
   return FALSE;
@@ -95,7 +98,7 @@ static void
 report (const StkActivity *activity, const Deadlock *deadlock, GPtrArray *findings)
 {
   const StkWaiter *first = deadlock->first;
-  gboolean certain = !may_have_slow_reader (first);
+  gboolean certain = !may_be_broken (first);
   StkFinding *finding = stk_finding_add (findings, &stk_rule_deadlock,
                                          certain ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
   g_autofree char *who = NULL;
@@ -112,7 +115,7 @@ report (const StkActivity *activity, const Deadlock *deadlock, GPtrArray *findin
           : ngettext ("%s may be deadlocked.", "%s may be deadlocked.", finding->processes->len),
       who);
   stk_finding_tell_chain (finding, activity, first);
-  if (!certain)
+  if (!certain && cycle_has (first, STK_AWAITS_READER))
     stk_finding_say (finding, "%s", _ ("If another thread reads that pipe, it is only slow."));
   stk_finding_advise (finding, choose_advice (first));
   stk_finding_measure (finding, "threads", _ ("Threads that are stuck"), STK_FIGURE_COUNT,

@@ -109,6 +109,20 @@ never_ran (const StkActivity *activity, const StkThreadActivity *thread)
   return TRUE;
 }
 
+/* A proxy or a tunnel sleeps while the database behind it computes. SQLite sleeps when it is
+ * locked.
+ */
+static gboolean
+shows_database (const StkWaiter *waiter)
+{
+  static const char *const servers[] = { "postgres", "postmaster",   "mysqld",        "mariadbd",
+                                         "mongod",   "redis-server", "valkey-server", NULL };
+  const StkWait *wait = &waiter->status->wait;
+
+  return wait->kind == STK_WAIT_SLEEP
+         || (wait->peer != NULL && g_strv_contains (servers, wait->peer));
+}
+
 void
 stk_judge_database_waits (StkSearch *self)
 {
@@ -130,10 +144,11 @@ stk_judge_database_waits (StkSearch *self)
       && only->roots->len == 1 && !stk_is_at_gate (only->roots->pdata[0]))
     {
       only->kind = STK_IMPASSE_BESIDE_DATABASE;
-      only->certain = TRUE;
+      only->certain |= shows_database (waiting->pdata[0]);
       g_ptr_array_extend (only->victims, waiting, NULL, NULL);
       return;
     }
   for (guint i = 0; i < waiting->len; i++)
-    stk_search_add (self, STK_IMPASSE_IDLE_DATABASE, TRUE, waiting->pdata[i], NULL);
+    stk_search_add (self, STK_IMPASSE_IDLE_DATABASE, shows_database (waiting->pdata[i]),
+                    waiting->pdata[i], NULL);
 }

@@ -101,12 +101,14 @@ judge_service_wait (StkSearch *self, StkWaiter *root, const GPtrArray *victims)
   others_return = calls->count >= FEWEST_OTHER_CALLS
                   && stall->seconds >= MAX (TIMES_LONGER * calls->longest, STK_LONG_HOLD_SECONDS);
 
-  /* A timeout says that the wait is planned, as in a long poll. */
+  /* A timeout says that the wait is planned, as in a long poll. A query may rightly take minutes.
+   */
   if (others_return && (is_request || stall->whole))
     stk_search_add (self, STK_IMPASSE_NO_ANSWER, TRUE, root, victims)->usual_seconds =
         calls->longest;
   else if (is_request && stall->seconds >= STK_LONG_REQUEST_SECONDS && calls->count == 0)
-    stk_search_add (self, STK_IMPASSE_NO_ANSWER, !(root->status->flags & STK_SAMPLE_TIMED), root,
+    stk_search_add (self, STK_IMPASSE_NO_ANSWER,
+                    !(root->status->flags & STK_SAMPLE_TIMED) && wait != STK_MEANING_DATABASE, root,
                     victims);
 }
 

@@ -64,7 +64,7 @@ static const struct
   [STK_IMPASSE_BESIDE_DATABASE] = { N_ ("The database is not computing, so they wait for a lock, most likely one that this thread’s open transaction holds."),
                                     N_ ("Move that call out of the transaction or the lock, and give it a timeout."),
                                     2 },
-  [STK_IMPASSE_IDLE_DATABASE] = { N_ ("The database is not computing, so the query waits, most likely for a lock that another transaction holds."),
+  [STK_IMPASSE_IDLE_DATABASE] = { N_ ("The program at that address is not computing, so the query waits, most likely for a lock that another transaction holds."),
                                   N_ ("Ask the database who blocks it, in PostgreSQL with pg_blocking_pids(), and set a lock timeout."),
                                   1 },
   [STK_IMPASSE_LOCK] = { N_ ("Nobody was seen to release it."),

@@ -16,6 +16,8 @@
 #define LEAST_SECONDS 2
 /* A loop that needs less of a core than this mostly waits for what its tasks await. */
 #define IDLE_LOOP_CORES 0.2
+/* With more, it could not serve many more connections anyway. */
+#define BUSY_LOOP_CORES 0.5
 
 static StkFinding *
 add_finding (StkProcessActivity *process, const StkTaskPlace *place, const StkRule *rule,
@@ -112,18 +114,29 @@ awaits_lock (const StkTaskPlace *place)
   return g_str_has_suffix (place->callee->file, "asyncio/locks.py");
 }
 
-/* A task in one long request may hold a lock that it took in another function. */
-static gboolean
-may_have_holder (const GArray *places)
+/* A task that has a lock and waits for none may well release it in time. One in a long request may
+ * have taken it without `async with`. NULL if there is neither. */
+static const StkTaskPlace *
+find_holder (const GArray *places)
 {
   for (guint i = 0; i < places->len; i++)
     {
       const StkTaskPlace *place = &g_array_index (places, StkTaskPlace, i);
 
-      if (place->own && place->external && place->same_ones)
-        return TRUE;
+      if (place->own && !place->acquires
+          && (place->sample->in_lock || (place->external && place->same_ones)))
+        return place;
     }
-  return FALSE;
+  return NULL;
+}
+
+static void
+say_holder (const StkTaskPlace *holder, StkFinding *finding)
+{
+  g_autofree char *where = stk_name_dump_frame (holder->frame);
+
+  /* Translators: %s is a function with its file and line. */
+  stk_finding_say (finding, _ ("The task in %s may hold what they wait for."), where);
 }
 
 static gboolean
@@ -131,6 +144,7 @@ find_crossed_locks (StkActivity *activity, StkProcessActivity *process, const GA
                     GPtrArray *findings)
 {
   g_autoptr (GPtrArray) gates = g_ptr_array_new ();
+  const StkTaskPlace *holder = find_holder (places);
   StkFinding *finding;
 
   for (guint i = 0; i < places->len; i++)
@@ -142,15 +156,21 @@ find_crossed_locks (StkActivity *activity, StkProcessActivity *process, const GA
     }
   if (gates->len < 2)
     return FALSE;
-  finding = begin_finding (activity, process, gates->pdata[0], &stk_rule_deadlock,
-                           !may_have_holder (places), findings);
+  finding = begin_finding (activity, process, gates->pdata[0],
+                           holder == NULL ? &stk_rule_deadlock : &stk_rule_stuck, holder == NULL,
+                           findings);
   stk_finding_say (finding, "%s",
                    _ ("The same tasks waited for locks at both ends of the recording."));
   say_place (activity, process, gates->pdata[0], finding);
   say_place (activity, process, gates->pdata[1], finding);
+  if (holder != NULL)
+    say_holder (holder, finding);
   stk_finding_advise (
       finding,
-      _ ("Take these locks in the same order everywhere, or release the first before the call that takes the second."));
+      holder != NULL
+          ? _ ("Hold the lock for less time, above all not across I/O, or split it.")
+          : _ (
+              "Take these locks in the same order everywhere, or release the first before the call that takes the second."));
   return TRUE;
 }
 
@@ -163,26 +183,30 @@ is_unwanted_limit (const StkActivity *activity, const StkProcessActivity *proces
   const StkThreadActivity *loop = stk_find_loop_thread (activity, process);
 
   return stk_loop_listens (activity, loop)
-         || (loop != NULL && place->needs_connection && 2 * loop->cores < 1
+         || (loop != NULL && place->needs_connection && loop->cores < BUSY_LOOP_CORES
              && !(stk_stall_is_long (&loop->stall) && loop->stall.asleep));
 }
 
 static gboolean
-find_queue (StkActivity *activity, StkProcessActivity *process, const StkTaskPlace *place,
-            GPtrArray *findings)
+find_queue (StkActivity *activity, StkProcessActivity *process, const GArray *places,
+            const StkTaskPlace *place, GPtrArray *findings)
 {
   const StkRecordedProcess *recorded = process->recorded;
+  const StkTaskPlace *holder = find_holder (places);
+  gboolean is_held = awaits_lock (place) && holder != NULL && holder->sample->in_lock;
   guint n_queued = MIN (place->count, place->count_before);
   StkFinding *finding;
 
   if ((n_queued >= FEWEST_QUEUED || awaits_lock (place)) && is_shut_out (activity, process, place))
     {
-      finding = begin_finding (activity, process, place, &stk_rule_stuck, n_queued >= FEWEST_QUEUED,
-                               findings);
+      finding = begin_finding (activity, process, place, &stk_rule_stuck,
+                               n_queued >= FEWEST_QUEUED && !is_held, findings);
       say_place (activity, process, place, finding);
       stk_finding_say (
           finding, _ ("They were there %.0f s earlier too, and no task was seen past that line."),
           recorded->seconds);
+      if (is_held)
+        say_holder (holder, finding);
       stk_finding_advise (
           finding,
           _ ("Look for a return or an exception that skips the release, and take it with “async with”. If these tasks hold another lock meanwhile, take both in the same order everywhere."));
@@ -212,7 +236,7 @@ has_blocked_child (const StkActivity *activity, const StkProcessActivity *proces
     {
       const StkStall *stall = &((const StkThreadActivity *) process->threads->pdata[i])->stall;
 
-      if (stk_stall_is_long (stall)
+      if (stk_stall_is_long (stall) && stall->asleep
           && (stk_activity_status (activity, stall->stack)->wait.flags & STK_WAIT_PEER_WRITES))
         return TRUE;
     }
@@ -224,6 +248,7 @@ static gboolean
 find_unread_child (StkActivity *activity, StkProcessActivity *process, const GArray *places,
                    GPtrArray *findings)
 {
+  const StkThreadActivity *loop = stk_find_loop_thread (activity, process);
   const StkTaskPlace *awaits_end = NULL;
   StkFinding *finding;
 
@@ -236,7 +261,9 @@ find_unread_child (StkActivity *activity, StkProcessActivity *process, const GAr
           && g_str_has_suffix (place->callee->file, "asyncio/subprocess.py"))
         awaits_end = place;
     }
-  if (awaits_end == NULL || !has_blocked_child (activity, process))
+  /* A loop that wakes may have a task that reads the output, only slowly. */
+  if (awaits_end == NULL || !has_blocked_child (activity, process) || loop == NULL
+      || !stk_stall_is_long (&loop->stall) || !loop->stall.asleep)
     return FALSE;
   finding = begin_finding (activity, process, awaits_end, &stk_rule_deadlock, TRUE, findings);
   say_place (activity, process, awaits_end, finding);
@@ -358,7 +385,8 @@ stk_find_waiting_tasks (StkActivity *activity, GPtrArray *findings)
         found = find_unanswered (activity, process, &g_array_index (places, StkTaskPlace, j),
                                  findings);
       for (guint j = 0; j < places->len && !found; j++)
-        found = find_queue (activity, process, &g_array_index (places, StkTaskPlace, j), findings);
+        found = find_queue (activity, process, places, &g_array_index (places, StkTaskPlace, j),
+                            findings);
       if (!found && sleeps_for_good (activity, process, places))
         report_sleeping_loop (activity, process, places, findings);
     }

@@ -123,6 +123,13 @@ choose_cause (const Waits *waits, guint32 function, double weight)
   return best;
 }
 
+static double
+weigh_cause (const Waits *waits, guint32 function, StkMeaning cause)
+{
+  return stk_tally_get (waits->kinds[STK_MEANING_BLOCKED], function)
+         + (cause != STK_MEANING_BLOCKED ? stk_tally_get (waits->kinds[cause], function) : 0);
+}
+
 /* One call that outlasts the recording says nothing about many or slow calls. */
 static gboolean
 is_one_wait (const StkActivity *activity, const StkFinding *finding)
@@ -182,10 +189,11 @@ static void
 report (const StkActivity *activity, const StkWorkload *workload, const Waits *waits,
         StkTallyItem top, GPtrArray *findings)
 {
-  double share = top.weight / workload->total;
+  guint32 function = stk_profile_frame (activity->profile, top.key).function;
+  StkMeaning cause = choose_cause (waits, function, top.weight);
+  double share = weigh_cause (waits, function, cause) / workload->total;
   StkFinding *finding = stk_workload_add_finding (workload, activity, findings, &stk_rule_blocking,
                                                   top.key, share);
-  StkMeaning cause = choose_cause (waits, finding->function_id, top.weight);
   g_autofree char *who = stk_name_activities (activity, workload->processes, STK_NAME_WITHIN);
   g_autofree char *where = stk_name_frame_id (activity, top.key);
 

@@ -7,12 +7,15 @@
 /* This many threads of a process wait on average, for this much of their time. */
 #define FEWEST_THREADS 1.5
 #define LEAST_SHARE 0.5
+/* With this many at work past the line, it is a semaphore, which limits them on purpose. */
+#define MOST_THROUGH 1.5
 
-/* The heaviest stack that waits for a lock at the line. */
-static guint32
+/* The heaviest stack that waits for a lock at the line, with the weight of all that do. */
+static StkStack
 find_gate (const StkActivity *activity, const StkWorkload *workload, guint32 place)
 {
   StkStack gate = { STK_NONE };
+  double weight = 0;
 
   for (guint i = 0; i < workload->threads->len; i++)
     {
@@ -22,22 +25,24 @@ find_gate (const StkActivity *activity, const StkWorkload *workload, guint32 pla
         {
           StkStack stack = stk_activity_stack (thread, j);
 
-          if (stack.weight > gate.weight && stk_activity_own_place (activity, stack.node) == place
-              && stk_activity_classify (activity, thread, stack).wait == STK_MEANING_LOCK)
+          if (stk_activity_own_place (activity, stack.node) != place
+              || stk_activity_classify (activity, thread, stack).wait != STK_MEANING_LOCK)
+            continue;
+          weight += stack.weight;
+          if (stack.weight > gate.weight)
             gate = stack;
         }
     }
-  return gate.node;
+  gate.weight = weight;
+  return gate;
 }
 
-/* What the threads do once they are through is what makes the others wait. */
-static void
-say_holders (const StkActivity *activity, const StkWorkload *workload, guint32 gate,
-             StkFinding *finding)
+/* Where the threads are that have got past the gate, and not yet left its function. */
+static StkTally *
+weigh_holders (const StkActivity *activity, const StkWorkload *workload, guint32 gate)
 {
-  g_autoptr (StkTally) places = stk_tally_new ();
-  g_autofree char *where = NULL;
-  StkTallyItem top;
+  guint32 function = stk_activity_function (activity, stk_activity_own_frame (activity, gate));
+  StkTally *places = stk_tally_new ();
 
   for (guint i = 0; i < workload->threads->len; i++)
     {
@@ -47,12 +52,22 @@ say_holders (const StkActivity *activity, const StkWorkload *workload, guint32 g
         {
           StkStack stack = stk_activity_stack (thread, j);
 
-          if (stk_activity_is_past (activity, stack.node, gate))
+          if (stk_activity_is_in_function (activity, stack.node, function)
+              && stk_activity_is_past (activity, stack.node, gate))
             stk_tally_add (places, stk_activity_own_place (activity, stack.node), stack.weight);
         }
     }
-  top = stk_top_function (activity, places);
-  if (2 * top.weight <= places->total)
+  return places;
+}
+
+/* What they do there is what makes the others wait. */
+static void
+say_holders (const StkActivity *activity, const StkTally *holders, StkFinding *finding)
+{
+  StkTallyItem top = stk_top_function (activity, holders);
+  g_autofree char *where = NULL;
+
+  if (2 * top.weight <= holders->total)
     return;
   where = stk_name_frame_id (activity, top.key);
   /* Translators: %s is a function with its file and line. */
@@ -64,18 +79,25 @@ gboolean
 stk_find_convoy (const StkActivity *activity, const StkWorkload *workload, StkTallyItem top,
                  GPtrArray *findings)
 {
-  double share = top.weight / workload->total, n_queued = top.weight / workload->ticks;
-  guint32 gate = find_gate (activity, workload, top.key);
+  StkStack gate = find_gate (activity, workload, top.key);
+  double share = gate.weight / workload->total;
+  double n_queued = gate.weight / workload->ticks;
+  g_autoptr (StkTally) holders = NULL;
   g_autofree char *who = NULL;
   g_autofree char *where = NULL;
   StkFinding *finding;
   gboolean is_pool;
 
-  if (gate == STK_NONE || n_queued < FEWEST_THREADS || share < LEAST_SHARE
+  if (n_queued < FEWEST_THREADS || share < LEAST_SHARE
       || !((StkProcessActivity *) workload->processes->pdata[0])->traced)
     return FALSE;
 
-  is_pool = activity->classes[gate].in_connection_pool;
+  is_pool = activity->classes[gate.node].in_connection_pool;
+  holders = weigh_holders (activity, workload, gate.node);
+  if (!is_pool && stk_activity_status (activity, gate)->wait.holder == 0
+      && holders->total >= MOST_THROUGH * workload->ticks)
+    return FALSE;
+
   finding = stk_workload_add_finding (workload, activity, findings,
                                       is_pool ? &stk_rule_saturated : &stk_rule_blocking, top.key,
                                       share);
@@ -93,7 +115,7 @@ stk_find_convoy (const StkActivity *activity, const StkWorkload *workload, StkTa
                    is_pool ? _ ("On average %.1f threads queue for the connection pool.")
                            : _ ("On average %.1f threads queue for it, so they run one at a time."),
                    n_queued);
-  say_holders (activity, workload, gate, finding);
+  say_holders (activity, holders, finding);
   stk_finding_note (finding, "cause", _ ("Waits for"),
                     stk_meaning_to_string (is_pool ? STK_MEANING_CONNECTION : STK_MEANING_LOCK));
   stk_finding_advise (

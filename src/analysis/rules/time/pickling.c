@@ -9,6 +9,8 @@
 /* Of the job's CPU time, which has to be this much of a core. */
 #define LEAST_SHARE 0.4
 #define LEAST_CORES 0.3
+/* From this share on, the rest holds no function that is worth a finding. */
+#define WHOLE_SHARE 0.75
 
 /* A queue's or a connection's own call of the pickler. */
 static gboolean
@@ -94,7 +96,7 @@ stk_find_pickling (StkActivity *activity, GPtrArray *findings)
       StkThreadActivity *thread = g_ptr_array_index (threads, i);
 
       finding->weight += pickling / all * (thread->total - thread->resting);
-      thread->process->explained = TRUE;
+      thread->process->explained = pickling >= WHOLE_SHARE * all;
     }
   stk_finding_blame_threads (finding, activity, threads);
   stk_finding_say (
