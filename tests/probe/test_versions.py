@@ -31,7 +31,9 @@ def test_each_kind_of_wait_has_its_other_end(workload, python, folder):
         assert wait.holder == known.get("holder", 0), name
         assert wait.target == known.get("target", wait.target), name
     assert {
-        name: " ".join([each.wait.kind, *sorted(each.wait.flags | each.flags)])
+        name: " ".join(
+            [each.wait.kind, *sorted((each.wait.flags | each.flags) - {"peer-is-child"})]
+        )
         for name, each in threads.items()
     } == {
         "MainThread": "sleep timed",
@@ -51,7 +53,7 @@ def test_each_kind_of_wait_has_its_other_end(workload, python, folder):
         **dict.fromkeys(["with-lock", "with-rlock", "acquire-lock", "acquire-rlock"], "lock"),
         **dict.fromkeys(["queue", "semaphore"], "lock"),
     }
-    assert threads["child"].wait.peer == "yes"
+    assert threads["child"].wait.peer == "yes" and "peer-is-child" in threads["child"].wait.flags
     assert threads["semaphore"].wait.target.startswith("/dev/shm/sem.")
     calls = [threads[name].call for name in ("tcp", "pipe-write", "holder", "with-lock", "loop")]
     assert calls == ["recv", "write", "sleep", "__enter__", "poll"]
@@ -68,3 +70,4 @@ def test_suspended_tasks_are_merged_with_their_awaits(workload, python):
     }
     assert {"streamer", "Task-1"} <= {name for group in tasks for name in group.names}
     assert not any(group.ready for group in tasks)
+    assert {names_of(group.stack)[0] for group in tasks if group.in_lock} == {"guarded", "stream"}

@@ -32,7 +32,7 @@ Frame = namedtuple("Frame", "name qualname file first_line line")
 Wait = namedtuple("Wait", "kind flags target peer holder pids")
 Sample = namedtuple("Sample", "stack state flags call syscall wait")  # the outermost frame first
 Thread = namedtuple("Thread", "tid name flags")
-Tasks = namedtuple("Tasks", "kind stack ready count names")
+Tasks = namedtuple("Tasks", "kind stack ready in_lock count names")
 
 
 def take_number(data, at):
@@ -138,7 +138,9 @@ class Trace:
 
     def read_tasks(self, kind, stack, flags, count, *names):
         kind, names = ["task", "greenlet"][kind], [self.texts[name] for name in names]
-        self.snapshots[-1].tasks.append(Tasks(kind, self.stacks[stack], flags & 1, count, names))
+        self.snapshots[-1].tasks.append(
+            Tasks(kind, self.stacks[stack], flags & 1, flags & 4, count, names)
+        )
 
     def read_tasks_cut(self):
         self.tasks_cut = True

@@ -17,8 +17,9 @@ async def rows():
 
 
 async def stream():
-    async for _ in rows():
-        pass
+    async with asyncio.Semaphore():
+        async for _ in rows():
+            pass
 
 
 async def guarded(lock):
