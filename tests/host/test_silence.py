@@ -34,6 +34,7 @@ def test_silent_host_is_given_up(new_host, spawn, folder):
 def test_hung_agent_is_killed(spawn, folder):
     recording = OpenRecording(spawn, "--pid", start_python(spawn).pid, output=folder)
     os.kill(*running("stakeout-agent"), signal.SIGSTOP)
-    recording.finish(expect=1)
+    (process,) = read_report(recording.finish(expect=3))["processes"]
+    assert process["status"] == "host-lost"
     assert "stopped answering" in recording.stderr
     wait_until(lambda: not running("stakeout-agent") + running("py-spy"), "the end")
