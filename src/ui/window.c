@@ -98,7 +98,7 @@ open_text (StkWindow *self, const char *text)
 {
   g_autofree char *line = g_strstrip (g_strdup (text));
 
-  if (g_regex_match_simple ("\\A(?:/|s3://|file://).*\\z", line, G_REGEX_RAW, 0))
+  if (g_regex_match_simple ("\\A(?:/|s3://|file://)[^\\r\\n]*\\z", line, G_REGEX_RAW, 0))
     gtk_widget_activate_action (GTK_WIDGET (self), "win.open", "s", line);
   else
     stk_page_stack_push (self->pages, stk_opening_page_new_for_text (text));

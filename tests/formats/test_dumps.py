@@ -200,6 +200,12 @@ def test_other_dumpers_however_they_are_saved(folder, dumper):
     assert len(read(folder, clean * 3)["processes"]) == 3
 
 
+@pytest.mark.parametrize("dumper", OTHERS)
+def test_letters_whose_bytes_are_like_a_line_break(folder, dumper):
+    report = read(folder, OTHERS[dumper].replace("tick", "вход").replace("/srv/", "/内/"))
+    assert innermost(report) == ["größe", "вход"]
+
+
 def test_a_dumper_that_gives_no_state_is_not_said_to_wait(folder):
     (folder / "log").write_text(OTHERS["faulthandler"])
     assert "thread ticker: state unknown" in cli("analyze", folder / "log").stdout

@@ -1,5 +1,7 @@
 #include "formats/dumps/decoration.h"
 
+#include "formats/input/line-regex.h"
+
 #include <string.h>
 
 /* Longer lines are no text for people. */
@@ -45,7 +47,7 @@ get_regex (guint rule)
   static GRegex *regexes[G_N_ELEMENTS (rules)];
 
   if (g_once_init_enter (&regexes[rule]))
-    g_once_init_leave (&regexes[rule], g_regex_new (rules[rule].pattern, G_REGEX_RAW, 0, NULL));
+    g_once_init_leave (&regexes[rule], g_regex_new (rules[rule].pattern, STK_REGEX_LINE, 0, NULL));
   return regexes[rule];
 }
 

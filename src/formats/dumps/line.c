@@ -2,6 +2,7 @@
 
 #include "formats/input/frames.h"
 #include "formats/input/labels.h"
+#include "formats/input/line-regex.h"
 
 #include <string.h>
 
@@ -86,7 +87,7 @@ get_regex (guint form)
   static GRegex *regexes[G_N_ELEMENTS (forms)];
 
   if (g_once_init_enter (&regexes[form]))
-    g_once_init_leave (&regexes[form], g_regex_new (forms[form].pattern, G_REGEX_RAW, 0, NULL));
+    g_once_init_leave (&regexes[form], g_regex_new (forms[form].pattern, STK_REGEX_LINE, 0, NULL));
   return regexes[form];
 }
 

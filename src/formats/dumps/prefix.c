@@ -1,5 +1,7 @@
 #include "formats/dumps/prefix.h"
 
+#include "formats/input/line-regex.h"
+
 #include <string.h>
 
 #define DATE "\\d{4}[-/]\\d\\d[-/]\\d\\d|\\b20\\d{6}[-_T]\\d{6}Z?"
@@ -37,7 +39,7 @@ get_regex (Pattern pattern)
   static GRegex *regexes[N_PATTERNS];
 
   if (g_once_init_enter (&regexes[pattern]))
-    g_once_init_leave (&regexes[pattern], g_regex_new (patterns[pattern], G_REGEX_RAW, 0, NULL));
+    g_once_init_leave (&regexes[pattern], g_regex_new (patterns[pattern], STK_REGEX_LINE, 0, NULL));
   return regexes[pattern];
 }
 

@@ -6,6 +6,7 @@
 #include "formats/dumps/log.h"
 #include "formats/dumps/prefix.h"
 #include "formats/dumps/writer.h"
+#include "formats/input/line-regex.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -179,7 +180,7 @@ is_torn_frame (const Search *self, const char *text)
     return FALSE;
   rest = text + strlen (self->frame_prefix);
   return g_regex_match_simple ("^(?:[^\\s.(\\[]\\S* \\([^)]*$|(?:\\(\\w+\\) )?File \")", rest,
-                               G_REGEX_RAW, 0);
+                               STK_REGEX_LINE, 0);
 }
 
 static void

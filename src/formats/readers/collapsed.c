@@ -1,6 +1,7 @@
 /* Collapsed stacks: `root;...;leaf count`, from py-spy's `raw`, stackcollapse and inferno. */
 #include "config.h"
 
+#include "formats/input/line-regex.h"
 #include "formats/input/preamble.h"
 #include "formats/input/units.h"
 #include "formats/readers/readers.h"
@@ -39,11 +40,11 @@ is_stack (const char *line, const GRegex *log_signs)
 
   /* py-spy's marks hold a command or a thread's name, which may look like anything. */
   if (g_regex_match_simple ("^(?:process [\\d?]+:\"|thread \\((?:0x)?[[:xdigit:]?]+\\))", start,
-                            G_REGEX_RAW, 0))
+                            STK_REGEX_LINE, 0))
     return TRUE;
   return !g_regex_match (log_signs, start, 0, NULL)
          && (strchr (line, ';') != NULL
-             || g_regex_match_simple (LONE_FRAME, start, G_REGEX_RAW, 0));
+             || g_regex_match_simple (LONE_FRAME, start, STK_REGEX_LINE, 0));
 }
 
 /* Many logs and tables have lines that end in a number, so most must also look like stacks. A
@@ -52,7 +53,7 @@ gboolean
 stk_is_collapsed (StkHead head)
 {
   g_auto (GStrv) lines = stk_head_lines (head);
-  g_autoptr (GRegex) log_signs = g_regex_new (LOG_SIGNS, G_REGEX_RAW, 0, NULL);
+  g_autoptr (GRegex) log_signs = g_regex_new (LOG_SIGNS, STK_REGEX_LINE, 0, NULL);
   g_autoptr (GHashTable) words = g_hash_table_new (g_str_hash, g_str_equal);
   gboolean states_unit = g_str_has_prefix (head.text, UNIT_COMMENT);
   guint n_lines = g_strv_length (lines), n_stacks = 0, n_frameless = 0;
