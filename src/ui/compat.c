@@ -207,3 +207,12 @@ stk_add_style_sheet (const char *resource_path)
                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
   g_object_set_data_full (G_OBJECT (display), resource_path, provider, g_object_unref);
 }
+
+int
+stk_scale_with_text (int pixels)
+{
+  int dpi; /* in 1024ths; -1 for the default */
+
+  g_object_get (gtk_settings_get_default (), "gtk-xft-dpi", &dpi, NULL);
+  return dpi > 0 ? (int) (pixels * (dpi / 1024.0) / 96) : pixels;
+}

@@ -43,5 +43,8 @@ void stk_status_set_plain_description (AdwStatusPage *page, const char *text);
 /* The foreground colour, from CSS. */
 void stk_widget_get_color (GtkWidget *widget, GdkRGBA *color);
 
+/* A width for text of the usual size, grown as the user has enlarged text. */
+int stk_scale_with_text (int pixels);
+
 /* Applies a style sheet from a resource to every window, once however often it is called. */
 void stk_add_style_sheet (const char *resource_path);

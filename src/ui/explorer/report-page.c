@@ -2,6 +2,7 @@
 
 #include "ui/explorer/report-page.h"
 
+#include "analysis/naming.h"
 #include "base/text.h"
 #include "record/same-job.h"
 #include "ui/compat.h"
@@ -26,6 +27,7 @@ struct _StkReportPage
   GtkWidget *options_button;
   GMenu *colourings;
   GtkWidget *function_bar;
+  GtkLabel *processes_label;
   GtkLabel *function_label;
   GtkWidget *function_links;
   GtkSpinner *spinner;
@@ -58,6 +60,23 @@ update_range (StkReportPage *self)
       self->range,
       state->query.from < state->query.to
           && g_strcmp0 (gtk_stack_get_visible_child_name (self->views), "answer") != 0);
+}
+
+/* The sidebar says this too, but it may be hidden. */
+static void
+update_processes (StkReportPage *self)
+{
+  const StkCapture *capture = self->state->report->capture;
+  g_autoptr (GArray) chosen = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autofree char *names = NULL;
+
+  for (guint32 i = 0; i < capture->processes->len; i++)
+    if (gtk_bitset_contains (self->state->processes, i))
+      g_array_append_val (chosen, i);
+  if (chosen->len > 0 && chosen->len < capture->processes->len)
+    names = stk_name_processes (capture, chosen, STK_NAME_OPENING);
+  gtk_label_set_text (self->processes_label, names != NULL ? names : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->processes_label), names != NULL);
 }
 
 static void
@@ -105,6 +124,8 @@ changed_cb (StkReportPage *self, StkChanges changes)
   gtk_spinner_set_spinning (self->spinner, self->state->busy);
   if (changes & STK_CHANGED_QUERY)
     update_range (self);
+  if (changes & STK_CHANGED_PROCESSES)
+    update_processes (self);
   if (changes & STK_CHANGED_SELECTION)
     update_function (self);
 }
@@ -354,6 +375,7 @@ stk_report_page_class_init (StkReportPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, StkReportPage, options_button);
   gtk_widget_class_bind_template_child (widget_class, StkReportPage, colourings);
   gtk_widget_class_bind_template_child (widget_class, StkReportPage, function_bar);
+  gtk_widget_class_bind_template_child (widget_class, StkReportPage, processes_label);
   gtk_widget_class_bind_template_child (widget_class, StkReportPage, function_label);
   gtk_widget_class_bind_template_child (widget_class, StkReportPage, function_links);
   gtk_widget_class_bind_template_child (widget_class, StkReportPage, spinner);

@@ -2,6 +2,7 @@
 
 #include "ui/explorer/view-stack.h"
 
+#include "ui/compat.h"
 #include "ui/explorer/common/figures.h"
 #include "ui/explorer/common/widgets.h"
 #include "ui/explorer/views.h"
@@ -101,7 +102,9 @@ measure_holder (GtkWidget *holder, GtkOrientation orientation, int for_size, int
 
   if (view != NULL)
     gtk_widget_measure (view, orientation, -1, minimum, NULL, NULL, NULL);
-  *natural = MAX (*minimum, orientation == GTK_ORIENTATION_HORIZONTAL ? COMFORTABLE_WIDTH : 0);
+  *natural = MAX (*minimum, orientation == GTK_ORIENTATION_HORIZONTAL
+                                ? stk_scale_with_text (COMFORTABLE_WIDTH)
+                                : 0);
 }
 
 static void

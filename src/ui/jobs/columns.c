@@ -3,6 +3,7 @@
 #include "ui/jobs/columns.h"
 
 #include "base/order.h"
+#include "ui/compat.h"
 #include "ui/jobs/describe.h"
 #include "ui/jobs/model.h"
 
@@ -211,7 +212,7 @@ stk_job_column_new (const StkJobColumn *column)
   g_signal_connect (factory, "unbind", G_CALLBACK (unbind_cb), NULL);
   result = gtk_column_view_column_new (_ (column->title), factory);
   /* A fixed width spares measuring every cell at each refresh. */
-  g_object_set (result, "sorter", sorter, "fixed-width", column->width, "expand",
-                column == stk_job_columns, "resizable", column != stk_job_columns, NULL);
+  g_object_set (result, "sorter", sorter, "fixed-width", stk_scale_with_text (column->width),
+                "expand", column == stk_job_columns, "resizable", column != stk_job_columns, NULL);
   return result;
 }

@@ -1,5 +1,6 @@
 #include "ui/jobs/list.h"
 
+#include "ui/compat.h"
 #include "ui/jobs/columns.h"
 
 #define NAME_WIDTH_WANTED 260
@@ -130,7 +131,7 @@ show_column (StkJobList *self, guint index, gboolean visible)
 {
   if (gtk_column_view_column_get_visible (self->columns[index]) != visible)
     g_object_set (self->columns[index], "visible", visible, "fixed-width",
-                  visible ? stk_job_columns[index].width : 0, NULL);
+                  visible ? stk_scale_with_text (stk_job_columns[index].width) : 0, NULL);
 }
 
 void
@@ -138,7 +139,7 @@ stk_job_list_fit (StkJobList *self, int width, gboolean several_hosts)
 {
   static const char *const by_worth[] = { "cpu",  "pid",     "host", "memory",
                                           "user", "runtime", "rank", "age" };
-  int room = width - NAME_WIDTH_WANTED;
+  int room = width - stk_scale_with_text (NAME_WIDTH_WANTED);
 
   g_return_if_fail (STK_IS_JOB_LIST (self));
 
@@ -148,7 +149,7 @@ stk_job_list_fit (StkJobList *self, int width, gboolean several_hosts)
         {
           gboolean wanted = several_hosts || !g_str_equal (by_worth[k], "host");
 
-          room -= wanted ? stk_job_columns[i].width : 0;
+          room -= wanted ? stk_scale_with_text (stk_job_columns[i].width) : 0;
           show_column (self, i, wanted && room >= 0);
         }
 }

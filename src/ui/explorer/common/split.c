@@ -1,5 +1,6 @@
 #include "ui/explorer/common/split.h"
 
+#include "ui/compat.h"
 #include "ui/explorer/common/widgets.h"
 
 #define MIN_ASIDE_WIDTH 200
@@ -42,11 +43,12 @@ size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   StkSplit *self = STK_SPLIT (widget);
   int rule = least (self->rule, GTK_ORIENTATION_HORIZONTAL);
-  int aside = MAX (MAX (width * self->share, MIN_ASIDE_WIDTH),
+  int aside = MAX (MAX (width * self->share, stk_scale_with_text (MIN_ASIDE_WIDTH)),
                    least (self->aside, GTK_ORIENTATION_HORIZONTAL));
   int rest = width - aside - rule;
 
-  if (width >= self->threshold && rest >= least (self->content, GTK_ORIENTATION_HORIZONTAL))
+  if (width >= stk_scale_with_text (self->threshold)
+      && rest >= least (self->content, GTK_ORIENTATION_HORIZONTAL))
     {
       gboolean rtl = gtk_widget_get_direction (widget) == GTK_TEXT_DIR_RTL;
 
