@@ -25,9 +25,11 @@ show_top (StkPageStack *self)
   for (guint i = 0; i + 1 < self->pages->len; i++)
     g_object_set (g_ptr_array_index (self->pages, i), "visible", FALSE, "can-focus", FALSE, NULL);
   focus = root != NULL ? gtk_root_get_focus (root) : NULL;
-  /* The focus may have been in a menu that has closed since, where no key reaches the page. */
+  /* The focus may have been in a menu that has closed since, where no key reaches the page, or on
+   * its button, only because the page had nothing else yet. */
   if (focus != NULL && gtk_widget_is_ancestor (focus, top)
-      && gtk_widget_get_native (focus) == GTK_NATIVE (root))
+      && gtk_widget_get_native (focus) == GTK_NATIVE (root)
+      && gtk_widget_get_ancestor (focus, GTK_TYPE_MENU_BUTTON) == NULL)
     return;
   if (!gtk_widget_grab_focus (top))
     gtk_widget_child_focus (top, GTK_DIR_TAB_FORWARD);

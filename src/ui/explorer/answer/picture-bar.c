@@ -11,6 +11,7 @@
 #define MIN_WIDTH 100
 #define CURVE_HEIGHT 150
 #define PADDING 5
+#define LEAST_CUT_NAME 10 /* digits; less of a name says nothing */
 
 struct _StkPictureBar
 {
@@ -21,8 +22,7 @@ struct _StkPictureBar
 
 G_DEFINE_FINAL_TYPE (StkPictureBar, stk_picture_bar, GTK_TYPE_WIDGET)
 
-/* A name counts for more than a figure, which the width shows already. Less than half of
- * a name says nothing. */
+/* A name counts for more than a figure, which the width shows already. */
 static void
 draw_part (StkPictureBar *self, const StkPainter *painter, guint part, graphene_rect_t box)
 {
@@ -36,7 +36,10 @@ draw_part (StkPictureBar *self, const StkPainter *painter, guint part, graphene_
   stk_painter_fill_rounded (painter, box, stk_rgba (fill, 1));
   if (painter->high_contrast)
     stk_painter_outline (painter, box, 1, painter->dim_ink);
-  if (name != NULL && 2 * room.size.width > stk_painter_text_width (painter, name))
+  if (name != NULL
+      && room.size.width
+             >= MIN (stk_painter_text_width (painter, name),
+                     LEAST_CUT_NAME * stk_font_digit_width (GTK_WIDGET (self), STK_FONT_SMALL)))
     stk_painter_text (painter, room,
                       stk_painter_text_width (painter, both) <= room.size.width ? both : name, 0,
                       stk_rgba (stk_palette_text_on (fill), 1));
