@@ -83,7 +83,8 @@ def test_a_calm_verdict_admits_what_is_missing(desktop, folder):
 
 def test_a_server_s_source_is_trusted_without_its_master(desktop, spawn, folder):
     (folder / "slow.py").write_text(
-        "import time\ndef load():\n    print(flush=True); time.sleep(99)\ndef other(): 0\nload()\n"
+        "import time\ndef load():\n    print(flush=True); time.sleep(99)\n"
+        "def other(): pass\n\n\nload()\n"
     )
     time.sleep(1)
     master = spawn("gunicorn", "-b", "unix:socket", "slow:app", cwd=folder, stdout=subprocess.PIPE)
