@@ -169,6 +169,10 @@ tell_exit (StkFinding *finding, const StkActivity *activity, const StkProcessAct
   Memory memory = process != NULL ? measure_memory (process, recording->episode_end)
                                   : (Memory){ 0 };
   gboolean lost = process != NULL && !process->recorded->exited;
+  /* Older kernels do not keep the status. */
+  gboolean may_be_killed = recording->episode.exit_signal == SIGKILL
+                           || (!lost && recording->episode.exit_signal < 0
+                               && recording->episode.exit_status < 0);
 
   say_end (finding, recording, who, lost);
   if (process != NULL)
@@ -176,7 +180,7 @@ tell_exit (StkFinding *finding, const StkActivity *activity, const StkProcessAct
       blame (finding, activity, process);
       say_last_place (finding, activity, process, recording->episode_end);
     }
-  if (recording->episode.exit_signal == SIGKILL && memory.limit > 0
+  if (may_be_killed && memory.limit > 0
       && memory.used + MAX (memory.rate, 0) * COUNTER_AGE >= NEAR_THE_LIMIT * memory.limit)
     {
       stk_finding_say (
