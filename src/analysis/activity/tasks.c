@@ -3,6 +3,10 @@
 #include "base/order.h"
 #include "model/profile/package.h"
 
+/* The queue of a server under steady load varies by less. */
+#define FEWEST_DRAINED 25
+#define LEAST_DRAINED_SHARE 0.1
+
 static StkMeaning
 get_meaning (const StkDumpFrame *frame)
 {
@@ -165,6 +169,12 @@ stk_task_place_count_past (const StkTaskPlace *place, const StkDump *dump)
     if (is_past (&g_array_index (dump->tasks, StkDumpTasks, i), place))
       count += g_array_index (dump->tasks, StkDumpTasks, i).count;
   return count;
+}
+
+gboolean
+stk_queue_drains (guint before, guint after)
+{
+  return before >= after + MAX (FEWEST_DRAINED, LEAST_DRAINED_SHARE * before);
 }
 
 StkThreadActivity *

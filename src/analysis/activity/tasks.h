@@ -27,6 +27,9 @@ GArray *stk_task_places_find (const StkProcessActivity *process);
 /* How many tasks have got past `place`, and so may hold what is waited for there. */
 guint stk_task_place_count_past (const StkTaskPlace *place, const StkDump *dump);
 
+/* Whether a queue shrank as a batch does that is being worked off, and not just as load varies. */
+gboolean stk_queue_drains (guint before, guint after);
+
 /* The thread that runs the process's event loop, or NULL. */
 StkThreadActivity *stk_find_loop_thread (const StkActivity *activity,
                                          const StkProcessActivity *process);

@@ -6,6 +6,10 @@
 
 #include <glib/gi18n.h>
 
+/* One stay is broken only for moments, and leaves time in which other work is seen. */
+#define UNBROKEN_SHARE 0.98
+#define MOST_ONCE_SHARE 0.7
+
 /* A pause comes in no more than one of this many steps. */
 #define FEWEST_STEPS_BETWEEN 3
 #define WHOLE_STEP 0.9
@@ -73,4 +77,32 @@ stk_finding_tell_steps (StkFinding *finding, const StkActivity *activity,
     stk_finding_say (finding, _ ("A step takes %.0f ms, of which that function has %.0f ms."),
                      1000 * steps->mean,
                      1000 * steps->mean * visits.seconds / process->loop->seconds);
+}
+
+void
+stk_finding_allow_for_once (StkFinding *finding, const StkActivity *activity,
+                            const StkThreadActivity *thread)
+{
+  const GArray *spans = stk_activity_spans (activity, thread);
+  double first = -1, last = -1, inside = 0;
+
+  for (guint i = 0; thread->traced && i < spans->len; i++)
+    {
+      const StkSpan *span = &g_array_index (spans, StkSpan, i);
+
+      if (!stk_activity_is_in_function (activity, span->node, finding->function_id))
+        continue;
+      first = inside == 0 ? span->start : first;
+      last = span->end;
+      inside += span->end - span->start;
+    }
+  if (inside == 0 || inside < UNBROKEN_SHARE * (last - first)
+      || inside > MOST_ONCE_SHARE * thread->process->recorded->seconds)
+    return;
+  finding->severity = STK_SEVERITY_INFO;
+  finding->inconclusive = TRUE;
+  stk_finding_say (
+      finding,
+      _ ("It was there only once, for %.1f s, so the recording does not show how often that happens."),
+      last - first);
 }

@@ -885,6 +885,53 @@ def four_at_a_time():
     threads[0].join()
 
 
+def meet_at_barrier(work):
+    context = multiprocessing.get_context("fork")
+    barrier = context.Barrier(3)
+
+    def run(number):
+        for step in range(10**6):
+            time.sleep(0.02)
+            if number == 0:
+                work(step)
+            barrier.wait()
+
+    for number in range(3):
+        context.Process(target=run, args=[number]).start()
+    ready()
+    heartbeat()
+
+
+def first_prepares_data():
+    def prepare(_):
+        with open(os.devnull, "wb", buffering=0) as file:
+            while file.write(bytes(1 << 20)):
+                time.sleep(0.05)
+
+    meet_at_barrier(prepare)
+
+
+def rare_checkpoint():
+    def save(step):
+        if step % 280 == 0:
+            time.sleep(2)
+
+    meet_at_barrier(save)
+
+
+async def batch_beside_metrics():
+    slots = asyncio.Semaphore(4)
+
+    async def fetch():
+        async with slots:
+            await asyncio.sleep(0.1)
+
+    await asyncio.start_server(print, "127.0.0.1", 0)
+    tasks = [asyncio.create_task(fetch()) for _ in range(1500)]
+    ready()
+    await asyncio.gather(*tasks, asyncio.Event().wait())
+
+
 if __name__ == "__main__":
     job = globals()[sys.argv[1]]()
     if job is not None:

@@ -4,6 +4,7 @@
 
 #include "analysis/activity/activity-naming.h"
 #include "analysis/rules/finding-builder.h"
+#include "analysis/rules/step-text.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -189,6 +190,8 @@ report (const Timeline *self, const Work *work, StkTallyItem top, double lost_sh
   stk_finding_advise (
       finding,
       _ ("Every step waits for its slowest rank. Do that work ahead of time in the background, or let all ranks do it in the same step."));
+  if (threads->len == 1)
+    stk_finding_allow_for_once (finding, activity, threads->pdata[0]);
 }
 
 gboolean

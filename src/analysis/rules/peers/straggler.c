@@ -305,6 +305,8 @@ report (const Baseline *baseline, const GPtrArray *slow, double slow_wait, GPtrA
   else
     explain (finding, clocks, baseline->clocks, gap);
   stk_finding_tell_steps (finding, activity, ((StkProcessActivity *) slow->pdata[0]));
+  if (slow->len == 1)
+    stk_finding_allow_for_once (finding, activity, ((StkProcessActivity *) slow->pdata[0])->lead);
   stk_finding_check_host (finding, activity);
 }
 

@@ -18,7 +18,8 @@
 /* Allocators take memory from the kernel in steps of a few megabytes, and big heaps drift. */
 #define LEAST_GROWTH (16 * MEGABYTE)
 #define LEAST_GROWTH_SHARE 0.03
-/* Below both of these, it may be a heap that is still settling, which is only worth knowing. */
+/* Less may be a heap that is still settling, or results that a batch collects. A server has no such
+ * reason to grow, so there a share of its size is enough. */
 #define SURE_GROWTH (48 * MEGABYTE)
 #define SURE_GROWTH_SHARE 0.1
 /* Fewer new tasks are the ups and downs of a server's load. */
@@ -127,6 +128,7 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   const StkCounters *counters;
   StkFinding *finding;
   double rate = 0, size, grown;
+  gboolean serves = FALSE;
 
   for (guint i = 0; i < peers->members->len; i++)
     {
@@ -139,6 +141,8 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
         continue;
       g_ptr_array_add (growing, process);
       rate += growth;
+      for (guint j = 0; j < process->threads->len; j++)
+        serves |= stk_loop_listens (activity, process->threads->pdata[j]);
     }
   if (growing->len == 0)
     return;
@@ -148,7 +152,7 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
              ->values[STK_COUNTER_RESIDENT];
   grown = rate / growing->len * ((StkProcessActivity *) growing->pdata[0])->recorded->seconds;
   finding = stk_finding_add (findings, &stk_rule_memory_growth,
-                             grown >= MIN (SURE_GROWTH, SURE_GROWTH_SHARE * size)
+                             grown >= SURE_GROWTH || (serves && grown >= SURE_GROWTH_SHARE * size)
                                  ? STK_SEVERITY_PROBLEM
                                  : STK_SEVERITY_INFO);
   who = stk_name_activities (activity, growing, STK_NAME_WITHIN);

@@ -49,6 +49,8 @@ count_queued (const StkActivity *activity, const StkPool *pool)
   gboolean serves = stk_any_thread (activity, worker->process, listens);
   guint count = 0;
 
+  if (stk_queue_drains (worker->backlog_before, worker->backlog))
+    return 0;
   if (worker->backlog > 0
       && (worker->backlog_before > 0 || worker->process->recorded->start_dump == NULL)
       && (serves || !stk_any_thread (activity, worker->process, stk_awaits_results)))

@@ -8,6 +8,8 @@
 
 /* The kernel's clocks charge a thread that sleeps no more than this. */
 #define ASLEEP_CORES 0.01
+/* A loop that only polls and logs reads and writes far less. */
+#define BUSY_BYTES_A_SECOND 200e3
 
 static gboolean
 has_visited (const StkStandstill *standstill, const StkThreadActivity *thread, guint32 frame)
@@ -149,6 +151,23 @@ is_proven (const StkStandstill *standstill)
   return TRUE;
 }
 
+/* As a rank does that downloads or unpacks the data for the others. */
+static gboolean
+moves_data (const StkProcessActivity *process)
+{
+  const StkCounters *counters = process->recorded->counters;
+  const StkCounterPoint *middle, *last;
+
+  if (counters == NULL || counters->points->len < 2
+      || (process->lead->stall.asleep && stk_stall_is_long (&process->lead->stall)))
+    return FALSE;
+  middle = stk_counters_point (counters, (counters->points->len - 1) / 2);
+  last = stk_counters_point (counters, counters->points->len - 1);
+  return (double) (last->values[STK_COUNTER_READ] + last->values[STK_COUNTER_WRITTEN]
+                   - middle->values[STK_COUNTER_READ] - middle->values[STK_COUNTER_WRITTEN])
+         > BUSY_BYTES_A_SECOND * (last->time - middle->time);
+}
+
 /* A process that computes may be in an endless loop, or in a step that outlasts the recording. */
 static gboolean
 absent_ones_work (const StkStandstill *standstill)
@@ -167,7 +186,7 @@ absent_ones_work (const StkStandstill *standstill)
           && stk_activity_classify (standstill->activity, lead, lead->stall.stack).wait
                  == STK_MEANING_LOCK)
         return FALSE;
-      if (node == STK_NONE)
+      if (node == STK_NONE || moves_data (process))
         continue;
       /* CPU times cover the whole recording, so they say nothing about a stop late in it. */
       if (stk_hang_has_left (standstill->activity->classes[node]) || standstill->late

@@ -238,7 +238,8 @@ static void
 judge_length (StkSearch *self, StkWaiter *root, const GPtrArray *victims)
 {
   gboolean leads_standbys = may_be_standbys (victims)
-                            && root->stack_class.wait == STK_MEANING_SLEEP;
+                            && (root->stack_class.wait == STK_MEANING_SLEEP
+                                || !root->thread->stall.asleep);
 
   if (stk_any_awaits (victims, STK_AWAITS_HOLDER) && !writes_to_outsider (root))
     stk_search_add (self, STK_IMPASSE_HOLDS_LOCK,

@@ -213,6 +213,7 @@ find_queue (StkActivity *activity, StkProcessActivity *process, const GArray *pl
       return TRUE;
     }
   if (!place->own || !place->acquires || n_queued < MAX (FEWEST_QUEUED, count_past (process, place))
+      || stk_queue_drains (place->count_before, place->count)
       || !is_unwanted_limit (activity, process, place))
     return FALSE;
   finding = begin_finding (activity, process, place, &stk_rule_saturated, TRUE, findings);
