@@ -71,10 +71,10 @@ note_line (Search *self, gboolean is_of_dump)
 static gboolean
 is_surely_of_dump (const StkDumpLine *line)
 {
-  const gsize py_spy_indent = 4;
+  const gsize frame_indent = 4;
 
   return line->kind == STK_LINE_FRAME && line->number > 0 && line->style != STK_STYLE_TRACEBACK
-         && (line->style != STK_STYLE_PLAIN || stk_dump_line_get_indent (line) >= py_spy_indent);
+         && (line->style != STK_STYLE_PLAIN || stk_dump_line_get_indent (line) >= frame_indent);
 }
 
 static gboolean

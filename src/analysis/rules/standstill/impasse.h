@@ -1,4 +1,4 @@
-/* Finds the waits that hold a job up and that do not end, each by its root. */
+/* A wait that holds a job up and does not end. */
 #pragma once
 
 #include "analysis/activity/wait-graph.h"
@@ -40,6 +40,3 @@ typedef struct
   double seconds;       /* for which it has lasted; 0 in a dump */
   double usual_seconds; /* the longest that any other call at that line took; 0 if none was seen */
 } StkImpasse;
-
-/* StkImpasse, from the processes that no rule has explained. */
-GArray *stk_impasses_find (StkWaitGraph *graph);

@@ -6,7 +6,7 @@
 #include "analysis/rules/standstill/all-waiting.h"
 #include "analysis/rules/standstill/chain.h"
 #include "analysis/rules/standstill/closed-socket.h"
-#include "analysis/rules/standstill/impasse.h"
+#include "analysis/rules/standstill/impasse-finder.h"
 #include "analysis/rules/standstill/waiting-tasks.h"
 
 #include <glib/gi18n.h>

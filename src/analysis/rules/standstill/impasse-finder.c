@@ -1,4 +1,4 @@
-#include "analysis/rules/standstill/impasse.h"
+#include "analysis/rules/standstill/impasse-finder.h"
 
 #include "analysis/activity/tasks.h"
 #include "analysis/rules/standstill/gates.h"
