@@ -61,6 +61,7 @@ def test_growth_of_nesting(folder, category, command):
     )
     assert max(seconds, megabytes) <= 15
     assert size < 61e6
+    assert command == ["analyze"] or sizes[0] > 1e6, "the drawing is empty"
 
 
 def repeated(head, item, count):

@@ -210,6 +210,16 @@ append_opening (const Drawing *drawing)
       drawing->inner_width, count_node (drawing, &drawing->tree->nodes[STK_ROOT]));
 }
 
+static gboolean
+has_box_of_width (const GArray *boxes, double width)
+{
+  for (guint i = 0; i < boxes->len; i++)
+    if (g_array_index (boxes, StkFlameBox, i).depth > 0
+        && g_array_index (boxes, StkFlameBox, i).width >= width)
+      return TRUE;
+  return FALSE;
+}
+
 static GArray *
 lay_out (Drawing *drawing)
 {
@@ -224,6 +234,9 @@ lay_out (Drawing *drawing)
                                 options->max_rows > 0 ? options->max_rows - 1
                                                       : drawing->tree->n_rows);
       if (boxes->len <= MAX_BOXES || min_width >= 0.4)
+        break;
+      /* Where all are equally narrow, leaving them out would leave nothing. */
+      if (!has_box_of_width (boxes, 2 * min_width))
         break;
       g_array_unref (boxes);
       min_width *= 2;
