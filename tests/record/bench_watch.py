@@ -67,18 +67,29 @@ def time_steps(watch, seconds):
     return statistics.mean((rank[-1] - rank[0]) / (len(rank) - 1) for rank in kept)
 
 
+def measure_speed(watch, pids):
+    """Short rounds with Stakeout stopped and running, since the machine's own speed drifts."""
+    steps = []
+    for number in [signal.SIGSTOP, signal.SIGCONT] * int(SECONDS):
+        for pid in pids:
+            os.kill(pid, number)
+        steps.append(time_steps(watch, 0.5))
+    return statistics.median(
+        alone / watched for alone, watched in zip(steps[::2], steps[1::2], strict=True)
+    )
+
+
 def test_eight_ranks(watch):
-    alone = time_steps(watch, SECONDS / 2)
     pids = start(watch)
     before = list(map(get_cpu_seconds, pids))
-    watched = time_steps(watch, SECONDS)
+    time.sleep(SECONDS)
     cores = [
         (get_cpu_seconds(pid) - then) / SECONDS for pid, then in zip(pids, before, strict=True)
     ]
-    assert watch.finish() == []
-    speed = (alone + time_steps(watch, SECONDS / 2)) / 2 / watched
+    speed = measure_speed(watch, pids)
     print(f"{sum(cores):.2%} of a core: watch {cores[0]:.2%}, probes {sum(cores[-8:]):.2%}")
     print(f"the ranks keep {speed:.1%} of their speed")
+    assert watch.finish() == []
     assert sum(cores) < 0.02 and speed >= 0.99
 
 
