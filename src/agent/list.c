@@ -199,16 +199,16 @@ send_processes (uint32_t id, uint64_t since)
   while ((entry = readdir (proc)) != NULL)
     {
       pid_t pid = (pid_t) strtol (entry->d_name, NULL, 10);
+      bool is_foreign;
 
       if (pid == 0 || (since > 0 && !is_worth_a_look (pid, entry->d_ino, now)))
         continue;
-      if (command_exists () && !command_includes (pid))
-        rule_out (pid, entry->d_ino, now);
-      else if (may_be_python (dirfd (proc), pid, now))
+      is_foreign = command_exists () && !command_includes (pid);
+      if (!is_foreign && may_be_python (dirfd (proc), pid, now))
         while (claim (pid))
           pid = send_process (id, pid, since, may_be_python (dirfd (proc), pid, now));
       /* A command's own shells are few, and any of them may exec Python the next moment. */
-      else if (!command_exists ())
+      else if (is_foreign || !command_exists ())
         rule_out (pid, entry->d_ino, now);
     }
   closedir (proc);

@@ -56,11 +56,11 @@ def test_a_pause_every_so_many_steps(spawn, folder):
 
 
 def test_a_fix_is_measured_by_the_step(spawn, folder):
-    before = record_loop(spawn, folder, "steps", 70, 1, 60)
-    after = record_loop(spawn, folder, "steps", 0, 12, 49)
+    before = record_loop(spawn, folder, "steps", 130, 1, 60, seconds=3)
+    after = record_loop(spawn, folder, "steps", 0, 15, 46)
     result = cli_json("diff", before, after)
     assert result["speedup"] > 1.3 and result["summary"].endswith("`augment` is gone.")
-    assert cli_json("analyze", before)["processes"][0]["step_seconds"] > 0.13
+    assert cli_json("analyze", before)["processes"][0]["step_seconds"] > 0.19
     assert not cli_json("check", after, before, expect=1)["passed"]
 
 

@@ -116,4 +116,5 @@ def test_an_idle_dask_worker(spawn, folder):
     worker = spawn(PYTHON, "-m", "distributed.cli.dask_worker", *options, cwd=folder, **LOG)
     wait_for_line(worker, "Registered to")
     time.sleep(1)
-    assert kinds(analyze(record_job(folder, worker.pid, 3))) == ["idle"]
+    findings = analyze(record_job(folder, worker.pid, 3))
+    assert kinds(findings) == ["idle"], [each["summary"] for each in findings]

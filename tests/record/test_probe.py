@@ -286,7 +286,9 @@ def test_the_workers_of_a_fork_server_do_not_hide_the_ranks(start, folder):
 
 
 def test_a_reused_pid_costs_the_first_process_nothing(folder):
-    result = cli("record", "-o", folder, "--", PYTHON, "-c", REUSED_PID)
+    # LeakSanitizer loses track of a thread whose id was used before.
+    env = {"ASAN_OPTIONS": "detect_leaks=0"}
+    result = cli("record", "-o", folder, "--", PYTHON, "-c", REUSED_PID, env=env)
     one, other, _, report = result.stdout.splitlines()
     assert one == other and "first" in function_names(Path(report))
     assert "the pid of an earlier one" in result.stderr

@@ -191,12 +191,13 @@ supervise (Run *run, pid_t pid)
       else if ((values[STK_VALUE_FLAGS] & STK_RUN_BLOCKING) && run->ended == 0
                && freeze_is_found (&freeze, run->target, pid))
         interrupt (run);
-      else if (poll (fds, COUNT (fds), (int) (left < most ? left : most)) <= 0)
-        continue;
-      else if (fds[1].revents != 0)
-        interrupt (run);
-      else if (!read_output (run))
-        fds[0].fd = -1;
+      else if (poll (fds, COUNT (fds), (int) (left < most ? left : most)) > 0)
+        {
+          if (fds[1].revents != 0)
+            interrupt (run);
+          else if (!read_output (run))
+            fds[0].fd = -1;
+        }
     }
 
   runs_set_child (run, 0);

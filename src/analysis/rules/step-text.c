@@ -20,14 +20,6 @@ typedef struct
   double seconds;
 } Visits;
 
-static gboolean
-is_in (const StkProfile *profile, guint32 node, guint32 function)
-{
-  while (node != STK_ROOT && stk_profile_leaf (profile, node).function != function)
-    node = stk_profile_parent (profile, node);
-  return node != STK_ROOT;
-}
-
 static Visits
 count_visits (const StkActivity *activity, const StkThreadActivity *thread, guint32 function)
 {
@@ -38,7 +30,7 @@ count_visits (const StkActivity *activity, const StkThreadActivity *thread, guin
   for (guint i = 0; i < spans->len; i++)
     {
       const StkSpan *span = &g_array_index (spans, StkSpan, i);
-      gboolean in = is_in (activity->profile, span->node, function);
+      gboolean in = stk_activity_is_in_function (activity, span->node, function);
 
       visits.count += in && !was_in;
       visits.seconds += in ? span->end - span->start : 0;
