@@ -21,15 +21,23 @@ typedef struct
   double *frame_weights;
 } Tally;
 
+/* A stack that ends in a call. Most calls have none, so this is kept apart from them. */
+typedef struct Ending
+{
+  const struct Ending *next;
+  double weight;
+  guint64 calls;
+  StkState state;
+} Ending;
+
 /* A node of the tree of the chosen stacks, without the frames that the query drops. */
 typedef struct
 {
   guint32 frame;
   guint32 parent, first_child, next_sibling; /* 0, the root, for none */
   guint32 row;                               /* that it counts towards, or STK_NONE */
-  guint64 calls;
-  double self, total;
-  double states[STK_N_STATES]; /* `self`, split up */
+  const Ending *endings;
+  double total;
 } Call;
 
 /* Gives the row that the call counts towards, or STK_NONE. `caller` is a frame, or STK_NONE. */
@@ -73,10 +81,12 @@ count (Tally *tally, guint32 key, guint32 function, const Call *call)
   guint32 place = find_row (tally, key, function);
   StkRow *row = &g_array_index (tally->rows, StkRow, place);
 
-  row->self += call->self;
-  for (StkState state = 0; state < STK_N_STATES; state++)
-    row->states[state] += call->states[state];
-  row->calls += call->calls;
+  for (const Ending *ending = call->endings; ending != NULL; ending = ending->next)
+    {
+      row->self += ending->weight;
+      row->states[ending->state] += ending->weight;
+      row->calls += ending->calls;
+    }
   if (*get_n_open (tally, place) == 0)
     row->total += call->total;
   return place;
@@ -140,7 +150,8 @@ count_stated_lines (Tally *tally)
   for (guint i = 0; i < tally->profile->stated_lines->len; i++)
     {
       const StkStatedLine *line = &g_array_index (tally->profile->stated_lines, StkStatedLine, i);
-      Call call = { .calls = line->calls, .self = line->total, .total = line->total };
+      Ending ending = { .weight = line->total, .calls = line->calls };
+      Call call = { .endings = &ending, .total = line->total };
 
       count_line (tally, (StkFrame){ line->function, line->line }, &call);
     }
@@ -218,11 +229,10 @@ keeps_leaf (const StkProfile *profile, const StkQuery *query, guint32 node)
 }
 
 /* Call, with the root first and each after its parent. Each node is visited once, so that a deep
- * nest of stacks does not cost its depth squared. */
+ * nest of stacks does not cost its depth squared. `endings` has room for each stack. */
 static GArray *
-make_calls (const StkProfile *profile, const StkQuery *query)
+make_calls (const StkProfile *profile, const StkQuery *query, const GArray *stacks, Ending *endings)
 {
-  g_autoptr (GArray) stacks = stk_query_select_stacks (query, profile);
   g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autofree guint32 *known = g_new0 (guint32, profile->trie.n_nodes); /* node -> call + 1 */
   GArray *calls = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Call)), 1);
@@ -248,11 +258,14 @@ make_calls (const StkProfile *profile, const StkQuery *query)
           known[node] = call + 1;
         }
 
-      g_array_index (calls, Call, call).self += stack.weight;
-      g_array_index (calls, Call, call).states[stk_profile_status (profile, stack.status)->state] +=
-          stack.weight;
-      if (stack.node != STK_ROOT && keeps_leaf (profile, query, stack.node))
-        g_array_index (calls, Call, call).calls += stack.calls;
+      endings[i] = (Ending){
+        g_array_index (calls, Call, call).endings,
+        stack.weight,
+        stack.node != STK_ROOT && keeps_leaf (profile, query, stack.node) ? stack.calls : 0,
+        stk_profile_status (profile, stack.status)->state,
+      };
+      g_array_index (calls, Call, call).endings = &endings[i];
+      g_array_index (calls, Call, call).total += stack.weight;
     }
   return calls;
 }
@@ -260,7 +273,9 @@ make_calls (const StkProfile *profile, const StkQuery *query)
 static double
 count_stacks (Tally *tally, const StkQuery *query, CountCall count_call)
 {
-  g_autoptr (GArray) array = make_calls (tally->profile, query);
+  g_autoptr (GArray) stacks = stk_query_select_stacks (query, tally->profile);
+  g_autofree Ending *endings = g_new (Ending, stacks->len);
+  g_autoptr (GArray) array = make_calls (tally->profile, query, stacks, endings);
   Call *calls = (Call *) array->data;
 
   calls[0].frame = calls[0].row = STK_NONE;
@@ -268,7 +283,6 @@ count_stacks (Tally *tally, const StkQuery *query, CountCall count_call)
     {
       Call *parent = &calls[calls[i].parent];
 
-      calls[i].total += calls[i].self;
       parent->total += calls[i].total;
       calls[i].next_sibling = parent->first_child;
       parent->first_child = i;
@@ -289,7 +303,7 @@ count_stacks (Tally *tally, const StkQuery *query, CountCall count_call)
         }
       i = next;
     }
-  return calls[0].total + calls[0].self;
+  return calls[0].total;
 }
 
 static void
