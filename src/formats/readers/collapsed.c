@@ -53,7 +53,8 @@ gboolean
 stk_is_collapsed (StkHead head)
 {
   g_auto (GStrv) lines = stk_head_lines (head);
-  g_autoptr (GRegex) log_signs = g_regex_new (LOG_SIGNS, STK_REGEX_LINE, 0, NULL);
+  g_autoptr (GRegex)
+      log_signs = g_regex_new (LOG_SIGNS, STK_REGEX_LINE | G_REGEX_OPTIMIZE, 0, NULL);
   g_autoptr (GHashTable) words = g_hash_table_new (g_str_hash, g_str_equal);
   gboolean states_unit = g_str_has_prefix (head.text, UNIT_COMMENT);
   guint n_lines = g_strv_length (lines), n_stacks = 0, n_frameless = 0;

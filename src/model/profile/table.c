@@ -228,46 +228,48 @@ keeps_leaf (const StkProfile *profile, const StkQuery *query, guint32 node)
       query, stk_profile_function (profile, stk_profile_leaf (profile, node).function));
 }
 
-/* Call, with the root first and each after its parent. Each node is visited once, so that a deep
- * nest of stacks does not cost its depth squared. `endings` has room for each stack. */
-static GArray *
-make_calls (const StkProfile *profile, const StkQuery *query, const GArray *stacks, Ending *endings)
+/* Fills `calls`, with the root first and each after its parent, and returns their number. Each node
+ * is visited once, so that a deep nest of stacks does not cost its depth squared. There is room for
+ * a call for each node, and an ending for each stack. */
+static guint32
+make_calls (const StkProfile *profile, const StkQuery *query, const GArray *stacks, Call *calls,
+            Ending *endings)
 {
-  g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (guint32));
+  g_autofree guint32 *path = g_new (guint32, profile->trie.n_nodes);
   g_autofree guint32 *known = g_new0 (guint32, profile->trie.n_nodes); /* node -> call + 1 */
-  GArray *calls = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Call)), 1);
+  guint32 n_calls = 1;
 
+  calls[0] = (Call){ .frame = STK_NONE, .row = STK_NONE };
   known[STK_ROOT] = 1;
   for (guint i = 0; i < stacks->len; i++)
     {
       StkStack stack = g_array_index (stacks, StkStack, i);
-      guint32 node = stack.node, call;
+      guint32 node = stack.node, depth = 0, call;
 
-      g_array_set_size (path, 0);
       for (; known[node] == 0; node = stk_profile_parent (profile, node))
-        g_array_append_val (path, node);
+        path[depth++] = node;
       call = known[node] - 1;
-      for (guint j = path->len; j-- > 0;)
+      while (depth > 0)
         {
-          node = g_array_index (path, guint32, j);
+          node = path[--depth];
           if (keeps_leaf (profile, query, node))
             {
-              g_array_append_vals (calls, &(Call){ profile->trie.nodes[node].key, call }, 1);
-              call = calls->len - 1;
+              calls[n_calls] = (Call){ profile->trie.nodes[node].key, call };
+              call = n_calls++;
             }
           known[node] = call + 1;
         }
 
       endings[i] = (Ending){
-        g_array_index (calls, Call, call).endings,
+        calls[call].endings,
         stack.weight,
         stack.node != STK_ROOT && keeps_leaf (profile, query, stack.node) ? stack.calls : 0,
         stk_profile_status (profile, stack.status)->state,
       };
-      g_array_index (calls, Call, call).endings = &endings[i];
-      g_array_index (calls, Call, call).total += stack.weight;
+      calls[call].endings = &endings[i];
+      calls[call].total += stack.weight;
     }
-  return calls;
+  return n_calls;
 }
 
 static double
@@ -275,11 +277,10 @@ count_stacks (Tally *tally, const StkQuery *query, CountCall count_call)
 {
   g_autoptr (GArray) stacks = stk_query_select_stacks (query, tally->profile);
   g_autofree Ending *endings = g_new (Ending, stacks->len);
-  g_autoptr (GArray) array = make_calls (tally->profile, query, stacks, endings);
-  Call *calls = (Call *) array->data;
+  g_autofree Call *calls = g_new (Call, tally->profile->trie.n_nodes);
+  guint32 n_calls = make_calls (tally->profile, query, stacks, calls, endings);
 
-  calls[0].frame = calls[0].row = STK_NONE;
-  for (guint32 i = array->len - 1; i > 0; i--)
+  for (guint32 i = n_calls - 1; i > 0; i--)
     {
       Call *parent = &calls[calls[i].parent];
 
