@@ -8,3 +8,5 @@ benchmarks += ['analysis/bench_accuracy.py', 'analysis/bench_ranks.py', 'analysi
 if import('fs').is_dir(meson.project_source_root() / '../shared/samples')
   python_tests += ['analysis/test_samples.py']
 endif
+release_tests += ['analysis/test_pickling.py']
+lone_tests += ['analysis/test_pickling.py']

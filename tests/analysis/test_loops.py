@@ -18,7 +18,6 @@ def record_loop(spawn, folder, *args, seconds=2, delay=0):
         ("collecting", "gc", "collecting", "gc.collect()"),
         ("chatty", "blocking", "chatty", "many small requests"),
         ("long_turns", "blocking", "hash_password", "computes on the event loop"),
-        ("sends_table", "hot", "sends_table", "pickling"),
     ],
 )
 def test_the_cause_comes_first(spawn, folder, name, kind, function, words):
