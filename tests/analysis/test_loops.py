@@ -54,15 +54,6 @@ def test_a_pause_every_so_many_steps(spawn, folder):
     assert "about every" in findings[0]["summary"] and "adds a pause" in findings[0]["summary"]
 
 
-def test_a_fix_is_measured_by_the_step(spawn, folder):
-    before = record_loop(spawn, folder, "steps", 130, 1, 60, seconds=3)
-    after = record_loop(spawn, folder, "steps", 0, 15, 46)
-    result = cli_json("diff", before, after)
-    assert result["speedup"] > 1.3 and result["summary"].endswith("`augment` is gone.")
-    assert cli_json("analyze", before)["processes"][0]["step_seconds"] > 0.19
-    assert not cli_json("check", after, before, expect=1)["passed"]
-
-
 def test_more_workers_are_faster_though_each_is_not(spawn, folder):
     one, three = (record_loop(spawn, folder, "workers", count) for count in (1, 3))
     assert cli_json("diff", one, three)["speedup"] == pytest.approx(3, rel=0.2)

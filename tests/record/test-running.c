@@ -226,6 +226,7 @@ static void
 test_save_elsewhere (Fixture *f, gconstpointer data)
 {
   g_autofree char *gone = g_build_filename (f->folder, "gone", NULL);
+  g_autofree char *moved = g_build_filename (f->folder, "moved", NULL);
   g_autoptr (StkRecording) recording = NULL;
   g_autoptr (GAsyncResult) ran = NULL;
   g_autoptr (GAsyncResult) saved = NULL;
@@ -235,7 +236,8 @@ test_save_elsewhere (Fixture *f, gconstpointer data)
   recording = stk_recording_new (f->fleet, f->targets, &f->options);
   stk_recording_run_async (recording, gone, store_cb, &ran);
   WAIT_UNTIL (stk_recording_get_stage (recording) == STK_STAGE_SAMPLING);
-  g_assert_cmpint (g_rmdir (gone), ==, 0);
+  /* It may already hold the first samples. */
+  g_assert_cmpint (g_rename (gone, moved), ==, 0);
   g_assert_true (g_file_set_contents (gone, "", 0, NULL));
   g_assert_null (stk_recording_run_finish (recording, wait_for (&ran), NULL));
   g_assert_true (stk_recording_is_unsaved (recording));
