@@ -5,6 +5,7 @@ import html
 import itertools
 import json
 import random
+import re
 import signal
 import subprocess
 
@@ -63,6 +64,7 @@ def test_a_log_without_a_dump_is_refused(folder, seed):
     ("prefix", "named"),
     [
         ("compose", "Process 502 on worker-2"),
+        ("parallel", "Process 502"),
         ("pdsh", "Process 502 on gpu02"),
         ("ray", "Process 502 on 10.0.0.2"),
         ("srun", "Rank 2"),
@@ -75,6 +77,14 @@ def test_a_prefix_names_the_odd_process(folder, prefix, named):
     finding = hang(read(folder, log))
     assert finding["pids"] == [502]
     assert f"{named} has not arrived" in finding["summary"]
+
+
+@pytest.mark.parametrize("tags", [(1, 10, 11, 2), ("node1", "node10", "node11", "node2")])
+def test_a_tag_may_be_the_start_of_another(folder, tags):
+    for seed in range(4):
+        lines = logs.interleave(random.Random(seed), job())
+        report = read(folder, text([f"{tags[who]}\t{line}" for who, line in lines]))
+        assert stacks(report) == stacks(read(folder, text(*job())))
 
 
 def test_a_task_that_dumps_several_processes_is_no_rank(folder):
@@ -95,6 +105,7 @@ JOBS = {
     ],
     "titled": [[line.replace("python train.py", "ray::Actor") for line in b] for b in job()],
     "numbered": [[f"[10:{n:02}] [{n}] {line}" for n, line in enumerate(text(*job()).splitlines())]],
+    "numbered by awk": [[f"{n}\t{line}" for n, line in enumerate(text(*job()).splitlines(), 1)]],
     "far apart": [[*block, *["tokens 5"] * 20000] for block in job()],
     "docker records": in_docker_records(job()),
     "one record each": [[json.dumps({"pid": 1, "event": text(block)})] for block in job()],
@@ -159,6 +170,7 @@ def test_equal_pids_on_two_hosts_hide_nothing(folder):
         [f"{html.escape(line)}<br>".replace("    ", "\u2003") for line in ONE],
         [line.replace("    ", "\t ") for line in ONE],
         [*ONE, "", "    Environment (python3.12)"],
+        [*map(str.strip, ONE), "Environment (python3.12)"],
         [*ONE[:5], "        Arguments::", "            shape: (8, 512)", *ONE[5:]],
         [f"{n}{'-' if n > 7 else ':'}{line}" for n, line in enumerate(ONE[3:], 7)],
     ],
@@ -166,6 +178,55 @@ def test_equal_pids_on_two_hosts_hide_nothing(folder):
 def test_text_around_a_dump(folder, lines):
     found = stacks(read(folder, "\n".join(lines)))
     assert found == {"stacks": ONE_STACK, "processes": [(500, [(500, "MainThread")])]}
+
+
+@pytest.mark.parametrize("style", [str, str.strip])
+@pytest.mark.parametrize(
+    "last", [[], ['Thread 600 (idle): "up"', "    _bootstrap (threading.py:973)"]]
+)
+@pytest.mark.parametrize("remark", [ONE[4:5], ONE[4:6]])
+def test_a_remark_right_under_a_dump_is_no_frame(folder, style, last, remark):
+    report = read(folder, text(map(style, [*ONE, *last, *remark])))
+    assert stacks(report) == stacks(read(folder, text(ONE, last)))
+    assert "“parse (data/rows.py:7)” on stands below the outermost frame" in report["problems"][0]
+
+
+@pytest.mark.parametrize(
+    "callers",
+    [
+        ["_call_with_frames_removed (<frozen importlib._bootstrap>:488)"],
+        ["_run_code (runpy.py:86)", "_run_module_as_main (runpy.py:196)"],
+        ["__libc_start_main (libc.so.6)"],
+        ["<module> (calls_exec.py:2)"],
+    ],
+)
+def test_a_module_may_have_callers(folder, callers):
+    report = read(folder, text(ONE, [f"    {frame}" for frame in callers]))
+    assert (len(stacks(report)["stacks"][0][0]), report["problems"]) == (3 + len(callers), [])
+
+
+def test_a_dump_with_the_escapes_of_markdown(folder):
+    frames = ["__init__ (pkg/__init__.py:3)", "load_rows (run_job.py:9)", "main (run_job.py:20)"]
+    clean = text(dump(500, frames)).replace("MainThread", "pool_0")
+    escaped = re.sub("[_<>()]", r"\\\g<0>", clean)
+    assert stacks(read(folder, escaped)) == stacks(read(folder, clean))
+
+
+def test_paths_from_windows_keep_their_backslashes(folder):
+    frames = [r"backward (torch\autograd\__init__.py:2)", r"backward (torch\_tensor.py:5)"]
+    files = {row["file"] for row in read(folder, text(dump(500, frames)))["functions"]}
+    assert files == {r"torch\autograd\__init__.py", r"torch\_tensor.py", "train.py"}
+
+
+@pytest.mark.parametrize("change", [(" ", "\xa0"), ("  ", "\xa0 "), ("7)", "7)\xa0")])
+def test_no_break_spaces_in_latin_1_are_named(folder, change):
+    (folder / "log").write_text(text(ONE).replace(*change), "latin-1")
+    assert "Save the file as UTF-8" in cli("analyze", folder / "log", expect=1).stderr
+
+
+def test_a_path_that_is_not_in_utf_8_is_no_reason_to_refuse(folder):
+    report = read(folder, text(ONE).replace("data/", "база/").encode("cp866"))
+    assert innermost(report) == ["parse"]
 
 
 def test_frames_without_a_thread_are_mentioned(folder):
@@ -204,6 +265,18 @@ def test_other_dumpers_however_they_are_saved(folder, dumper):
 def test_letters_whose_bytes_are_like_a_line_break(folder, dumper):
     report = read(folder, OTHERS[dumper].replace("tick", "вход").replace("/srv/", "/内/"))
     assert innermost(report) == ["größe", "вход"]
+
+
+@pytest.mark.parametrize("dumper", ["faulthandler", "pystack", "gdb"])
+def test_other_dumpers_with_no_break_spaces_in_latin_1(folder, dumper):
+    (folder / "log").write_text(OTHERS[dumper].replace("  ", "\xa0 "), "latin-1")
+    assert "Save the file as UTF-8" in cli("analyze", folder / "log", expect=1).stderr
+
+
+def test_a_remark_right_under_faulthandlers_dump(folder):
+    remark = '  File "rows.py", line 7 in größe is what we suspect\n'
+    clean = stacks(read(folder, OTHERS["faulthandler"]))
+    assert stacks(read(folder, OTHERS["faulthandler"] + remark)) == clean
 
 
 def test_a_dumper_that_gives_no_state_is_not_said_to_wait(folder):

@@ -18,6 +18,9 @@
 /* Zero-width spaces, and the byte-order marks of files that were joined. */
 #define INVISIBLE "\342\200\213|\357\273\277"
 
+/* A backslash of Markdown. Paths keep theirs, since "torch\_tensor.py" is one on Windows. */
+#define MARKDOWN_ESCAPE "(?<!\\\\)\\\\(?=[][()<>*#~+]|_(?![^\\s(]*\\.py)|$)"
+
 #define TAGS "(?:</?(?:pre|code|br|span|div|p)(?: class=\"[^\"]*\"| ?/)?>)+"
 #define FRAME_END "(\\.\\w+:\\d+\\))"
 
@@ -30,6 +33,7 @@ static const struct
 } rules[] = {
   { "\033^#\342\357", ESCAPE_CODE "|" INVISIBLE, "" },
   { "\302\342\343&", ODD_BLANK, " " },
+  { "\\", MARKDOWN_ESCAPE, "" },
   { "<", "^" TAGS "|" TAGS " *$", "" },
   { "&", "&lt;", "<" },
   { "&", "&gt;", ">" },

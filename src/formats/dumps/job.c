@@ -172,14 +172,17 @@ has_ranks (const GArray *processes)
   return TRUE;
 }
 
-/* The words of a prefix that not all processes have, or NULL. */
+/* The words of a prefix that not all processes have, or NULL. One that repeats the pid is left out,
+ * except where that is a container's. */
 static char *
-dup_host (GStrv words, GHashTable *counts, guint n_processes)
+dup_host (GStrv words, int pid, GHashTable *counts, guint n_processes)
 {
   g_autoptr (GString) host = g_string_new (NULL);
+  g_autofree char *pid_text = g_strdup_printf ("%d", pid);
 
   for (guint i = 0; words[i] != NULL; i++)
-    if (GPOINTER_TO_UINT (g_hash_table_lookup (counts, words[i])) < n_processes)
+    if (GPOINTER_TO_UINT (g_hash_table_lookup (counts, words[i])) < n_processes
+        && (pid == 1 || !g_str_equal (words[i], pid_text)))
       g_string_append_printf (host, "%s%s", host->len > 0 ? " " : "", words[i]);
   if (host->len > 0 && g_ascii_string_to_unsigned (host->str, 10, 0, G_MAXINT, NULL, NULL))
     g_string_prepend (host, "task ");
@@ -218,10 +221,10 @@ add_processes (StkReader *reader, const GArray *processes)
   for (guint i = 0; i < processes->len && stk_reader_check_memory (reader); i++)
     {
       Process process = g_array_index (processes, Process, i);
-      g_autofree char *host = dup_host (words->pdata[i], counts, processes->len);
+      int pid = process.latest->dump->pid;
+      g_autofree char *host = dup_host (words->pdata[i], pid, counts, processes->len);
       StkProcessDumps dumps = { g_steal_pointer (&process.latest->dump),
                                 process.earlier ? g_steal_pointer (&process.earlier->dump) : NULL };
-      int pid = dumps.latest->pid;
 
       stk_profile_add_process (reader->profile, pid >= 0 ? host : NULL, pid,
                                ranked ? stk_prefix_find_rank (process.latest->writer) : -1,

@@ -10,7 +10,8 @@
 #define SECONDS                                                                                    \
   "(?<![\\w.-])\\d+(?:\\.\\d+)?m?s\\b|(?<![\\w.])\\d+\\.\\d{3,}(?![\\d.])|\\[ *\\d+\\.\\d+]"
 #define SINCE_1970 "\\b\\d{10,}\\b"
-#define LINE_NUMBER "^\\s*\\d+\\t|^\\d+(?:-(?!\\S)|:$)" /* of cat or grep */
+/* Of cat or grep. Without cat's padding, a number before a tab may be a tag of GNU parallel. */
+#define LINE_NUMBER "^ [ \\d]{4}\\d\\t|^\\d+(?:-(?!\\S)|:$)"
 
 typedef enum
 {

@@ -101,6 +101,17 @@ follows (const StkDumpLine *line, const StkDumpLine *heading)
   return line->kind == STK_LINE_VERSION || line->kind == STK_LINE_THREAD;
 }
 
+/* "node10" does not add to "node1". */
+static gboolean
+adds_to (const char *writer, const char *start)
+{
+  gsize length = strlen (start);
+
+  return g_str_has_prefix (writer, start)
+         && (length == 0 || !g_ascii_isalnum (start[length - 1])
+             || !g_ascii_isalnum (writer[length]));
+}
+
 /* A logger prefixes only the first line of a message, and a person may type before pasting. So a
  * heading belongs to the writer of the next line, if its prefix only adds to that one's. */
 static void
@@ -109,8 +120,8 @@ pass_on_heading (Search *self, const StkDumpLine *next, const char *next_writer)
   g_autoptr (StkDumpLine) heading = g_steal_pointer (&self->heading);
   g_autofree char *writer = g_steal_pointer (&self->heading_writer);
 
-  if (heading != NULL && next != NULL && follows (next, heading)
-      && g_str_has_prefix (writer, next_writer) && !g_hash_table_contains (self->active, writer))
+  if (heading != NULL && next != NULL && follows (next, heading) && adds_to (writer, next_writer)
+      && !g_hash_table_contains (self->active, writer))
     pass_on (self, heading, next_writer);
   else if (heading != NULL)
     pass_on (self, heading, writer);
@@ -181,6 +192,29 @@ is_torn_frame (const Search *self, const char *text)
   rest = text + strlen (self->frame_prefix);
   return g_regex_match_simple ("^(?:[^\\s.(\\[]\\S* \\([^)]*$|(?:\\(\\w+\\) )?File \")", rest,
                                STK_REGEX_LINE, 0);
+}
+
+/* In Latin-1 this byte is a no-break space, which would hide a heading or become part of a name. */
+static void
+check_blanks (Search *self, const char *text)
+{
+  g_autofree char *spaced = NULL;
+  g_autoptr (StkDumpLine) meant = NULL;
+  g_autoptr (StkDumpLine) read = NULL;
+
+  if (strchr (text, '\240') == NULL || g_utf8_validate (text, -1, NULL))
+    return;
+  spaced = g_strdelimit (g_strdup (text), "\240", ' ');
+  meant = stk_dump_line_parse (g_strchomp (spaced), 0);
+  if (meant == NULL
+      || (meant->kind != STK_LINE_THREAD && meant->style == STK_STYLE_PLAIN
+          && !is_surely_of_dump (meant)))
+    return;
+  read = stk_dump_line_parse (text, 0);
+  if (read == NULL || stk_dump_line_get_indent (read) != stk_dump_line_get_indent (meant))
+    stk_reader_stop (self->reader, STK_FORMAT_ERROR_UNSUPPORTED,
+                     _ ("This dump has no-break spaces that are not in UTF-8. Save the file as "
+                        "UTF-8, as “iconv -f latin1 -t utf-8” does."));
 }
 
 static void
@@ -264,6 +298,7 @@ stk_read_dump_text (StkReader *reader, const char *first_line, GArray *found)
 
           is_cut_off = whole == NULL;
         }
+      check_blanks (&self, text);
       take_text (&self, text);
     }
   end_stacks (&self);

@@ -13,6 +13,9 @@
 /* The bytes of memory for each byte of a dump in JSON, as text and then as frames. */
 #define JSON_COST 4
 
+/* More frames than these below a module are its callers, in a stack that was shortened. */
+#define MAX_REMARK_LINES 3
+
 /* The thread that is being read. */
 typedef struct
 {
@@ -75,6 +78,52 @@ reverse_frames (GArray *frames)
     }
 }
 
+/* Markdown writes "_" as "\_". Paths from Windows have other backslashes too. */
+static void
+unescape_files (GArray *frames)
+{
+  StkDumpFrame *items = (StkDumpFrame *) frames->data;
+
+  for (guint i = 0; i < frames->len; i++)
+    for (const char *p = items[i].file; (p = strchr (p, '\\')) != NULL; p++)
+      if (p[1] != '_')
+        return;
+  for (guint i = 0; i < frames->len; i++)
+    {
+      g_autofree char *escaped = items[i].file;
+
+      items[i].file = g_strcompress (escaped);
+    }
+}
+
+static gboolean
+starts_thread (const StkDumpFrame *frame)
+{
+  return g_str_equal (frame->name, "<module>") || g_str_equal (frame->name, "_run_module_as_main")
+         || (g_str_equal (frame->name, "_bootstrap")
+             && g_str_has_suffix (frame->file, "threading.py"));
+}
+
+/* A remark right under a dump may look like frames. Code that imports or runs a module is known by
+ * its files, or leads on to the start of its thread. */
+static void
+drop_remark (StkLogWriter *self, GArray *frames)
+{
+  const StkDumpFrame *items = (const StkDumpFrame *) frames->data;
+  guint end = frames->len;
+
+  for (; end > 0 && !starts_thread (&items[end - 1]); end--)
+    if (items[end - 1].line == 0 || items[end - 1].native || *items[end - 1].file == '<')
+      return;
+  if (end == 0 || end == frames->len || frames->len - end > MAX_REMARK_LINES)
+    return;
+  stk_reader_warn (self->reader,
+                   _ ("The text from “%s (%s:%u)” on stands below the outermost frame of a thread, "
+                      "so it was taken for a remark and left out."),
+                   stk_dump_frame_get_label (&items[end]), items[end].file, items[end].line);
+  g_array_set_size (frames, end);
+}
+
 static void
 finish_thread (StkLogWriter *self)
 {
@@ -90,8 +139,11 @@ finish_thread (StkLogWriter *self)
   if (open.thread->frames->len == 0
       && (open.style != STK_STYLE_PLAIN || open.thread->state_is_unknown))
     return;
+  unescape_files (open.thread->frames);
   if (open.style == STK_STYLE_TRACEBACK || open.style == STK_STYLE_PYSTACK)
     reverse_frames (open.thread->frames);
+  else
+    drop_remark (self, open.thread->frames);
   if (stk_reader_reserve (self->reader, STK_COST_THREAD))
     stk_dump_series_take (self->series, holder, id,
                           open.style == STK_STYLE_PLAIN ? STK_THREAD_IS_PLAIN : 0);
@@ -196,8 +248,9 @@ static gboolean
 is_afterword (const OpenThread *open, const StkDumpLine *line)
 {
   const GArray *frames = open->thread->frames;
+  gboolean is_word = g_ascii_isupper (*line->name) && strpbrk (line->name, "_:") == NULL;
 
-  return line->number <= 0 && open->n_blanks > open->spacing
+  return line->number <= 0 && (is_word || open->n_blanks > open->spacing)
          && g_str_equal (g_array_index (frames, StkDumpFrame, frames->len - 1).name, "<module>");
 }
 
