@@ -9,7 +9,7 @@
 
 #define ATTRIBUTES "standard::name,standard::type,standard::size"
 
-/* For files that are read whole: facts, dumps, and pictures. */
+/* For files that are read whole: facts, dumps, traces and pictures. */
 #define MAX_FILE_BYTES (256 << 20)
 
 /* A search for samples gives up after so many files. */
@@ -141,11 +141,10 @@ stk_files_check_regular (GFileInfo *info, const char *name, GError **error)
   return type == G_FILE_TYPE_REGULAR;
 }
 
-GBytes *
-stk_files_load (GFile *root, const char *path, GCancellable *cancellable, GError **error)
+static GFile *
+find_regular (GFile *root, const char *path, goffset *size, GCancellable *cancellable,
+              GError **error)
 {
-  g_return_val_if_fail (G_IS_FILE (root) && path != NULL, NULL);
-
   g_autoptr (GFile) file = g_file_resolve_relative_path (root, path);
   g_autoptr (GFileInfo) info = g_file_query_info (
       file, ATTRIBUTES, G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, cancellable, error);
@@ -158,7 +157,22 @@ stk_files_load (GFile *root, const char *path, GCancellable *cancellable, GError
   resolve_link (root, file, info);
   if (!stk_files_check_regular (info, path, error))
     return NULL;
-  if (g_file_info_get_size (info) > MAX_FILE_BYTES)
+  *size = g_file_info_get_size (info);
+  return g_steal_pointer (&file);
+}
+
+GBytes *
+stk_files_load (GFile *root, const char *path, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GFile) file = NULL;
+  goffset size;
+
+  g_return_val_if_fail (G_IS_FILE (root) && path != NULL, NULL);
+
+  file = find_regular (root, path, &size, cancellable, error);
+  if (file == NULL)
+    return NULL;
+  if (size > MAX_FILE_BYTES)
     {
       g_set_error (error, STK_REPORT_ERROR, STK_REPORT_ERROR_UNREADABLE,
                    _ ("“%s” is larger than the %d MB that such a file may have."), path,
@@ -166,6 +180,29 @@ stk_files_load (GFile *root, const char *path, GCancellable *cancellable, GError
       return NULL;
     }
   return g_file_load_bytes (file, cancellable, NULL, error);
+}
+
+GBytes *
+stk_files_load_start (GFile *root, const char *path, gboolean *has_more, GCancellable *cancellable,
+                      GError **error)
+{
+  g_autoptr (GFile) file = NULL;
+  g_autoptr (GFileInputStream) stream = NULL;
+  g_autofree char *data = NULL;
+  goffset size = 0;
+  gsize length;
+
+  g_return_val_if_fail (G_IS_FILE (root) && path != NULL && has_more != NULL, NULL);
+
+  file = find_regular (root, path, &size, cancellable, error);
+  *has_more = size > MAX_FILE_BYTES;
+  if (file == NULL || (stream = g_file_read (file, cancellable, error)) == NULL)
+    return NULL;
+  length = MIN (size, MAX_FILE_BYTES);
+  data = g_malloc (length + 1);
+  if (!g_input_stream_read_all (G_INPUT_STREAM (stream), data, length, &length, cancellable, error))
+    return NULL;
+  return g_bytes_new_take (g_steal_pointer (&data), length);
 }
 
 JsonNode *

@@ -23,6 +23,10 @@ gboolean stk_files_check_regular (GFileInfo *info, const char *name, GError **er
 /* `path` is relative to `root`. */
 GBytes *stk_files_load (GFile *root, const char *path, GCancellable *cancellable, GError **error);
 
+/* The same, but a file that is too large gives its start and sets `has_more`. */
+GBytes *stk_files_load_start (GFile *root, const char *path, gboolean *has_more,
+                              GCancellable *cancellable, GError **error);
+
 /* A JSON object that is not needed to open the folder; NULL if it cannot be read. */
 JsonNode *stk_files_load_object (GFile *root, const char *path);
 

@@ -5,9 +5,10 @@
 #include <glib/gi18n.h>
 
 static GBytes *
-load_chunks (GFile *root, const char *path, GCancellable *cancellable, GError **error)
+load_chunks (GFile *root, const char *path, gboolean *has_more, GCancellable *cancellable,
+             GError **error)
 {
-  g_autoptr (GBytes) file = stk_files_load (root, path, cancellable, error);
+  g_autoptr (GBytes) file = stk_files_load_start (root, path, has_more, cancellable, error);
 
   return file != NULL ? stk_trace_dup_chunks (file, path, error) : NULL;
 }
@@ -20,11 +21,12 @@ stk_traces_read (GFile *root, const char *path, const StkRecordedProcess *proces
                         NULL);
 
   g_autoptr (GError) error = NULL;
-  g_autoptr (GBytes) chunks = load_chunks (root, path, cancellable, &error);
+  gboolean has_more;
+  g_autoptr (GBytes) chunks = load_chunks (root, path, &has_more, cancellable, &error);
   g_autoptr (StkTrace)
       trace = chunks != NULL ? stk_trace_read (chunks, process->info->pid, process->mode) : NULL;
-  gboolean is_whole = trace != NULL && !trace->damaged && !trace->cut_off;
-  gboolean is_too_long = trace != NULL && trace->too_long;
+  gboolean is_whole = trace != NULL && !trace->damaged && !trace->cut_off && !has_more;
+  gboolean is_too_long = trace != NULL && (trace->too_long || (has_more && !trace->damaged));
 
   if (!is_whole && has_fallback)
     {
@@ -69,7 +71,8 @@ stk_traces_read_variables (GFile *root, const char *path, GCancellable *cancella
 {
   g_return_val_if_fail (G_IS_FILE (root) && path != NULL, NULL);
 
-  g_autoptr (GBytes) chunks = load_chunks (root, path, cancellable, NULL);
+  gboolean has_more;
+  g_autoptr (GBytes) chunks = load_chunks (root, path, &has_more, cancellable, NULL);
 
   return chunks != NULL ? stk_trace_read_variables (chunks) : NULL;
 }
