@@ -105,17 +105,21 @@ add_graphs (StkPage *page)
     }
 }
 
-/* A report's sentences are in the locale in which it was opened. `english` owns the new ones. */
-static StkReport
-translate (const StkReport *self, StkReport **english)
+/* A report's sentences are in the locale in which it was opened, so it is analysed again. */
+static StkReport *
+translate (const StkReport *self)
 {
-  StkReport report = *self;
+  StkReport *english = stk_report_new_bare (self->capture, self->title);
 
-  *english = stk_report_new (self->capture, self->title);
-  report.analysis = (*english)->analysis;
-  report.verdict = stk_verdict_decide (report.analysis, stk_report_is_whole (self));
-  report.labels = (*english)->labels;
-  return report;
+  g_array_unref (english->sources);
+  english->sources = g_array_ref (self->sources);
+  g_ptr_array_unref (english->problems);
+  english->problems = g_ptr_array_ref (self->problems);
+  g_set_object (&english->folder, self->folder);
+  english->note = g_strdup (self->note);
+  english->partial = self->partial;
+  stk_report_analyse (english);
+  return english;
 }
 
 static void
@@ -139,8 +143,7 @@ stk_report_to_html (const StkReport *self, const StkQuery *query)
   g_return_val_if_fail (self != NULL, NULL);
 
   G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
-  g_autoptr (StkReport) english = NULL;
-  StkReport report = translate (self, &english);
+  g_autoptr (StkReport) english = translate (self);
   StkAnalyzeOptions options = STK_ANALYZE_OPTIONS_INIT;
   StkPage page;
 
@@ -148,10 +151,10 @@ stk_report_to_html (const StkReport *self, const StkQuery *query)
     options.query = (StkQuery){ query->threads, query->from, query->to, query->python_only,
                                 query->hide_libraries };
 
-  stk_page_init (&page, STK_STYLE_HTML, &report, &options);
+  stk_page_init (&page, STK_STYLE_HTML, english, &options);
   begin (&page.doc, self->title);
   stk_document_heading (&page.doc, 1, "%s", self->title);
-  stk_html_add_answer (&page.doc, &report);
+  stk_html_add_answer (&page.doc, english);
   stk_section_after_verdict (&page);
   stk_section_problems (&page);
   stk_section_figures (&page);
@@ -193,13 +196,12 @@ add_differential_graph (StkDocument *doc, const StkReportDiff *self)
 static void
 add_side (StkDocument *doc, const char *heading, const StkReport *side)
 {
-  g_autoptr (StkReport) english = NULL;
-  StkReport report = translate (side, &english);
+  g_autoptr (StkReport) english = translate (side);
 
   stk_document_heading (doc, 2, "%s: %s", heading, side->title);
   for (guint i = 0; side->partial && i < side->problems->len; i++)
     stk_document_paragraph (doc, "%s", (const char *) side->problems->pdata[i]);
-  stk_html_add_answer (doc, &report);
+  stk_html_add_answer (doc, english);
 }
 
 char *

@@ -71,6 +71,7 @@ def test_a_rank_that_leaves_during_the_recording_is_not_called_slow(folder):
     findings = analyze(folder)
     assert problems(findings) == [("hang", [1001], "<module>")]
     assert "Rank 1 has left the others" in findings[0]["summary"]
+    assert "Rank 1 has left the others" in cli("convert", folder, "--to", "html").stdout
 
 
 def test_long_steps_are_no_hang(folder):

@@ -109,6 +109,8 @@ def test_failed_process_and_lost_host_are_named(job):
     text = cli("analyze", job).stdout
     assert failed["error"] in text
     assert "node2" in text and "node2" in report["caveats"][0]
+    missing = "1 host is missing, and the cause may be there: node2."
+    assert missing in text and missing in cli("convert", job, "--to", "html").stdout
 
 
 def test_equal_pids_on_two_hosts(folder):

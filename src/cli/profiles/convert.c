@@ -69,8 +69,10 @@ parse_options (Options *options, int argc, char **argv)
 static StkOpenFlags
 choose_flags (const Options *options)
 {
+  gboolean needs_analysis = options->input.working || options->format == STK_EXPORT_HTML;
+
   return (options->format == STK_EXPORT_SPEEDSCOPE ? 0 : STK_OPEN_NO_ORDER)
-         | (options->input.working ? 0 : STK_OPEN_NO_ANALYSIS);
+         | (needs_analysis ? 0 : STK_OPEN_NO_ANALYSIS);
 }
 
 static void
