@@ -151,6 +151,7 @@ test_shared_record (void)
   g_autoptr (StkCapture) capture = stk_test_capture ("a.py");
   g_autofree char *folder = NULL;
   g_autoptr (StkReport) report = NULL;
+  g_autofree char *summary = NULL;
 
   stk_test_add_artefact (stk_test_add_process (capture, 1), STK_ARTEFACT_RECORD, record);
   capture->recording->command = g_strsplit ("python a.py", " ", -1);
@@ -164,6 +165,11 @@ test_shared_record (void)
   g_assert_cmpfloat (stk_capture_process (report->capture, 1)->total, ==, 2);
   g_assert_cmpstr (stk_capture_process (report->capture, 1)->info->name, ==,
                    "python b.py --token ***");
+
+  /* A stack's share is that of the chosen time. */
+  summary = stk_report_to_summary (
+      report, &(StkQuery){ stk_capture_process (report->capture, 1)->threads, 0, 0.01 });
+  g_assert_nonnull (strstr (summary, "1 sample (100.0%):"));
 }
 
 static void

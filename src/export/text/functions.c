@@ -115,6 +115,17 @@ stk_section_functions (StkPage *self, gboolean focused, guint n_rows)
   stk_page_rows (self, table, n_rows, table->total);
 }
 
+static double
+sum_weights (const StkProfile *profile, const StkQuery *query)
+{
+  g_autoptr (GArray) stacks = stk_query_select_stacks (query, profile);
+  double sum = 0;
+
+  for (guint i = 0; i < stacks->len; i++)
+    sum += g_array_index (stacks, StkStack, i).weight;
+  return sum;
+}
+
 void
 stk_section_stacks (StkPage *self, guint n_stacks, guint max_frames)
 {
@@ -131,7 +142,7 @@ stk_section_stacks (StkPage *self, guint n_stacks, guint max_frames)
   if (stacks->len == 0)
     return;
   stk_document_heading (&self->doc, 2, _ ("Heaviest stacks, outermost call first"));
-  list_paths (self, stacks, stk_threads_get_weight (self->profile, threads), max_frames);
+  list_paths (self, stacks, sum_weights (self->profile, &query), max_frames);
 }
 
 static void
