@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 
 import pytest
 from support.folders import analyze, put, speedscope
@@ -77,6 +78,21 @@ def test_threads_that_have_ended_do_not_count_towards_the_limit(folder):
     add_traced(folder, 10, *threads, *lives, *[("tick", 1, 1)] * count)
     report = analyze(folder)
     assert (report["total"], report["problems"]) == (100 + count, [])
+
+
+def test_a_trace_that_is_too_large_opens_up_to_the_limit(folder):
+    add_traced(folder, 10)
+    os.truncate(folder / "probe/pid-10.trace", 300_000_000)
+    report = cli_json("analyze", folder, expect=3)
+    assert report["total"] == 100 and "too long to be read whole" in report["problems"][0]
+
+
+def test_states_add_up_or_are_unknown(folder):
+    add_traced(folder, 10)
+    report = analyze(folder, "--tree", "--lines", "train.py")
+    assert report["functions"][0]["states"]["running"] == 100
+    assert report["lines"][0]["states"]["running"] == 100
+    assert report["tree"][0]["states"] is None
 
 
 def add_namesakes(folder, pid, *first_lines):

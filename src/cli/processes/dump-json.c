@@ -178,10 +178,9 @@ stk_dump_json (StkCapture *capture, const char *folder)
 
   G_GNUC_UNUSED g_autoptr (StkPlainLocale) plain = stk_plain_locale_enter ();
   g_autoptr (StkStackGroups) groups = stk_stack_groups_new (capture);
-  g_autoptr (StkReport) report = stk_report_new_bare (capture, "");
+  g_autoptr (StkReport) report = stk_report_new (capture, "");
   g_autoptr (JsonBuilder) json = json_builder_new ();
 
-  stk_report_analyse (report);
   json_builder_begin_object (json);
   stk_json_add_string (json, "summary", groups->summary);
   stk_report_add_conclusions (report, json);

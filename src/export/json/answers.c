@@ -202,6 +202,7 @@ add_tree (StkJsonWriter *self)
       const StkTreeNode *node = &tree->nodes[g_array_index (outline, guint32, i)];
       StkRow row = { node->frame.function, 0, node->self, node->total, node->calls };
 
+      row.states[STK_STATE_UNKNOWN] = node->total;
       json_builder_begin_object (self->builder);
       stk_json_add_count (self->builder, "depth", node->depth - 1);
       add_row_members (self, &row, 1);
