@@ -10,6 +10,15 @@ from support.programs import PYTHON, SOURCE, cli, conda_python
 from support.reports import function_names
 
 MANUAL = (SOURCE / "docs/command-line.md").read_text()
+UNTIL_SAMPLED = """
+import glob, os, time
+def fit():
+    print(flush=True)
+    while not glob.glob(f"*/probe/pid-{os.getpid()}.trace"):
+        time.sleep(0.1)
+    time.sleep(2)
+fit()
+"""
 
 
 def test_every_option_is_described():
@@ -57,7 +66,7 @@ def test_the_examples_of_the_man_page_run(spawn, folder):
     page = (SOURCE / "data/man/stakeout-cli.1").read_text().replace("\\-", "-")
     of_a_job, of_a_command = re.findall(r"^\.EX\n(.*?)^\.EE", page, re.M | re.S)
     script = folder / "train.py"
-    script.write_text("import time\ndef fit(): print(flush=True); time.sleep(3)\nfit()")
-    assert spawn(PYTHON, script, stdout=subprocess.PIPE).stdout.readline()
+    script.write_text(UNTIL_SAMPLED)
+    assert spawn(PYTHON, script, stdout=subprocess.PIPE, cwd=folder).stdout.readline()
     assert "fit" in shell(of_a_job, cwd=folder)
     assert "py-spy-report-train.py-" in shell(of_a_command, cwd=folder)

@@ -2,7 +2,8 @@
 
 import re
 
-from support.programs import PYTHON, cli
+from support.programs import PYTHON, cli, wait_until
+from support.reports import process_state
 from support.targets import start_python
 
 
@@ -12,6 +13,7 @@ def log_of(result):
 
 def test_the_agent_and_the_sampler_of_a_dump(spawn):
     pid = start_python(spawn).pid
+    wait_until(lambda: process_state(pid) == "S", "its sleep")
     quiet, verbose = cli("dump", "--pid", pid), cli("dump", "--pid", pid, "--verbose")
     assert (log_of(quiet), verbose.stdout) == ([], quiet.stdout)
 

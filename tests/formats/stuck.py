@@ -2,12 +2,12 @@
 
 import faulthandler
 import signal
+import sys
 import threading
 import time
 
 
-def tick(ready):
-    ready.set()
+def tick():
     time.sleep(600)
 
 
@@ -18,10 +18,10 @@ def größe(text="Thread 5 (idle)", shape=(8, 512), like_a_frame="a\nb (c.py:1)"
 
 def test_main():
     faulthandler.register(signal.SIGUSR1)
-    ready = threading.Event()
-    threading.Thread(target=tick, args=(ready,), name="ticker", daemon=True).start()
-    ready.wait()
-    time.sleep(0.05)
+    ticker = threading.Thread(target=tick, name="ticker", daemon=True)
+    ticker.start()
+    while sys._current_frames()[ticker.ident].f_code is not tick.__code__:
+        time.sleep(0.01)
     größe()
 
 

@@ -286,10 +286,13 @@ def test_a_dumper_that_gives_no_state_is_not_said_to_wait(folder):
 
 def test_pytest_timeout(folder):
     command = [PYTHON, "-B", "-m", "pytest", "--noconftest", "-p", "no:cacheprovider", logs.STUCK]
-    command += ["--timeout", "1", "--timeout-method", "thread"]
-    report = read(
-        folder, subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
+    command += ["--timeout-method", "thread", "--timeout"]
+    # On a busy machine, the time may be up before the test is stuck.
+    runs = (
+        subprocess.run([*command, seconds], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        for seconds in ("1", "5", "30")
     )
+    report = read(folder, next(run.stdout for run in runs if b"\nready\n" in run.stdout))
     assert innermost(report) == ["größe", "tick"]
     assert {t["name"] for t in report["processes"][0]["threads"]} == {"MainThread", "ticker"}
 

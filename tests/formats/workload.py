@@ -14,7 +14,10 @@ def größe():
 
 
 def main():
-    threading.Thread(target=time.sleep, args=(600,), name="sleeper", daemon=True).start()
+    sleeper = threading.Thread(target=time.sleep, args=(600,), name="sleeper", daemon=True)
+    sleeper.start()
+    while sys._current_frames()[sleeper.ident].f_code.co_name != "run":
+        time.sleep(0.01)
     print("ready", flush=True)
     end = time.process_time() + float(sys.argv[1])
     while time.process_time() < end:

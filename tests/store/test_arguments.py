@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pytest
 from support.folders import add_process, analyze, put
-from support.programs import PY_SPY, PYTHON, cli, record
-from support.reports import OpenRecording
+from support.programs import PY_SPY, PYTHON, cli
+from support.reports import OpenRecording, record_until_sampled
 from support.targets import start_python
 
 SLEEPER = "import time\nprint(flush=True)\ntime.sleep(float(__import__('sys').argv[2]))\n"
 ARGUMENTS = ["-p", "tulip", "--token", "orchid"]
-CODE = "import time; login = 'tulip'; time.sleep(0.6)"
+CODE = "import time; login = 'tulip'; print(flush=True); time.sleep(99)"
+READER = "import sys; login = 'tulip'; print(flush=True); sys.stdin.read()"
 OUTPUTS = ("svg", "html", "csv", "collapsed", "speedscope")
 
 
@@ -37,12 +38,16 @@ def saved(report):
 
 
 @pytest.mark.parametrize("record_format", ["speedscope", "svg"])
-def test_a_command(folder, script, record_format):
-    line = f'{PYTHON} -c "{CODE}" & {PYTHON} {script} --seconds 0.6 {" ".join(ARGUMENTS)}; wait'
-    report = record("--format", record_format, "--", "sh", "-c", line, output=folder)
+def test_a_command(spawn, folder, script, record_format):
+    script.write_text(READER.replace("tulip", ""))
+    line = f'{PYTHON} {script} --seconds 99 {" ".join(ARGUMENTS)} <&3 & {PYTHON} -c "{READER}"'
+    command = "sh", "-c", f"exec 3<&0; {line}; wait"
+    report = record_until_sampled(
+        spawn, "--format", record_format, "--", *command, output=folder, count=2
+    )
     text = saved(report) + derived(report)
     assert "tulip" not in text and "orchid" not in text and "<string>" in text
-    assert f"{script} --seconds 0.6 -p *** --token ***" in text
+    assert f"{script} --seconds 99 -p *** --token ***" in text
 
 
 @pytest.mark.parametrize("command", [("record", "--duration", 1), ("dump",)])
@@ -75,8 +80,7 @@ def test_a_folder_of_an_earlier_release(folder):
 
 @pytest.mark.parametrize("py_spy_format", ["raw", "flamegraph", "speedscope", "chrometrace"])
 def test_a_file_from_py_spy(spawn, folder, py_spy_format):
-    code = CODE.replace("time.sleep(0.6)", "print(flush=True); time.sleep(99)")
-    child = spawn(PYTHON, "-c", code, "-p", "tulip", stdout=subprocess.PIPE)
+    child = spawn(PYTHON, "-c", CODE, "-p", "tulip", stdout=subprocess.PIPE)
     child.stdout.readline()
     options = ["--subprocesses", "--idle", "-d", "1", "-f", py_spy_format, "-o", folder / "out"]
     subprocess.run([PY_SPY, "record", *options, "-p", str(child.pid)], check=True)

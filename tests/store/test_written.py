@@ -7,14 +7,15 @@ import re
 import pytest
 from support.folders import VALIDATOR, analyze, make_job
 from support.locales import speaking
-from support.programs import PYTHON, cli, record
+from support.programs import PYTHON, cli
+from support.reports import record_until_sampled
 
 BUSY = """
-import time
+import select
 def spin():
-    end = time.process_time() + 0.5
-    while time.process_time() < end:
-        sum(range(999))
+    print(flush=True)
+    while not select.select([0], [], [], 0)[0]:
+        sum(range(99999))
 spin()
 """
 
@@ -24,8 +25,8 @@ def german():
     return speaking("de_DE") | {"LANGUAGE": "de", "TZ": "<+01>-1"}
 
 
-def test_reports_are_english_and_match_a_later_analysis(folder, german):
-    written = record("--", PYTHON, "-c", BUSY, output=folder, env=german)
+def test_reports_are_english_and_match_a_later_analysis(spawn, folder, german):
+    written = record_until_sampled(spawn, "--", PYTHON, "-c", BUSY, output=folder, env=german)
     report = json.loads((written / "report.json").read_text())
     VALIDATOR.validate(report)
     assert report == analyze(written)
@@ -44,10 +45,10 @@ def test_output_for_programs_ignores_the_locale(folder, german):
 
 
 @pytest.mark.parametrize("record_format", ["speedscope", "svg"])
-def test_no_file_holds_a_secret(folder, record_format):
+def test_no_file_holds_a_secret(spawn, folder, record_format):
     command = [PYTHON, "-c", f"import os; os.getpid();{BUSY}", "--password", "hunter2 & <more2>"]
-    written = record("--format", record_format, "--", *command, output=folder)
-    assert analyze(written)["functions"][0]["name"] == "spin"
+    written = record_until_sampled(spawn, "--format", record_format, "--", *command, output=folder)
+    assert "spin" in {row["name"] for row in analyze(written)["functions"]}
     for path in written.rglob("*.*"):
         content = path.read_bytes()
         content = gzip.decompress(content) if path.suffix == ".gz" else content

@@ -51,6 +51,17 @@ def bytes_read(pid):
     return int(Path(f"/proc/{pid}/io").read_text().split()[1])
 
 
+def record_until_sampled(spawn, *args, output, count=1, **kwargs):
+    """Record a command whose `count` Pythons each print a line, and end with their input."""
+    recording = OpenRecording(
+        spawn, *args, output=output, count=count, stdin=subprocess.PIPE, **kwargs
+    )
+    for _ in range(count):
+        recording.process.stdout.readline()
+    recording.wait_for_samples()
+    return recording.finish()
+
+
 class OpenRecording:
     """A `stakeout-cli record` that has taken samples, and goes on."""
 
