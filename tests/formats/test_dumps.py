@@ -68,6 +68,7 @@ def test_a_log_without_a_dump_is_refused(folder, seed):
         ("pdsh", "Process 502 on gpu02"),
         ("ray", "Process 502 on 10.0.0.2"),
         ("srun", "Rank 2"),
+        ("sed", "Rank 2"),
         ("mpirun", "Rank 2"),
     ],
 )
@@ -106,6 +107,7 @@ JOBS = {
     "titled": [[line.replace("python train.py", "ray::Actor") for line in b] for b in job()],
     "numbered": [[f"[10:{n:02}] [{n}] {line}" for n, line in enumerate(text(*job()).splitlines())]],
     "numbered by awk": [[f"{n}\t{line}" for n, line in enumerate(text(*job()).splitlines(), 1)]],
+    "numbered by grep": [[f"{n}:{line}" for n, line in enumerate(text(*job()).splitlines(), 1)]],
     "far apart": [[*block, *["tokens 5"] * 20000] for block in job()],
     "docker records": in_docker_records(job()),
     "one record each": [[json.dumps({"pid": 1, "event": text(block)})] for block in job()],

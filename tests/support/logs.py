@@ -15,6 +15,7 @@ LOADING = ["parse (data/rows.py:7)", "step (train.py:18)"]
 PREFIXES = {
     "compose": lambda who, n: f"worker-{who}  | ",
     "srun": lambda who, n: f"{who:>2}: ",
+    "sed": lambda who, n: f"{who}:",
     "parallel": lambda who, n: f"{500 + who}\t",
     "pdsh": lambda who, n: f"gpu{who:02}: ",
     "mpirun": lambda who, n: f"[1,{who}]<stderr>:",

@@ -11,7 +11,7 @@
   "(?<![\\w.-])\\d+(?:\\.\\d+)?m?s\\b|(?<![\\w.])\\d+\\.\\d{3,}(?![\\d.])|\\[ *\\d+\\.\\d+]"
 #define SINCE_1970 "\\b\\d{10,}\\b"
 /* Of cat or grep. Without cat's padding, a number before a tab may be a tag of GNU parallel. */
-#define LINE_NUMBER "^ [ \\d]{4}\\d\\t|^\\d+(?:-(?!\\S)|:$)"
+#define LINE_NUMBER "^ [ \\d]{4}\\d\\t|^\\d+-(?!\\S)"
 
 typedef enum
 {

@@ -28,6 +28,7 @@ typedef struct
   gulong n_strays; /* frames that no thread took */
   guint gap;
   gboolean has_counters; /* a number in the prefix changes with every line */
+  gboolean is_from_grep; /* a "5:" in front is a line's number, and no rank */
 
   /* A heading waits for the next line, which may tell who wrote it. */
   StkDumpLine *heading;
@@ -127,10 +128,19 @@ pass_on_heading (Search *self, const StkDumpLine *next, const char *next_writer)
     pass_on (self, heading, writer);
 }
 
+static const char *
+skip_number_and_colon (const char *prefix)
+{
+  gsize n_digits = strspn (prefix, G_CSET_DIGITS);
+
+  return n_digits > 0 && prefix[n_digits] == ':' ? prefix + n_digits + 1 : prefix;
+}
+
 static char *
 dup_writer (const Search *self, const char *prefix)
 {
-  g_autofree char *writer = stk_prefix_dup_writer (prefix);
+  g_autofree char *writer = stk_prefix_dup_writer (
+      self->is_from_grep ? skip_number_and_colon (prefix) : prefix);
 
   return self->has_counters ? stk_prefix_dup_without_counters (writer) : g_steal_pointer (&writer);
 }
@@ -150,6 +160,13 @@ look_for_counters (Search *self, const StkDumpLine *line)
   if (g_str_equal (writer, self->heading_writer) || g_hash_table_contains (self->active, writer))
     return;
 
+  /* srun would put a blank after the colon. */
+  if (*self->heading->prefix != '\0' && *skip_number_and_colon (self->heading->prefix) == '\0')
+    {
+      self->is_from_grep = TRUE;
+      *self->heading_writer = '\0';
+      return;
+    }
   own = stk_prefix_dup_without_counters (writer);
   of_heading = stk_prefix_dup_without_counters (self->heading_writer);
   self->has_counters = g_str_equal (own, of_heading);
