@@ -186,6 +186,16 @@ stk_status_set_plain_description (AdwStatusPage *page, const char *text)
 }
 
 void
+stk_notification_set_plain_body (GNotification *notification, const char *text)
+{
+  g_autoptr (GString) body = g_string_new (text);
+
+  g_string_replace (body, "<", "‹", 0);
+  g_string_replace (body, ">", "›", 0);
+  g_notification_set_body (notification, body->str);
+}
+
+void
 stk_widget_get_color (GtkWidget *widget, GdkRGBA *color)
 {
   g_return_if_fail (GTK_IS_WIDGET (widget));

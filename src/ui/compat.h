@@ -40,6 +40,10 @@ void stk_row_set_plain_subtitle (AdwActionRow *row, const char *text);
 /* A status page takes its description for markup too. `text` may be NULL. */
 void stk_status_set_plain_description (AdwStatusPage *page, const char *text);
 
+/* Some desktops take a notification's body for markup and others do not, so it cannot be escaped.
+ * This replaces its angle brackets. */
+void stk_notification_set_plain_body (GNotification *notification, const char *text);
+
 /* The foreground colour, from CSS. */
 void stk_widget_get_color (GtkWidget *widget, GdkRGBA *color);
 

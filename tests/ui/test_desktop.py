@@ -62,13 +62,13 @@ def test_a_dropped_file_or_text_opens(desktop, peer):
 def test_a_long_recording_holds_off_suspend_and_notifies(desktop, spawn, folder, peer):
     other_window, calls = peer
     configure(desktop, duration=11)
-    start_script(spawn, folder, "serve.py")
+    start_script(spawn, folder, "<b>serve.py")
     window = desktop.open()
     select(window, "serve.py")
     window.key("Return")
     wait_until(lambda: "'Recording', 5)" in calls(), "logout and suspend to be held off")
     xdotool("windowactivate", "--sync", other_window)
-    wait_until(lambda: "'Recording Finished', 'serve.py'" in calls(), "the notification")
+    wait_until(lambda: "'Recording Finished', '‹b›serve.py'" in calls(), "the notification")
     wait_until(lambda: "Uninhibit (7,)" in calls(), "suspend to be allowed")
 
 

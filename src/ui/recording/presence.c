@@ -2,6 +2,8 @@
 
 #include "ui/recording/presence.h"
 
+#include "ui/compat.h"
+
 #include <glib/gi18n.h>
 
 #define NOTIFY_FROM_SECONDS 10
@@ -33,6 +35,6 @@ stk_presence_announce (GtkWindow *window, const char *name, double seconds, gboo
   if (gtk_window_is_active (window) || seconds < NOTIFY_FROM_SECONDS)
     return;
   notification = g_notification_new (failed ? _ ("Recording Failed") : _ ("Recording Finished"));
-  g_notification_set_body (notification, name);
+  stk_notification_set_plain_body (notification, name);
   g_application_send_notification (g_application_get_default (), "recording", notification);
 }

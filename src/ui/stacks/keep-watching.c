@@ -3,6 +3,7 @@
 #include "ui/stacks/keep-watching.h"
 
 #include "record/watch/watch.h"
+#include "ui/compat.h"
 #include "ui/settings.h"
 
 #include <glib/gi18n.h>
@@ -40,12 +41,8 @@ notify (StkWatch *watch, const char *text, const char *folder)
       (const char *) g_object_get_data (G_OBJECT (watch), NAME_KEY));
   g_autoptr (GNotification) notification = g_notification_new (title);
   g_autofree char *uri = folder != NULL ? g_filename_to_uri (folder, NULL, NULL) : NULL;
-  g_autoptr (GString) body = g_string_new (text);
 
-  /* Some desktops read the body as markup and others do not, so it cannot be escaped. */
-  g_string_replace (body, "<", "‹", 0);
-  g_string_replace (body, ">", "›", 0);
-  g_notification_set_body (notification, body->str);
+  stk_notification_set_plain_body (notification, text);
   if (uri != NULL)
     g_notification_set_default_action_and_target (notification, "app.open", "s", uri);
   g_application_send_notification (g_application_get_default (), uri != NULL ? uri : "unsaved",
