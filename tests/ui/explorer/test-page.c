@@ -492,8 +492,10 @@ test_source (void)
   g_autofree char *path = g_build_filename (g_get_tmp_dir (), "work.py", NULL);
   g_autofree char *stacks = g_strdup_printf ("work@%s:402 30\nwork@%s:401 10", path, path);
   g_autofree char *blank = g_strnfill (400, '\n');
-  g_autofree char *text = g_strconcat (blank, "cheap()\r\ncostly('\xff')\r\n", blank, NULL);
+  g_autofree char *text = g_strconcat ("def worker(): def work():", blank,
+                                       "cheap()\r\ncostly('\xff')\r\n", blank, NULL);
   GdkRectangle visible, cursor;
+  int position;
   g_autoptr (StkReport) report = report_of (stk_test_profile (stacks), "source");
   GtkWidget *page = show_page (report);
 
@@ -504,6 +506,9 @@ test_source (void)
   stage_expect ("|The profile does not say where the program ran");
   stage_expect ("\nLine 402 in work: 75.0%\n");
   g_assert_false (stage_shows ("|Line 402: 75.0%|"));
+  g_object_get (gtk_text_view_get_buffer (stage_find (GTK_TYPE_TEXT_VIEW)), "cursor-position",
+                &position, NULL);
+  g_assert_cmpint (position, ==, strstr (text, "def work()") - text);
   act (stage_find (g_type_from_name ("StkSourcePane")), "source.vouch");
   stage_expect ("|Line 402: 75.0%|");
   stage_wait (

@@ -119,10 +119,15 @@ find_definition (GtkTextBuffer *buffer, const StkFunction *function, GtkTextIter
     {
       g_autofree char *definition = g_strconcat (
           scopes[i + 1] != NULL && *scopes[i + 1] != '<' ? "class " : "def ", scopes[i], NULL);
-      GtkTextIter match;
+      GtkTextIter start, end = *found;
 
-      if (gtk_text_iter_forward_search (found, definition, 0, &match, NULL, NULL))
-        *found = match;
+      while (gtk_text_iter_forward_search (&end, definition, 0, &start, &end, NULL))
+        if (gtk_text_iter_get_char (&end) != '_'
+            && !g_unichar_isalnum (gtk_text_iter_get_char (&end)))
+          {
+            *found = start;
+            break;
+          }
     }
 }
 
