@@ -46,6 +46,12 @@ struct _StkReportPage
 
 G_DEFINE_FINAL_TYPE (StkReportPage, stk_report_page, ADW_TYPE_BIN)
 
+static gboolean
+shows (StkReportPage *self, const char *view)
+{
+  return g_strcmp0 (gtk_stack_get_visible_child_name (self->views), view) == 0;
+}
+
 static void
 update_range (StkReportPage *self)
 {
@@ -56,10 +62,8 @@ update_range (StkReportPage *self)
   g_autofree char *text = g_strdup_printf (_ ("Showing only the time from %s to %s"), from, to);
 
   gtk_label_set_text (self->range_label, text);
-  gtk_widget_set_visible (
-      self->range,
-      state->query.from < state->query.to
-          && g_strcmp0 (gtk_stack_get_visible_child_name (self->views), "answer") != 0);
+  gtk_widget_set_visible (self->range,
+                          state->query.from < state->query.to && !shows (self, "answer"));
 }
 
 /* The sidebar says this too, but it may be hidden. */
@@ -89,12 +93,6 @@ update_function (StkReportPage *self)
 
   stk_line_set_text (self->function_label, text != NULL ? text : _ ("No function is selected"));
   gtk_widget_set_sensitive (self->function_links, text != NULL);
-}
-
-static gboolean
-shows (StkReportPage *self, const char *view)
-{
-  return g_strcmp0 (gtk_stack_get_visible_child_name (self->views), view) == 0;
 }
 
 /* The answer is about the whole report, so it has none of the means of choosing. */

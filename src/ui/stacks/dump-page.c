@@ -50,8 +50,6 @@ taken_cb (GObject *source, GAsyncResult *result, gpointer data)
   /* Then the page may be gone. */
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
-  if (capture != NULL)
-    capture->recording->save_arguments = stk_settings_get_record_options ().save_arguments;
   if (capture == NULL)
     {
       stk_page_frame_show_status (self->frame, "dialog-warning-symbolic", _ ("No Stacks Were Read"),
@@ -60,6 +58,7 @@ taken_cb (GObject *source, GAsyncResult *result, gpointer data)
     }
 
   self->capture = capture;
+  capture->recording->save_arguments = stk_settings_get_record_options ().save_arguments;
   /* Translators: %s is a time of day. */
   subtitle = g_strdup_printf (_ ("Stacks at %s"), time);
   failures = stk_failures_describe (capture);

@@ -231,7 +231,6 @@ grouping_finish (gpointer data, gpointer owner)
   Grouping *job = data;
   StkDumpView *self = owner;
   gboolean any = job->items->len > 0;
-  g_autofree char *markup = NULL;
 
   g_clear_pointer (&self->report, stk_report_unref);
   self->report = stk_report_ref (job->report);
@@ -239,10 +238,9 @@ grouping_finish (gpointer data, gpointer owner)
     show_verdict (self);
   g_ptr_array_unref (self->items);
   self->items = g_ptr_array_ref (job->items);
-  markup = stk_sentence_markup (any && get_groups (self)->summary != NULL
-                                    ? get_groups (self)->summary
-                                    : _ ("No thread is running Python code."));
-  gtk_label_set_markup (self->summary, markup);
+  stk_prose_set_text (self->summary, any && get_groups (self)->summary != NULL
+                                         ? get_groups (self)->summary
+                                         : _ ("No thread is running Python code."));
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "stacks.copy", any);
   show_matches (self);
 }

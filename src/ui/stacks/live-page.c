@@ -127,7 +127,6 @@ update_run (gpointer data)
 static void
 show_verdict (StkLivePage *self, const StkReport *report)
 {
-  g_autofree char *markup = NULL;
   gboolean is_early = TRUE, is_problem;
 
   for (guint32 i = 0; i < report->capture->processes->len; i++)
@@ -137,9 +136,8 @@ show_verdict (StkLivePage *self, const StkReport *report)
                                                                : "dialog-information-symbolic");
   gtk_widget_set_css_classes (GTK_WIDGET (self->verdict_icon),
                               (const char *[]){ is_problem ? "warning" : "dim-label", NULL });
-  markup = stk_sentence_markup (is_early ? _ ("It is too early to tell.")
-                                         : report->verdict.summary);
-  gtk_label_set_markup (self->verdict, markup);
+  stk_prose_set_text (self->verdict,
+                      is_early ? _ ("It is too early to tell.") : report->verdict.summary);
 }
 
 static void

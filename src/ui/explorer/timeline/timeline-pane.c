@@ -56,11 +56,8 @@ describe_clock (const StkViewState *state)
 static void
 show_episode (StkTimelinePane *self, const StkReport *report)
 {
-  g_autofree char *markup = stk_sentence_markup (report->verdict.summary);
-
-  gtk_label_set_markup (self->episode, markup);
-  gtk_widget_set_visible (GTK_WIDGET (self->episode),
-                          stk_episode_has_lead_up (&report->capture->recording->episode));
+  if (stk_episode_has_lead_up (&report->capture->recording->episode))
+    stk_prose_set_text (self->episode, report->verdict.summary);
 }
 
 static void
