@@ -5,11 +5,10 @@ from pathlib import Path
 
 from support.installed import DEMO_SELECTED, record_selection, run
 from support.programs import APP, SOURCE
+from support.window import FRAME
 from support.window_jobs import configure
 
 IMAGES = SOURCE / "docs/images"
-# Without a compositor, GTK draws a plain frame around the window.
-FRAME = 5
 LOOK = "[Settings]\ngtk-font-name=Cantarell 11\ngtk-decoration-layout=:close\n"
 # Two services and the window, where this script, itself a Python process, is out of sight.
 SESSION = (

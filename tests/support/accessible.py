@@ -42,7 +42,8 @@ class Node:
         return bus.call_sync(*self.address, interface, method, values, None, 0, 60_000).unpack()[0]
 
     def activate(self):
-        self._call("org.a11y.atspi.Action", "DoAction", "(i)", 0)
+        """False if it is insensitive."""
+        return self._call("org.a11y.atspi.Action", "DoAction", "(i)", 0)
 
     def box(self):
         """x, y, width and height within the window."""

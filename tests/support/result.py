@@ -27,11 +27,14 @@ class Result:
     def show(self, tabs, title):
         """Presses Alt and each digit of `tabs`."""
         self.window.key(*(f"alt+{tab}" for tab in tabs))
-        self.view = [n for n in self.views.walk(2) if n.name == title][-1]
+        self.view = wait_until(lambda: [n for n in self.views.walk(2) if n.name == title], title)[
+            -1
+        ]
 
     def show_evidence(self):
         self.window.key("alt+1")
         self.window.press("Show the Evidence")
+        self.window.wait_for("Flame graph", "image")
         self.show("", "Graph")
 
     def text(self):

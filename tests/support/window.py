@@ -36,6 +36,9 @@ BUS_CONFIG = """<busconfig>
 # These show each view of a result once, from its answer on.
 VIEW_KEYS = [f"alt+{tab}" for tab in "222334445"]
 
+# Without a compositor, GTK draws a plain frame around the window.
+FRAME = 5
+
 APP_ENV = {
     "GDK_DEBUG": "gl-disable",
     "GIO_USE_VFS": "local",
@@ -56,17 +59,20 @@ def _start_service(*argv, **kwargs):
 @functools.cache
 def start_session():
     """Start the display, a window manager and one bus for the session and for accessibility."""
+    # -r: a key would repeat if xdotool were held up while it is down.
     xvfb = _start_service(
-        *("Xvfb", "-displayfd", "1", "-ac", "-noreset", "-nolisten", "tcp"),
+        *("Xvfb", "-displayfd", "1", "-r", "-ac", "-noreset", "-nolisten", "tcp"),
         *("-screen", "0", os.environ.get("STAKEOUT_SCREEN", "1600x1000") + "x24"),
         stdout=subprocess.PIPE,
     )
     os.environ["DISPLAY"] = ":" + xvfb.stdout.readline().decode().strip()
 
     # Drawn without a GPU, a spinner or a fading cursor takes much of a core.
+    calm = "gtk-enable-animations=false\ngtk-cursor-blink=false\n"
+    # Two clicks are never a double click, however fast they come, unless a test asks for that.
     settings = Path("/etc/gtk-4.0/settings.ini")
     settings.parent.mkdir(exist_ok=True)
-    settings.write_text("[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n")
+    settings.write_text("[Settings]\n" + calm + "gtk-double-click-time=0\n")
 
     config = Path("/run/session-bus.conf")
     config.write_text(BUS_CONFIG.format(socket="/run/session-bus"))
@@ -92,12 +98,13 @@ class Window:
 
     def __init__(self, process, log, timeout):
         self.process, self.log = process, log
-        self.id = self._wait(self._find_own_window, "the window to open", timeout)
-        xdotool("windowactivate", "--sync", self.id)
+        self.id = self._wait(self._surfaces, "the window to open", timeout)[0]
+        xdotool("windowactivate", self.id)
+        self.wait_for_focus()
 
-    def _find_own_window(self):
+    def _surfaces(self):
         # Not by pid: in a Flatpak the window has another one. One copy runs at a time.
-        return next(iter(xdotool("search", "--onlyvisible", "--class", "stakeout").split()), None)
+        return xdotool("search", "--onlyvisible", "--class", "stakeout").split()
 
     def _wait(self, condition, what, timeout=60):
         def check():
@@ -109,6 +116,11 @@ class Window:
             return result
 
         return wait_until(check, what, timeout)
+
+    def wait_for_focus(self, title=None):
+        """Keys are lost until the dialog with this title, or else the window, has the keyboard."""
+        ask = ["getactivewindow", "getwindowname"] if title else ["getactivewindow"]
+        self._wait(lambda: xdotool(*ask) == (title or self.id), f"{title or 'it'} to be active")
 
     def key(self, *keys):
         xdotool("key", "--delay", 60, *keys)
@@ -122,7 +134,12 @@ class Window:
 
     def resize(self, width, height):
         xdotool("windowmove", self.id, 0, 0, "windowsize", self.id, width, height)
-        time.sleep(0.5)
+
+        def is_laid_out():
+            sizes = (frame.box()[2:] for frame in Node(DESKTOP).walk(2) if frame.role == "frame")
+            return any(max(abs(w - width), abs(h - height)) <= 2 * FRAME for w, h in sizes)
+
+        self._wait(is_laid_out, f"a size of {width}x{height}")
 
     def point(self, x, y, *then):
         """Move the pointer within the window; `then` is more for xdotool, such as "click", 1."""
@@ -153,22 +170,30 @@ class Window:
         self._wait(lambda: not self.shows(text, role), f"{text!r} to go", timeout)
 
     def press(self, text, role="button"):
-        """Activate a button through its accessible action."""
-        node = self.wait_for(text, role)
-        # A menu button leaves that to the toggle button inside it.
-        inner = [child for child in node.children[:1] if child and child.role == "button"]
-        (inner or [node])[0].activate()
+        """Activate a button through its accessible action. It acts a moment later."""
 
-    def choose(self, menu, mnemonic):
+        def is_pressed():
+            node = self.wait_for(text, role)
+            # A menu button leaves that to the toggle button inside it.
+            inner = [child for child in node.children[:1] if child and child.role == "button"]
+            return (inner or [node])[0].activate()
+
+        self._wait(is_pressed, f"{text!r} to be sensitive")
+
+    def choose(self, menu, *keys):
         """Activate an item of a menu button. Newer GTK gives menu items no name to find them by."""
         self.press(menu)
-        wait_until(lambda: self.nodes("menu item"), "the menu")
-        time.sleep(0.5)
-        self.key(mnemonic)
+        self._wait(lambda: self.nodes("menu item") and len(self._surfaces()) > 1, "the menu")
+        self.key(*keys)
+
+    def box(self, text, role=None):
+        """Where an object is, once it has been laid out."""
+        node = self.wait_for(text, role)
+        return self._wait(lambda: (box := node.box())[2] > 0 and box, f"the size of {text!r}")
 
     def click(self, text, role=None):
         """Click the middle of an object with the pointer."""
-        x, y, width, height = self.wait_for(text, role).box()
+        x, y, width, height = self.box(text, role)
         self.point(x + width / 2, y + height / 2, "click", 1)
 
     def screenshot(self, path):

@@ -34,7 +34,8 @@ def test_keys_and_refresh(desktop, spawn):
     select(window, "train.py")
     window.key("Escape", "space", "j", "j", "Down", "k")
     window.wait_for("RANK=1", "label")
-    assert window.shows(str(ranks[1].pid), "label") and window.shows(str(folder), "label")
+    window.wait_for(str(ranks[1].pid), "label")
+    window.wait_for(str(folder), "label")
 
     late = start_script(spawn, folder, "<b>late&.py")
     window.wait_for("<b>late&.py", "label")
@@ -44,7 +45,7 @@ def test_keys_and_refresh(desktop, spawn):
     window.wait_gone("<b>late&.py", "label")
     window.key("shift+Down")
     window.wait_for("2 processes to sample")
-    assert window.shows("RANK=1", "label")
+    window.wait_for("RANK=1", "label")
 
     window.key("Left", "Left")
     window.wait_gone("Rank 2", "label")
@@ -57,7 +58,7 @@ def test_keys_and_refresh(desktop, spawn):
     window.key("Escape", "ctrl+question")
     wait_until(lambda: xdotool("getactivewindow") not in ("", window.id), "the shortcuts")
     window.key("Escape")
-    wait_until(lambda: xdotool("getactivewindow") == window.id, "them to close")
+    window.wait_for_focus()
     assert not [node for node in window.nodes("button") if node.name in ("", "GtkImage")]
     window.resize(900, 600)
     window.key("q")

@@ -18,7 +18,7 @@ ctypes.CDLL(None).prctl(0x59616D61, ctypes.c_ulong(-1), 0, 0, 0)
 def work():
     print(flush=True)
     while True:
-        sum(range(20000)), time.sleep(0.01)
+        time.sleep(0.5)  # too long for a busy machine to change the verdict
 
 threading.current_thread().name = "<u>thread</u>"
 work.__code__ = work.__code__.replace(co_name={FUNCTION!r}, co_filename="a<s>&;.py")

@@ -1,23 +1,18 @@
 """Text from the clipboard."""
 
 import random
-import subprocess
 
 from support import logs
+from support.chooser import on_clipboard
 
 
-def test_a_pasted_log_opens_as_a_dump(desktop, spawn, folder):
-    def copy(text):
-        (folder / "copied").write_text(text)
-        command = ["xclip", "-selection", "clipboard", folder / "copied"]
-        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-
+def test_a_pasted_log_opens_as_a_dump(desktop):
     window = desktop.open()
     window.wait_for("Python process", "label")
-    copy("Nothing to see\n")
-    window.key("ctrl+v")
-    window.wait_for("holds no stack dump")
-    copy(logs.disguise(random.Random(3), logs.job()))
-    window.key("ctrl+v")
-    window.wait_for("has not arrived")
-    assert window.shows("Pasted Text")
+    with on_clipboard("Nothing to see\n"):
+        window.key("ctrl+v")
+        window.wait_for("holds no stack dump")
+    with on_clipboard(logs.disguise(random.Random(3), logs.job())):
+        window.key("ctrl+v")
+        window.wait_for("has not arrived")
+    window.wait_for("Pasted Text")

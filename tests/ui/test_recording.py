@@ -3,13 +3,32 @@
 import subprocess
 
 from support.programs import APP, PYTHON, as_user, wait_until
+from support.targets import running
 from support.window_jobs import (
     configure,
     select,
+    settings_file,
     start_ranks,
     start_script,
     wait_for_report,
 )
+
+BRIEF = """\
+import os, time
+
+print("\\033[1m" + os.environ["WHO"])
+while not os.path.exists(os.path.expanduser("~/go")):
+    time.sleep(0.05)
+time.sleep(1.5)
+exit(3)
+"""
+
+
+def wait_for_graph(window):
+    """Not the answer: on a busy machine that is about the job's wait for a core."""
+    window.wait_for("What Was Checked")
+    window.key("alt+2")
+    window.wait_for("crunch_numbers")
 
 
 def test_record_a_job_and_open_it_again(desktop, spawn, folder):
@@ -18,8 +37,7 @@ def test_record_a_job_and_open_it_again(desktop, spawn, folder):
     window = desktop.open()
     select(window, "train.py")
     window.key("Return")
-    window.wait_for("What Was Checked")
-    window.wait_for("crunch_numbers")
+    wait_for_graph(window)
     saved, report = wait_for_report(reports)
     assert [(p["pid"], p["rank"], p["status"]) for p in report["processes"]] == [
         (child.pid, rank, "ok") for rank, child in enumerate(ranks)
@@ -30,10 +48,9 @@ def test_record_a_job_and_open_it_again(desktop, spawn, folder):
     window.quit()
 
     window = desktop.open()
-    window.press("Open")
-    window.wait_for("Recent")
-    window.key(*["Down"] * 4, "Return")
-    window.wait_for("crunch_numbers")
+    window.wait_for("train.py", "label")
+    window.choose("Open", *["Down"] * 4, "Return")
+    wait_for_graph(window)
     window.key("alt+Left")
     window.wait_gone("crunch_numbers")
     window.key("d")  # the focus is back in the list, not in the closed menu
@@ -43,7 +60,7 @@ def test_record_a_job_and_open_it_again(desktop, spawn, folder):
 
     moved = saved.rename(folder / "moved")
     subprocess.run([APP, "moved"], cwd=folder, check=True, timeout=60, **as_user(None))
-    window.wait_for("crunch_numbers")
+    wait_for_graph(window)
     window.action("compare", repr((str(moved), str(moved))))
     window.wait_for("Before")
     window.action("open", repr(str(saved)))
@@ -52,17 +69,18 @@ def test_record_a_job_and_open_it_again(desktop, spawn, folder):
 
 def test_record_a_command(desktop, folder):
     reports = configure(desktop)
-    script = folder / "brief.py"
-    script.write_text(
-        "import os, time\nprint('\\033[1m' + os.environ['WHO'])\ntime.sleep(1.5)\nexit(3)\n"
-    )
+    (folder / "brief.py").write_text(BRIEF)
     window = desktop.open(env={"HOME": str(folder)})
     window.key("ctrl+n")
-    window.wait_for("Run In")
+    window.wait_for_focus("Record a Command")
     window.type(f"WHO=hello {PYTHON} ~/brief.py")
     window.key("Return")
+    wait_until(lambda: running("stakeout-probe"), "the probe")
+    (folder / "go").touch()
     window.wait_for("exit status 3")
-    assert window.wait_for("Output").text() == "hello\n"
+    window.wait_for_focus()
+    output = window.wait_for("Output")
+    wait_until(lambda: output.text() == "hello\n", "the output without its escape sequence")
     window.key("Return")
     window.wait_for("What Was Checked")
     saved, report = wait_for_report(reports)
@@ -81,4 +99,7 @@ def test_nothing_leaks(desktop, spawn, folder):
         return reports.exists()
 
     wait_until(record, "the recording to start")
-    assert wait_for_report(reports)[1]["total"] > 0
+    saved, report = wait_for_report(reports)
+    assert report["total"] > 0
+    # Until then, quitting would ask whether to stop the recording.
+    wait_until(lambda: saved.name in settings_file(desktop).read_text(), "the report to open")

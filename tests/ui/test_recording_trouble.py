@@ -104,7 +104,7 @@ def test_a_command_that_outlasts_its_recording(desktop, folder):
     script.write_text(f"import os, time\nwhile not os.path.exists('{done}'): time.sleep(0.05)\n")
     window = desktop.open()
     window.key("ctrl+n")
-    window.wait_for("Run In")
+    window.wait_for_focus("Record a Command")
     window.type(f"{PYTHON} {script}")
     window.key("Return")
     window.wait_for("The command is still running")

@@ -43,8 +43,7 @@ def buttons(window, name):
 def give_title(window, position, title, note):
     wait_until(lambda: len(buttons(window, "Title and Note")) == 2, "both reports")
     buttons(window, "Title and Note")[position].activate()
-    window.wait_for("They are kept in the report’s folder")
-    time.sleep(0.5)
+    window.wait_for_focus("Title and Note")
     window.type(title)
     window.key("Tab")
     window.type(note)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from support.folders import add_process, analyze, dump, make_job, put
-from support.programs import cli
+from support.programs import cli, wait_until
 
 CATEGORIES = {
     "Own code": "own",
@@ -75,5 +75,4 @@ def test_same_verdict_failures_and_categories(desktop, folder, make, state, fail
     ]
     if make is not dump_file:
         window.key("alt+2")
-        window.wait_for("Hottest Functions")
-        assert shown_categories(window.texts()) == expected
+        wait_until(lambda: shown_categories(window.texts()) == expected, expected)

@@ -67,7 +67,7 @@ def test_comparing_with_a_damaged_file_says_so(desktop, folder):
     window = desktop.open()
     window.action("compare", repr((str(before), str(after))))
     window.wait_for("Only Part of the Recording Is Compared")
-    assert window.shows("before.txt, line 21")
+    window.wait_for("before.txt, line 21")
 
 
 def test_only_a_dump_and_a_failure(desktop, folder):
@@ -75,9 +75,8 @@ def test_only_a_dump_and_a_failure(desktop, folder):
     put(folder / "stuck/facts/pid-8.json", {"pid": 8, "outcome": "not-python"})
     window = desktop.open(folder / "stuck")
     window.wait_for("read_shard")
-    texts = "|".join(window.texts("label"))
-    assert "Process 8: No Python interpreter was found" in texts
-    assert "Hottest Functions" not in texts
+    window.wait_for("Process 8: No Python interpreter was found")
+    assert not window.shows("Hottest Functions")
 
 
 def test_stacks_follow_the_chosen_process(desktop, folder):
@@ -94,7 +93,7 @@ def test_stacks_follow_the_chosen_process(desktop, folder):
     wait_until(lambda: "3 in meet|" not in result.text(), "the other ranks to go")
     result.expect("Rank 2 in augment")
     # On the thumbnail under the name, since newer GTK measures from inside the window's frame.
-    x, y, _, height = window.wait_for("Rank 0", "label").box()
+    x, y, _, height = window.box("Rank 0", "label")
     window.point(x + 20, y + 2 * height, "click", 1)
     result.expect("None were read from the chosen processes")
 
@@ -109,6 +108,11 @@ def test_in_a_crowd_the_timeline_and_the_heat_map_single_out_the_outlier(desktop
     ):
         result.show(tabs, title)
         result.expect_drawn(name)
-        window.key("Down")
         (picture,) = first(result.view.walk(), name, "image")
-        assert wait_until(picture.description, "a description").startswith(start)
+
+        # Keys do nothing until a thread has filled the picture, and this pair can be repeated.
+        def is_on_the_outlier(picture=picture, start=start):
+            window.key("Up", "Down")
+            return picture.description().startswith(start)
+
+        wait_until(is_on_the_outlier, start)

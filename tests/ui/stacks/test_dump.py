@@ -67,15 +67,17 @@ def clipboard():
 def test_stuck_rank_comes_first_and_the_dump_opens_again(desktop, ranks):
     reports = configure(desktop)
     window = dump(desktop)
-    assert window.shows("Ranks 0-2 are in all_reduce; rank 3 is in read_shard.")
-    assert group_titles(window) == ["Rank 3 in read_shard", "Ranks 0-2 in all_reduce"]
+    window.wait_for("Ranks 0-2 are in all_reduce; rank 3 is in read_shard.")
+    titles = ["Rank 3 in read_shard", "Ranks 0-2 in all_reduce"]
+    wait_until(lambda: group_titles(window) == titles, titles)
     assert not window.shows(SECRET)
-    assert window.shows("waits on ") and window.shows("barrier")
+    window.wait_for("waits on ")
+    window.wait_for("barrier")
     window.wait_for("flock(")
 
     window.key("ctrl+f")
     window.type("ALL_reduce")
-    wait_until(lambda: group_titles(window) == ["Ranks 0-2 in all_reduce"], "the search")
+    wait_until(lambda: group_titles(window) == titles[1:], "the search")
     window.press("Copy as Text")
     wait_until(lambda: "rank 3 is in `read_shard`" in clipboard(), "the copied text")
     assert "\nRanks 0-2 in all_reduce\n" in clipboard() and "\nRank 3 in" not in clipboard()
@@ -100,6 +102,7 @@ def test_locals_are_shown_once_and_not_saved(desktop, ranks):
     assert not any(SECRET.encode() in file.read_bytes() for file in saved.rglob("*.*"))
 
     window.wait_for("Result Menu")
+    window.wait_for_focus()
     window.key("alt+Left")
     window.wait_for(SECRET)
     window.press("Take Stacks Again")
@@ -116,7 +119,7 @@ def test_suspended_tasks_with_their_lines_and_the_verdict(desktop, spawn, folder
     window.wait_for("12 suspended tasks")
     window.wait_for("await gate.wait()")
     verdict = cli_json("dump", "--match", "tasks.py", "--json")["verdict"]["summary"]
-    assert window.shows(verdict.replace("`", ""))
+    window.wait_for(verdict.replace("`", ""))
 
 
 def test_the_setting_saves_arguments(desktop, ranks):
@@ -132,7 +135,7 @@ def test_processes_that_ended_are_named(desktop, ranks):
     ranks[0].wait()
     window.key("r")
     window.wait_for("Ranks 1-2 in all_reduce")
-    assert window.shows(str(ranks[0].pid))
+    window.wait_for(str(ranks[0].pid))
 
     for child in ranks:
         child.kill()

@@ -1,10 +1,12 @@
 """The live page, on a real process that changes what it does."""
 
+import contextlib
 import os
 import signal
 import subprocess
 
 import pytest
+from support.folders import put
 from support.programs import PYTHON, wait_until
 from support.reports import samplers
 from support.targets import running
@@ -45,6 +47,11 @@ def watch(desktop):
 
 def test_follows_a_change_of_phase(desktop, target, folder):
     reports = configure(desktop, py_spy="/nowhere/py-spy")
+    # GTK times a double click by when it gets to handle the clicks.
+    put(
+        desktop.home / "config-None/gtk-4.0/settings.ini",
+        b"[Settings]\ngtk-double-click-time=60000\n",
+    )
     window = watch(desktop)
     assert not window.shows("serve_requests")
     (folder / "go").touch()
@@ -57,14 +64,15 @@ def test_follows_a_change_of_phase(desktop, target, folder):
     window.press("Explore")
     window.wait_for("What Was Checked")
     window.key("alt+Left")
-    x, y, _, height = window.wait_for("phases.py:7", "label").box()
-    window.point(x + 20, y + height / 2, "click", "--repeat", 2, 1)
-    window.wait_for("Line 7")
-    window.key("alt+Left")
 
+    # A new verdict could move the row from under the pointer.
     window.press("Pause")
     window.wait_for("Paused")
     wait_until(lambda: not running("stakeout-probe"), "the probe to end")
+    x, y, _, height = window.box("phases.py:7", "label")
+    window.point(x + 20, y + height / 2, "click", "--repeat", 2, 1)
+    window.wait_for("Line 7")
+    window.key("alt+Left")
 
     window.press("Save as Report")
     _, report = wait_for_report(reports)
@@ -75,10 +83,13 @@ def test_follows_a_change_of_phase(desktop, target, folder):
 
 def test_py_spy_stands_in_and_the_samples_stay_when_the_process_ends(desktop, target, folder):
     window = watch(desktop)
+    window.choose("Options", "e")  # Everything So Far
+    window.wait_gone("Last 15 seconds")
 
     def kill_the_probe():
         for pid in running("stakeout-probe"):
-            os.kill(pid, signal.SIGKILL)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
         return samplers()
 
     wait_until(kill_the_probe, "py-spy to take over")
@@ -87,13 +98,14 @@ def test_py_spy_stands_in_and_the_samples_stay_when_the_process_ends(desktop, ta
     target.kill()
     target.wait()
     window.wait_for("Ended")
-    assert window.shows("warm_up")
+    window.wait_for("warm_up")
 
 
 def test_a_watched_process_can_be_recorded(desktop, target):
     reports = configure(desktop, duration=1)
     window = watch(desktop)
     window.choose("Options", "r")
+    window.wait_for("What Was Checked")
     _, report = wait_for_report(reports)
     assert report["processes"][0]["status"] == "ok"
     assert report["functions"][0]["name"] == "warm_up"
