@@ -74,3 +74,14 @@ def test_two_recordings_of_one_job_are_told_apart(desktop, folder):
     window = desktop.open()
     window.action("compare", repr(sides))
     window.wait_for("From “monday” to “tuesday”")
+
+
+def test_a_location_may_be_in_the_home_folder(desktop, folder):
+    (folder / "stacks.txt").write_text("main;typed_here 500\n")
+    window = desktop.open(env={"HOME": str(folder)})
+    window.wait_for("Python process", "label")
+    window.key("ctrl+l")
+    window.wait_for_focus("Open Location")
+    window.type("~/stacks.txt")
+    window.key("Return")
+    window.wait_for("typed_here")

@@ -32,6 +32,13 @@ open_cb (StkLocationDialog *self)
   g_autofree char *location = dup_location (self);
   GtkWindow *window = gtk_window_get_transient_for (GTK_WINDOW (self));
 
+  if (*location == '~')
+    {
+      g_autoptr (GFile) in_home = g_file_parse_name (location);
+
+      g_free (location);
+      location = g_file_get_uri (in_home);
+    }
   gtk_widget_activate_action (GTK_WIDGET (window), "win.open", "s", location);
   gtk_window_destroy (GTK_WINDOW (self));
 }
