@@ -5,7 +5,17 @@ import shutil
 import pytest
 from support.findings import analyze, only, problems
 from support.programs import cli
-from support.simulated_jobs import FAULTS, LINKS, LOADER, LOOP, PACKAGES, Job, own, write_process
+from support.simulated_jobs import (
+    FAULTS,
+    LINKS,
+    LOADER,
+    LOADER_WAIT,
+    LOOP,
+    PACKAGES,
+    Job,
+    own,
+    write_process,
+)
 
 
 @pytest.mark.parametrize("link", LINKS)
@@ -112,6 +122,25 @@ def test_a_loader_without_workers(folder):
     findings = analyze(folder)
     assert problems(findings) == [("loader-stall", [7], "parse_record")]
     assert "num_workers" in findings[0]["advice"]
+
+
+def test_the_bar_of_a_loader_agrees_with_the_verdict(folder):
+    worker = (("_worker_loop", PACKAGES + "torch/utils/data/_utils/worker.py", 300),)
+    idle = (*worker, *LOADER_WAIT[2:])
+    decode, fit = (*worker, own("decode", 5)), (*LOOP, own("fit", 9))
+    job = folder / "job"
+    for pid, stacks in ((10, [LOOP + LOADER_WAIT] * 4 + [fit]), (20, [fit] * 5)):
+        write_process(job, pid, stacks * 100, {"role": "rank", "rank": pid // 10 - 1})
+    for pid, parent, stacks in (
+        (11, 10, [decode] * 400 + [(*decode, own("crop", 7))] * 100),
+        (12, 10, [decode] * 120 + [idle] * 80),
+        (21, 20, [idle] * 500),
+    ):
+        write_process(job, pid, stacks, {"role": "worker", "ppid": parent})
+    cli("convert", job, "--to", "html", "--output", folder / "page.html")
+    page = (folder / "page.html").read_text()
+    assert "waits for data 80%" in page and "Data loading 80%" in page
+    assert "spends 70% of its time" in page and "decode 70%" in page
 
 
 def test_an_iterator_over_a_queue_is_a_loader_unless_it_may_yield_events(folder):

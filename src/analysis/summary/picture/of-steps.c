@@ -24,14 +24,20 @@ typedef struct
   GPtrArray *shares; /* for each row, a StkTally by function */
 } Steps;
 
+/* As the rules count it: a loader's time goes to the innermost function of the user's own. */
 static guint8 *
-find_stacks_with (const StkProfile *profile, guint32 function)
+find_stacks_with (const StkActivity *activity, const StkFinding *finding)
 {
+  const StkProfile *profile = activity->profile;
   guint8 *inside = g_new0 (guint8, profile->trie.n_nodes);
 
   for (guint32 node = STK_ROOT + 1; node < profile->trie.n_nodes; node++)
-    inside[node] = inside[stk_profile_parent (profile, node)]
-                   || stk_profile_leaf (profile, node).function == function;
+    if (finding->rule == &stk_rule_loader_stall)
+      inside[node] = stk_activity_function (activity, stk_activity_own_frame (activity, node))
+                     == finding->function_id;
+    else
+      inside[node] = inside[stk_profile_parent (profile, node)]
+                     || stk_profile_leaf (profile, node).function == finding->function_id;
   return inside;
 }
 
@@ -49,25 +55,16 @@ find_part (const Steps *steps, guint32 node)
   return stk_activity_function (activity, stk_activity_title_frame (activity, node));
 }
 
-/* Each process counts by the thread that does its job. */
-static StkTally *
-measure (const Steps *steps, const GArray *processes)
+/* Each thread counts alike, however long its process was sampled. */
+static void
+add_thread (StkTally *shares, const Steps *steps, const StkThreadActivity *thread)
 {
-  StkTally *shares = stk_tally_new ();
-
-  for (guint i = 0; i < processes->len; i++)
+  for (guint i = 0; thread != NULL && i < thread->stacks->len; i++)
     {
-      guint32 process = g_array_index (processes, guint32, i);
-      const StkThreadActivity *lead = steps->analysis->activity->processes[process].lead;
+      StkStack stack = stk_activity_stack (thread, i);
 
-      for (guint j = 0; lead != NULL && j < lead->stacks->len; j++)
-        {
-          StkStack stack = stk_activity_stack (lead, j);
-
-          stk_tally_add (shares, find_part (steps, stack.node), stack.weight);
-        }
+      stk_tally_add (shares, find_part (steps, stack.node), stack.weight / thread->process->ticks);
     }
-  return shares;
 }
 
 static void
@@ -81,20 +78,38 @@ add_row (StkPicture *self, Steps *steps, const GArray *processes)
   char *detail = seconds > 0 && stk_capture_process (capture, first)->info->role != STK_ROLE_WORKER
                      ? g_strdup_printf (_ ("%.0f ms a step"), 1000 * seconds)
                      : NULL;
+  StkTally *shares = stk_tally_new ();
 
   stk_picture_add_row (self, stk_name_processes (capture, processes, STK_NAME_OPENING), detail)
       ->at_fault = steps->blamed[first];
-  g_ptr_array_add (steps->shares, measure (steps, processes));
+  for (guint i = 0; i < processes->len; i++)
+    add_thread (shares, steps,
+                steps->analysis->activity->processes[g_array_index (processes, guint32, i)].lead);
+  g_ptr_array_add (steps->shares, shares);
 }
 
-/* Workers come and go, so that one differs from the next says nothing. */
+/* Those that the finding speaks of, in one row. The workers of other ranks may have nothing to do.
+ */
 static void
-add_workers (StkPicture *self, Steps *steps, const StkPeerGroup *group)
+add_workers (StkPicture *self, Steps *steps, const StkFinding *finding)
 {
-  guint n = group->members->len;
+  g_autoptr (StkTally) shares = stk_tally_new ();
 
-  stk_picture_add_row (self, g_strdup_printf (ngettext ("%u worker", "%u workers", n), n), NULL);
-  g_ptr_array_add (steps->shares, measure (steps, group->members));
+  for (guint i = 0; i < finding->threads->len; i++)
+    {
+      const StkThreadActivity *thread =
+          &steps->analysis->activity->threads[g_array_index (finding->threads, guint32, i)];
+
+      if (thread == thread->process->lead && steps->blamed[thread->process->recorded->index])
+        continue;
+      add_thread (shares, steps, thread);
+    }
+  if (shares->total <= 0)
+    return;
+  /* Translators: the plural is for the number of processes that wait for data. */
+  stk_picture_add_row (
+      self, g_strdup (ngettext ("Its loader", "Their loaders", finding->processes->len)), NULL);
+  g_ptr_array_add (steps->shares, g_steal_pointer (&shares));
 }
 
 /* Where there are too many, outliers give way to the row of the usual ones. */
@@ -124,14 +139,9 @@ add_rows (StkPicture *self, Steps *steps, const StkFinding *finding)
       if (self->rows->len < STK_PICTURE_MAX_ROWS - (first->outlier ? 2 : 0))
         add_row (self, steps, processes);
     }
-  for (guint i = 1; finding->rule == &stk_rule_loader_stall && i < analysis->groups->len; i++)
-    {
-      const StkPeerGroup *group = g_ptr_array_index (analysis->groups, i);
-
-      if (!groups[i] && group->role == STK_ROLE_WORKER && ++n_wanted <= STK_PICTURE_MAX_ROWS)
-        add_workers (self, steps, group);
-    }
   stk_picture_note_omitted (self, n_wanted);
+  if (finding->rule == &stk_rule_loader_stall)
+    add_workers (self, steps, finding);
 }
 
 static void
@@ -139,6 +149,10 @@ add_part (StkPicture *self, const Steps *steps, guint part, guint32 function)
 {
   const StkProfile *profile = steps->analysis->capture->profile;
 
+  /* Without this, the bar would seem to contradict the verdict, which counts only the wait. */
+  if (function == IN_LOADER && self->footnote == NULL)
+    self->footnote = g_strdup (
+        _ ("Data loading is the wait for a batch plus the time to receive it."));
   self->parts[part] = function == IN_LOADER
                           ? g_strdup (_ ("Data loading"))
                           : stk_text_printable (stk_profile_function (profile, function)->name);
@@ -181,7 +195,7 @@ stk_picture_of_steps (const StkAnalysis *analysis, const StkFinding *finding)
   g_return_val_if_fail (analysis != NULL && finding != NULL, NULL);
 
   StkPicture *self = stk_picture_new (STK_PICTURE_STEPS, _ ("Where Each Process Spends Its Time"));
-  g_autofree guint8 *inside = find_stacks_with (analysis->capture->profile, finding->function_id);
+  g_autofree guint8 *inside = find_stacks_with (analysis->activity, finding);
   g_autofree guint8 *blamed = g_new0 (guint8, analysis->capture->processes->len);
   g_autoptr (GPtrArray) shares = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_tally_free);
   Steps steps = { analysis, finding->function_id, inside, blamed, shares };

@@ -87,7 +87,7 @@ stk_picture_describe_parts (const StkPicture *self, const StkPictureRow *row)
 
   text = g_string_new (NULL);
   for (guint i = 0; i < STK_PICTURE_MAX_PARTS; i++)
-    if (self->parts[i] != NULL && row->parts[i] >= 0.005)
+    if (self->parts[i] != NULL && row->parts[i] >= 0.01)
       /* Translators: a function or a state, and its percentage of the time. */
       g_string_append_printf (g_string_append (text, text->len > 0 ? ", " : ""), _ ("%s %.0f%%"),
                               self->parts[i], 100 * row->parts[i]);
