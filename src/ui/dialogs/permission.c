@@ -155,9 +155,11 @@ static void
 explain (StkPermissionDialog *self, StkPermission worst)
 {
   GPtrArray *processes = self->targets->processes;
+  /* With a word joiner, lest its first slash end a line. */
+  g_autofree char *file = g_strconcat ("/\u2060", &STK_YAMA_FILE[1], NULL);
   /* Translators: %s is the path of a settings file. */
   g_autofree char *lasting = g_strdup_printf (
-      _ ("To keep that after a restart, put this line in %s:"), STK_YAMA_FILE);
+      _ ("To keep that after a restart, put this line in %s:"), file);
   StkHost *locked_host = NULL;
   gboolean any_allowed = FALSE;
 
