@@ -56,8 +56,18 @@ def test_the_list_and_what_it_leads_to(desktop, spawn, folder):
         window.wait_gone("crunch_numbers")
     window.action("record")
     check(window, "Sampling")
+    window.wait_gone("Recording 0:00")
     window.action("stop")
-    window.wait_gone("Sampling")
+    window.wait_for("What Was Checked")
+    window.action("reports")
+    check(window, "Move to Trash")
+    window.press("Title and Note")
+    check(window, "They are kept")
+    window.wait_for_focus("Title and Note")
+    window.key("Escape")
+    window.wait_for_focus()
+    window.key("ctrl+l")
+    check(window, "A path, a URI")
 
 
 def test_every_view_of_a_result(desktop, folder):
