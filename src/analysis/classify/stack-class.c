@@ -71,9 +71,10 @@ stk_stack_class_step (StkStackClass caller, guint32 node, const StkFunction *fun
                       StkMeaning meaning)
 {
   StkStackClass stack_class = caller;
-  gboolean is_string = g_str_equal (function->file, "<string>");
+  gboolean outside_libraries = !function->library && !function->native;
+  gboolean is_string = outside_libraries && g_str_equal (function->file, "<string>");
   /* Below a file of the user's, a string is code that a library wrote, as for a dataclass. */
-  gboolean own = !function->library && !function->native && !(is_string && caller.in_own_file);
+  gboolean own = outside_libraries && !(is_string && caller.in_own_file);
 
   if (meaning == STK_MEANING_START || meaning == STK_MEANING_THREAD)
     return (StkStackClass){ .own_frame = STK_NONE,

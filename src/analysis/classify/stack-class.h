@@ -3,32 +3,34 @@
 
 #include "analysis/classify/meanings.h"
 
+/* It fits into one register: there is one for each node, and every rule passes them around. */
 typedef struct
 {
   guint32 own_frame; /* the node of the innermost frame of the user's own; STK_NONE without one */
-  guint8 leaf;       /* the StkMeaning of the innermost frame */
-  guint8 context; /* what the callers are about: COLLECTIVE, SYNC, DEVICE, COMPILE, LOADER, FETCH,
-                     IMPORT or NONE */
-  guint8 wait;    /* what it waits for: LOADER, a meaning from IDLE on, or NONE */
-  guint8 own : 1; /* the innermost Python frame is the user's own */
-  guint8 in_own_file : 1;
-  guint8 in_thread : 1;     /* not the process's first thread */
-  guint8 in_task : 1;       /* run by an event loop */
-  guint8 in_background : 1; /* library code under a BACKGROUND or LISTEN frame */
-  guint8 in_pool : 1;       /* any work that it waits for comes from the job itself */
-  guint8 in_worker : 1;     /* run by a loader's worker */
-  guint8 in_pipeline : 1;
-  guint8 in_request : 1; /* library code under a REQUEST frame */
-  guint8 in_acquire : 1; /* likewise under an ACQUIRE or CONNECTION frame */
-  guint8 in_connection_pool : 1;
-  guint8 in_result : 1;
-  guint8 in_debugger : 1;
+  guint leaf : 6;    /* the StkMeaning of the innermost frame */
+  guint context : 3; /* what the callers are about: a meaning up to FETCH */
+  guint wait : 6;    /* what it waits for: LOADER, a meaning from IDLE on, or NONE */
+  guint own : 1;     /* the innermost Python frame is the user's own */
+  guint in_own_file : 1;
+  guint in_thread : 1;     /* not the process's first thread */
+  guint in_task : 1;       /* run by an event loop */
+  guint in_background : 1; /* library code under a BACKGROUND or LISTEN frame */
+  guint in_pool : 1;       /* any work that it waits for comes from the job itself */
+  guint in_worker : 1;     /* run by a loader's worker */
+  guint in_pipeline : 1;
+  guint in_request : 1; /* library code under a REQUEST frame */
+  guint in_acquire : 1; /* likewise under an ACQUIRE or CONNECTION frame */
+  guint in_connection_pool : 1;
+  guint in_result : 1;
+  guint in_debugger : 1;
 
   /* Only a trace tells these. */
-  guint8 computes : 1; /* it runs Python code, so it waits for nothing */
-  guint8 native : 1;   /* it runs without the GIL: it computes, or spins while it waits */
-  guint8 foreign : 1;  /* what it waits for is known to be no process of the job */
+  guint computes : 1; /* it runs Python code, so it waits for nothing */
+  guint native : 1;   /* it runs without the GIL: it computes, or spins while it waits */
+  guint foreign : 1;  /* what it waits for is known to be no process of the job */
 } StkStackClass;
+
+G_STATIC_ASSERT (STK_N_MEANINGS <= 1 << 6 && STK_MEANING_FETCH < 1 << 3);
 
 #define STK_STACK_CLASS_INIT ((StkStackClass){ .own_frame = STK_NONE })
 

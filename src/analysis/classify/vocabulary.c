@@ -8,12 +8,12 @@ const char *
 stk_meaning_to_string (StkMeaning meaning)
 {
   static const char *const names[STK_N_MEANINGS] = {
-    "none",       "start",    "thread",   "loop",       "import",  "collective",
-    "sync",       "device",   "pipeline", "compile",    "request", "acquire",
-    "connection", "debugger", "exchange", "consumer",   "loader",  "iterator",
-    "fetch",      "worker",   "pool",     "background", "listen",  "idle",
-    "network",    "database", "disk",     "subprocess", "sleep",   "lock",
-    "queue",      "put",      "join",     "result",     "poll",    "blocked",
+    "none",     "import",   "compile",    "collective", "sync",     "device",
+    "loader",   "fetch",    "start",      "thread",     "loop",     "pipeline",
+    "request",  "acquire",  "connection", "debugger",   "exchange", "consumer",
+    "iterator", "worker",   "pool",       "background", "listen",   "idle",
+    "network",  "database", "disk",       "subprocess", "sleep",    "lock",
+    "queue",    "put",      "join",       "result",     "poll",     "blocked",
   };
 
   return names[meaning];

@@ -6,24 +6,27 @@
 typedef enum
 {
   STK_MEANING_NONE,
-  STK_MEANING_START,  /* a process begins; a forked one's earlier frames are its parent's */
-  STK_MEANING_THREAD, /* a thread begins */
-  STK_MEANING_LOOP,   /* an event loop runs a task */
+
+  /* These are also the context of all that they call. */
   STK_MEANING_IMPORT,
+  STK_MEANING_COMPILE,
   STK_MEANING_COLLECTIVE, /* waits for every peer */
   STK_MEANING_SYNC,       /* computes, and may wait for peers or a device without showing it */
   STK_MEANING_DEVICE,     /* waits for a GPU, and so for whatever the GPU waits for */
+  STK_MEANING_LOADER,     /* gets the next batch */
+  STK_MEANING_FETCH,      /* makes a batch */
+
+  STK_MEANING_START,      /* a process begins; a forked one's earlier frames are its parent's */
+  STK_MEANING_THREAD,     /* a thread begins */
+  STK_MEANING_LOOP,       /* an event loop runs a task */
   STK_MEANING_PIPELINE,   /* runs one stage of a pipeline, whose stages differ by design */
-  STK_MEANING_COMPILE,
   STK_MEANING_REQUEST,    /* has asked another program, and waits for the answer */
   STK_MEANING_ACQUIRE,    /* takes one of a limited number of things, such as connections */
   STK_MEANING_CONNECTION, /* acquires a connection from a pool */
   STK_MEANING_DEBUGGER,   /* shows a debugger's prompt */
   STK_MEANING_EXCHANGE,   /* its name hints at a wait for peers */
   STK_MEANING_CONSUMER,   /* its name hints at a loop that takes tasks */
-  STK_MEANING_LOADER,     /* gets the next batch */
   STK_MEANING_ITERATOR,   /* a loader, if it waits for a queue */
-  STK_MEANING_FETCH,      /* makes a batch */
   STK_MEANING_WORKER,     /* the loop of a loader's worker */
   STK_MEANING_POOL, /* the loop of a pool's worker, which is idle between the job's own tasks */
   STK_MEANING_BACKGROUND, /* a library's housekeeping, with all the library code that it calls */

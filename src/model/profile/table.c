@@ -21,27 +21,25 @@ typedef struct
   double *frame_weights;
 } Tally;
 
-/* A stack that ends in a call. Most calls have none, so this is kept apart from them. */
-typedef struct Ending
-{
-  const struct Ending *next;
-  double weight;
-  guint64 calls;
-  StkState state;
-} Ending;
-
-/* A node of the tree of the chosen stacks, without the frames that the query drops. */
+/* A node's place in the tree of the chosen stacks. 0 stands for none. */
 typedef struct
 {
+  guint32 first_child, next_sibling;
+  guint32 first_stack; /* index + 1 of a stack that ends here */
+} Links;
+
+/* A frame that the query keeps, on the path that is being walked. */
+typedef struct
+{
+  guint32 node;
   guint32 frame;
-  guint32 parent, first_child, next_sibling; /* 0, the root, for none */
-  guint32 row;                               /* that it counts towards, or STK_NONE */
-  const Ending *endings;
-  double total;
+  guint32 counted; /* the frame that it counts towards, or STK_NONE */
+  guint32 row;     /* of that frame */
+  double total;    /* so far */
 } Call;
 
-/* Gives the row that the call counts towards, or STK_NONE. `caller` is a frame, or STK_NONE. */
-typedef guint32 (*CountCall) (Tally *tally, const Call *call, guint32 caller);
+/* Gives the frame that a call of `frame` counts towards, or STK_NONE. `caller` may be STK_NONE. */
+typedef guint32 (*ChooseFrame) (const Tally *tally, guint32 frame, guint32 caller);
 typedef guint32 (*StatedKey) (const Tally *tally, const StkStatedCall *call);
 
 static inline StkFrame
@@ -68,79 +66,53 @@ find_row (Tally *tally, guint32 key, guint32 function)
   return tally->places[key] - 1;
 }
 
-static inline guint32 *
-get_n_open (const Tally *tally, guint32 row)
+static inline StkRow *
+get_row (const Tally *tally, guint32 row)
 {
-  return &g_array_index (tally->n_open, guint32, row);
+  return &g_array_index (tally->rows, StkRow, row);
 }
 
-/* In a recursion, the outermost call already holds the total of the others. */
-static guint32
-count (Tally *tally, guint32 key, guint32 function, const Call *call)
+static inline guint32
+find_frame_row (Tally *tally, StkFrame frame)
 {
-  guint32 place = find_row (tally, key, function);
-  StkRow *row = &g_array_index (tally->rows, StkRow, place);
+  guint32 function = head_of (tally, frame.function);
+  guint32 row = find_row (tally, tally->file != NULL ? frame.line : function, function);
 
-  for (const Ending *ending = call->endings; ending != NULL; ending = ending->next)
-    {
-      row->self += ending->weight;
-      row->states[ending->state] += ending->weight;
-      row->calls += ending->calls;
-    }
-  if (*get_n_open (tally, place) == 0)
-    row->total += call->total;
-  return place;
-}
-
-/* Counts a call towards the function of `frame`, whose row keeps the heaviest line. */
-static guint32
-count_function (Tally *tally, guint32 frame, const Call *call)
-{
-  guint32 function = head_of (tally, frame_at (tally, frame).function);
-
-  tally->frame_weights[frame] += call->total;
-  return count (tally, function, function, call);
-}
-
-static guint32
-count_functions (Tally *tally, const Call *call, guint32 caller)
-{
-  return count_function (tally, call->frame, call);
-}
-
-static guint32
-count_callers (Tally *tally, const Call *call, guint32 caller)
-{
-  if (caller == STK_NONE || frame_at (tally, call->frame).function != tally->function)
-    return STK_NONE;
-  return count_function (tally, caller, call);
-}
-
-static guint32
-count_callees (Tally *tally, const Call *call, guint32 caller)
-{
-  if (caller == STK_NONE || frame_at (tally, caller).function != tally->function)
-    return STK_NONE;
-  return count_function (tally, call->frame, call);
-}
-
-static guint32
-count_line (Tally *tally, StkFrame frame, const Call *call)
-{
-  guint32 row;
-
-  if (frame.line == 0 || frame.line >= MAX_LINES
-      || !g_str_equal (stk_profile_function (tally->profile, frame.function)->file, tally->file))
-    return STK_NONE;
-  row = count (tally, frame.line, frame.function, call);
-  g_array_index (tally->rows, StkRow, row).line = frame.line;
+  if (tally->file != NULL)
+    get_row (tally, row)->line = frame.line;
   return row;
 }
 
 static guint32
-count_lines (Tally *tally, const Call *call, guint32 caller)
+choose_any (const Tally *tally, guint32 frame, guint32 caller)
 {
-  return count_line (tally, frame_at (tally, call->frame), call);
+  return frame;
+}
+
+static guint32
+choose_caller (const Tally *tally, guint32 frame, guint32 caller)
+{
+  return frame_at (tally, frame).function == tally->function ? caller : STK_NONE;
+}
+
+static guint32
+choose_callee (const Tally *tally, guint32 frame, guint32 caller)
+{
+  return caller != STK_NONE && frame_at (tally, caller).function == tally->function ? frame
+                                                                                    : STK_NONE;
+}
+
+static gboolean
+is_wanted_line (const Tally *tally, StkFrame frame)
+{
+  return frame.line > 0 && frame.line < MAX_LINES
+         && g_str_equal (stk_profile_function (tally->profile, frame.function)->file, tally->file);
+}
+
+static guint32
+choose_line (const Tally *tally, guint32 frame, guint32 caller)
+{
+  return is_wanted_line (tally, frame_at (tally, frame)) ? frame : STK_NONE;
 }
 
 /* Gives whether the file has any. */
@@ -150,10 +122,16 @@ count_stated_lines (Tally *tally)
   for (guint i = 0; i < tally->profile->stated_lines->len; i++)
     {
       const StkStatedLine *line = &g_array_index (tally->profile->stated_lines, StkStatedLine, i);
-      Ending ending = { .weight = line->total, .calls = line->calls };
-      Call call = { .endings = &ending, .total = line->total };
+      StkFrame frame = { line->function, line->line };
+      StkRow *row;
 
-      count_line (tally, (StkFrame){ line->function, line->line }, &call);
+      if (!is_wanted_line (tally, frame))
+        continue;
+      row = get_row (tally, find_frame_row (tally, frame));
+      row->self += line->total;
+      row->states[STK_STATE_UNKNOWN] += line->total;
+      row->total += line->total;
+      row->calls += line->calls;
     }
   return tally->rows->len > 0;
 }
@@ -197,7 +175,6 @@ count_stated (Tally *tally, StatedKey key_of, double *total)
     {
       const StkStatedCall *call = &g_array_index (profile->stated, StkStatedCall, i);
       guint32 function = key_of (tally, call);
-      guint32 place;
       StkRow *row;
 
       if (call->thread >= profile->threads->len || states[call->thread] == LEFT_OUT)
@@ -205,8 +182,7 @@ count_stated (Tally *tally, StatedKey key_of, double *total)
       states[call->thread] = STATED;
       if (function == STK_NONE)
         continue;
-      place = find_row (tally, function, function);
-      row = &g_array_index (tally->rows, StkRow, place);
+      row = get_row (tally, find_row (tally, function, function));
       row->self += call->self;
       row->total += call->total;
       row->calls += call->calls;
@@ -221,90 +197,116 @@ count_stated (Tally *tally, StatedKey key_of, double *total)
   return others;
 }
 
-static gboolean
-keeps_leaf (const StkProfile *profile, const StkQuery *query, guint32 node)
+static inline gboolean
+is_linked (Links links)
 {
-  return stk_query_keeps (
-      query, stk_profile_function (profile, stk_profile_leaf (profile, node).function));
+  return links.first_child != 0 || links.first_stack != 0;
 }
 
-/* Fills `calls`, with the root first and each after its parent, and returns their number. Each node
- * is visited once, so that a deep nest of stacks does not cost its depth squared. There is room for
- * a call for each node, and an ending for each stack. */
-static guint32
-make_calls (const StkProfile *profile, const StkQuery *query, const GArray *stacks, Call *calls,
-            Ending *endings)
+/* Stacks that end in one node form a list through `next_stacks`. */
+static Links *
+link_stacks (const StkProfile *profile, const GArray *stacks, guint32 *next_stacks)
 {
-  g_autofree guint32 *path = g_new (guint32, profile->trie.n_nodes);
-  g_autofree guint32 *known = g_new0 (guint32, profile->trie.n_nodes); /* node -> call + 1 */
-  guint32 n_calls = 1;
+  Links *links = g_new0 (Links, profile->trie.n_nodes);
 
-  calls[0] = (Call){ .frame = STK_NONE, .row = STK_NONE };
-  known[STK_ROOT] = 1;
   for (guint i = 0; i < stacks->len; i++)
     {
-      StkStack stack = g_array_index (stacks, StkStack, i);
-      guint32 node = stack.node, depth = 0, call;
+      guint32 node = g_array_index (stacks, StkStack, i).node;
+      gboolean linked = is_linked (links[node]);
 
-      for (; known[node] == 0; node = stk_profile_parent (profile, node))
-        path[depth++] = node;
-      call = known[node] - 1;
-      while (depth > 0)
+      next_stacks[i] = links[node].first_stack;
+      links[node].first_stack = i + 1;
+      while (!linked && node != STK_ROOT)
         {
-          node = path[--depth];
-          if (keeps_leaf (profile, query, node))
-            {
-              calls[n_calls] = (Call){ profile->trie.nodes[node].key, call };
-              call = n_calls++;
-            }
-          known[node] = call + 1;
-        }
+          guint32 parent = stk_profile_parent (profile, node);
 
-      endings[i] = (Ending){
-        calls[call].endings,
-        stack.weight,
-        stack.node != STK_ROOT && keeps_leaf (profile, query, stack.node) ? stack.calls : 0,
-        stk_profile_status (profile, stack.status)->state,
-      };
-      calls[call].endings = &endings[i];
-      calls[call].total += stack.weight;
+          linked = is_linked (links[parent]);
+          links[node].next_sibling = links[parent].first_child;
+          links[parent].first_child = node;
+          node = parent;
+        }
     }
-  return n_calls;
+  return links;
 }
 
-static double
-count_stacks (Tally *tally, const StkQuery *query, CountCall count_call)
+/* Gives the innermost call: a new one after `caller`, unless the query drops the node's frame. */
+static inline Call *
+enter (Tally *tally, ChooseFrame choose, Call *caller, guint32 node)
 {
-  g_autoptr (GArray) stacks = stk_query_select_stacks (query, tally->profile);
-  g_autofree Ending *endings = g_new (Ending, stacks->len);
-  g_autofree Call *calls = g_new (Call, tally->profile->trie.n_nodes);
-  guint32 n_calls = make_calls (tally->profile, query, stacks, calls, endings);
+  guint32 frame = tally->profile->trie.nodes[node].key;
+  Call *call = caller + 1;
 
-  for (guint32 i = n_calls - 1; i > 0; i--)
+  if (!stk_query_keeps (tally->query,
+                        stk_profile_function (tally->profile, frame_at (tally, frame).function)))
+    return caller;
+  *call = (Call){ node, frame, choose (tally, frame, caller->frame) };
+  if (call->counted != STK_NONE)
     {
-      Call *parent = &calls[calls[i].parent];
-
-      parent->total += calls[i].total;
-      calls[i].next_sibling = parent->first_child;
-      parent->first_child = i;
+      call->row = find_frame_row (tally, frame_at (tally, call->counted));
+      g_array_index (tally->n_open, guint32, call->row)++;
     }
+  return call;
+}
 
-  for (guint32 i = calls[0].first_child; i != 0;)
+static inline void
+count_self (Tally *tally, Call *call, StkStack stack)
+{
+  StkRow *row;
+
+  call->total += stack.weight;
+  if (call->counted == STK_NONE)
+    return;
+  row = get_row (tally, call->row);
+  row->self += stack.weight;
+  row->states[stk_profile_status (tally->profile, stack.status)->state] += stack.weight;
+  if (stack.node == call->node)
+    row->calls += stack.calls;
+}
+
+static inline Call *
+leave (Tally *tally, Call *call)
+{
+  call[-1].total += call->total;
+  if (call->counted != STK_NONE)
     {
-      guint32 next = calls[i].first_child;
+      tally->frame_weights[call->counted] += call->total;
+      /* In a recursion, the outermost call holds the total of the others. */
+      if (--g_array_index (tally->n_open, guint32, call->row) == 0)
+        get_row (tally, call->row)->total += call->total;
+    }
+  return call - 1;
+}
 
-      calls[i].row = count_call (tally, &calls[i], calls[calls[i].parent].frame);
-      if (calls[i].row != STK_NONE)
-        ++*get_n_open (tally, calls[i].row);
-      for (; next == 0 && i != 0; i = calls[i].parent)
+/* Each node is visited once, so that a deep nest of stacks does not cost its depth squared. */
+static double
+count_stacks (Tally *tally, const StkQuery *query, ChooseFrame choose)
+{
+  const StkProfile *profile = tally->profile;
+  g_autoptr (GArray) stacks = stk_query_select_stacks (query, profile);
+  g_autofree guint32 *next_stacks = g_new (guint32, stacks->len);
+  g_autofree Links *links = link_stacks (profile, stacks, next_stacks);
+  g_autofree Call *path = g_new (Call, profile->trie.n_nodes);
+  Call *call = path;
+  guint32 node = STK_ROOT;
+
+  *call = (Call){ STK_ROOT, STK_NONE, STK_NONE };
+  for (;;)
+    {
+      guint32 next = links[node].first_child;
+
+      for (guint32 i = links[node].first_stack; i != 0; i = next_stacks[i - 1])
+        count_self (tally, call, g_array_index (stacks, StkStack, i - 1));
+      for (; next == 0; node = stk_profile_parent (profile, node))
         {
-          if (calls[i].row != STK_NONE)
-            --*get_n_open (tally, calls[i].row);
-          next = calls[i].next_sibling;
+          if (node == STK_ROOT)
+            return call->total;
+          if (call->node == node)
+            call = leave (tally, call);
+          next = links[node].next_sibling;
         }
-      i = next;
+      node = next;
+      call = enter (tally, choose, call, node);
     }
-  return calls[0].total;
 }
 
 static void
@@ -322,7 +324,7 @@ choose_heaviest_lines (Tally *tally)
       if (tally->frame_weights[i] > heaviest[place])
         {
           heaviest[place] = tally->frame_weights[i];
-          g_array_index (tally->rows, StkRow, place).line = frame_at (tally, i).line;
+          get_row (tally, place)->line = frame_at (tally, i).line;
         }
     }
 }
@@ -343,7 +345,7 @@ compare_rows (gconstpointer a, gconstpointer b, gpointer profile)
 }
 
 static StkTable *
-make_table (Tally tally, guint32 n_keys, CountCall count_call, StatedKey stated_key)
+make_table (Tally tally, guint32 n_keys, ChooseFrame choose, StatedKey stated_key)
 {
   const StkProfile *profile = tally.profile;
   g_autoptr (GArray) n_open = g_array_new (FALSE, TRUE, sizeof (guint32));
@@ -365,8 +367,9 @@ make_table (Tally tally, guint32 n_keys, CountCall count_call, StatedKey stated_
   if (tally.file != NULL && count_stated_lines (&tally))
     table->total = profile->total;
   else
-    table->total += count_stacks (&tally, &query, count_call);
-  choose_heaviest_lines (&tally);
+    table->total += count_stacks (&tally, &query, choose);
+  if (tally.file == NULL)
+    choose_heaviest_lines (&tally);
   g_array_sort_with_data (table->rows, compare_rows, (gpointer) profile);
   return table;
 }
@@ -382,8 +385,8 @@ stk_table_joined_functions (const StkProfile *profile, const StkQuery *query, co
 {
   g_return_val_if_fail (profile != NULL, NULL);
 
-  return make_table ((Tally){ profile, query, .heads = heads }, profile->functions->len,
-                     count_functions, stated_function);
+  return make_table ((Tally){ profile, query, .heads = heads }, profile->functions->len, choose_any,
+                     stated_function);
 }
 
 StkTable *
@@ -392,7 +395,7 @@ stk_table_callers (const StkProfile *profile, const StkQuery *query, guint32 fun
   g_return_val_if_fail (profile != NULL, NULL);
 
   return make_table ((Tally){ profile, query, .function = function }, profile->functions->len,
-                     count_callers, stated_caller);
+                     choose_caller, stated_caller);
 }
 
 StkTable *
@@ -401,13 +404,13 @@ stk_table_callees (const StkProfile *profile, const StkQuery *query, guint32 fun
   g_return_val_if_fail (profile != NULL, NULL);
 
   return make_table ((Tally){ profile, query, .function = function }, profile->functions->len,
-                     count_callees, stated_callee);
+                     choose_callee, stated_callee);
 }
 
 StkTable *
 stk_table_lines (const StkProfile *profile, const StkQuery *query, const char *file)
 {
-  return make_table ((Tally){ profile, query, .file = file }, MAX_LINES, count_lines, NULL);
+  return make_table ((Tally){ profile, query, .file = file }, MAX_LINES, choose_line, NULL);
 }
 
 void
