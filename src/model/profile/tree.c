@@ -26,7 +26,7 @@ typedef struct
   const StkQuery *query;
   StkTrie trie;
   GArray *sums;
-  guint32 *known; /* profile node -> capture node + 1 */
+  guint32 *known; /* profile node -> node of `trie` + 1 */
   GArray *path;
   guint max_depth;        /* when inverted */
   const guint32 *callers; /* may be NULL */
@@ -185,7 +185,7 @@ compare_builder_nodes (gconstpointer a, gconstpointer b, gpointer data)
                          builder->profile, builder_frame (builder, *(const guint32 *) b));
 }
 
-/* Copies the capture row by row, with each node's children sorted. */
+/* Copies the builder's tree row by row, with each node's children sorted. */
 static void
 arrange (StkTree *self, Builder *builder)
 {
