@@ -131,10 +131,13 @@ def hash_password():
 
 
 async def long_turns():
-    await asyncio.start_server(print, "127.0.0.1", 0)
-    while True:
-        hash_password()
-        await asyncio.sleep(0.1)
+    async def log_in():
+        while True:
+            hash_password()
+            await asyncio.sleep(0.1)
+
+    server = await asyncio.start_server(print, "127.0.0.1", 0)
+    await asyncio.gather(server.serve_forever(), log_in())
 
 
 def sends_table():
