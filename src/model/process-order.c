@@ -37,7 +37,7 @@ find_masters (const GPtrArray *all)
 
       for (guint step = 0; step < MAX_GENERATIONS && info->rank < 0 && info->ppid >= 0; step++)
         {
-          StkProcess key = { .host = info->host, .pid = info->ppid };
+          StkProcess key = { .host = info->host, .pid = stk_process_get_parent_pid (info) };
           const StkProcess *parent = g_hash_table_lookup (known, &key);
 
           if (parent == NULL || (info->role != STK_ROLE_WORKER && info->role != STK_ROLE_HELPER))

@@ -177,6 +177,33 @@ stk_process_dup_id (const StkProcess *self)
   return g_strdup_printf ("%s/%d", self->host, self->pid);
 }
 
+int
+stk_process_get_parent_pid (const StkProcess *self)
+{
+  g_return_val_if_fail (self != NULL, -1);
+
+  return self->works_for > 0 ? self->works_for : self->ppid;
+}
+
+char *
+stk_process_dup_parent_id (const StkProcess *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  StkProcess parent = { .host = self->host, .pid = stk_process_get_parent_pid (self) };
+
+  return parent.pid > 0 ? stk_process_dup_id (&parent) : NULL;
+}
+
+gboolean
+stk_process_is_child (const StkProcess *self, const StkProcess *parent)
+{
+  g_return_val_if_fail (self != NULL && parent != NULL, FALSE);
+
+  return stk_process_get_parent_pid (self) == parent->pid
+         && g_strcmp0 (self->host, parent->host) == 0;
+}
+
 char *
 stk_process_dup_label (const StkProcess *self)
 {

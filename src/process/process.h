@@ -99,6 +99,11 @@ int stk_process_compare (const StkProcess *a, const StkProcess *b);
 /* "node1/1236", or "1236" without a host. */
 char *stk_process_dup_id (const StkProcess *self);
 
+/* Its parent in the job, past a fork server or a shell. The id is NULL if the pid is unknown. */
+int stk_process_get_parent_pid (const StkProcess *self);
+char *stk_process_dup_parent_id (const StkProcess *self);
+gboolean stk_process_is_child (const StkProcess *self, const StkProcess *parent);
+
 /* Printable text for people: "Rank 2" or the name, and the whole command line. */
 char *stk_process_dup_label (const StkProcess *self);
 char *stk_process_dup_command_line (const StkProcess *self);

@@ -8,7 +8,7 @@ benchmarks += ['analysis/bench_accuracy.py', 'analysis/bench_ranks.py', 'analysi
 if import('fs').is_dir(meson.project_source_root() / '../shared/samples')
   python_tests += ['analysis/test_samples.py']
 endif
-release_tests += ['analysis/test_pickling.py']
+release_tests += ['analysis/test_pickling.py', 'analysis/test_start_methods.py']
 lone_tests += ['analysis/test_pickling.py']
 python_tests += ['analysis/test_steps.py']
 lone_tests += ['analysis/test_steps.py']

@@ -115,6 +115,16 @@ def test_ranks_that_wait_for_an_idle_server_do_not_hang(folder):
     assert problems(analyze(folder)) == []
 
 
+def test_a_rank_that_never_comes_waits_for_its_loaders_worker(folder):
+    Job(fault="hang", culprits=(0,)).write(folder)
+    rank = {"role": "rank", "rank": 0, "world_size": 4}
+    write_process(folder, 1000, [(*LOOP, *LOADER_WAIT)] * 500, rank)
+    loop = ("_worker_loop", PACKAGES + "torch/utils/data/_utils/worker.py", 300)
+    behind_fork_server = {"role": "worker", "ppid": 2000, "works_for": 1000}
+    write_process(folder, 2001, [(loop, own("open_clip", 7))] * 500, behind_fork_server)
+    assert problems(analyze(folder))[0] == ("hang", [1000], "open_clip")
+
+
 def test_a_loader_without_workers(folder):
     fetch = ("fetch", PACKAGES + "torch/utils/data/_utils/fetch.py", 50)
     stacks = [(*LOOP, LOADER[0], fetch, own("parse_record", 5))] * 4 + [(*LOOP, own("fit", 9))]

@@ -321,6 +321,12 @@ stk_activity_free (StkActivity *self)
 }
 
 guint32
+stk_activity_own_caller (const StkActivity *self, guint32 node)
+{
+  return stk_stack_classes_get_own_caller (self->classes, self->profile, node);
+}
+
+guint32
 stk_activity_wait_frame (const StkActivity *self, guint32 node)
 {
   return stk_stack_classes_find_wait_frame (self->classes, self->profile, node);
@@ -348,9 +354,8 @@ stk_activity_own_frame (const StkActivity *self, guint32 node)
 
   if (own_frame == STK_NONE)
     return stk_activity_wait_frame (self, node);
-  while (is_anonymous (self, own_frame)
-         && self->classes[stk_profile_parent (self->profile, own_frame)].own_frame != STK_NONE)
-    own_frame = self->classes[stk_profile_parent (self->profile, own_frame)].own_frame;
+  while (is_anonymous (self, own_frame) && stk_activity_own_caller (self, own_frame) != STK_NONE)
+    own_frame = stk_activity_own_caller (self, own_frame);
   return own_frame;
 }
 
@@ -385,18 +390,13 @@ stk_activity_weigh_function (const StkActivity *self, const StkThreadActivity *t
   return weight;
 }
 
-static guint32
-find_own_caller (const StkActivity *self, guint32 node)
-{
-  return self->classes[stk_profile_parent (self->profile, node)].own_frame;
-}
-
 gboolean
 stk_activity_is_past (const StkActivity *self, guint32 node, guint32 gate)
 {
-  for (gate = self->classes[gate].own_frame; gate != STK_NONE; gate = find_own_caller (self, gate))
+  for (gate = self->classes[gate].own_frame; gate != STK_NONE;
+       gate = stk_activity_own_caller (self, gate))
     for (guint32 own = self->classes[node].own_frame; own != STK_NONE;
-         own = find_own_caller (self, own))
+         own = stk_activity_own_caller (self, own))
       {
         StkFrame frame = stk_profile_leaf (self->profile, own);
 

@@ -115,6 +115,8 @@ StkStackClass stk_activity_classify_usual (const StkActivity *self,
 
 /* Whether it has stood for the whole recording, or for far longer than it ever did before. */
 gboolean stk_stall_is_long (const StkStall *self);
+/* The same, in one wait from which it never woke. */
+gboolean stk_stall_is_long_sleep (const StkStall *self);
 
 /* The share of the recording in which it was off the CPU, and no frame says why. */
 double stk_activity_unexplained (const StkThreadActivity *thread);
@@ -135,6 +137,7 @@ gboolean stk_activity_is_past (const StkActivity *self, guint32 node, guint32 ga
 gboolean stk_activity_has_native_threads (const StkProcessActivity *process);
 
 /* As in stack-class.h. */
+guint32 stk_activity_own_caller (const StkActivity *self, guint32 node);
 guint32 stk_activity_wait_frame (const StkActivity *self, guint32 node);
 guint32 stk_activity_title_frame (const StkActivity *self, guint32 node);
 
@@ -206,8 +209,7 @@ stk_activity_has_trace (const StkActivity *self, const StkProcessActivity *proce
 static inline gboolean
 stk_activity_is_child (const StkProcessActivity *child, const StkProcessActivity *parent)
 {
-  return child->recorded->info->ppid == parent->recorded->info->pid
-         && g_strcmp0 (child->recorded->info->host, parent->recorded->info->host) == 0;
+  return stk_process_is_child (child->recorded->info, parent->recorded->info);
 }
 
 /* Whether it lived for the whole recording, give or take its edges and lost samples. */

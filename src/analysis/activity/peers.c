@@ -83,8 +83,7 @@ find_first_ranks (const StkActivity *activity)
 
       if (info->role == STK_ROLE_WORKER && info->ppid > 0
           && meets_in_collectives (activity, &activity->processes[i]))
-        g_hash_table_add (
-            ids, stk_process_dup_id (&(StkProcess){ .host = info->host, .pid = info->ppid }));
+        g_hash_table_add (ids, stk_process_dup_parent_id (info));
     }
   return ids;
 }
@@ -94,11 +93,11 @@ is_unnumbered_rank (const StkActivity *activity, const StkProcessActivity *proce
                     GHashTable *first_ranks)
 {
   const StkProcess *info = process->recorded->info;
-  g_autofree char *id = stk_process_dup_id (&(StkProcess){
-      .host = info->host, .pid = info->role == STK_ROLE_WORKER ? info->ppid : info->pid });
+  g_autofree char *id = info->role == STK_ROLE_WORKER ? stk_process_dup_parent_id (info)
+                                                      : stk_process_dup_id (info);
 
   return (info->role == STK_ROLE_WORKER || info->role == STK_ROLE_MAIN) && process->lead != NULL
-         && g_hash_table_contains (first_ranks, id)
+         && id != NULL && g_hash_table_contains (first_ranks, id)
          && !activity->classes[process->lead->usual].in_worker
          && !waits_for_children (activity, process->lead);
 }
@@ -195,12 +194,11 @@ find_parents (const StkActivity *activity)
   for (guint32 i = 0; i < activity->n_processes; i++)
     {
       const StkProcessActivity *process = &activity->processes[i];
-      StkProcess parent = { .host = process->recorded->info->host,
-                            .pid = process->recorded->info->ppid };
+      const StkProcess *info = process->recorded->info;
 
-      if (parent.pid > 0
+      if (info->ppid > 0
           && (process->lead == NULL || !activity->classes[process->lead->usual].in_worker))
-        g_hash_table_add (parents, stk_process_dup_id (&parent));
+        g_hash_table_add (parents, stk_process_dup_parent_id (info));
     }
   return parents;
 }

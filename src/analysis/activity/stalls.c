@@ -180,3 +180,9 @@ stk_stall_is_long (const StkStall *self)
          && (self->whole
              || self->seconds >= MAX (LEAST_SECONDS, TIMES_LONGER * self->longest_before));
 }
+
+gboolean
+stk_stall_is_long_sleep (const StkStall *self)
+{
+  return self->asleep && stk_stall_is_long (self);
+}

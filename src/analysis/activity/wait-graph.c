@@ -86,7 +86,9 @@ link_lock (const StkWaitGraph *self, StkWaiter *waiter)
   if (wait->target == NULL || wait->target[0] != '/')
     return STK_AWAITS_SIBLING;
   return process->recorded->info->role == STK_ROLE_WORKER
-                 && find_process (self, process, process->recorded->info->ppid) == NULL
+                 && find_process (self, process,
+                                  stk_process_get_parent_pid (process->recorded->info))
+                        == NULL
              ? STK_AWAITS_OUTSIDE
              : STK_AWAITS_RELATIVE;
 }

@@ -1,11 +1,5 @@
 #include "analysis/classify/rank-code.h"
 
-static guint32
-get_own_caller (const StkStackClass *classes, const StkProfile *profile, guint32 own_frame)
-{
-  return classes[stk_profile_parent (profile, own_frame)].own_frame;
-}
-
 void
 stk_rank_code_add (GHashTable *functions, const StkStackClass *classes, const StkProfile *profile,
                    guint32 node)
@@ -16,11 +10,12 @@ stk_rank_code_add (GHashTable *functions, const StkStackClass *classes, const St
     return;
   for (guint32 frame = innermost; frame != STK_NONE;)
     {
-      guint32 caller = get_own_caller (classes, profile, frame);
+      guint32 caller = stk_stack_classes_get_own_caller (classes, profile, frame);
 
       /* A parent runs the module too, and often the main() that it calls. */
       if (caller != STK_NONE
-          && (frame == innermost || get_own_caller (classes, profile, caller) != STK_NONE))
+          && (frame == innermost
+              || stk_stack_classes_get_own_caller (classes, profile, caller) != STK_NONE))
         g_hash_table_add (functions, GUINT_TO_POINTER (stk_profile_leaf (profile, frame).function));
       frame = caller;
     }
@@ -31,7 +26,7 @@ stk_rank_code_contains (GHashTable *functions, const StkStackClass *classes,
                         const StkProfile *profile, guint32 node)
 {
   for (guint32 frame = classes[node].own_frame; frame != STK_NONE;
-       frame = get_own_caller (classes, profile, frame))
+       frame = stk_stack_classes_get_own_caller (classes, profile, frame))
     if (g_hash_table_contains (functions,
                                GUINT_TO_POINTER (stk_profile_leaf (profile, frame).function)))
       return TRUE;

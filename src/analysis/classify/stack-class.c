@@ -191,7 +191,7 @@ stk_stack_classes_find_wait_frame (const StkStackClass *classes, const StkProfil
   if (stk_stack_class_meets_peers (classes[node]))
     {
       guint32 start = find_context_start (classes, profile, node);
-      guint32 own_frame = classes[stk_profile_parent (profile, start)].own_frame;
+      guint32 own_frame = stk_stack_classes_get_own_caller (classes, profile, start);
 
       return own_frame != STK_NONE ? own_frame : start;
     }

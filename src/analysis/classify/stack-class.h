@@ -62,6 +62,14 @@ gboolean stk_stack_class_depends_on_others (StkStackClass stack_class);
 /* Whether it is a wait that a thread with nothing to do would be in. */
 gboolean stk_stack_class_rests (StkStackClass stack_class);
 
+/* The next frame of the user's own among the callers of `node`; STK_NONE without one. */
+static inline guint32
+stk_stack_classes_get_own_caller (const StkStackClass *classes, const StkProfile *profile,
+                                  guint32 node)
+{
+  return classes[stk_profile_parent (profile, node)].own_frame;
+}
+
 /* The frame of `node`'s stack that made the call in which it waits; else `node`. */
 guint32 stk_stack_classes_find_wait_frame (const StkStackClass *classes, const StkProfile *profile,
                                            guint32 node);

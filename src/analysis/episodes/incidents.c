@@ -224,7 +224,7 @@ dup_likeness (const StkScene *scene)
   GString *text = g_string_new (NULL);
 
   for (guint32 node = stk_activity_own_frame (activity, scene->stand.stack.node); node != STK_NONE;
-       node = activity->classes[stk_profile_parent (activity->profile, node)].own_frame)
+       node = stk_activity_own_caller (activity, node))
     {
       const StkFunction *function = stk_profile_function (activity->profile,
                                                           stk_activity_function (activity, node));

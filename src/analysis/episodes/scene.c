@@ -304,16 +304,12 @@ sort_peers (StkScene *self)
 static void
 find_worker (StkScene *self)
 {
-  const StkProcess *parent = self->stand.thread->process->recorded->info;
-
   for (guint32 i = 0; i < self->activity->n_processes && self->worker.thread == NULL; i++)
     {
       const StkProcessActivity *process = &self->activity->processes[i];
-      const StkProcess *info = process->recorded->info;
       StkStand stand;
 
-      if (info->ppid != parent->pid || g_strcmp0 (info->host, parent->host) != 0
-          || process->lead == NULL)
+      if (!stk_activity_is_child (process, self->stand.thread->process) || process->lead == NULL)
         continue;
       stand = stk_stand_find (self->activity, process->lead, self->start, self->end);
       if (stand.stands && stand.stack_class.own_frame != STK_NONE

@@ -110,6 +110,8 @@ stk_finding_locate (StkFinding *self, const StkActivity *activity, guint32 frame
   StkFrame place = stk_profile_frame (activity->profile, frame);
   const StkFunction *function = stk_profile_function (activity->profile, place.function);
 
+  g_free (self->function);
+  g_free (self->file);
   self->function = g_strdup (function->name);
   self->file = *function->file != '\0' ? g_strdup (function->file) : NULL;
   self->line = place.line;

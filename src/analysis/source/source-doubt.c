@@ -62,7 +62,7 @@ find_age (const StkCapture *capture)
       if (info->age < 0)
         return -1;
       age = MAX (age, info->age);
-      if (info->role != STK_ROLE_WORKER || has_process (capture, info->ppid))
+      if (info->role != STK_ROLE_WORKER || has_process (capture, stk_process_get_parent_pid (info)))
         continue;
       if (capture->recording->job_age <= 0)
         return -1;

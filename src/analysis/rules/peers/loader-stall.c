@@ -166,12 +166,11 @@ add_maker (const StkActivity *activity, Makers *makers, StkThreadActivity *threa
 static gboolean
 works_for (const StkActivity *activity, const StkProcessActivity *worker, GHashTable *parents)
 {
-  StkProcess parent = { .host = worker->recorded->info->host, .pid = worker->recorded->info->ppid };
-  g_autofree char *id = stk_process_dup_id (&parent);
+  g_autofree char *id = stk_process_dup_parent_id (worker->recorded->info);
 
   if (worker->lead == NULL || !worker->usable || worker->recorded->info->role == STK_ROLE_HELPER)
     return FALSE;
-  if (parent.pid > 0)
+  if (id != NULL)
     return g_hash_table_contains (parents, id);
   return activity->classes[worker->lead->usual].in_worker
          && 2 * worker->lead->resting < worker->lead->total;

@@ -10,9 +10,8 @@ stands_still (const StkActivity *activity, const StkThreadActivity *worker)
 {
   const StkStatus *status = stk_activity_status (activity, worker->stall.stack);
 
-  return stk_stall_is_long (&worker->stall) && worker->stall.asleep
-         && !(status->flags & STK_SAMPLE_TIMED) && status->wait.kind != STK_WAIT_SLEEP
-         && !(status->wait.flags & STK_WAIT_PEER_RUNS);
+  return stk_stall_is_long_sleep (&worker->stall) && !(status->flags & STK_SAMPLE_TIMED)
+         && status->wait.kind != STK_WAIT_SLEEP && !(status->wait.flags & STK_WAIT_PEER_RUNS);
 }
 
 static gboolean
@@ -79,26 +78,6 @@ find_task_thread (const StkActivity *activity, const StkProcessActivity *worker)
   return worker->lead;
 }
 
-static gboolean
-has_recorded_parent (const StkActivity *activity, const StkProcessActivity *child)
-{
-  for (guint32 i = 0; i < activity->n_processes; i++)
-    if (stk_activity_is_child (child, &activity->processes[i]))
-      return activity->processes[i].recorded->info->role != STK_ROLE_HELPER;
-  return FALSE;
-}
-
-/* A fork server may stand between them. */
-static gboolean
-works_for (const StkActivity *activity, const StkProcessActivity *worker,
-           const StkProcessActivity *parent)
-{
-  return worker->recorded->info->role == STK_ROLE_WORKER
-         && (stk_activity_is_child (worker, parent)
-             || (parent->recorded->info->role == STK_ROLE_MAIN
-                 && !has_recorded_parent (activity, worker)));
-}
-
 /* The function that the user gave it to run; STK_NONE if it is in none. */
 static guint32
 find_target (const StkActivity *activity, const StkThreadActivity *thread)
@@ -106,7 +85,7 @@ find_target (const StkActivity *activity, const StkThreadActivity *thread)
   guint32 function = STK_NONE;
 
   for (guint32 node = activity->classes[thread->usual].own_frame; node != STK_NONE;
-       node = activity->classes[stk_profile_parent (activity->profile, node)].own_frame)
+       node = stk_activity_own_caller (activity, node))
     function = stk_activity_function (activity, node);
   return function;
 }
@@ -134,8 +113,8 @@ judge_batch (const StkActivity *activity, const StkProcessActivity *parent, GPtr
       const StkProcessActivity *child = &activity->processes[i];
       StkThreadActivity *thread;
 
-      if (!works_for (activity, child, parent) || !stk_activity_has_trace (activity, child)
-          || child->lead == NULL)
+      if (child->recorded->info->role != STK_ROLE_WORKER || !stk_activity_is_child (child, parent)
+          || !stk_activity_has_trace (activity, child) || child->lead == NULL)
         continue;
       if (child->explained)
         return;

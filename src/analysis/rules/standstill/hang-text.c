@@ -51,8 +51,7 @@ find_enclosing_frame (const StkActivity *activity, const StkThreadActivity *thre
   while (stk_activity_weigh_function (activity, thread, stk_activity_function (activity, own_frame))
          < ENCLOSING_SHARE * thread->total)
     {
-      guint32 outer =
-          activity->classes[stk_profile_parent (activity->profile, own_frame)].own_frame;
+      guint32 outer = stk_activity_own_caller (activity, own_frame);
 
       if (outer == STK_NONE)
         break;

@@ -159,7 +159,7 @@ moves_data (const StkProcessActivity *process)
   const StkCounterPoint *middle, *last;
 
   if (counters == NULL || counters->points->len < 2
-      || (process->lead->stall.asleep && stk_stall_is_long (&process->lead->stall)))
+      || stk_stall_is_long_sleep (&process->lead->stall))
     return FALSE;
   middle = stk_counters_point (counters, (counters->points->len - 1) / 2);
   last = stk_counters_point (counters, counters->points->len - 1);

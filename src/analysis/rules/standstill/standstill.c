@@ -92,7 +92,7 @@ stk_standstill_find_stack (const StkActivity *activity, const StkProcessActivity
 
   if (has_returned (activity, lead))
     return STK_NONE;
-  if (stk_stall_is_long (&lead->stall) && lead->stall.asleep)
+  if (stk_stall_is_long_sleep (&lead->stall))
     return lead->stall.stack.node;
 
   if (lead->steady >= (lead->waiting == 0 ? POLLING_SHARE : WAITING_SHARE) * lead->total)

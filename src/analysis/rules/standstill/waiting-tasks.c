@@ -184,7 +184,7 @@ is_unwanted_limit (const StkActivity *activity, const StkProcessActivity *proces
 
   return stk_loop_listens (activity, loop)
          || (loop != NULL && place->needs_connection && loop->cores < BUSY_LOOP_CORES
-             && !(stk_stall_is_long (&loop->stall) && loop->stall.asleep));
+             && !stk_stall_is_long_sleep (&loop->stall));
 }
 
 static gboolean
@@ -237,7 +237,7 @@ has_blocked_child (const StkActivity *activity, const StkProcessActivity *proces
     {
       const StkStall *stall = &((const StkThreadActivity *) process->threads->pdata[i])->stall;
 
-      if (stk_stall_is_long (stall) && stall->asleep
+      if (stk_stall_is_long_sleep (stall)
           && (stk_activity_status (activity, stall->stack)->wait.flags & STK_WAIT_PEER_WRITES))
         return TRUE;
     }
@@ -264,7 +264,7 @@ find_unread_child (StkActivity *activity, StkProcessActivity *process, const GAr
     }
   /* A loop that wakes may have a task that reads the output, only slowly. */
   if (awaits_end == NULL || !has_blocked_child (activity, process) || loop == NULL
-      || !stk_stall_is_long (&loop->stall) || !loop->stall.asleep)
+      || !stk_stall_is_long_sleep (&loop->stall))
     return FALSE;
   finding = begin_finding (activity, process, awaits_end, &stk_rule_deadlock, TRUE, findings);
   say_place (activity, process, awaits_end, finding);
@@ -315,9 +315,8 @@ sleeps_for_good (const StkActivity *activity, const StkProcessActivity *process,
   const StkThreadActivity *loop = stk_find_loop_thread (activity, process);
   const StkStatus *status = loop != NULL ? stk_activity_status (activity, loop->stall.stack) : NULL;
 
-  if (loop == NULL || !stk_stall_is_long (&loop->stall) || !loop->stall.asleep
-      || status->wait.kind != STK_WAIT_POLL || (status->flags & STK_SAMPLE_TIMED)
-      || status->wait.flags != 0)
+  if (loop == NULL || !stk_stall_is_long_sleep (&loop->stall) || status->wait.kind != STK_WAIT_POLL
+      || (status->flags & STK_SAMPLE_TIMED) || status->wait.flags != 0)
     return FALSE;
   for (guint i = 0; i < process->threads->len; i++)
     {
