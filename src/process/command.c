@@ -21,7 +21,7 @@ static const char *const spawn_markers[] = {
   "from multiprocessing.",
   "from multiprocess.",
   "from billiard.",
-  "joblib.externals.loky.backend.",
+  "loky.backend.",
   /* execnet, which starts the workers of pytest-xdist, and their titles under setproctitle. */
   "exec(eval(sys.stdin.readline()))",
   "[pytest-xdist ",
@@ -127,6 +127,14 @@ gboolean
 stk_command_is_helper (const char *const *command)
 {
   return runs_any (command, helper_markers);
+}
+
+gboolean
+stk_command_is_fork_server (const char *const *command)
+{
+  g_return_val_if_fail (command != NULL, FALSE);
+
+  return runs_any (command, (const char *const[]){ ".forkserver import main", NULL });
 }
 
 gboolean

@@ -15,6 +15,9 @@ gboolean stk_command_is_spawned (const char *const *command);
 /* Whether it starts a process that only serves others, such as a resource tracker. */
 gboolean stk_command_is_helper (const char *const *command);
 
+/* Also true of the workers that it forks, which keep its command. */
+gboolean stk_command_is_fork_server (const char *const *command);
+
 /* Whether it is the title of a process that vLLM or SGLang started. */
 gboolean stk_command_is_part_of_server (const char *const *command);
 

@@ -119,11 +119,7 @@ find_starters (GHashTable *by_pid, GHashTable *kin_of, StkProcess *process)
 static gboolean
 is_fork_server (const StkKin *self)
 {
-  for (const char *const *arg = stk_kin_get_command (self);
-       !stk_kin_is_forked (self) && *arg != NULL; arg++)
-    if (g_str_has_prefix (*arg, "from multiprocessing.forkserver "))
-      return TRUE;
-  return FALSE;
+  return !stk_kin_is_forked (self) && stk_command_is_fork_server (stk_kin_get_command (self));
 }
 
 static gboolean

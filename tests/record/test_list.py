@@ -2,7 +2,7 @@ import os
 import subprocess
 
 import pytest
-from support.programs import PYTHON, cli, wait_until
+from support.programs import PYTHON, cli, conda_python, wait_until
 from support.reports import find_job
 
 NAP = "import time; print(flush=True); time.sleep(600)"
@@ -15,8 +15,9 @@ def roles(job):
 @pytest.mark.parametrize(
     ("method", "helpers"), [("fork", 0), ("spawn", 1), ("forkserver", 2)], ids=lambda x: str(x)
 )
-def test_pool(start, method, helpers):
-    job = find_job(start("pool.py", method, 600).pid)
+@pytest.mark.parametrize("python", [PYTHON, conda_python("3.14")], ids=["system", "3.14"])
+def test_pool(start, method, helpers, python):
+    job = find_job(start("pool.py", method, 600, python=python).pid)
     assert (job["name"], job["kind"]) == ("pool.py", "multiprocessing")
     assert roles(job) == ["main", "worker", "worker"] + ["helper"] * helpers
 
