@@ -22,6 +22,7 @@ typedef struct
 {
   StkTally *lines;
   StkTally *exchanges; /* likewise by frame */
+  StkTally *sends;     /* likewise */
   StkTally *statuses;
   double database;
   double trips;
@@ -38,6 +39,34 @@ is_exchange (const StkActivity *activity, StkStack stack)
   return wait == STK_MEANING_DATABASE || wait == STK_MEANING_NETWORK
          || (status.state == STK_STATE_WAITING && status.wait == STK_MEANING_NETWORK
              && !status.accepted && !status.listens);
+}
+
+/* A send seldom waits, and a socket's has no frame. */
+static gboolean
+is_send (const StkActivity *activity, StkStack stack)
+{
+  const char *call = stk_activity_status (activity, stack)->call;
+
+  return call != NULL && g_str_has_prefix (call, "send");
+}
+
+/* The line that awaits the answer, with the other sends and receives of its function. */
+static double
+weigh_trip (const StkActivity *activity, const Work *work, guint32 line)
+{
+  guint32 function = stk_profile_frame (activity->profile, line).function;
+  double weight = stk_tally_get (work->lines, line);
+
+  for (guint32 i = 0; i < work->lines->n_items; i++)
+    {
+      StkTallyItem other = work->lines->items[i];
+
+      if (other.key != line
+          && stk_profile_frame (activity->profile, other.key).function == function)
+        weight += MAX (stk_tally_get (work->sends, other.key),
+                       stk_tally_get (work->exchanges, other.key));
+    }
+  return weight;
 }
 
 static void
@@ -60,6 +89,8 @@ add_thread (const StkActivity *activity, const StkThreadActivity *thread, Work *
         continue;
       work->seconds += span->end - span->start;
       stk_tally_add (work->lines, stk_activity_own_place (activity, span->node), span->weight);
+      if (is_send (activity, stack))
+        stk_tally_add (work->sends, stk_activity_own_place (activity, span->node), span->weight);
       if (!is_exchange (activity, stack))
         continue;
       stk_tally_add (work->exchanges, stk_activity_own_place (activity, span->node), span->weight);
@@ -74,7 +105,7 @@ static guint32
 report (const StkActivity *activity, const StkWorkload *workload, const Work *work, guint32 line,
         GPtrArray *findings)
 {
-  double share = stk_tally_get (work->lines, line) / workload->total;
+  double share = weigh_trip (activity, work, line) / workload->total;
   StkFinding *finding = stk_workload_add_finding (workload, activity, findings, &stk_rule_blocking,
                                                   line, share);
   gboolean database = work->database > work->exchanges->total / 2;
@@ -118,8 +149,9 @@ stk_find_round_trips (const StkActivity *activity, const StkWorkload *workload, 
 {
   g_autoptr (StkTally) lines = stk_tally_new ();
   g_autoptr (StkTally) exchanges = stk_tally_new ();
+  g_autoptr (StkTally) sends = stk_tally_new ();
   g_autoptr (StkTally) statuses = stk_tally_new ();
-  Work work = { lines, exchanges, statuses };
+  Work work = { lines, exchanges, sends, statuses };
   StkTallyItem top;
 
   for (guint i = 0; i < workload->threads->len; i++)
@@ -127,7 +159,7 @@ stk_find_round_trips (const StkActivity *activity, const StkWorkload *workload, 
       add_thread (activity, workload->threads->pdata[i], &work);
   top = stk_tally_top (exchanges);
   if (top.weight < MAX (FEWEST_SAMPLES, LEAST_EXCHANGE_SHARE * stk_tally_get (lines, top.key))
-      || stk_tally_get (lines, top.key) < LEAST_SHARE * workload->total
+      || weigh_trip (activity, &work, top.key) < LEAST_SHARE * workload->total
       || work.trips
              < MAX (LEAST_TRIPS_A_SECOND * work.seconds, LEAST_TRIPS_A_STRETCH * work.n_stretches))
     return STK_NONE;
