@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+#define STAT_PPID 4
 #define STAT_START_TIME 22
 #define COUNT(array) (sizeof (array) / sizeof ((array)[0]))
 
@@ -54,6 +55,10 @@ ssize_t read_link (int folder, const char *name, char path[PATH_MAX]);
 int open_process (pid_t pid);
 DIR *open_folder (int folder, const char *name);
 FILE *open_stream (int folder, const char *name);
+/* Steps through /proc or a process's `task`, and gives 0 at the end. */
+pid_t next_id (DIR *folder);
+/* A thread's folder in that of its process. */
+int open_thread (int process, pid_t tid);
 /* The id of a process or thread in its own namespace. `process` is its folder in /proc. */
 pid_t find_own_id (int process, pid_t id);
 /* Steps through the files in a process's `maps`. The path points into `line`; NULL at the end. */
@@ -69,6 +74,11 @@ bool go_up (char *path, int levels);
 
 /* A number in /proc/PID/stat, counted as proc(5) does; 0 if it is absent. */
 uint64_t stat_field (const char *stat, int number);
+/* The letter for the state of a process or thread; '?' if it is absent. */
+char stat_state (const char *stat);
+char read_state (int process);
+/* The number after a label such as "\nUid:"; -1 if it is absent. */
+int64_t find_number (const char *text, const char *label);
 bool find_user (uid_t uid, char *name, size_t size);
 int64_t now_ms (void);
 

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#define STAT_PPID 4
 #define MAX_GENERATIONS 256
 
 static bool has_command;

@@ -98,7 +98,7 @@ is_variable (const char *entry, const char *name)
 static void
 add_environment (Target *target)
 {
-  FILE *file = fdopen (openat (target->process, "environ", O_RDONLY | O_CLOEXEC), "r");
+  FILE *file = open_stream (target->process, "environ");
   char *entry = NULL;
   size_t capacity = 0;
 
@@ -234,7 +234,7 @@ find_program (const Target *target, const char *name, char path[PATH_MAX])
 static void
 add_maps (Target *target)
 {
-  FILE *maps = fdopen (openat (target->process, "maps", O_RDONLY | O_CLOEXEC), "r");
+  FILE *maps = open_stream (target->process, "maps");
   bool has_libpython = false;
   char line[PATH_MAX];
   char *path;
@@ -301,14 +301,6 @@ add_yama_exception (const Target *target)
   reply_add_text (target->reply, STK_TAG_ATTACHABLE, "");
 }
 
-static unsigned
-find_id (const char *status, const char *label)
-{
-  const char *line = strstr (status, label);
-
-  return line != NULL ? strtoul (line + strlen (label), NULL, 10) : (unsigned) -1;
-}
-
 static void
 add_user (Reply *reply, uid_t uid)
 {
@@ -333,8 +325,8 @@ add_details (Reply *reply, int process, const char *exe)
     return;
   target.reply = reply;
   target.process = process;
-  target.uid = find_id (status, "\nUid:");
-  target.gid = find_id (status, "\nGid:");
+  target.uid = (uid_t) find_number (status, "\nUid:");
+  target.gid = (gid_t) find_number (status, "\nGid:");
   target.variables_size = target.package_dirs.count = target.prefixes.count = 0;
 
   reply_add_text (reply, STK_TAG_STATUS, status);

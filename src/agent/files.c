@@ -52,6 +52,26 @@ open_process (pid_t pid)
   return open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
+int
+open_thread (int process, pid_t tid)
+{
+  char name[32];
+
+  snprintf (name, sizeof name, "task/%d", tid);
+  return openat (process, name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+pid_t
+next_id (DIR *folder)
+{
+  const struct dirent *entry;
+  pid_t id = 0;
+
+  while (id == 0 && (entry = readdir (folder)) != NULL)
+    id = (pid_t) strtol (entry->d_name, NULL, 10);
+  return id;
+}
+
 char *
 next_mapped_path (FILE *maps, char line[PATH_MAX])
 {
@@ -116,6 +136,32 @@ stat_field (const char *stat, int number)
   for (int i = 2; i < number && field != NULL; i++)
     field = strchr (field + 1, ' ');
   return field != NULL ? strtoull (field, NULL, 10) : 0;
+}
+
+char
+stat_state (const char *stat)
+{
+  const char *name_end = strrchr (stat, ')');
+
+  return name_end != NULL && strlen (name_end) > 2 ? name_end[2] : '?';
+}
+
+char
+read_state (int process)
+{
+  char stat[256];
+
+  read_file (process, "stat", stat, sizeof stat);
+  return stat_state (stat);
+}
+
+int64_t
+find_number (const char *text, const char *label)
+{
+  const char *at = strstr (text, label);
+
+  /* An inode may need all 64 bits. */
+  return at != NULL ? (int64_t) strtoull (at + strlen (label), NULL, 10) : -1;
 }
 
 /* getpwuid() would load the host's libraries, which a static program can't rely on. */

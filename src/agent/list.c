@@ -12,8 +12,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#define STAT_STATE_OFFSET 2
-#define STAT_PPID 4
 #define FORGET_AFTER_MS (60 * 1000)
 #define MAX_SKIP_MS (10 * 1000)
 
@@ -61,7 +59,7 @@ has_python_title (const char *title)
 static bool
 maps_libpython (int process)
 {
-  FILE *maps = fdopen (openat (process, "maps", O_RDONLY | O_CLOEXEC), "r");
+  FILE *maps = open_stream (process, "maps");
   char line[PATH_MAX];
   const char *path;
   bool found = false;
@@ -72,17 +70,6 @@ maps_libpython (int process)
     found = is_libpython (path);
   fclose (maps);
   return found;
-}
-
-static bool
-is_asleep (int process)
-{
-  char stat[512];
-  const char *name_end;
-
-  read_file (process, "stat", stat, sizeof stat);
-  name_end = strrchr (stat, ')');
-  return name_end != NULL && name_end[STAT_STATE_OFFSET] == 'S';
 }
 
 static bool
@@ -103,7 +90,7 @@ embeds_python (pid_t pid, const char *exe, int64_t now)
     return false;
   /* One that is awake may still be loading its libraries. */
   found = maps_libpython (process);
-  if (!found && is_asleep (process))
+  if (!found && read_state (process) == 'S')
     {
       plain_programs[slot].hash = hash;
       plain_programs[slot].until = now + FORGET_AFTER_MS;

@@ -24,7 +24,7 @@ run_target_is_alive (const Run *run)
 
   return read_file (run->target, "stat", stat, sizeof stat) > 0
          && stat_field (stat, STAT_START_TIME) == run->request.values[STK_VALUE_START_TIME]
-         && !starts_with (strrchr (stat, ')'), ") Z");
+         && stat_state (stat) != 'Z';
 }
 
 static void

@@ -3,8 +3,6 @@
 
 #include "agent/agent.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -12,9 +10,9 @@
 #define MAX_KEPT 4096
 
 static Reply *
-describe_thread (uint32_t id, int tasks, const char *name, bool after)
+describe_thread (uint32_t id, int process, pid_t tid, bool after)
 {
-  int task = openat (tasks, name, O_PATH | O_CLOEXEC);
+  int task = open_thread (process, tid);
   Reply *reply;
   bool whole;
 
@@ -57,17 +55,16 @@ keep (Threads *self, pid_t tid, Reply *reply)
 void
 threads_read (Threads *self, uint32_t id, int process, bool after)
 {
-  DIR *tasks = fdopendir (openat (process, "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  const struct dirent *entry;
+  DIR *tasks = open_folder (process, "task");
+  pid_t tid;
 
   if (tasks == NULL)
     return;
   while (self->count > MAX_KEPT)
     free (self->items[--self->count].reply);
-  while ((entry = readdir (tasks)) != NULL)
+  while ((tid = next_id (tasks)) != 0)
     {
-      pid_t tid = (pid_t) strtol (entry->d_name, NULL, 10);
-      Reply *reply = tid > 0 ? describe_thread (id, dirfd (tasks), entry->d_name, after) : NULL;
+      Reply *reply = describe_thread (id, process, tid, after);
 
       if (reply != NULL)
         keep (self, tid, reply);

@@ -1,6 +1,5 @@
 #include "agent/programs/freeze.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,36 +11,31 @@ static pid_t
 find_thread (int process, const char *letters)
 {
   DIR *tasks = open_folder (process, "task");
-  const struct dirent *entry;
-  pid_t found = 0;
+  bool found = false;
+  pid_t tid = 0;
 
-  while (tasks != NULL && found == 0 && (entry = readdir (tasks)) != NULL)
+  if (tasks == NULL)
+    return 0;
+  while (!found && (tid = next_id (tasks)) != 0)
     {
-      char path[PATH_MAX], stat[128];
-      const char *name_end = entry->d_name[0] != '.'
-                                     && join_path (path, entry->d_name, strlen (entry->d_name),
-                                                   "stat")
-                                     && read_file (dirfd (tasks), path, stat, sizeof stat) > 0
-                                 ? strrchr (stat, ')')
-                                 : NULL;
+      int thread = open_thread (process, tid);
 
-      if (name_end != NULL && strlen (name_end) > 2 && strchr (letters, name_end[2]) != NULL)
-        found = (pid_t) strtol (entry->d_name, NULL, 10);
+      found = strchr (letters, read_state (thread)) != NULL;
+      close (thread);
     }
-  if (tasks != NULL)
-    closedir (tasks);
-  return found;
+  closedir (tasks);
+  return tid;
 }
 
-static uint64_t
-read_status_number (int process, pid_t tid, const char *label)
+static int64_t
+count_switches (int process, pid_t tid)
 {
-  char path[48], status[8192];
-  const char *line;
+  int thread = open_thread (process, tid);
+  char status[8192];
 
-  snprintf (path, sizeof path, "task/%d/status", tid);
-  line = read_file (process, path, status, sizeof status) > 0 ? strstr (status, label) : NULL;
-  return line != NULL ? strtoull (line + strlen (label), NULL, 10) : 0;
+  read_file (thread, "status", status, sizeof status);
+  close (thread);
+  return find_number (status, "\nvoluntary_ctxt_switches:");
 }
 
 /* One sample can take long: native frames need symbols, and a thread cannot be paused while it
@@ -65,7 +59,7 @@ freeze_is_found (Freeze *self, int target, pid_t sampler)
     return false;
   self->due = now_ms () + LOOK_INTERVAL_MS;
   self->tid = find_thread (target, "t");
-  self->switches = read_status_number (target, self->tid, "\nvoluntary_ctxt_switches:");
+  self->switches = count_switches (target, self->tid);
   if (self->tid == 0 || self->tid != last.tid || self->switches != last.switches)
     self->n_idle_looks = 0;
   else if (!is_at_work (target, sampler))

@@ -9,7 +9,7 @@ typedef struct
 {
   int64_t due;
   pid_t tid; /* the thread that was held at the last look, or 0 */
-  uint64_t switches;
+  int64_t switches;
   int n_idle_looks; /* at which it had not run since, and the sampler was not at work */
 } Freeze;
 

@@ -119,7 +119,7 @@ compare_tids (const void *a, const void *b)
 }
 
 static bool
-send_thread (const ProbeLink *self, int tasks, const char *name, pid_t tid)
+send_thread (const ProbeLink *self, pid_t tid)
 {
   static const char *const names[STK_N_THREAD_FILES] = {
     [STK_FILE_THREAD_SYSCALL] = "syscall",
@@ -127,7 +127,7 @@ send_thread (const ProbeLink *self, int tasks, const char *name, pid_t tid)
     [STK_FILE_THREAD_SCHED] = "sched",
     [STK_FILE_THREAD_STAT] = "stat",
   };
-  int task = openat (tasks, name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  int task = open_thread (self->process, tid);
   bool ran_out = is_out_of_descriptors (task);
   StkProbeThread thread = { tid, find_own_id (task, tid) };
   int files[STK_N_THREAD_FILES];
@@ -150,9 +150,8 @@ static bool
 send_new_threads (ProbeLink *self)
 {
   DIR *tasks = open_folder (self->process, "task");
-  const struct dirent *entry;
   size_t n_tids = 0;
-  pid_t *tids;
+  pid_t *tids, tid;
   bool sent;
 
   /* The probe asks again for as long as it lacks any. */
@@ -160,15 +159,11 @@ send_new_threads (ProbeLink *self)
     return true;
   tids = malloc (MAX_THREADS * sizeof *tids);
   sent = tids != NULL;
-  while (sent && n_tids < MAX_THREADS && (entry = readdir (tasks)) != NULL)
+  while (sent && n_tids < MAX_THREADS && (tid = next_id (tasks)) != 0)
     {
-      pid_t tid = (pid_t) strtol (entry->d_name, NULL, 10);
-
-      if (tid <= 0)
-        continue;
       tids[n_tids++] = tid;
       if (self->n_tids == 0 || !bsearch (&tid, self->tids, self->n_tids, sizeof tid, compare_tids))
-        sent = send_thread (self, dirfd (tasks), entry->d_name, tid);
+        sent = send_thread (self, tid);
     }
   closedir (tasks);
   if (n_tids > 0)

@@ -13,14 +13,6 @@ typedef struct
   unsigned long long inode;
 } LockedFile;
 
-static unsigned long long
-find_number (const char *text, const char *label)
-{
-  const char *at = strstr (text, label);
-
-  return at != NULL ? strtoull (at + strlen (label), NULL, 10) : 0;
-}
-
 /* Not stat(), which would wait for a network file system, and on Btrfs gives another device. */
 static LockedFile
 identify (int process, int32_t fd)

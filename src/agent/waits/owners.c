@@ -75,18 +75,13 @@ static void
 renew (void)
 {
   DIR *proc = opendir ("/proc");
-  const struct dirent *entry;
+  pid_t pid;
 
   if (proc == NULL)
     return;
   n_owners = 0;
-  while ((entry = readdir (proc)) != NULL)
-    {
-      pid_t pid = (pid_t) strtol (entry->d_name, NULL, 10);
-
-      if (pid > 0)
-        read_descriptors (pid);
-    }
+  while ((pid = next_id (proc)) != 0)
+    read_descriptors (pid);
   closedir (proc);
   qsort (owners, n_owners, sizeof *owners, compare_owners);
   read_at = now_ms ();

@@ -32,17 +32,16 @@ void
 peers_add_children (int process, int32_t wanted, StkWaitAnswer *answer)
 {
   DIR *tasks = open_folder (process, "task");
-  const struct dirent *entry;
+  pid_t tid;
 
   if (tasks == NULL)
     return;
-  while ((entry = readdir (tasks)) != NULL && (wanted <= 0 || answer->n_pids == 0))
+  while ((tid = next_id (tasks)) != 0 && (wanted <= 0 || answer->n_pids == 0))
     {
-      char path[PATH_MAX];
-      FILE *children = join_path (path, entry->d_name, strlen (entry->d_name), "children")
-                           ? open_stream (dirfd (tasks), path)
-                           : NULL;
+      int thread = open_thread (process, tid);
+      FILE *children = open_stream (thread, "children");
 
+      close (thread);
       if (children == NULL)
         continue;
       add_listed_children (children, wanted, answer);
@@ -89,12 +88,8 @@ describe_work (int peer, char state, pid_t waiter, int depth)
   for (size_t i = 0; i < children.n_pids && flags == 0; i++)
     {
       int child = open_process (children.pids[i]);
-      char stat[256];
-      const char *name_end = read_file (child, "stat", stat, sizeof stat) > 0 ? strrchr (stat, ')')
-                                                                              : NULL;
 
-      if (name_end != NULL && name_end[1] != '\0')
-        flags = describe_work (child, name_end[2], waiter, depth + 1);
+      flags = describe_work (child, read_state (child), waiter, depth + 1);
       close (child);
     }
   return flags;
@@ -118,25 +113,23 @@ void
 peers_describe (pid_t waiter, StkWaitAnswer *answer)
 {
   int peer = answer->n_pids > 0 ? open_process (answer->pids[0]) : -1;
-  const char *name, *name_end;
+  const char *name;
   char stat[256];
 
   if (peer < 0)
     return;
   read_file (peer, "stat", stat, sizeof stat);
-  name = strchr (stat, '(');
-  name_end = strrchr (stat, ')');
-  if (name != NULL && name_end > name)
+  if ((name = strchr (stat, '(')) != NULL)
     {
-      bool is_child = strlen (name_end) > strlen (") S ")
-                      && strtol (name_end + strlen (") S "), NULL, 10) == waiter;
+      bool is_child = (pid_t) stat_field (stat, STAT_PPID) == waiter;
+      char state = stat_state (stat);
 
       set_peer_name (answer, name + 1);
       answer->flags |= is_child ? STK_WAIT_PEER_IS_CHILD : 0;
-      if (starts_with (name_end, ") T"))
+      if (state == 'T')
         answer->flags |= STK_WAIT_PEER_STOPPED;
-      else if (answer->pids[0] != waiter || starts_with (name_end, ") R"))
-        answer->flags |= describe_work (peer, name_end[2], waiter, is_child ? 0 : MOST_GENERATIONS);
+      else if (answer->pids[0] != waiter || state == 'R')
+        answer->flags |= describe_work (peer, state, waiter, is_child ? 0 : MOST_GENERATIONS);
     }
   close (peer);
 }

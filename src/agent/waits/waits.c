@@ -57,12 +57,13 @@ static void
 add_watched_process (Lookup *self, int32_t fd)
 {
   char name[24], info[512];
-  const char *pid;
+  pid_t pid;
 
   snprintf (name, sizeof name, "fdinfo/%d", fd);
-  if (read_file (self->process, name, info, sizeof info) > 0
-      && (pid = strstr (info, "\nPid:")) != NULL && strtol (pid + strlen ("\nPid:"), NULL, 10) > 0)
-    answer_add_pid (&self->answer, (pid_t) strtol (pid + strlen ("\nPid:"), NULL, 10));
+  read_file (self->process, name, info, sizeof info);
+  pid = (pid_t) find_number (info, "\nPid:");
+  if (pid > 0)
+    answer_add_pid (&self->answer, pid);
 }
 
 static StkWaitKind
