@@ -97,3 +97,11 @@ stk_path_on_host (const char *path)
     return g_strdup (path);
   return g_build_filename (app_path, path + strlen ("/app/"), NULL);
 }
+
+char *
+stk_path_libexec_on_host (const char *name)
+{
+  g_autofree char *path = stk_path_libexec (name);
+
+  return stk_path_on_host (path);
+}

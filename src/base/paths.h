@@ -17,6 +17,7 @@ char *stk_path_locale (void);
 
 /* The path under which the host sees one of the paths above. Outside a Flatpak it is the same. */
 char *stk_path_on_host (const char *path);
+char *stk_path_libexec_on_host (const char *name);
 
 gboolean stk_in_flatpak (void);
 

@@ -153,6 +153,13 @@ stk_process_hash (gconstpointer self)
   return (guint) process->pid + (process->host != NULL ? g_str_hash (process->host) * 31 : 0);
 }
 
+GHashTable *
+stk_process_table_new (void)
+{
+  return g_hash_table_new_full (stk_process_hash, stk_process_equal,
+                                (GDestroyNotify) stk_process_unref, NULL);
+}
+
 int
 stk_process_compare (const StkProcess *a, const StkProcess *b)
 {

@@ -92,6 +92,8 @@ gboolean stk_process_is_python (const StkProcess *self);
 /* The same process, perhaps from another listing. These fit GHashTable. */
 gboolean stk_process_equal (gconstpointer a, gconstpointer b);
 guint stk_process_hash (gconstpointer self);
+/* A table or set that owns a reference to each key, and does not own the values. */
+GHashTable *stk_process_table_new (void);
 
 /* By rank, then host ("node2" before "node10") and pid. */
 int stk_process_compare (const StkProcess *a, const StkProcess *b);

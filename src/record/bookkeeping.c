@@ -3,6 +3,7 @@
 #include "record/bookkeeping.h"
 
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -66,6 +67,18 @@ stk_recording_info_begin (const char *kind, const char *name, const StkRecordOpt
       recording->save_arguments = options->save_arguments;
     }
   return recording;
+}
+
+void
+stk_recording_info_note_command (StkRecordingInfo *recording, int wait_status)
+{
+  g_return_if_fail (recording != NULL);
+
+  recording->still_running = wait_status < 0;
+  if (wait_status >= 0 && WIFEXITED (wait_status))
+    recording->exit_status = WEXITSTATUS (wait_status);
+  else if (wait_status >= 0)
+    recording->exit_signal = WTERMSIG (wait_status);
 }
 
 static StkRecordedHost *

@@ -14,6 +14,9 @@ void stk_process_note_role (StkProcess *info, const StkProcess *process);
 StkRecordingInfo *stk_recording_info_begin (const char *kind, const char *name,
                                             const StkRecordOptions *options);
 
+/* How its command ended; -1 while that runs. */
+void stk_recording_info_note_command (StkRecordingInfo *recording, int wait_status);
+
 /* Adds a host, or brings it up to date. */
 void stk_recording_info_note_host (StkRecordingInfo *recording, StkHost *host);
 

@@ -5,13 +5,6 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
-static GHashTable *
-new_process_set (void)
-{
-  return g_hash_table_new_full (stk_process_hash, stk_process_equal,
-                                (GDestroyNotify) stk_process_unref, NULL);
-}
-
 StkTargets *
 stk_targets_new (void)
 {
@@ -19,8 +12,8 @@ stk_targets_new (void)
 
   self->processes = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_process_unref);
   self->added = g_hash_table_new (stk_process_hash, stk_process_equal);
-  self->whole_jobs = new_process_set ();
-  self->parents = new_process_set ();
+  self->whole_jobs = stk_process_table_new ();
+  self->parents = stk_process_table_new ();
   self->texts = g_ptr_array_new_with_free_func (g_free);
   self->missed_hosts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   return self;

@@ -131,20 +131,12 @@ open_connection (StkAgentLauncher *self, GTask *task, StkOpening opening)
                              g_object_ref (task));
 }
 
-static char *
-dup_program_on_host (const char *name)
-{
-  g_autofree char *path = stk_path_libexec (name);
-
-  return stk_path_on_host (path);
-}
-
 static void
 dial_local (StkAgentLauncher *self, GTask *task)
 {
   const Dial *dial = g_task_get_task_data (task);
-  g_autofree char *agent = dup_program_on_host ("stakeout-agent");
-  g_autofree char *bundled = dup_program_on_host ("py-spy");
+  g_autofree char *agent = stk_path_libexec_on_host ("stakeout-agent");
+  g_autofree char *bundled = stk_path_libexec_on_host ("py-spy");
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) argv = NULL;
 

@@ -365,7 +365,6 @@ stk_host_init (StkHost *self)
 {
   stk_host_info_init (&self->no_info);
   self->waiting = g_ptr_array_new_with_free_func (g_object_unref);
-  self->refused_as_root = g_hash_table_new_full (stk_process_hash, stk_process_equal,
-                                                 (GDestroyNotify) stk_process_unref, NULL);
+  self->refused_as_root = stk_process_table_new ();
   self->idle_seconds = IDLE_SECONDS;
 }

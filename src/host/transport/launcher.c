@@ -101,8 +101,7 @@ spawn_outside (GSubprocessLauncher *launcher, const char *const *argv, const cha
                const char *const *environment, int last_fd, GError **error)
 {
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  g_autofree char *helper = stk_path_libexec ("stakeout-outside");
-  g_autofree char *helper_on_host = stk_path_on_host (helper);
+  g_autofree char *helper = stk_path_libexec_on_host ("stakeout-outside");
   g_autofree char *instance = stk_flatpak_dup_info ("Instance", "instance-id");
   g_auto (GStrv) whole = NULL;
   int variables = write_callers_variables ();
@@ -122,7 +121,7 @@ spawn_outside (GSubprocessLauncher *launcher, const char *const *argv, const cha
       add_descriptor (builder, "--env-fd", last_fd + 1);
     }
 
-  g_strv_builder_add_many (builder, helper_on_host, instance != NULL ? instance : "",
+  g_strv_builder_add_many (builder, helper, instance != NULL ? instance : "",
                            folder != NULL ? folder : "", NULL);
   if (environment != NULL)
     g_strv_builder_addv (builder, (const char **) environment);

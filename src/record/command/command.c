@@ -201,11 +201,7 @@ finish (GTask *owned)
   if (self->capture->processes->len == 0)
     add_command_itself (self, state->pid);
   stk_recording_info_note_host (recording, stk_fleet_get_local (self->fleet));
-  recording->still_running = state->wait_status < 0;
-  if (state->wait_status >= 0 && WIFEXITED (state->wait_status))
-    recording->exit_status = WEXITSTATUS (state->wait_status);
-  else if (state->wait_status >= 0)
-    recording->exit_signal = WTERMSIG (state->wait_status);
+  stk_recording_info_note_command (recording, state->wait_status);
   g_task_return_pointer (task, stk_capture_ref (self->capture), (GDestroyNotify) stk_capture_unref);
 }
 
@@ -308,8 +304,7 @@ stk_command_follow_async (StkFleet *fleet, StkLaunch *launch, const StkRecordOpt
   self->capture->recording->command = g_strdupv ((char **) argv);
   self->needs_subprocess_sampler = info->yama_scope == 1 && !info->capable
                                    && options->samplers != STK_SAMPLERS_PROBE;
-  self->members = g_hash_table_new_full (stk_process_hash, stk_process_equal,
-                                         (GDestroyNotify) stk_process_unref, NULL);
+  self->members = stk_process_table_new ();
   self->stop = g_cancellable_new ();
   self->session = stk_session_new (self->fleet, self->capture, spool, &self->options,
                                    self->needs_subprocess_sampler, self->stop, NULL, NULL);

@@ -142,14 +142,6 @@ output_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_signal_emit (self, output_signal, 0, text);
 }
 
-static char *
-dup_program_on_host (const char *name)
-{
-  g_autofree char *path = stk_path_libexec (name);
-
-  return stk_path_on_host (path);
-}
-
 /* An MPI launcher, for one, hands its ranks a descriptor. Stakeout's own all close on exec. */
 static char *
 dup_shared_mode (GSubprocessLauncher *launcher)
@@ -175,7 +167,7 @@ static GStrv
 build_argv (const StkHostInfo *host, const char *const *command, const char *mode)
 {
   g_autoptr (GStrvBuilder) argv = g_strv_builder_new ();
-  g_autofree char *helper = dup_program_on_host ("stakeout-run");
+  g_autofree char *helper = stk_path_libexec_on_host ("stakeout-run");
   const char *external = host->programs[STK_PROGRAM_EXTERNAL].path;
 
   g_strv_builder_add_many (argv, helper, mode, host->agent, "--py-spy",

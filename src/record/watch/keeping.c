@@ -5,6 +5,7 @@
 #include "analysis/summary/report.h"
 #include "base/json.h"
 #include "base/locale.h"
+#include "record/bookkeeping.h"
 #include "store/destination.h"
 #include "store/layout.h"
 #include "store/writer.h"
@@ -13,7 +14,6 @@
 #include <glib/gi18n.h>
 #include <math.h>
 #include <stdio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define MEGABYTE 1e6
@@ -99,11 +99,8 @@ gather (const StkKeeping *what, double since)
   recording->episode_start = round_time (has_length ? alarm->start - shift
                                                     : capture->profile->start);
   recording->episode_end = round_time (has_length ? alarm->end - shift : capture->profile->end);
-  recording->still_running &= what->wait_status < 0;
-  if (what->wait_status >= 0 && WIFEXITED (what->wait_status))
-    recording->exit_status = WEXITSTATUS (what->wait_status);
-  else if (what->wait_status >= 0)
-    recording->exit_signal = WTERMSIG (what->wait_status);
+  if (recording->command != NULL)
+    stk_recording_info_note_command (recording, what->wait_status);
   recording->episode.summary = dup_verdict (capture);
   return capture;
 }
