@@ -296,6 +296,8 @@ make_job (Group *group)
 
   job->processes = g_ptr_array_new_with_free_func ((GDestroyNotify) stk_process_unref);
   append_families (job, group->heads, 0);
+  for (guint i = 0; i < job->processes->len; i++)
+    ((StkProcess *) job->processes->pdata[i])->job_size = job->processes->len;
   head = group->heads->pdata[0];
   job->kind = group->kind != NULL ? group->kind : find_family_kind (head, job->processes->len);
   job->name = g_strdup (find_name (job, head));

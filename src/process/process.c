@@ -54,6 +54,7 @@ stk_process_copy (const StkProcess *self)
   copy->runtime = self->runtime;
   copy->runtime_prefix = g_strdup (self->runtime_prefix);
   copy->role = self->role;
+  copy->job_size = self->job_size;
   copy->works_for = self->works_for;
   copy->rank = self->rank;
   copy->local_rank = self->local_rank;
@@ -133,6 +134,20 @@ stk_process_is_python (const StkProcess *self)
   if (strstr (program, "uwsgi") != NULL)
     return self->exe == NULL || (self->package_dirs != NULL && self->package_dirs[0] != NULL);
   return self->exe == NULL && stk_command_is_known_title (command);
+}
+
+void
+stk_process_update_role (StkProcess *self, const StkProcess *later)
+{
+  g_return_if_fail (self != NULL && later != NULL);
+
+  if (self->role != STK_ROLE_MAIN && later->job_size < self->job_size)
+    return;
+  self->job_size = later->job_size;
+  self->role = later->role;
+  self->rank = later->rank;
+  self->local_rank = later->local_rank;
+  self->world_size = later->world_size;
 }
 
 gboolean

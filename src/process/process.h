@@ -65,8 +65,9 @@ typedef struct
   int rank; /* only STK_ROLE_RANK has these three */
   int local_rank;
   int world_size;
-  int works_for; /* the pid of its parent in the job, where a fork server or a shell is between */
-  guint depth;   /* in its job's tree; 0 is directly under the job */
+  int works_for;  /* the pid of its parent in the job, where a fork server or a shell is between */
+  guint depth;    /* in its job's tree; 0 is directly under the job */
+  guint job_size; /* how many of its job's processes were listed */
   /* The pids of `uv run`, mpirun, a script or the like above it, nearest first; 0 after the last.
    */
   int starters[STK_N_STARTERS];
@@ -88,6 +89,10 @@ const char *stk_process_getenv (const StkProcess *self, const char *name);
 
 /* By its executable or libpython; where those can't be read, by its command line. */
 gboolean stk_process_is_python (const StkProcess *self);
+
+/* Takes the role and rank from a later listing, unless that has less of its job. A process's place
+ * in its job shows only once the others have started, and no longer when they end. */
+void stk_process_update_role (StkProcess *self, const StkProcess *later);
 
 /* The same process, perhaps from another listing. These fit GHashTable. */
 gboolean stk_process_equal (gconstpointer a, gconstpointer b);

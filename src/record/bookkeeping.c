@@ -20,17 +20,6 @@ find_age (const StkProcess *process)
                                 - (double) process->start_time / (double) sysconf (_SC_CLK_TCK));
 }
 
-void
-stk_process_note_role (StkProcess *info, const StkProcess *process)
-{
-  g_return_if_fail (info != NULL && process != NULL);
-
-  info->role = process->role;
-  info->rank = process->rank;
-  info->local_rank = process->local_rank;
-  info->world_size = process->world_size;
-}
-
 StkRecordedProcess *
 stk_capture_note_process (StkCapture *capture, const StkProcess *process)
 {

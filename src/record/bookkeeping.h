@@ -7,9 +7,6 @@
 /* Adds it to `capture`, and returns it. */
 StkRecordedProcess *stk_capture_note_process (StkCapture *capture, const StkProcess *process);
 
-/* A process's place in its job shows only once the others have started. */
-void stk_process_note_role (StkProcess *info, const StkProcess *process);
-
 /* A new one that starts now. `options` may be NULL. */
 StkRecordingInfo *stk_recording_info_begin (const char *kind, const char *name,
                                             const StkRecordOptions *options);

@@ -241,6 +241,40 @@ test_inherited_rank (void)
   assert_jobs (all, "mpi a.py: 10=rank0 11=rank1 .12=worker 13=rank2");
 }
 
+/* Lists `count` processes from `first` on, and tells `known` what that shows. */
+static void
+list_part (GPtrArray *all, guint first, guint count, GPtrArray *known)
+{
+  g_autoptr (GPtrArray) part = g_ptr_array_new ();
+
+  for (guint i = first; i < first + count; i++)
+    g_ptr_array_add (part, all->pdata[i]);
+  g_ptr_array_unref (stk_jobs_group (part));
+  for (guint i = first; i < first + count; i++)
+    if (i < known->len)
+      stk_process_update_role (known->pdata[i], all->pdata[i]);
+    else
+      g_ptr_array_add (known, stk_process_copy (all->pdata[i]));
+}
+
+static void
+test_roles_are_those_of_the_whole_job (void)
+{
+  g_autoptr (GPtrArray) all = listing_new ();
+  g_autoptr (GPtrArray) known = listing_new ();
+
+  listing_add (all, 10, 5, "python3 a.py", "RANK=2 WORLD_SIZE=3" MPI (0));
+  listing_fork (all, 12, listing_add (all, 11, 5, "python3 a.py", "RANK=2 WORLD_SIZE=3" MPI (1)));
+  list_part (all, 0, 1, known);
+  list_part (all, 0, 3, known);
+  for (guint survivor = 0; survivor < 3; survivor++)
+    list_part (all, survivor, 1, known);
+
+  g_assert_cmpint (((StkProcess *) known->pdata[0])->rank, ==, 0);
+  g_assert_cmpint (((StkProcess *) known->pdata[1])->rank, ==, 1);
+  g_assert_cmpint (((StkProcess *) known->pdata[2])->role, ==, STK_ROLE_WORKER);
+}
+
 static void
 test_one_job_in_each_task (void)
 {
@@ -471,6 +505,7 @@ main (int argc, char **argv)
   g_test_add_func ("/jobs/loaders-of-a-rank-that-numbered-itself",
                    test_loaders_of_a_rank_that_numbered_itself);
   g_test_add_func ("/jobs/inherited-rank", test_inherited_rank);
+  g_test_add_func ("/jobs/roles-are-those-of-the-whole-job", test_roles_are_those_of_the_whole_job);
   g_test_add_func ("/jobs/one-job-in-each-task", test_one_job_in_each_task);
   g_test_add_func ("/jobs/vllm", test_vllm);
   g_test_add_func ("/jobs/sglang", test_sglang);

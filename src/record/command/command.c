@@ -112,11 +112,11 @@ take_in (Command *self, StkProcess *process)
 {
   StkRecordedProcess *member = g_hash_table_lookup (self->members, process);
 
-  /* Once its ranks have ended, a launcher looks like any other program again. */
-  if (member != NULL && member->info->role == STK_ROLE_MAIN)
-    stk_process_note_role (member->info, process);
   if (member != NULL)
-    return;
+    {
+      stk_process_update_role (member->info, process);
+      return;
+    }
 
   member = stk_session_add (self->session, process, NULL);
   if (member == NULL)

@@ -181,14 +181,8 @@ stk_history_set_process (StkHistory *self, const StkProcess *process, double now
       g_ptr_array_add (self->tracks, track);
       g_hash_table_insert (self->by_process, track->info, track);
     }
-  /* Its place in its job shows only once the others have started, and no longer when they end. */
-  else if (track->info->role == STK_ROLE_MAIN || process->role == STK_ROLE_RANK)
-    {
-      track->info->role = process->role;
-      track->info->rank = process->rank;
-      track->info->local_rank = process->local_rank;
-      track->info->world_size = process->world_size;
-    }
+  else
+    stk_process_update_role (track->info, process);
   g_mutex_unlock (&self->mutex);
 }
 

@@ -32,7 +32,7 @@ typedef struct
 {
   StkTracer *tracer; /* NULL once that is gone */
   StkProcess *process;
-  StkRole role; /* the first that told its place in the job */
+  StkProcess *info; /* a copy, whose role is kept up to date */
   GCancellable *stop;
   State state;
   gboolean chosen;
@@ -83,6 +83,7 @@ member_clear (gpointer data)
   Member *self = data;
 
   stk_process_unref (self->process);
+  stk_process_unref (self->info);
   g_object_unref (self->stop);
 }
 
@@ -200,11 +201,10 @@ schedule_tick (StkTracer *self)
 static void
 emit_exit (Member *member, int wait_status, gboolean lost)
 {
-  g_autoptr (StkProcess) process = stk_process_copy (member->process);
+  g_autoptr (StkProcess) process = stk_process_copy (member->info);
   StkExitNote note = { process, member->chosen, lost, wait_status,
                        isnan (member->lost) ? get_time (member->tracer) : member->lost };
 
-  process->role = member->role;
   if (!member->mourned)
     g_signal_emit (member->tracer, signals[EXITED], 0, &note);
   member->mourned = TRUE;
@@ -301,13 +301,17 @@ take_in (StkTracer *self, StkProcess *process, gboolean chosen)
   stk_history_set_process (self->history, process, get_time (self));
   if (member != NULL)
     {
-      member->role = member->role == STK_ROLE_MAIN ? process->role : member->role;
+      stk_process_update_role (member->info, process);
       return;
     }
   member = g_rc_box_new (Member);
   *member = (Member){
-    self,       stk_process_ref (process), process->role, g_cancellable_new (), .chosen = chosen,
-    .lost = NAN
+    .tracer = self,
+    .process = stk_process_ref (process),
+    .info = stk_process_copy (process),
+    .stop = g_cancellable_new (),
+    .chosen = chosen,
+    .lost = NAN,
   };
   g_hash_table_insert (self->members, process, member);
   start_run (member);
