@@ -169,6 +169,7 @@ sample_until_stopped (void)
   int64_t sampled = get_tick (now_ns ());
   int64_t round_began = now_ns (), locks_due = now_ns () + LOCKS_INTERVAL;
   uint64_t n_rounds = 0;
+  int64_t end;
 
   look (false, false);
   while (!memory_is_gone ()
@@ -196,8 +197,14 @@ sample_until_stopped (void)
           round_began = now;
         }
     }
-  if (!memory_is_gone ())
-    write_samples (sampled, sampled + 1);
+  if (memory_is_gone ())
+    return;
+
+  /* It may have been kept from its core until after the stop. */
+  end = MAX (get_tick (now_ns ()), sampled + 1);
+  write_samples (sampled, end);
+  if (end > ticks.next)
+    sample_write_tick (end - ticks.next, 0);
 }
 
 /* On a shared core, a probe that is woken late sees its target mostly when that has just blocked. A
