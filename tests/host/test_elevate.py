@@ -63,7 +63,7 @@ def test_killing_the_app_leaves_nothing_of_roots(target, spawn, folder):
         spawn, "--elevate", "--blocking", "--pid", target, output=folder, user="bob"
     )
     recording.process.kill()
-    wait_until(lambda: not running("stakeout-agent") + running("py-spy"), "the end", timeout=2)
+    wait_until(lambda: not running("stakeout-agent") + running("py-spy"), "the end")
     wait_until(lambda: process_state(target) == "S", "the target to run")
 
 

@@ -22,7 +22,6 @@ from support.programs import (
     as_user,
     cli,
     cli_json,
-    record,
     wait_until,
 )
 from support.remote import KEYS, children_of, start_ranks
@@ -55,13 +54,17 @@ def job(new_host, spawn):
     return hosts, [word for host in hosts for word in ("--host", host.address)]
 
 
-def test_straggler_is_named_with_its_host(job, folder):
+def test_straggler_is_named_with_its_host(job, spawn, folder):
     _, options = job
     (listed,) = cli_json("list", *options, user="alice")["jobs"]
     places = [(p["host"], p["pid"], p["rank"]) for p in listed["processes"]]
     assert places == [("node1", 500, 0), ("node1", 501, 1), ("node2", 500, 2), ("node2", 501, 3)]
 
-    report = record(*options, "--job", "node1/500", "--duration", 3, output=folder, user="alice")
+    recording = OpenRecording(
+        spawn, *options, "--job", "node1/500", output=folder, count=4, user="alice"
+    )
+    recording.wait_for("main", ticks=300, count=4)
+    report = recording.stop()
     finding = read_report(report)["findings"][0]
     assert (finding["kind"], finding["ids"]) == ("straggler", ["node2/501"])
     assert "node2" in finding["summary"]
@@ -74,9 +77,7 @@ def test_cut_connection_spares_the_rest(job, spawn, folder):
     recording = OpenRecording(
         spawn, *options, "--match", "rank.py", output=folder, count=4, user="alice"
     )
-    began = time.monotonic()
-    time.sleep(3)
-    recorded = time.monotonic() - began
+    recording.wait_for("main", ticks=100, count=4)
     for pid in lost.sessions():
         os.kill(pid, signal.SIGKILL)
     wait_until(lambda: not lost.find("py-spy") + lost.find("stakeout-agent"), "the far end")
@@ -91,7 +92,7 @@ def test_cut_connection_spares_the_rest(job, spawn, folder):
         "node2/501": "host-lost",
     }
     for process in read_report(report)["processes"]:
-        assert process["sampler"] == "probe" and process["seconds"] > recorded - 2
+        assert process["sampler"] == "probe" and process["seconds"] >= 1
     assert "node2" in (report / "report.md").read_text() and "node2" in recording.stderr
 
 

@@ -2,8 +2,8 @@ import json
 import subprocess
 
 import pytest
-from support.probed import WORKLOADS, is_asleep
-from support.programs import PYTHON, conda_python, wait_until
+from support.probed import WORKLOADS, wait_for_sleep
+from support.programs import PYTHON, conda_python
 
 VERSIONS = ["3.9", "3.10", "debian", "3.12", "3.13", "3.13t", "3.14", "3.14t", "3.15"]
 
@@ -21,7 +21,7 @@ def workload(spawn):
         child = spawn(*before, python, WORKLOADS / name, *args, stdout=subprocess.PIPE, **kwargs)
         child.truth = json.loads(child.stdout.readline())
         if parks:
-            wait_until(lambda: is_asleep(child.pid), "its threads to park")
+            wait_for_sleep(child.pid)
         return child
 
     return start

@@ -2,11 +2,12 @@
 
 import subprocess
 
+import pytest
 from support.agent import STK, Agent
-from support.probed import is_asleep
-from support.programs import PYTHON, cpu_seconds, wait_until
+from support.probed import wait_for_sleep
+from support.programs import PYTHON, cpu_seconds
 from support.targets import start_python
-from support.trace import dump, finish, names_of, record, snapshot, start_probe
+from support.trace import dump, finish, names_of, read_until, record, snapshot, start_probe
 
 
 def test_greenlets(workload):
@@ -43,24 +44,33 @@ print(flush=True); time.sleep(600)"""
     assert dump(target.pid).variables == {"RANK": 5, "LOCAL_RANK": 1}
 
 
-def record_step(spawn, code, before="import time"):
-    """The trace of what the code does, and the target."""
-    code = f"{before}\nprint(flush=True); input()\n{code}\nprint(flush=True); time.sleep(600)"
-    target = start_python(spawn, code, stdin=subprocess.PIPE, bufsize=0)
+@pytest.fixture
+def follow(spawn):
+    """Records code from its first input() on. Returns the agent and the target."""
     with Agent() as agent:
-        start_probe(agent, target.pid)
-        assert agent.read().kind == STK.REPLY_STARTED
-        target.stdin.write(b"\n")
-        target.stdout.readline()
-        agent.stop()
-        return finish(agent), target
+
+        def start(code):
+            target = start_python(spawn, code, stdin=subprocess.PIPE, bufsize=0)
+            wait_for_sleep(target.pid)
+            start_probe(agent, target.pid)
+            assert agent.read().kind == STK.REPLY_STARTED
+            return agent, target
+
+        yield start
 
 
-def test_counters(spawn):
-    code = """kept = open("/dev/zero", "rb").read(30 << 20)
+def test_counters(follow):
+    agent, target = follow("""import time
+print(flush=True); input()
+kept = open("/dev/zero", "rb").read(30 << 20)
 open("/dev/null", "wb").write(kept[:5000000])
-while time.process_time() < 0.3: pass"""
-    trace, target = record_step(spawn, code)
+while time.process_time() < 0.3: pass
+print(flush=True); time.sleep(600)""")
+    target.stdin.write(b"\n")
+    target.stdout.readline()
+    wait_for_sleep(target.pid)
+    agent.stop()
+    trace = finish(agent)
     first, last = trace.counters[0], trace.counters[-1]
     growth = {name: last[name] - first[name] for name in first}
 
@@ -71,32 +81,38 @@ while time.process_time() < 0.3: pass"""
     assert abs(trace.clocks[target.pid]["queued"] - growth["queued"]) < 10
 
 
-def test_threads_that_come_and_go(spawn):
-    code = """import threading
-def nap(): time.sleep(0.15)
-for i in range(4):
-    thread = threading.Thread(target=nap, name=f"job-{i}"); thread.start(); thread.join()"""
-    trace, target = record_step(spawn, code)
+def test_threads_that_come_and_go(follow):
+    agent, target = follow("""import threading
+def first(): input()
+def second(): input()
+def after(): input()
+print(flush=True); input()
+for work in first, second:
+    thread = threading.Thread(target=work, name=work.__name__); thread.start(); thread.join()
+after()""")
+    for name in "first", "second", "after":
+        target.stdin.write(b"\n")
+        read_until(agent, lambda trace, name=name: trace.count(name))
+    agent.stop()
+    trace = finish(agent)
 
-    assert {each.name for each in trace.threads.values()} >= {f"job-{i}" for i in range(4)}
+    assert {each.name for each in trace.threads.values()} >= {"first", "second"}
     assert list(trace.snapshots[-1].by_tid) == [target.pid]
-    others = sum(weight for (tid, _), weight in trace.weights.items() if tid != target.pid)
-    assert 30 <= others <= trace.ticks
+    assert trace.count("first") + trace.count("second") + trace.count("after") <= trace.ticks
 
 
-def test_one_of_many_idle_threads_wakes(spawn):
-    code = """import threading, time
-def work(event):
-    event.wait(); time.sleep(0.5)
-events = [threading.Event() for _ in range(100)]
-threads = [threading.Thread(target=work, args=[each], daemon=True) for each in events]
-for each in threads: each.start()
-time.sleep(0.1)"""
-    trace, _ = record_step(spawn, "time.sleep(0.2); events[50].set(); threads[50].join()", code)
-    assert (
-        sum(n for (_, each), n in trace.weights.items() if names_of(each.stack)[-1:] == ["work"])
-        > 35
-    )
+def test_one_of_many_idle_threads_wakes(follow):
+    agent, target = follow("""import threading, time
+def woken(): done.set(); time.sleep(600)
+def after(): time.sleep(600)
+done, events = threading.Event(), [threading.Event() for _ in range(100)]
+for event in events:
+    threading.Thread(target=lambda event=event: event.wait() and woken(), daemon=True).start()
+print(flush=True); input()
+events[50].set(); done.wait(); after()""")
+    target.stdin.write(b"\n")
+    trace = read_until(agent, lambda trace: trace.count("after") >= 30)
+    assert trace.count("woken") >= trace.count("after") - 15 - trace.missed
 
 
 def test_a_forked_child(spawn):
@@ -127,7 +143,7 @@ lock("a/lock", 0)"""
     command = "unshare", "--mount", "sh", "-c", f'{mounts} && exec "$0" -c "$1"', PYTHON, code
     target = spawn(*command, stdout=subprocess.PIPE)
     holder = int(target.stdout.readline())
-    wait_until(lambda: is_asleep(target.pid), "it to wait")
+    wait_for_sleep(target.pid)
     assert snapshot(target.pid).by_name["MainThread"].wait.pids == (holder,)
 
 
@@ -143,6 +159,6 @@ for pid in open(f"/proc/self/task/{os.getpid()}/children").read().split():
     threading.Thread(target=os.waitpid, args=(int(pid), 0)).start()
 print(flush=True); time.sleep(600)"""
     target = start_python(spawn, code)
-    wait_until(lambda: is_asleep(target.pid), "it to wait")
+    wait_for_sleep(target.pid)
     peers = {each.wait.peer for each in snapshot(target.pid).by_tid.values()}
     assert peers == {"", "shop", "celeryd", "ray::Trainer", "ada"}

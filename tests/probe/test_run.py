@@ -3,13 +3,24 @@
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 from support.agent import STK, Agent
+from support.probed import wait_for_sleep
 from support.programs import PROBE, PYTHON, wait_until
 from support.targets import ASLEEP, running, start_python
-from support.trace import Trace, dump, finish, names_of, record, snapshot, start_probe
+from support.trace import (
+    dump,
+    finish,
+    names_of,
+    read_until,
+    record,
+    record_until,
+    snapshot,
+    start_probe,
+)
 
 
 def innermost(sample):
@@ -29,7 +40,9 @@ def test_hello_describes_it():
 
 @pytest.mark.parametrize("user", [None, "alice"])
 def test_record_has_snapshots_around_its_ticks(spawn, user):
-    trace = record(start_python(spawn, user=user).pid, 0.6, user=user)
+    target = start_python(spawn, user=user)
+    wait_for_sleep(target.pid)
+    trace = record(target.pid, 0.6, user=user)
 
     assert (trace.exit, len(trace.starts), len(trace.snapshots)) == ("done", 1, 2)
     assert trace.done.number(STK.TAG_SAMPLED) >= 600_000
@@ -41,10 +54,7 @@ def test_data_comes_while_it_runs_and_the_probe_is_nobody(spawn):
     target = start_python(spawn)
     with Agent() as agent:
         start_probe(agent, target.pid)
-        wait_for_start(agent)
-        data = b""
-        while Trace(data).ticks == 0:
-            data += agent.read().get(STK.TAG_DATA)
+        read_until(agent, lambda trace: trace.ticks)
         (probe,) = running("stakeout-probe")
         lines = Path(f"/proc/{probe}/status").read_text().splitlines()
         status = {name: value.split() for name, _, value in (x.partition(":") for x in lines)}
@@ -83,27 +93,41 @@ def test_another_users_process_is_denied(spawn):
 def test_what_is_not_python_is_tried_until_the_patience_ends(spawn):
     assert dump(spawn("sleep", "600").pid, patience=300).exit == "not-python"
     late = spawn("sh", "-c", 'sleep 0.3; exec "$0" -c "$1"', PYTHON, ASLEEP)
-    assert record(late.pid, 0.5).shares(innermost)["nap"] > 0
+    assert record_until(late.pid, lambda trace: trace.count("nap")).exit == "done"
 
 
 def test_exit_fork_and_exec(spawn):
-    then = ASLEEP.replace("600", "1")
     code = f"""import os, sys, time
 def first(): print(flush=True); sys.stdin.readline(); os.fork() or os._exit(0); time.sleep(0.2)
 first()
-os.execv("/bin/sh", ["sh", "-c", 'exec "$0" -c "$1"', sys.executable, {then!r}])
+os.execv("/bin/sh", ["sh", "-c", 'exec "$0" -c "$1"', sys.executable, {ASLEEP!r}])
 """
     target = start_python(spawn, code, stdin=subprocess.PIPE)
     with Agent() as agent:
         start_probe(agent, target.pid)
-        wait_for_start(agent)
+        read_until(agent, lambda trace: trace.count("first"))
         target.stdin.close()
+        read_until(agent, lambda trace: trace.count("nap"))
+        target.kill()
         trace = finish(agent)
 
     assert (trace.exit, trace.done.get(STK.TAG_TARGET_EXITED)) == ("gone", b"")
     assert {"first", "nap"} <= set(trace.shares(innermost))
     assert len(trace.starts) == 2
     assert trace.starts[1]["time"] >= trace.starts[0]["time"] + 200_000
+
+
+def test_a_probe_that_is_held_up_at_the_end_accounts_for_that_time(spawn):
+    with Agent() as agent:
+        start_probe(agent, start_python(spawn).pid)
+        before = read_until(agent, lambda trace: trace.ticks).ticks
+        (probe,) = running("stakeout-probe")
+        os.kill(probe, signal.SIGSTOP)
+        agent.stop()
+        time.sleep(0.6)
+        os.kill(probe, signal.SIGCONT)
+        trace = finish(agent)
+    assert trace.ticks + trace.skipped >= before + 59
 
 
 def test_a_stopped_process(spawn):

@@ -1,6 +1,6 @@
 """What the probe reads from each version of Python, against what the program itself says."""
 
-from support.probed import assert_stacks_are_true
+from support.probed import assert_stacks_are_true, wait_for_sleep
 from support.trace import names_of, snapshot
 
 
@@ -23,6 +23,7 @@ def test_calls_are_named_whatever_their_arguments(workload, python):
 
 def test_each_kind_of_wait_has_its_other_end(workload, python, folder):
     target = workload("waits.py", folder, python=python)
+    wait_for_sleep(*(pid for known in target.truth.values() for pid in known.get("pids", [])))
     threads = snapshot(target.pid).by_name
 
     for name, known in target.truth.items():

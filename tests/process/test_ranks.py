@@ -2,7 +2,8 @@
 
 import subprocess
 
-from support.programs import PYTHON, cli_json, record
+from support.programs import PYTHON, cli_json
+from support.reports import Recording
 from support.targets import start_python
 
 WAIT = "print(flush=True); time.sleep(600)"
@@ -62,7 +63,9 @@ def test_lightnings_first_process_is_rank_0(spawn, folder):
 
 def test_a_slow_first_process_is_the_straggler(spawn, folder):
     first = start_script(spawn, folder / "train.py", SLOW_FIRST, lines=2)
-    finding = cli_json("analyze", record("--job", first.pid, "-d", 2, output=folder))["findings"][0]
+    recording = Recording(spawn, "--job", first.pid, output=folder)
+    recording.wait_for("<module>", ticks=200, count=2)
+    finding = cli_json("analyze", recording.stop())["findings"][0]
     assert (finding["kind"], finding["ranks"], finding["function"]) == (
         "straggler",
         [0],

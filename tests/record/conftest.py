@@ -22,11 +22,16 @@ def start(spawn):
 
 @pytest.fixture
 def stand_in(folder):
-    """Make a py-spy that runs some shell code for `record`, and is the real one otherwise."""
+    """Make a py-spy that runs some shell code for `record`, and is the real one otherwise.
 
-    def make(code, command="record", pid=None):
+    With `counts`, it ends by itself after a second's worth of samples, however long they take.
+    """
+
+    def make(code=":", command="record", pid=None, counts=False):
         if pid is not None:
             code = f'case " $* " in *" --pid {pid} "*) {code};; esac'
+        if counts:
+            code += '\nset -- "$@" --duration 1'
         path = folder / "py-spy"
         path.write_text(
             f"#!/bin/sh\nreal={shlex.quote(str(PY_SPY))}\n"

@@ -6,9 +6,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support.programs import CLI, PYTHON, SOURCE, cli, only_py_spy, record, wait_until
+from support.programs import CLI, PYTHON, SOURCE, cli, cpu_seconds, only_py_spy, record, wait_until
 from support.reports import (
     OpenRecording,
+    Recording,
     function_names,
     read_facts,
     read_recording,
@@ -38,6 +39,8 @@ def test_output_and_exit_status(spawn, folder, record_format):
     )
     assert recording.process.stdout.readline() == "out\n"
     recording.wait_for_samples()
+    if record_format == "speedscope":
+        recording.wait_for("waiter")
     report = recording.finish(expect=7)
     assert recording.stderr.startswith("err\nThe command ended with exit status 7.\n")
     assert read_recording(report)["exit_status"] == 7
@@ -45,31 +48,47 @@ def test_output_and_exit_status(spawn, folder, record_format):
     assert [process["status"] for process in read_report(report)["processes"]] == ["ok"]
 
 
-def burn(name, seconds):
-    body = f"  end = time.time() + {seconds}\n  while time.time() < end: pass"
-    return f"{PYTHON} -c 'import time\ndef {name}():\n{body}\n{name}()'"
+def burn(name):
+    """A command that computes until it gets SIGUSR1."""
+    setup = "import os, signal\nsignal.signal(signal.SIGUSR1, lambda *_: os._exit(0))"
+    return f"{PYTHON} -c '{setup}\ndef {name}():\n  while True: pass\n{name}()'"
 
 
-def test_every_python_of_a_script_is_recorded(folder):
-    report = record("--", "sh", "-c", f"{burn('one', 1)}; {burn('two', 1)}", output=folder)
+def check_two_pythons(spawn, folder, **kwargs):
+    script = f"{burn('one')}; sleep 0.5; {burn('two')}"
+    recording = Recording(spawn, "--", "sh", "-c", script, output=folder, **kwargs)
+    for name in "one", "two":
+        os.kill(*recording.wait_for(name), signal.SIGUSR1)
+    report = recording.finish()
     assert {"one", "two"} <= function_names(report)
     assert [process["status"] for process in read_report(report)["processes"]] == ["ok", "ok"]
 
 
-def test_a_command_gets_dumps_and_cpu_times(folder):
-    report = record("--", "sh", "-c", burn("one", 3), output=folder)
-    (process,) = read_report(report)["processes"]
+def test_every_python_of_a_script_is_recorded(spawn, folder):
+    check_two_pythons(spawn, folder)
+
+
+def test_a_command_gets_dumps_and_cpu_times(spawn, folder):
+    recording = OpenRecording(spawn, "--", "sh", "-c", burn("one"), output=folder)
+    (pid,) = recording.wait_for("one")
+    before = cpu_seconds(pid)
+    wait_until(lambda: cpu_seconds(pid) > before + 0.3, "it to compute")
+    recording.process.send_signal(signal.SIGINT)
+    wait_until(lambda: not samplers(), "py-spy to end")
+    os.kill(pid, signal.SIGUSR1)
+    report = recording.finish()
     # Taken as soon as it is sampled, which may be while Python still starts up.
-    (dumped,) = json.loads((report / f"dump/pid-{process['pid']}.start.json").read_text())
-    assert dumped["os_thread_id"] == process["pid"]
-    (thread,) = read_facts(report, process["pid"])["threads"]
+    (dumped,) = json.loads((report / f"dump/pid-{pid}.start.json").read_text())
+    assert dumped["os_thread_id"] == pid
+    (thread,) = read_facts(report, pid)["threads"]
     assert thread["cpu_seconds"] > 0.2
 
 
-def test_the_answer_is_on_stderr_and_the_path_on_stdout(folder):
-    result = cli("record", "-o", folder, "--", "sh", "-c", burn("one", 2))
-    assert "goes to `one` (<string>:4)" in result.stderr
-    assert Path(result.stdout.strip()).parent == folder
+def test_the_answer_is_on_stderr_and_the_path_on_stdout(spawn, folder):
+    recording = Recording(spawn, "--", "sh", "-c", burn("one"), output=folder)
+    os.kill(*recording.wait_for("one", ticks=200), signal.SIGUSR1)
+    assert recording.finish().parent == folder
+    assert "`one` (<string>:4)" in recording.stderr
 
 
 def ancestors(pid):
@@ -98,16 +117,16 @@ def test_under_yama_py_spy_is_an_ancestor(spawn, folder, yama_claims_scope_1):
     recording.finish()
 
 
-def test_under_yama_every_python_of_a_script_is_recorded(folder, yama_claims_scope_1):
-    script = f"{burn('one', 1.5)}; sleep 0.5; {burn('two', 1.5)}"
-    report = record("--", "sh", "-c", script, output=folder, user="alice")
-    assert {"one", "two"} <= function_names(report)
-    assert [process["status"] for process in read_report(report)["processes"]] == ["ok", "ok"]
+def test_under_yama_every_python_of_a_script_is_recorded(spawn, folder, yama_claims_scope_1):
+    check_two_pythons(spawn, folder, user="alice")
 
 
-def test_children_become_processes(folder):
-    script = f"sleep 0.3; {PYTHON} {WORKLOADS}/pool.py fork 1.5; exit 4"
-    report = record("--", "sh", "-c", script, output=folder, expect=4)
+def test_children_become_processes(spawn, folder):
+    script = f"sleep 0.3; {PYTHON} {WORKLOADS}/pool.py fork 600; exit 4"
+    recording = Recording(spawn, "--", "sh", "-c", script, output=folder)
+    for pid in recording.wait_for("map") + recording.wait_for("nap", count=2):
+        os.kill(pid, signal.SIGKILL)
+    report = recording.finish(expect=4)
     processes = read_report(report)["processes"]
     assert len(processes) == 3
     assert all(process["total"] > 0 and (report / process["svg"]).exists() for process in processes)
@@ -138,8 +157,7 @@ def test_command_outlives_the_sampling(spawn, folder, waits):
 
 def test_ctrl_c_reaches_the_command_and_keeps_the_samples(spawn, folder):
     recording = OpenRecording(spawn, "--", PYTHON, WORKLOADS / "spin.py", output=folder)
-    recording.process.stdout.readline()
-    recording.wait_for_samples()
+    recording.wait_for("work")
     os.killpg(recording.process.pid, signal.SIGINT)
     assert "work" in function_names(recording.finish(expect=128 + signal.SIGINT))
     assert "KeyboardInterrupt" in recording.stderr
@@ -172,29 +190,19 @@ def test_command_without_python(folder):
 
 
 def test_python_that_py_spy_cannot_read(spawn, stand_in, folder):
-    py_spy = stand_in("sleep 1.5; echo 'Error: Unsupported version of Python: 3.99' >&2; exit 1")
-    with open(folder / "err", "w") as err:
-        stakeout = spawn(
-            *(
-                CLI,
-                "record",
-                *only_py_spy(py_spy),
-                "-d",
-                3,
-                "-o",
-                folder,
-                "--",
-                PYTHON,
-                "-c",
-                WAITER,
-            ),
-            stdin=subprocess.PIPE,
-            stderr=err,
-        )
-    wait_until(lambda: "Waiting for the command" in (folder / "err").read_text(), "the failure")
-    assert re.search(r"Python 3\.\d+", (folder / "err").read_text())
-    stakeout.stdin.close()
-    assert stakeout.wait(90) == 7
+    py_spy = stand_in(
+        f"ln -s /proc/$$ {folder}/tried; "
+        "echo 'Error: Unsupported version of Python: 3.99' >&2; exit 1"
+    )
+    recording = Recording(
+        *(spawn, *only_py_spy(py_spy), "--", PYTHON, "-c", WAITER),
+        output=folder,
+        stdin=subprocess.PIPE,
+    )
+    tried = folder / "tried"
+    wait_until(lambda: tried.is_symlink() and not tried.exists(), "py-spy to fail")
+    recording.finish(expect=7)
+    assert re.search(r"Python 3\.\d+", recording.stderr)
 
 
 def test_missing_command(folder):

@@ -1,13 +1,15 @@
-"""Cases that have to sit out a time limit."""
+"""Cases that have to sit out a time limit, or to keep one."""
 
+import time
 from pathlib import Path
 
 import pytest
 from support.agent import STK, Agent
+from support.folders import analyze
 from support.programs import PYTHON, cli, only_py_spy
-from support.reports import read_facts
+from support.reports import Recording, read_facts
 from support.targets import start_python
-from support.trace import RECORDS, Trace, start_probe
+from support.trace import RECORDS, Trace, read_until, start_probe
 
 HANG = "trap '' INT; echo 'py-spy> Sampling process 100 times'; exec sleep 600"
 
@@ -30,15 +32,20 @@ def test_py_spy_hangs_on_a_command(stand_in, folder):
     assert "py-spy did not finish" in result.stderr
 
 
+def test_a_killed_recording_loses_at_most_two_seconds(start, spawn, folder):
+    recording = Recording(spawn, "--pid", start("spin.py").pid, output=folder)
+    recording.wait_for("work")
+    time.sleep(5)
+    recording.process.kill()
+    assert analyze(*folder.iterdir(), expect=3)["processes"][0]["seconds"] > 3
+
+
 def test_segments_can_be_read_alone(spawn):
     with Agent() as agent:
         start_probe(agent, start_python(spawn).pid, flags=STK.RUN_SEGMENTS)
-        assert agent.read().kind == STK.REPLY_STARTED
-        data = b""
-        while len(Trace(data).starts) < 2:
-            data += agent.read().get(STK.TAG_DATA)
+        read_until(agent, lambda trace: len(trace.starts) >= 2)
         agent.stop()
-        data += agent.finish()[1]
+        data = agent.finish()[1]
 
     at = 0
     while at == 0 or data[at + 4] != RECORDS.index("start"):

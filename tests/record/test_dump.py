@@ -3,6 +3,7 @@ import json
 from pathlib import Path
 
 import pytest
+from support.probed import wait_for_sleep
 from support.programs import cli, cli_json, only_py_spy
 
 PARENT = """
@@ -20,10 +21,12 @@ in_parent()
 def ranks(start, folder):
     with open(folder / "barrier", "w") as barrier:
         fcntl.flock(barrier, fcntl.LOCK_EX)
-        yield [
+        pids = [
             start("stuck.py", barrier.name, env={"RANK": str(rank), "WORLD_SIZE": "4"}).pid
             for rank in range(4)
         ]
+        wait_for_sleep(*pids)
+        yield pids
 
 
 def test_stuck_rank_comes_first(ranks):
@@ -65,7 +68,9 @@ def test_native_frames(ranks):
 
 
 def test_parent_with_mixed_children(start):
-    text = cli("dump", "--job", start(PARENT).pid).stdout
+    parent = start(PARENT)
+    wait_for_sleep(parent.pid)
+    text = cli("dump", "--job", parent.pid).stdout
     assert "in_parent" in text and "in_child" in text
 
 

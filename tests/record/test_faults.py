@@ -1,8 +1,8 @@
 import os
+import re
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -16,7 +16,6 @@ from support.reports import (
     read_report,
     samplers,
 )
-from support.trace import Trace
 
 ON_SIGNAL = """
 import os, signal, time
@@ -38,6 +37,8 @@ def test_target_exits(start, spawn, folder):
     recording = OpenRecording(
         spawn, "--pid", leaver.pid, "--pid", stayer.pid, output=folder, count=2
     )
+    recording.wait_for("before")
+    recording.wait_for("work")
     leaver.send_signal(signal.SIGUSR1)
     wait_until(lambda: len(samplers()) == 1, "one py-spy to end")
     recording.process.send_signal(signal.SIGINT)
@@ -51,6 +52,7 @@ def test_target_exits(start, spawn, folder):
 def test_target_execs_or_forks(start, spawn, folder, action):
     child = start(ON_SIGNAL.format(action))
     recording = OpenRecording(spawn, "--pid", child.pid, output=folder)
+    recording.wait_for("before")
     child.send_signal(signal.SIGUSR1)
     entry = Path(f"/proc/{child.pid}")
     wait_until(
@@ -81,7 +83,8 @@ def test_a_target_that_is_stopped_and_continued_is_not_left_frozen(start, spawn,
     child = start("spin.py")
     recording = OpenRecording(spawn, "--pid", child.pid, "--blocking", output=folder)
     child.send_signal(signal.SIGSTOP)
-    time.sleep(0.3)
+    status = Path(f"/proc/{child.pid}/status")
+    wait_until(lambda: re.search(r"State:\tt.*ShdPnd:\t0+\n", status.read_text(), re.S), "the hold")
     child.send_signal(signal.SIGCONT)
     assert "work" in function_names(recording.finish())
     wait_until(lambda: process_state(child.pid) in "RS", "the target to run")
@@ -125,8 +128,8 @@ def test_refusal_of_all_leaves_no_folder(start, folder):
 )
 def test_py_spy_fails_for_one(start, stand_in, folder, code, status, words):
     good, bad = start("spin.py"), start("spin.py")
-    py_spy = stand_in(code, pid=bad.pid)
-    result = cli("record", "-m", "spin.py", "-d", 0.3, "-o", folder, *only_py_spy(py_spy), expect=3)
+    py_spy = stand_in(code, pid=bad.pid, counts=True)
+    result = cli("record", "-m", "spin.py", "-d", 0, "-o", folder, *only_py_spy(py_spy), expect=3)
     assert statuses(Path(result.stdout.strip())) == {good.pid: "ok", bad.pid: status}
     assert f"Process {bad.pid}: " in result.stderr and words in result.stderr
     assert bad.poll() is None
@@ -179,11 +182,11 @@ def disk(folder):
 def record_until_full(start, spawn, disk, state, temporary):
     env = {"XDG_STATE_HOME": str(state), "TMPDIR": str(temporary)}
     recording = OpenRecording(spawn, "--pid", start("spin.py").pid, output=disk, env=env)
-    [trace] = wait_until(lambda: list(disk.glob("*/probe/*.trace")), "the trace")
-    wait_until(lambda: Trace(trace.read_bytes().partition(b"\n")[2]).ticks, "samples")
+    recording.wait_for("work")
+    [begun] = disk.iterdir()
     subprocess.run(["dd", "if=/dev/zero", f"of={disk}/filler", "bs=4k"], check=False)
     recording.process.send_signal(signal.SIGINT)
-    return recording, trace.parents[1]
+    return recording, begun
 
 
 def test_disk_fills_meanwhile(start, spawn, folder, disk):

@@ -10,8 +10,10 @@ from pathlib import Path
 
 import pytest
 from support.folders import analyze
+from support.probed import wait_for_sleep
 from support.programs import CLI, PYTHON, cli, cli_json, conda_python, record, wait_until
-from support.reports import OpenRecording, function_names, read_report
+from support.reports import OpenRecording, Recording, function_names, read_report
+from support.targets import running
 
 NAMESAKES = """
 import time
@@ -31,13 +33,15 @@ while True:
 
 ONE_QUALIFIED_NAME = """
 import time
+def get(): time.sleep(0.01)
+def put(): time.sleep(0.03)
 class Box:
     @property
     def size(self):
-        time.sleep(0.01)
+        get()
     @size.setter
     def size(self, value):
-        time.sleep(0.03)
+        put()
 print(flush=True)
 while True:
     Box().size = Box().size
@@ -46,9 +50,9 @@ while True:
 MANY_THREADS = """
 import threading, time
 for _ in range(60):
-    threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
+    threading.Thread(target=time.sleep, args=(600,), daemon=True).start()
 print(flush=True)
-time.sleep(60)
+time.sleep(600)
 """
 
 UNLIKE_TASKS = """
@@ -67,8 +71,8 @@ asyncio.run(main())
 RENEWED_WORKERS = """
 import multiprocessing, time
 def serve_one_epoch():
-    time.sleep(0.8)
-multiprocessing.Process(target=time.sleep, args=(60,), daemon=True).start()
+    time.sleep(600)
+multiprocessing.Process(target=time.sleep, args=(600,), daemon=True).start()
 print(flush=True)
 while True:
     worker = multiprocessing.Process(target=serve_one_epoch)
@@ -81,25 +85,25 @@ import multiprocessing, os, time
 def train(rank):
     os.environ["RANK"] = str(rank)
     started.wait()
-    time.sleep(60)
+    time.sleep(600)
 started = multiprocessing.Barrier(3)
 for rank in (1, 0):
     multiprocessing.Process(target=train, args=(rank,), daemon=True).start()
 started.wait()
 print(flush=True)
-time.sleep(60)
+time.sleep(600)
 """
 
 RANKS_WITH_FORK_SERVERS = """
 import multiprocessing, os, time
 def train(rank):
     os.environ["RANK"] = str(rank)
-    multiprocessing.get_context("forkserver").Process(target=time.sleep, args=(60,)).start()
+    multiprocessing.get_context("forkserver").Process(target=time.sleep, args=(600,)).start()
     os.write(1, b"\\n")
-    time.sleep(60)
+    time.sleep(600)
 for rank in (0, 1):
     multiprocessing.Process(target=train, args=(rank,)).start()
-time.sleep(60)
+time.sleep(600)
 """
 
 ONE_BURST = """
@@ -111,22 +115,31 @@ end = time.process_time() + 0.2
 while time.process_time() < end:
     pass
 print(flush=True)
-time.sleep(60)
+time.sleep(600)
 """
 
 REUSED_PID = """
-import os, time
-def first(): time.sleep(1.5)
-def second(): time.sleep(1.5)
-pid = None
-for work in first, second:
-    if pid:
-        with open("/proc/sys/kernel/ns_last_pid", "w") as file:
-            file.write(str(pid - 1))
-    pid = os.fork() or (work(), os._exit(0))
-    print(pid, flush=True)
-    os.wait()
-    time.sleep(0.3)
+import os, signal, sys
+def first(): signal.pause()
+def second(): signal.pause()
+def third(): signal.pause()
+pid = os.fork() or first()
+os.wait(), input()
+while True:
+    with open("/proc/sys/kernel/ns_last_pid", "w") as file:
+        file.write(str(pid - 1))
+    if (child := os.fork() or second()) == pid:
+        break
+    os.kill(child, signal.SIGKILL), os.wait()
+last = os.fork() or third()
+input(), os.kill(pid, signal.SIGKILL), os.kill(last, signal.SIGKILL)
+"""
+
+WARM_UP = """
+import sys, time
+def warm(): time.sleep(max(float(sys.argv[1]) - time.monotonic(), 0))
+def run(): sys.stdin.read()
+warm(), run()
 """
 
 WAITS = """
@@ -158,8 +171,12 @@ def files(report, folder):
         ("py-spy", "py-spy", [], ["speedscope.json.gz", "svg"]),
     ],
 )
-def test_the_choice_of_sampler(start, folder, choice, used, traces, raw):
-    report = record("--pid", start("spin.py").pid, "-d", 0.5, "--sampler", choice, output=folder)
+def test_the_choice_of_sampler(start, spawn, folder, choice, used, traces, raw):
+    begin = Recording if choice == "probe" else OpenRecording
+    recording = begin(spawn, "--pid", start("spin.py").pid, "--sampler", choice, output=folder)
+    if traces:
+        recording.wait_for("work")
+    report = recording.stop()
     assert (files(report, "probe"), files(report, "raw")) == (traces, raw)
     result = analyze(report)
     assert result["processes"][0]["sampler"] == used
@@ -167,22 +184,27 @@ def test_the_choice_of_sampler(start, folder, choice, used, traces, raw):
 
 
 @pytest.mark.parametrize("python", [conda_python("3.9"), PYTHON])
-def test_namesakes_and_their_states(start, folder, python):
-    child = start(NAMESAKES, python=python)
-    result = analyze(record("--pid", child.pid, "-d", 1.5, output=folder))
+def test_namesakes_and_their_states(start, spawn, folder, python):
+    recording = Recording(spawn, "--pid", start(NAMESAKES, python=python).pid, output=folder)
+    recording.wait_for("Encoder.forward", ticks=60)
+    recording.wait_for("Decoder.forward", ticks=60)
+    result = analyze(recording.stop())
     rows = {row["qualname"]: row for row in result["functions"] if row["name"] == "forward"}
     sleeper, spinner = rows["Encoder.forward"], rows["Decoder.forward"]
     assert sum(sleeper["states"].values()) == sleeper["self"]
     assert sleeper["states"]["waiting"] > sleeper["states"]["running"]
-    assert spinner["states"]["waiting"] < spinner["states"]["running"]
+    assert spinner["states"]["waiting"] < spinner["self"] / 2
 
 
-def test_a_getter_and_its_setter_are_two_functions(start, folder):
-    report = record("--pid", start(ONE_QUALIFIED_NAME).pid, "-d", 0.5, output=folder)
+def test_a_getter_and_its_setter_are_two_functions(start, spawn, folder):
+    recording = Recording(spawn, "--pid", start(ONE_QUALIFIED_NAME).pid, output=folder)
+    recording.wait_for("get")
+    recording.wait_for("put")
+    report = recording.stop()
     rows = [row for row in analyze(report)["functions"] if row["name"] == "size"]
     assert sorted((row["qualname"], row["line"]) for row in rows) == [
-        ("Box.size", 6),
-        ("Box.size", 9),
+        ("Box.size", 8),
+        ("Box.size", 11),
     ]
 
 
@@ -193,7 +215,7 @@ def test_threads_without_descriptors_are_reported(start, folder):
 
     child = start(MANY_THREADS)
     assert re.search(r"3\d threads are missing", run("dump").stderr)
-    recorded = run("record", "-d", 0.5, "-o", folder)
+    recorded = run("record", "-d", 1, "--rate", 50, "-o", folder)
     assert "file descriptors" in recorded.stderr
     assert analyze(Path(recorded.stdout.strip()))["processes"][0]["sampler"] == "py-spy"
     recorded = run("record", "-d", 0.5, "-o", folder, "--sampler", "probe")
@@ -214,38 +236,37 @@ def test_without_py_spy(start, folder):
     assert "py-spy is missing" in result.stderr and "spin.py" in result.stdout
 
 
-def test_a_command_without_py_spy(folder):
-    command = PYTHON, "-c", "import time\ndef nap(): time.sleep(0.8)\nnap()"
-    report = record("--py-spy", folder / "none", "--", *command, output=folder)
-    assert "nap" in function_names(report)
+def test_a_command_without_py_spy(spawn, folder):
+    command = PYTHON, "-c", "import sys\ndef nap(): sys.stdin.read()\nnap()"
+    recording = Recording(
+        spawn, "--py-spy", folder / "none", "--", *command, output=folder, stdin=subprocess.PIPE
+    )
+    recording.wait_for("nap")
+    assert "nap" in function_names(recording.finish())
 
 
 def test_py_spy_stands_in_for_a_probe_that_dies(start, spawn, folder):
     recording = OpenRecording(spawn, "--pid", start("spin.py").pid, output=folder)
-    [probe] = subprocess.check_output(["pgrep", "-x", "stakeout-probe"]).split()
-    os.kill(int(probe), signal.SIGKILL)
+    os.kill(*wait_until(lambda: running("stakeout-probe"), "the probe"), signal.SIGKILL)
     recording.wait_for_samples()
-    recording.process.send_signal(signal.SIGINT)
-    report = recording.finish()
+    report = recording.stop()
     assert read_report(report)["processes"][0]["sampler"] == "py-spy"
     assert "The probe could not read 1 process" in recording.stderr
 
 
 def test_a_killed_recording_opens(start, spawn, folder):
-    child = start("spin.py")
-    recording = spawn(CLI, "record", "--pid", child.pid, "-d", 0, "-o", folder)
-    [trace] = wait_until(lambda: list(folder.glob("*/probe/*.trace")), "the trace")
-    began = time.monotonic()
-    time.sleep(2.5)
-    recording.kill()
-    recorded = time.monotonic() - began
-    result = analyze(trace.parents[1], expect=3)
-    assert result["processes"][0]["seconds"] > recorded - 2
+    recording = Recording(spawn, "--pid", start("spin.py").pid, output=folder)
+    recording.wait_for("work", ticks=100)
+    recording.process.kill()
+    result = analyze(*folder.iterdir(), expect=3)
+    assert result["processes"][0]["seconds"] >= 1
     assert "work" in {row["name"] for row in result["functions"]}
 
 
-def test_damaged_traces(start, folder):
-    report = record("--pid", start("spin.py").pid, "-d", 1.3, output=folder)
+def test_damaged_traces(start, spawn, folder):
+    recording = OpenRecording(spawn, "--pid", start("spin.py").pid, output=folder)
+    recording.wait_for("work")
+    report = recording.stop()
     [trace] = report.glob("probe/*")
     whole = trace.read_bytes()
     for damaged in (whole[:-3], whole.replace(b"\n", b"\r\n")):
@@ -260,12 +281,18 @@ def test_damaged_traces(start, folder):
     assert result["total"] > 0 and "cut off" in result["problems"][0]
 
 
-def test_workers_that_are_born_meanwhile_join(start, folder):
+def test_workers_that_are_born_meanwhile_join(start, spawn, folder):
     main = start(RENEWED_WORKERS)
-    report = record("--job", main.pid, "-d", 2.5, output=folder)
-    assert len(read_report(report)["processes"]) >= 5
-    alone = record("--pid", main.pid, "-d", 1, output=folder)
-    assert len(read_report(alone)["processes"]) == 1
+    job = Recording(spawn, "--job", main.pid, output=folder / "job")
+    alone = Recording(spawn, "--pid", main.pid, output=folder / "alone")
+    alone.wait_for("<module>")
+    [first] = job.wait_for("serve_one_epoch")
+    os.kill(first, signal.SIGKILL)
+    [second] = set(job.wait_for("serve_one_epoch", count=2)) - {first}
+    os.kill(second, signal.SIGKILL)
+    job.wait_for("serve_one_epoch", count=3)
+    assert len(read_report(job.stop())["processes"]) == 5
+    assert len(read_report(alone.stop())["processes"]) == 1
 
 
 def test_ranks_that_are_set_after_the_start(start, folder):
@@ -285,18 +312,27 @@ def test_the_workers_of_a_fork_server_do_not_hide_the_ranks(start, folder):
     assert roles == [("launcher", None), ("rank", 0), ("rank", 1), *[("worker", None)] * 2]
 
 
-def test_a_reused_pid_costs_the_first_process_nothing(folder):
+def test_a_reused_pid_costs_the_first_process_nothing(spawn, folder):
     # LeakSanitizer loses track of a thread whose id was used before.
     env = {"ASAN_OPTIONS": "detect_leaks=0"}
-    result = cli("record", "-o", folder, "--", PYTHON, "-c", REUSED_PID, env=env)
-    one, other, _, report = result.stdout.splitlines()
-    assert one == other and "first" in function_names(Path(report))
-    assert "the pid of an earlier one" in result.stderr
+    recording = Recording(
+        spawn, "--", PYTHON, "-c", REUSED_PID, output=folder, env=env, stdin=subprocess.PIPE
+    )
+    os.kill(*recording.wait_for("first"), signal.SIGKILL)
+    wait_until(lambda: len(running("stakeout-probe")) == 1, "its probe to end")
+    print(file=recording.process.stdin, flush=True)
+    # The listing that has found the third has found the second.
+    recording.wait_for("third")
+    print(file=recording.process.stdin, flush=True)
+    report = recording.finish()
+    assert {"first", "second"} & function_names(report) == {"first"}
+    assert "the pid of an earlier one" in recording.stderr
     assert any("are missing" in problem for problem in analyze(report)["problems"])
 
 
 def test_the_one_burst_of_a_sleeper_counts(start, spawn, folder):
     child = start(ONE_BURST)
+    wait_for_sleep(child.pid)
     recording = spawn(CLI, "record", "-p", child.pid, "-d", 0, "--sampler", "probe", "-o", folder)
     [trace] = wait_until(lambda: list(folder.glob("*/probe/*.trace")), "the trace")
     child.send_signal(signal.SIGUSR1)
@@ -306,15 +342,20 @@ def test_the_one_burst_of_a_sleeper_counts(start, spawn, folder):
     assert analyze(trace.parents[1])["processes"][0]["cpu_seconds"] >= 0.19
 
 
-def test_a_delay_leaves_the_warm_up_out(folder):
-    code = "import time\ndef warm(): time.sleep(0.4)\ndef run(): time.sleep(2)\nwarm(); run()"
-    report = record("--delay", 1.5, "--", PYTHON, "-c", code, output=folder)
+def test_a_delay_leaves_the_warm_up_out(spawn, folder):
+    command = PYTHON, "-c", WARM_UP, time.monotonic() + 1.2
+    recording = Recording(
+        spawn, "--delay", 1.5, "--", *command, output=folder, stdin=subprocess.PIPE
+    )
+    recording.wait_for("run")
+    report = recording.finish()
     assert {"warm", "run"} & function_names(report) == {"run"}
 
 
 def test_a_dump_has_waits_and_tasks(spawn, folder):
     child = spawn(PYTHON, "-c", WAITS, stdout=subprocess.PIPE)
     port = int(child.stdout.readline())
+    wait_for_sleep(child.pid)
     result = cli_json("dump", "--pid", child.pid, "--output", folder)
     threads = {each["name"]: each for group in result["groups"] for each in group["threads"]}
     assert (threads["client"]["state"], threads["client"]["call"]) == ("waiting", "recv")

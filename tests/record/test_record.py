@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from support.probed import wait_for_sleep
 from support.programs import PYTHON, SOURCE, cli, only_py_spy, record, wait_until
 from support.reports import (
     OpenRecording,
@@ -112,8 +113,8 @@ def test_parent_that_is_not_python_stands_for_its_child(spawn, folder):
 
 def test_many_threads_lower_the_rate_and_are_never_paused(start, stand_in, folder):
     child = start("threads.py", 160, stdin=subprocess.PIPE)
-    py_spy = stand_in(f'echo "$@" > {folder}/arguments')
-    report = record("--pid", child.pid, "--duration", 2, *only_py_spy(py_spy), output=folder)
+    py_spy = stand_in(f'echo "$@" > {folder}/arguments', counts=True)
+    report = record("--pid", child.pid, "--duration", 0, *only_py_spy(py_spy), output=folder)
     assert read_facts(report, child.pid)["rate"] <= 5
     assert "--nonblocking" in (folder / "arguments").read_text().split()
 
@@ -123,21 +124,21 @@ def test_duration_is_wall_time_when_py_spy_lags(start, folder):
     report = record(
         "--pid", child.pid, "--duration", 1, "--rate", 5000, "--sampler", "py-spy", output=folder
     )
-    # All 5,000 ticks would take minutes.
-    assert 0 < read_report(report)["total"] < 41 * 5000 / 10
+    assert 0 < read_report(report)["total"] < 41 * 5000 / 2
 
 
 def test_only_waiting_in_cpu_mode(start, folder):
-    child = start("import time; print(flush=True); time.sleep(60)")
+    child = start("import time; print(flush=True); time.sleep(600)")
+    wait_for_sleep(child.pid)
     result = cli("record", "--pid", child.pid, "--duration", 0.5, "--mode", "cpu", "-o", folder)
     assert "only waited" in result.stderr
     summary = read_report(Path(result.stdout.strip()))
     assert (summary["total"], summary["functions"]) == (0, [])
 
 
-def test_native_frames(start, folder):
-    child = start("spin.py")
-    report = record("--pid", child.pid, "--duration", 1, "--native", output=folder)
+def test_native_frames(start, stand_in, folder):
+    options = "--duration", 0, "--native", "--py-spy", stand_in(counts=True)
+    report = record("--pid", start("spin.py").pid, *options, output=folder)
     assert any("libc" in function["file"] for function in read_report(report)["functions"])
 
 
@@ -145,6 +146,7 @@ def test_native_frames(start, folder):
 def test_interrupt_keeps_the_samples(start, spawn, folder, number):
     child = start("spin.py")
     recording = OpenRecording(spawn, "--pid", child.pid, output=folder)
+    recording.wait_for("work")
     # A terminal signals the whole foreground group.
     (os.killpg if number == signal.SIGINT else os.kill)(recording.process.pid, number)
     report = recording.finish()

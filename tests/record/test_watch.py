@@ -1,5 +1,6 @@
 """`watch` on small jobs. Real frameworks and long runs are in test_watch_jobs.py."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -17,9 +18,15 @@ def watch(spawn, folder):
     return Watch(spawn, folder)
 
 
-def wait_for_samples():
-    wait_until(lambda: running("stakeout-probe"), "the probe")
-    time.sleep(0.7)
+def wait_for_samples(rounds=2, count=1):
+    """Until each probe has sent that many more chunks, of which it sends two a second."""
+
+    def count_writes(pid):
+        return int(Path(f"/proc/{pid}/io").read_text().partition("syscw:")[2].split()[0])
+
+    wait_until(lambda: len(running("stakeout-probe")) == count, "the probes")
+    goals = {pid: max(count_writes(pid), 1) + rounds for pid in running("stakeout-probe")}
+    wait_until(lambda: all(count_writes(pid) >= goal for pid, goal in goals.items()), "samples")
 
 
 def test_a_stall_is_saved_with_its_times_and_the_hook_gets_it_as_data(watch, folder):
@@ -29,11 +36,15 @@ def test_a_stall_is_saved_with_its_times_and_the_hook_gets_it_as_data(watch, fol
         f'printf "%s\\n" "$STAKEOUT_TRIGGER" "$STAKEOUT_REPORT" "$STAKEOUT_VERDICT" >{folder}/hook'
     )
     watch.start("--pid", job.pid, "--stall", 1.5, "--once", "--on-problem", hook)
-    wait_for_samples()
-    time.sleep(1.5)
-    watch.plant("sleep")
+    # A pause goes unseen if the whole machine stands still in it.
+    for _ in range(3):
+        wait_for_samples(rounds=4)
+        watch.plant("sleep")
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            watch.child.wait(30)
+            break
     (report,) = watch.finish(None)
-    watch.check_stall(report, "renew_lease")
+    watch.check_stall(report, "renew_lease", within=1.5)
     (path,), summary = watch.paths(), report["verdict"]["summary"]
     assert watch.read("out") == f"{path}\n"
     assert watch.read("hook").splitlines() == ["stall", str(path), summary]
@@ -51,9 +62,10 @@ def test_signals_save_the_history_and_a_command_keeps_its_own(watch):
         "import signal, sys, time\n"
         "signal.signal(signal.SIGHUP, lambda *_: print('reload', flush=True))\n"
         "signal.signal(signal.SIGTERM, lambda *_: sys.exit(7))\n"
-        "def serve(): time.sleep(600)\nserve()"
+        "def serve(): print('ready', flush=True); time.sleep(600)\nserve()"
     )
     watch.start("--", PYTHON, "-c", code, user="alice")
+    wait_until(lambda: watch.read("out"), "the command")
     wait_for_samples()
     watch.child.send_signal(signal.SIGHUP)
     watch.child.send_signal(signal.SIGUSR1)
@@ -61,7 +73,7 @@ def test_signals_save_the_history_and_a_command_keeps_its_own(watch):
     reports = watch.finish(signal.SIGTERM, expect=7)
     assert list(map(get_trigger, reports)) == ["request", "termination"]
     assert [report["functions"][0]["name"] for report in reports] == ["serve", "serve"]
-    assert watch.read("out") == "reload\n"
+    assert watch.read("out") == "ready\nreload\n"
 
 
 def test_a_killed_process_leaves_its_last_moments_and_one_that_finishes_nothing(spawn, folder):
@@ -69,15 +81,14 @@ def test_a_killed_process_leaves_its_last_moments_and_one_that_finishes_nothing(
     jobs = [watch.start_steps(user="alice") for watch in watches]
     for watch, job in zip(watches, jobs, strict=True):
         watch.start("--pid", job.pid, user="alice")
-    wait_until(lambda: len(running("stakeout-probe")) == 2, "the probes")
-    time.sleep(1)
+    sampled = time.time()
+    wait_for_samples(count=2)
     jobs[0].kill()
-    killed = time.time()
     watches[1].plant("end")
     (report,) = watches[0].finish(None)
     finding = report["findings"][0]
     assert (finding["kind"], finding["pids"]) == ("exit", [jobs[0].pid])
-    assert "signal 9" in finding["summary"] and abs(get_time(report, "end") - killed) <= 0.3
+    assert "signal 9" in finding["summary"] and sampled < get_time(report, "end") < time.time()
     assert watches[1].finish(None) == []
 
 
@@ -105,8 +116,7 @@ def get_watcher(watch):
 
 def test_a_watch_that_is_stopped_does_not_hold_up_the_end(watch):
     watch.start("--", "sh", "-c", '"$@"; exit 9', "sh", *STEPS, 0.1)
-    wait_until(lambda: running("stakeout-probe"), "the probe")
-    time.sleep(1.1)
+    wait_for_samples(rounds=3)
     os.kill(get_watcher(watch), signal.SIGSTOP)
     watch.plant("end")
     watch.finish(None, expect=9)

@@ -91,6 +91,7 @@ class Agent:
             [program, *args], stdin=subprocess.PIPE, stdout=subprocess.PIPE, **as_user(user, env)
         )
         self.last_id = 0
+        self.data = b""  # all that has come since the last request
         assert self.process.stdout.read(len(STK.GREETING)) == STK.GREETING
 
     def __enter__(self):
@@ -105,10 +106,13 @@ class Agent:
 
     def send(self, kind, *values):
         self.last_id += 1
+        self.data = b""
         self.write(frame(kind, self.last_id, pack_values(*values)))
 
     def read(self):
-        return Reply(*read_frame(self.process.stdout))
+        reply = Reply(*read_frame(self.process.stdout))
+        self.data += reply.get(STK.TAG_DATA) or b""
+        return reply
 
     def read_until(self, *kinds):
         replies = [self.read()]
@@ -145,5 +149,4 @@ class Agent:
 
     def finish(self):
         """The last reply of a run, and its data."""
-        replies = self.read_until(STK.REPLY_DONE)
-        return replies[-1], b"".join(reply.get(STK.TAG_DATA) or b"" for reply in replies)
+        return self.read_until(STK.REPLY_DONE)[-1], self.data

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from support.agent import STK, Agent
-from support.programs import SOURCE
+from support.programs import SOURCE, wait_until
 from support.trace import finish, names_of, snapshot, start_probe
 
 WORKLOADS = SOURCE / "tests/probe/workloads"
@@ -14,11 +14,23 @@ TIMED_MODES = ["milliseconds", "iterrows", "gil", "gc", "in-step", "shared-core"
 
 
 def is_asleep(pid):
-    threads = Path(f"/proc/{pid}/task").glob("*/stat")
+    """All its threads at one moment: none has run between two looks at them."""
+
+    def look():
+        return [
+            ((each / "stat").read_text().rpartition(") ")[2][0], (each / "schedstat").read_text())
+            for each in Path(f"/proc/{pid}/task").iterdir()
+        ]
+
     try:
-        return all(each.read_text().rpartition(") ")[2][0] == "S" for each in threads)
+        first = look()
+        return all(state == "S" for state, _ in first) and look() == first
     except OSError:
         return False
+
+
+def wait_for_sleep(*pids):
+    wait_until(lambda: all(map(is_asleep, pids)), "all threads to sleep")
 
 
 def assert_stacks_are_true(pid, truth, **kwargs):
@@ -43,6 +55,17 @@ def by_function(shares):
     return totals
 
 
+def share_calls(trace):
+    """Of each function that timed.py repeats, and of each of its states."""
+    sampled = Counter()
+    for (_, sample), weight in trace.weights.items():
+        if "repeat" in (names := names_of(sample.stack)):
+            called = [*names, "repeat"][names.index("repeat") + 1]
+            sampled[f"{called} {sample.state}"] += weight
+    sampled = Counter({key: weight / sampled.total() for key, weight in sampled.items()})
+    return sampled + by_function(sampled)
+
+
 def find_errors(workload, mode, seconds, rate):
     """In points, for each function and for each of its states."""
     target = workload("timed.py", mode, parks=False, stdin=subprocess.PIPE)
@@ -54,13 +77,7 @@ def find_errors(workload, mode, seconds, rate):
         timed = ask_timers(target)
 
     truth = Counter({key: value / timed.total() for key, value in timed.items()})
-    sampled = Counter()
-    for (_, sample), weight in trace.weights.items():
-        if "repeat" in (names := names_of(sample.stack)):
-            called = [*names, "repeat"][names.index("repeat") + 1]
-            sampled[f"{called} {sample.state}"] += weight
-    sampled = Counter({key: weight / sampled.total() for key, weight in sampled.items()})
-    truth, sampled = truth + by_function(truth), sampled + by_function(sampled)
+    truth, sampled = truth + by_function(truth), share_calls(trace)
     errors = {key: round(100 * (sampled[key] - truth[key]), 1) for key in sorted(truth | sampled)}
     print(mode, "is off by at most", max(errors.items(), key=lambda each: abs(each[1])))
     return errors

@@ -1,10 +1,12 @@
 """Reading what `stakeout-cli list` and `record` give."""
 
 import json
+import signal
 import subprocess
 from pathlib import Path
 
 from support.programs import CLI, cli_json, wait_until
+from support.trace import Trace
 
 
 def find_job(pid, **kwargs):
@@ -62,10 +64,11 @@ def record_until_sampled(spawn, *args, output, count=1, **kwargs):
     return recording.finish()
 
 
-class OpenRecording:
-    """A `stakeout-cli record` that has taken samples, and goes on."""
+class Recording:
+    """A `stakeout-cli record` without a time limit."""
 
-    def __init__(self, spawn, *args, output, count=1, **kwargs):
+    def __init__(self, spawn, *args, output, **kwargs):
+        self.output = output
         self.process = spawn(
             *(CLI, "record", "--duration", 0, "--output", output, *args),
             stdout=subprocess.PIPE,
@@ -73,6 +76,37 @@ class OpenRecording:
             text=True,
             **kwargs,
         )
+
+    def wait_for(self, function, ticks=1, count=1):
+        """Until the traces of `count` processes have it that often. Returns their pids."""
+
+        def find():
+            pids = [
+                int(path.stem.removeprefix("pid-"))
+                for path in self.output.glob("*/probe/**/*.trace")
+                if Trace(path.read_bytes().partition(b"\n")[2]).count(function) >= ticks
+            ]
+            return pids if len(pids) >= count else None
+
+        return wait_until(find, f"samples of {function}")
+
+    def finish(self, expect=0):
+        """Wait for its end, and return the report folder, or None."""
+        out, self.stderr = self.process.communicate(timeout=90)
+        assert "Sanitizer" not in self.stderr, self.stderr
+        assert self.process.returncode == expect, self.stderr
+        return Path(out.splitlines()[-1]) if out else None
+
+    def stop(self, expect=0):
+        self.process.send_signal(signal.SIGINT)
+        return self.finish(expect)
+
+
+class OpenRecording(Recording):
+    """One in which py-spy has taken samples."""
+
+    def __init__(self, spawn, *args, output, count=1, **kwargs):
+        super().__init__(spawn, *args, output=output, **kwargs)
         wait_until(lambda: len(samplers()) >= count, "py-spy to attach")
         self.samplers = samplers()
         self.wait_for_samples()
@@ -81,10 +115,3 @@ class OpenRecording:
         # py-spy prints no progress, but reads each thread's state from /proc for every sample.
         before = {pid: bytes_read(pid) for pid in self.samplers}
         wait_until(lambda: all(bytes_read(p) > n + 5000 for p, n in before.items()), "samples")
-
-    def finish(self, expect=0):
-        """Wait for its end, and return the report folder, or None."""
-        out, self.stderr = self.process.communicate(timeout=90)
-        assert "Sanitizer" not in self.stderr, self.stderr
-        assert self.process.returncode == expect, self.stderr
-        return Path(out.splitlines()[-1]) if out else None

@@ -3,6 +3,7 @@
 import os
 import re
 import struct
+import time
 from collections import Counter, namedtuple
 from types import SimpleNamespace
 
@@ -154,6 +155,14 @@ class Trace:
     def tid_of(self, name):
         return next(thread.tid for thread in self.threads.values() if thread.name == name)
 
+    def count(self, function):
+        """The samples in which it was on the stack, by its plain or its qualified name."""
+        return sum(
+            weight
+            for (_, sample), weight in self.weights.items()
+            if any(function in (frame.name, frame.qualname) for frame in sample.stack)
+        )
+
     def shares(self, key, tid=None):
         """Of one thread's samples, or of all, by what `key` says of each."""
         found = Counter()
@@ -163,11 +172,20 @@ class Trace:
         return Counter({name: weight / found.total() for name, weight in found.items()})
 
 
+def read_until(agent, condition):
+    """Reads the run under way until its trace so far meets the condition, and returns that."""
+    deadline = time.monotonic() + 60
+    while not condition(trace := Trace(agent.data)):
+        assert time.monotonic() < deadline, trace.shares(lambda x: (x.stack[-1:], x.state))
+        assert agent.read().kind not in (STK.REPLY_DONE, STK.REPLY_REFUSED)
+    return trace
+
+
 def finish(agent):
     """The trace of the run under way, with how it ended: `exit` is a name or a signal's number."""
-    done, data = agent.finish()
+    done = agent.finish()[0]
     assert done.refusal is None
-    trace = Trace(data)
+    trace = Trace(agent.data)
     code = os.waitstatus_to_exitcode(done.number(STK.TAG_WAIT_STATUS))
     trace.done, trace.exit = done, EXITS[code] if code >= 0 else -code
     trace.errors = (done.get(STK.TAG_STDERR) or b"").decode()
@@ -181,6 +199,14 @@ def start_probe(agent, pid, seconds=0, flags=0, **kwargs):
 def record(pid, seconds, user=None, **kwargs):
     with Agent(user=user) as agent:
         start_probe(agent, pid, seconds, **kwargs)
+        return finish(agent)
+
+
+def record_until(pid, condition, **kwargs):
+    with Agent() as agent:
+        start_probe(agent, pid, **kwargs)
+        read_until(agent, condition)
+        agent.stop()
         return finish(agent)
 
 

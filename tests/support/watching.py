@@ -63,8 +63,8 @@ class Watch:
         assert sorted(self.paths()) == sorted(self.output.glob("*"))
         return [json.loads((path / "report.json").read_text()) for path in self.paths()]
 
-    def check_stall(self, report, function):
-        """It names the planted process and function, and has the times to 0.3 s."""
+    def check_stall(self, report, function, within=0.3):
+        """It names the planted process and function, and has its times."""
         truth = json.loads(self.read("truth.json"))
         finding, episode = report["findings"][0], report["recording"]["episode"]
         assert (finding["pids"], finding["function"]) == ([truth["pid"]], function), finding
@@ -72,9 +72,9 @@ class Watch:
         start_error = get_time(report, "start") - truth["start"]
         length = episode["end"] - episode["start"]
         print(f"start off by {start_error:.2f} s, length {length:.2f} s")
-        assert abs(start_error) <= 0.3
+        assert abs(start_error) <= within
         assert episode["ongoing"] == (truth["seconds"] is None)
-        assert episode["ongoing"] or abs(length - truth["seconds"]) <= 0.3
+        assert episode["ongoing"] or abs(length - truth["seconds"]) <= within
 
 
 def get_time(report, end):
