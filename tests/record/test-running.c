@@ -5,8 +5,9 @@
 #include "record/recording.h"
 #include "store/writer-async.h"
 
-#include <glib/gstdio.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 
 #define WAIT_UNTIL(condition)                                                                      \
@@ -232,13 +233,14 @@ test_save_elsewhere (Fixture *f, gconstpointer data)
   g_autoptr (GAsyncResult) saved = NULL;
   g_autofree char *folder = NULL;
 
-  f->options.duration = 0.5;
+  f->options.duration = 0;
   recording = stk_recording_new (f->fleet, f->targets, &f->options);
   stk_recording_run_async (recording, gone, store_cb, &ran);
   WAIT_UNTIL (stk_recording_get_stage (recording) == STK_STAGE_SAMPLING);
-  /* It may already hold the first samples. */
-  g_assert_cmpint (g_rename (gone, moved), ==, 0);
-  g_assert_true (g_file_set_contents (gone, "", 0, NULL));
+  /* In one step, since the first samples would make the folder again. */
+  g_assert_true (g_file_set_contents (moved, "", 0, NULL));
+  g_assert_cmpint (renameat2 (AT_FDCWD, gone, AT_FDCWD, moved, RENAME_EXCHANGE), ==, 0);
+  stk_recording_stop (recording);
   g_assert_null (stk_recording_run_finish (recording, wait_for (&ran), NULL));
   g_assert_true (stk_recording_is_unsaved (recording));
 

@@ -1,6 +1,5 @@
 """`watch` on small jobs. Real frameworks and long runs are in test_watch_jobs.py."""
 
-import contextlib
 import os
 import signal
 import subprocess
@@ -29,20 +28,26 @@ def wait_for_samples(rounds=2, count=1):
     wait_until(lambda: all(count_writes(pid) >= goal for pid, goal in goals.items()), "samples")
 
 
-def test_a_stall_is_saved_with_its_times_and_the_hook_gets_it_as_data(watch, folder):
+def catch_a_stall(watch):
+    """Whether it was caught. It may not be if the whole machine has stood still meanwhile."""
     watch.env["STALL_SECONDS"] = "2"
-    job = watch.start_steps()
+    watch.job = watch.start_steps()
     hook = (
-        f'printf "%s\\n" "$STAKEOUT_TRIGGER" "$STAKEOUT_REPORT" "$STAKEOUT_VERDICT" >{folder}/hook'
+        'printf "%s\\n" "$STAKEOUT_TRIGGER" "$STAKEOUT_REPORT" "$STAKEOUT_VERDICT" >"$PLANTS/hook"'
     )
-    watch.start("--pid", job.pid, "--stall", 1.5, "--once", "--on-problem", hook)
-    # A pause goes unseen if the whole machine stands still in it.
-    for _ in range(3):
-        wait_for_samples(rounds=4)
-        watch.plant("sleep")
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            watch.child.wait(30)
-            break
+    watch.start("--pid", watch.job.pid, "--stall", 1.5, "--once", "--on-problem", hook)
+    wait_for_samples(rounds=4)
+    watch.plant("sleep")
+    try:
+        watch.child.wait(30)
+    except subprocess.TimeoutExpired:
+        watch.finish()
+        return False
+    return True
+
+
+def test_a_stall_is_saved_with_its_times_and_the_hook_gets_it_as_data(spawn, folder):
+    watch = next(filter(catch_a_stall, (Watch(spawn, folder / name) for name in "abc")))
     (report,) = watch.finish(None)
     watch.check_stall(report, "renew_lease", within=1.5)
     (path,), summary = watch.paths(), report["verdict"]["summary"]
@@ -50,7 +55,7 @@ def test_a_stall_is_saved_with_its_times_and_the_hook_gets_it_as_data(watch, fol
     assert watch.read("hook").splitlines() == ["stall", str(path), summary]
     assert "`renew_lease`" in summary and "sleeping" in summary
     assert cli_json("analyze", path)["findings"][0]["summary"] == summary
-    assert job.poll() is None
+    assert watch.job.poll() is None
 
     for trace in path.glob("probe/*"):
         trace.unlink()
