@@ -180,6 +180,19 @@ describe_gaps (const StkCapture *capture)
   return g_strdup (samplers != NULL ? samplers : left_out);
 }
 
+/* A job's workers come and go, also between the listing and the first sample. */
+static void
+excuse_ended_workers (StkCapture *capture)
+{
+  for (guint i = 0; i < capture->processes->len; i++)
+    {
+      StkRecordedProcess *process = stk_capture_process (capture, i);
+
+      if (process->info->role == STK_ROLE_WORKER && process->outcome == STK_OUTCOME_GONE)
+        stk_recorded_process_excuse_early_end (process);
+    }
+}
+
 static void
 sampling_over_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
@@ -190,7 +203,11 @@ sampling_over_cb (GObject *source, GAsyncResult *result, gpointer data)
                                                       : stk_session_close_finish (result, &error);
 
   if (capture != NULL && self->targets != NULL)
-    stk_recording_info_note_end (capture->recording, self->fleet, self->targets);
+    {
+      stk_recording_info_note_end (capture->recording, self->fleet, self->targets);
+      if (stk_targets_may_grow (self->targets) && stk_record_check_any_read (capture, NULL))
+        excuse_ended_workers (capture);
+    }
 
   if (capture != NULL)
     {

@@ -295,6 +295,20 @@ def test_workers_that_are_born_meanwhile_join(start, spawn, folder):
     assert len(read_report(alone.stop())["processes"]) == 1
 
 
+def test_a_worker_that_is_replaced_before_the_first_sample_is_no_failure(
+    start, spawn, stand_in, folder
+):
+    main = start(RENEWED_WORKERS)
+    children = Path(f"/proc/{main.pid}/task/{main.pid}/children")
+    worker = int(wait_until(lambda: children.read_text().split()[1:], "the worker")[0])
+    end_it = f"while kill -KILL {worker}; do sleep 0.05; done 2>/dev/null"
+    py_spy = stand_in(end_it, command="dump", pid=worker)
+    recording = Recording(spawn, "--job", main.pid, "--py-spy", py_spy, output=folder)
+    recording.wait_for("serve_one_epoch")
+    statuses = {each["pid"]: each["status"] for each in read_report(recording.stop())["processes"]}
+    assert statuses.pop(worker) == "no-samples" and list(statuses.values()) == ["ok"] * 3
+
+
 def test_ranks_that_are_set_after_the_start(start, folder):
     main = start(LATE_RANKS)
     report = read_report(record("--job", main.pid, "-d", 0.3, output=folder))
