@@ -21,7 +21,8 @@ def work():
         time.sleep(0.5)  # too long for a busy machine to change the verdict
 
 threading.current_thread().name = "<u>thread</u>"
-work.__code__ = work.__code__.replace(co_name={FUNCTION!r}, co_filename="a<s>&;.py")
+name = {FUNCTION!r}
+work.__code__ = work.__code__.replace(co_name=name, co_qualname=name, co_filename="a<s>&;.py")
 work()
 """
 
