@@ -27,7 +27,8 @@ locate (const StkDumpTasks *tasks)
       StkMeaning meaning = get_meaning (frame);
 
       place.own = !stk_file_is_library (frame->file);
-      place.needs_connection |= !place.own && meaning == STK_MEANING_CONNECTION;
+      /* One that is opening a new connection has had its turn. */
+      place.needs_connection |= !place.own && !place.external && meaning == STK_MEANING_CONNECTION;
       place.acquires |= place.needs_connection || (!place.own && meaning == STK_MEANING_ACQUIRE);
       place.requests |= !place.own && meaning == STK_MEANING_REQUEST;
       place.sleeps |= !place.own && meaning == STK_MEANING_SLEEP;
