@@ -63,6 +63,26 @@ find_other_end (const StkWaitGraph *self, const StkWaiter *waiter)
              : NULL;
 }
 
+/* A fork server tells when its child ends, so the pipe does not show which child is joined. One
+ * that moves may be the one. */
+static StkWaiter *
+find_child_of_fork_server (const StkWaitGraph *self, const StkProcessActivity *parent)
+{
+  StkWaiter *found = NULL;
+
+  for (guint32 i = 0; i < self->activity->n_processes; i++)
+    {
+      const StkProcessActivity *process = &self->activity->processes[i];
+      StkWaiter *child = find_thread (self, process, 0);
+
+      if (child != NULL && process->recorded->info->works_for > 0
+          && stk_activity_is_child (process, parent)
+          && (found == NULL || !stk_stall_is_long_sleep (&child->thread->stall)))
+        found = child;
+    }
+  return found;
+}
+
 static StkAwaited
 link_lock (const StkWaitGraph *self, StkWaiter *waiter)
 {
@@ -106,6 +126,10 @@ link_waiter (const StkWaitGraph *self, StkWaiter *waiter)
     return STK_AWAITS_OUTSIDE;
 
   waiter->next = find_other_end (self, waiter);
+  if (waiter->stack_class.wait == STK_MEANING_JOIN && wait->kind == STK_WAIT_PIPE
+      && (waiter->next == NULL
+          || waiter->next->thread->process->recorded->info->role == STK_ROLE_HELPER))
+    waiter->next = find_child_of_fork_server (self, waiter->thread->process);
   /* The kernel names only the process that holds a file lock. */
   if (waiter->next == NULL
       || (wait->kind == STK_WAIT_FILE_LOCK
