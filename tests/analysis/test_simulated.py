@@ -164,6 +164,18 @@ def test_an_iterator_over_a_queue_is_a_loader_unless_it_may_yield_events(folder)
     assert problems(analyze(folder / "idle")) == []
 
 
+def test_a_framework_that_is_busy_in_many_small_functions(folder):
+    def library(name):
+        return name, PACKAGES + "web/app.py", 5
+
+    failing = library("serve"), library("log_error")
+    stacks = [(*failing, library(f"format_{n}")) for n in range(16)]
+    stacks += [(library("serve"), library(f"route_{n}")) for n in range(4)]
+    write_process(folder, 7, stacks * 20, {})
+    hot = only(analyze(folder), "hot")
+    assert hot["function"] == "log_error" and hot["summary"].startswith("80%")
+
+
 def test_users_extend_the_table(folder):
     write_process(folder / "job", 7, [(*LOOP, own("ask", 5)), (*LOOP, own("fit", 9))] * 100, {})
     table = folder / "config/stakeout/meanings.txt"

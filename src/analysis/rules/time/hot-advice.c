@@ -56,6 +56,14 @@ is_among (const StkFunction *function, const char *file, const char *names)
   return strstr (names, word) != NULL && g_str_has_prefix (stk_file_shorten (function->file), file);
 }
 
+static gboolean
+is_work_of (const StkActivity *activity, guint32 node, guint32 function)
+{
+  if (activity->classes[node].own_frame == STK_NONE)
+    return stk_activity_is_in_function (activity, node, function);
+  return stk_activity_function (activity, stk_activity_own_frame (activity, node)) == function;
+}
+
 /* The weight that the finding's function spends below these functions of a library. */
 static double
 weigh_library_calls (const StkActivity *activity, const StkFinding *finding, const char *file,
@@ -81,8 +89,7 @@ weigh_library_calls (const StkActivity *activity, const StkFinding *finding, con
                  && !wanted[stk_activity_function (activity, node)])
             node = stk_profile_parent (profile, node);
           if (node != STK_ROOT && wanted[stk_activity_function (activity, node)]
-              && stk_activity_function (activity, stk_activity_own_frame (activity, node))
-                     == finding->function_id)
+              && is_work_of (activity, stack.node, finding->function_id))
             weight += stack.weight;
         }
     }
@@ -101,6 +108,8 @@ find_known_advice (const StkActivity *activity, const StkFinding *finding, doubl
   } known[] = {
     { "traceback.py", " format_stack extract_stack ",
       N_ ("Stack traces are being recorded all the time. Turn off the debugging aid that does it, such as PyTorch’s anomaly detection or asyncio’s debug mode.") },
+    { "traceback.py", " print_exception format_exception ",
+      N_ ("It writes one traceback after another, so something keeps failing. Read its log.") },
     { "pandas/", " iterrows __setitem__ apply_standard apply_series_generator ",
       N_ ("pandas is slow row by row. Compute on whole columns instead of iterrows(), apply() or .loc in a loop.") },
     { "pandas/", " concat _append ",

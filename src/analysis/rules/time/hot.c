@@ -11,6 +11,9 @@
 
 /* Removing a smaller function gains too little to be worth a finding. */
 #define LEAST_SHARE 0.15
+/* Of a library function with all that it calls. Less would name a part of the work, not its start.
+ */
+#define LEAST_ENTRY_SHARE 0.5
 /* A share from fewer samples is off by a fifth or more. */
 #define FEWEST_SAMPLES 20
 
@@ -70,6 +73,50 @@ weigh (const StkActivity *activity, const StkWorkload *workload, guint32 functio
         }
     }
   return frames;
+}
+
+/* By frame, with all that it calls, where the stack has no code of the user's. */
+static StkTally *
+weigh_libraries (const StkActivity *activity, const StkWorkload *workload)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  StkTally *frames = stk_tally_new ();
+
+  for (guint i = 0; i < workload->threads->len; i++)
+    {
+      const StkThreadActivity *thread = g_ptr_array_index (workload->threads, i);
+
+      for (guint j = 0; !may_sleep (thread) && j < thread->stacks->len; j++)
+        {
+          StkStack stack = stk_activity_stack (thread, j);
+
+          if (activity->classes[stack.node].own_frame != STK_NONE
+              || !runs (activity, thread, stack))
+            continue;
+          g_hash_table_remove_all (seen);
+          for (guint32 node = stack.node; node != STK_ROOT;
+               node = stk_profile_parent (activity->profile, node))
+            if (g_hash_table_add (seen, GUINT_TO_POINTER (stk_activity_function (activity, node))))
+              stk_tally_add (frames, stk_activity_frame (activity, node), stack.weight);
+        }
+    }
+  return frames;
+}
+
+/* A framework may spread its work over many small functions, as when it logs a traceback for each
+ * request. This is the innermost line that has most of that work under it. */
+static StkTallyItem
+find_library_entry (const StkActivity *activity, const StkWorkload *workload)
+{
+  g_autoptr (StkTally) frames = weigh_libraries (activity, workload);
+  StkTallyItem entry = { STK_NONE, 0 };
+
+  /* Of frames with the same weight, the innermost came first. */
+  for (guint32 i = 0; i < frames->n_items; i++)
+    if (frames->items[i].weight >= LEAST_ENTRY_SHARE * workload->total
+        && (entry.key == STK_NONE || frames->items[i].weight < entry.weight))
+      entry = frames->items[i];
+  return entry;
 }
 
 static gboolean
@@ -149,14 +196,16 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
   g_autofree char *who = NULL;
   g_autofree char *where = NULL;
   StkFinding *finding;
-  gboolean in_library;
+  gboolean in_library = top.weight < LEAST_SHARE * workload->total;
   double share;
 
+  if (in_library)
+    top = find_library_entry (activity, workload);
   if (top.key == STK_NONE)
     return;
   share = top.weight / workload->total;
   if (is_named_already (findings, stk_profile_frame (activity->profile, top.key).function)
-      || share < LEAST_SHARE || share * workload->samples < FEWEST_SAMPLES)
+      || share * workload->samples < FEWEST_SAMPLES)
     return;
 
   finding = stk_workload_add_finding (workload, activity, findings, &stk_rule_hot, top.key, share);
@@ -169,7 +218,7 @@ run (StkActivity *activity, const StkPeers *peers, GPtrArray *findings)
                        /* Translators: processes, as in "ranks 0-2", then a function. */
                        : _ ("%.0f%% of the CPU time of %s goes to %s."),
                    100 * share, who, where);
-  in_library = say_call (activity, finding, top)
+  in_library = in_library || say_call (activity, finding, top)
                || say_library (activity, workload, finding, top.weight);
   stk_finding_advise (finding, stk_choose_hot_advice (activity, finding, top.weight, in_library));
   stk_finding_tell_steps (finding, activity, workload->processes->pdata[0]);
