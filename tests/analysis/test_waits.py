@@ -50,6 +50,7 @@ FAULTS = {
     "lone_wait": ("stuck", "await_server", "has been"),
     "unfed_child": ("deadlock", "unfed_child", "waits for input"),
     "piling_threads": ("memory-growth", "await_receipt", "keeps starting threads"),
+    "missing_sentinel": ("deadlock", "take_lines missing_sentinel", "to end"),
     "generated_wrapper": ("stuck", "generated_wrapper", "No thread is left"),
     "crossed_greenlets": ("deadlock", "debit credit", "The same tasks"),
     "one_worker_leaks": ("stuck", "work", "Nobody was seen to release it"),
@@ -58,6 +59,7 @@ DOUBTFUL = {
     "dead_consumer": ("dead_consumer", "the other threads only sleep"),
     "slow_reader": ("slow_reader", "only slow"),
     "crossed_on_one_line": ("transfer", "2 tasks"),
+    "handler_takes_lock": ("on_alarm", "waiting for a lock"),
     "silent_peer": ("silent_peer", "1 task"),
 }
 HEALTHY = [

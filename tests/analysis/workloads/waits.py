@@ -736,6 +736,38 @@ def lone_wait():
         list(results)
 
 
+def take_lines(lines):
+    for line in iter(lines.get, None):
+        print(line)
+
+
+def missing_sentinel():
+    context = multiprocessing.get_context("forkserver")
+    lines = context.Queue()
+    workers = [context.Process(target=take_lines, args=[lines]) for _ in range(2)]
+    for worker in workers:
+        worker.start()
+    lines.put(None)
+    multiprocessing.connection.wait([worker.sentinel for worker in workers])
+    time.sleep(1)
+    ready()
+    for worker in workers:
+        worker.join()
+
+
+def handler_takes_lock():
+    def on_alarm(*_):
+        with lock:
+            print("tick")
+
+    lock = threading.Lock()
+    signal.signal(signal.SIGALRM, on_alarm)
+    with lock:
+        signal.setitimer(signal.ITIMER_REAL, 0.01, 0.3)
+        ready()
+        time.sleep(1)
+
+
 def standby():
     def lead():
         with open("lock", "w") as file:

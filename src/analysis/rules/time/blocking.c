@@ -21,6 +21,8 @@
 #define KNOWN_SHARE 0.1
 /* A call that holds an event loop up for this share of the time delays every request. */
 #define LOOP_SHARE 0.25
+/* With this share at a lock, nobody was seen to work behind it. */
+#define LOCKED_OUT_SHARE 0.98
 
 /* Translators: in these sentences the first %s names processes, as in "ranks 0-2", and the second
  * a function with its file and line. */
@@ -218,6 +220,10 @@ report (const StkActivity *activity, const StkWorkload *workload, const Waits *w
     stk_finding_advise (
         finding,
         _ ("One call lasted for the whole recording. If it waits for work, record again under load. Otherwise find out why it does not return, and give it a timeout."));
+  else if ((finding->inconclusive = cause == STK_MEANING_LOCK && share >= LOCKED_OUT_SHARE))
+    stk_finding_advise (
+        finding,
+        _ ("It was hardly seen past that lock. Find out who holds it: another process, a thread that has ended, or the code that a signal handler interrupted."));
   else
     stk_finding_advise (finding, _ (texts[cause].advice));
 }
