@@ -156,6 +156,14 @@ stk_dump_frame_get_short_file (const StkDumpFrame *frame)
   return frame->short_file != NULL ? frame->short_file : stk_file_shorten (frame->file);
 }
 
+gboolean
+stk_dump_frame_is_library (const StkDumpFrame *frame)
+{
+  g_return_val_if_fail (frame != NULL, FALSE);
+
+  return !frame->in_own_package && stk_file_is_library (frame->file);
+}
+
 char *
 stk_dump_frame_describe (const StkDumpFrame *frame)
 {
@@ -188,6 +196,7 @@ stk_dump_frames_add_to_profile (const GArray *frames, StkProfile *profile)
                                                                 frame->first_line);
 
       stk_profile_function (profile, function)->coroutine |= frame->coroutine;
+      stk_profile_function (profile, function)->library &= !frame->in_own_package;
       node = stk_profile_add_node (profile, node,
                                    stk_profile_add_frame (profile, function, frame->line));
     }

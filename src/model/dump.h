@@ -20,7 +20,8 @@ typedef struct
   guint32 first_line; /* as in StkFunction */
   gboolean native;
   gboolean coroutine;
-  GArray *locals; /* StkDumpLocal; NULL unless they were asked for */
+  gboolean in_own_package; /* see own-packages.h */
+  GArray *locals;          /* StkDumpLocal; NULL unless they were asked for */
 } StkDumpFrame;
 
 typedef struct
@@ -86,6 +87,7 @@ void stk_dump_frame_set_label (StkDumpFrame *frame, const char *label);
 const char *stk_dump_frame_get_label (const StkDumpFrame *frame);
 
 const char *stk_dump_frame_get_short_file (const StkDumpFrame *frame);
+gboolean stk_dump_frame_is_library (const StkDumpFrame *frame);
 
 /* "work (app.py:7)" */
 char *stk_dump_frame_describe (const StkDumpFrame *frame);

@@ -12,6 +12,7 @@ core_sources += files(
   'episode.c',
   'extract.c',
   'hidden-ranks.c',
+  'own-packages.c',
   'info-json.c',
   'outcome.c',
   'process-order.c',

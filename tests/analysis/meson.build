@@ -10,5 +10,5 @@ if import('fs').is_dir(meson.project_source_root() / '../shared/samples')
 endif
 release_tests += ['analysis/test_pickling.py', 'analysis/test_start_methods.py']
 lone_tests += ['analysis/test_pickling.py']
-python_tests += ['analysis/test_steps.py']
+python_tests += ['analysis/test_installed.py', 'analysis/test_steps.py']
 lone_tests += ['analysis/test_steps.py']

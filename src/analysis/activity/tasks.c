@@ -1,7 +1,6 @@
 #include "analysis/activity/tasks.h"
 
 #include "base/order.h"
-#include "model/profile/package.h"
 
 /* The queue of a server under steady load varies by less. */
 #define FEWEST_DRAINED 25
@@ -26,7 +25,7 @@ locate (const StkDumpTasks *tasks)
       const StkDumpFrame *frame = &g_array_index (tasks->frames, StkDumpFrame, i);
       StkMeaning meaning = get_meaning (frame);
 
-      place.own = !stk_file_is_library (frame->file);
+      place.own = !stk_dump_frame_is_library (frame);
       /* One that is opening a new connection has had its turn. */
       place.needs_connection |= !place.own && !place.external && meaning == STK_MEANING_CONNECTION;
       place.acquires |= place.needs_connection || (!place.own && meaning == STK_MEANING_ACQUIRE);
@@ -155,7 +154,7 @@ is_past (const StkDumpTasks *tasks, const StkTaskPlace *place)
 
   /* One call may both take a connection and use it, or a helper may take it for its caller. */
   for (guint i = 0; i < callers->len; i++)
-    if (!stk_file_is_library (g_array_index (callers, StkDumpFrame, i).file)
+    if (!stk_dump_frame_is_library (&g_array_index (callers, StkDumpFrame, i))
         && is_further_on (tasks, &g_array_index (callers, StkDumpFrame, i)))
       return TRUE;
   return is_same_line (here.frame, place->frame);

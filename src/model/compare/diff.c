@@ -202,7 +202,8 @@ add_row (StkDiff *self, const Scales *scales, GArray *yardsticks, gboolean joine
   const StkFunction *function = after != NULL
                                     ? stk_profile_function (self->after, after->function)
                                     : stk_profile_function (self->before, before->function);
-  StkDiffRow row = { function->name, joined ? NULL : function->qualname, function->file };
+  StkDiffRow row = { function->name, joined ? NULL : function->qualname, function->file,
+                     function->library };
 
   before = before != NULL ? before : &absent;
   after = after != NULL ? after : &absent;

@@ -44,6 +44,7 @@ typedef struct
   const char *name;
   const char *qualname; /* as in StkFunction; NULL too if the row joins namesakes */
   const char *file;
+  gboolean library;
   guint32 function; /* in the `after` profile; STK_NONE if it is gone */
   StkChange self;
   StkChange total;

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "model/compare/pace.h"
-#include "model/profile/package.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -321,7 +320,7 @@ describe_pace (const StkSpeed *self)
 static gboolean
 is_own (const StkDiffRow *row)
 {
-  return row->name[0] != '<' && !stk_file_is_library (row->file);
+  return row->name[0] != '<' && !row->library;
 }
 
 /* Callers change by as much as the function that made the difference, but by a smaller factor. */

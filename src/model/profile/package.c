@@ -26,31 +26,52 @@ static const char standard_modules[] =
     "xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo ";
 
 static const char common_packages[] =
-    "PIL _pytest accelerate aiohttp albumentations amqp anyio asgiref asyncpg billiard boto3 "
-    "botocore celery click cv2 dask datasets deepspeed distributed django fastapi filelock flask "
-    "flax fsspec gevent greenlet grpc gunicorn h11 h5py horovod httpcore httpx huggingface_hub "
-    "hydra jax jinja2 joblib keras kombu lightning lightning_fabric matplotlib megatron mpi4py "
-    "numba numpy omegaconf pandas pluggy polars psutil psycopg psycopg2 pyarrow pydantic pymongo "
-    "pymysql pytest pytorch_lightning ray redis requests scipy sklearn sqlalchemy starlette "
-    "tensorflow timm tokenizers torch torchaudio torchdata torchvision tornado tqdm transformers "
-    "trio triton twisted urllib3 uvicorn uvloop vllm wandb webdataset werkzeug yaml zmq ";
+    "IPython MySQLdb PIL _pytest absl accelerate aiohappyeyeballs aiosignal albumentations amqp "
+    "asyncpg billiard blinker boto3 botocore cheroot click cloudpickle croniter cupy cv2 daphne "
+    "datasets dateutil ddtrace deepspeed elasticapm eventlet execnet filelock flax frozenlist "
+    "fsspec google granian greenlet h11 h5py horovod httpcore httptools httpx huggingface_hub "
+    "hydra hypercorn ipykernel itsdangerous jax jinja2 joblib jupyter_client jupyter_server keras "
+    "kombu lightning lightning_fabric loky markupsafe matplotlib megatron mpi4py msgpack "
+    "multidict multipart multiprocess newrelic numba numpy nvidia omegaconf opentelemetry "
+    "packaging pandas paramiko pkg_resources pluggy polars prometheus_client propcache psutil "
+    "psycopg psycopg2 psycopg_pool pyarrow pydantic pydantic_core pymongo pymysql pytest "
+    "python_multipart pytorch_lightning pytz redis requests scipy sentry_sdk sglang six sklearn "
+    "sniffio sortedcontainers sqlalchemy sqlparse tblib tenacity tensorboard tensorboardX "
+    "tensorflow timm tlz tokenizers toolz torch torchaudio torchdata torchvision tqdm traitlets "
+    "transformers trio triton twisted typer typing_extensions urllib3 uvloop vine vllm waitress "
+    "wandb watchfiles webdataset websockets whitenoise wrapt wsproto xdist yaml yarl zict zmq ";
 
-static gboolean
-is_known_package (const char *name)
+/* Servers and task queues. Of what they call, that which is not listed here is the user's. */
+static const char frameworks[] =
+    "aiohttp anyio asgiref celery dask distributed django dramatiq fastapi flask gevent grpc "
+    "gunicorn huey litestar quart ray rest_framework rq sanic starlette tornado uvicorn werkzeug ";
+
+static void
+add_names (GHashTable *table, const char *names, StkPackageKind kind)
+{
+  g_autofree char *trimmed = g_strchomp (g_strdup (names));
+  g_autofree char **split = g_strsplit (trimmed, " ", -1);
+
+  for (char **each = split; *each != NULL; each++)
+    g_hash_table_insert (table, *each, GUINT_TO_POINTER (kind));
+}
+
+static StkPackageKind
+look_up_package (const char *file)
 {
   static GHashTable *known;
+  g_autofree char *package = stk_file_dup_package (file);
 
   if (g_once_init_enter (&known))
     {
-      g_autofree char *all = g_strconcat (standard_modules, common_packages, NULL);
-      g_autofree char **names = g_strsplit (g_strchomp (all), " ", -1);
       GHashTable *table = g_hash_table_new (g_str_hash, g_str_equal);
 
-      for (char **each = names; *each != NULL; each++)
-        g_hash_table_add (table, *each);
+      add_names (table, standard_modules, STK_PACKAGE_COMMON);
+      add_names (table, common_packages, STK_PACKAGE_COMMON);
+      add_names (table, frameworks, STK_PACKAGE_FRAMEWORK);
       g_once_init_leave (&known, table);
     }
-  return g_hash_table_contains (known, name);
+  return GPOINTER_TO_UINT (g_hash_table_lookup (known, package));
 }
 
 /* The path below site-packages, dist-packages or lib/pythonX.Y, or NULL. */
@@ -119,15 +140,20 @@ is_generated (const char *file)
 gboolean
 stk_file_is_library (const char *file)
 {
-  g_autofree char *package = NULL;
-
   /* "~" is where pstats puts built-in functions. */
   if (find_installed_part (file) != NULL || is_generated (file) || g_str_equal (file, "~"))
     return TRUE;
   if (*file == '/')
     return g_str_has_prefix (file, "/usr/bin/");
-  package = stk_file_dup_package (file);
-  return is_known_package (package);
+  return look_up_package (file) != STK_PACKAGE_UNKNOWN;
+}
+
+StkPackageKind
+stk_file_get_package_kind (const char *file)
+{
+  return strstr (file, "site-packages/") != NULL || strstr (file, "dist-packages/") != NULL
+             ? look_up_package (file)
+             : STK_PACKAGE_NONE;
 }
 
 char *

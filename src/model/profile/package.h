@@ -11,6 +11,16 @@ const char *stk_file_shorten (const char *file);
 /* Whether it belongs to the standard library or an installed package. */
 gboolean stk_file_is_library (const char *file);
 
+typedef enum
+{
+  STK_PACKAGE_UNKNOWN,
+  STK_PACKAGE_COMMON,
+  STK_PACKAGE_FRAMEWORK, /* it calls the user's handlers or tasks */
+  STK_PACKAGE_NONE,      /* the file is not below site-packages */
+} StkPackageKind;
+
+StkPackageKind stk_file_get_package_kind (const char *file);
+
 /* The top-level package or module: "torch", "threading", "train". */
 char *stk_file_dup_package (const char *file);
 

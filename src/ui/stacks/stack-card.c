@@ -1,7 +1,6 @@
 #include "ui/stacks/stack-card.h"
 
 #include "base/text.h"
-#include "model/profile/package.h"
 #include "ui/explorer/common/worker.h"
 #include "ui/explorer/source/excerpt-view.h"
 
@@ -239,7 +238,7 @@ show_frames (StkStackCard *self, const char *markup)
   gtk_label_set_markup (self->frames, markup);
   gtk_widget_set_visible (GTK_WIDGET (self->frames), *markup != '\0');
   for (guint i = 0; i < self->links->len; i++)
-    if (!stk_file_is_library (((const StkDumpFrame *) self->links->pdata[i])->file))
+    if (!stk_dump_frame_is_library (self->links->pdata[i]))
       {
         read_source (self, self->links->pdata[i], FALSE);
         return;

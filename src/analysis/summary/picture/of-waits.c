@@ -5,7 +5,6 @@
 #include "analysis/naming.h"
 #include "analysis/summary/stack-groups.h"
 #include "base/text.h"
-#include "model/profile/package.h"
 
 #include <glib/gi18n.h>
 
@@ -49,7 +48,7 @@ static const StkDumpFrame *
 find_own_frame (const GArray *frames)
 {
   for (guint i = 0; i < frames->len; i++)
-    if (!stk_file_is_library (g_array_index (frames, StkDumpFrame, i).file))
+    if (!stk_dump_frame_is_library (&g_array_index (frames, StkDumpFrame, i)))
       return &g_array_index (frames, StkDumpFrame, i);
   return &g_array_index (frames, StkDumpFrame, 0);
 }

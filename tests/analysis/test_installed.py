@@ -1,0 +1,49 @@
+"""A program below site-packages is still the user's own."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from support.findings import WORKLOADS, analyze, only
+from support.programs import PYTHON, record
+from support.simulated_jobs import PACKAGES, STANDARD, own, write_process
+
+LAUNCHER = ("<module>", "/opt/env/bin/serve", 8)
+THREAD = ("_bootstrap", STANDARD + "threading.py", 9)
+
+
+def installed(package, name):
+    return name, f"{PACKAGES}{package}/core.py", 5
+
+
+VIEW, PARSE = installed("shop", "show_cart"), installed("rare_parser", "parse")
+SERVER = LAUNCHER, installed("gunicorn", "handle"), installed("flask", "dispatch_request")
+
+
+@pytest.mark.parametrize(
+    ("stack", "function"),
+    [
+        ((LAUNCHER, VIEW, PARSE), "show_cart"),
+        ((*SERVER, VIEW, PARSE), "show_cart"),
+        ((*SERVER, installed("sentry_sdk", "wrap"), SERVER[-1], VIEW, PARSE), "show_cart"),
+        ((*SERVER, own("handler", 3), VIEW, PARSE), "handler"),
+        ((THREAD, VIEW, PARSE), "parse"),
+    ],
+    ids=["entry-point", "handler", "instrumented", "own-code-elsewhere", "thread-of-a-library"],
+)
+def test_whose_line_is_named(folder, stack, function):
+    write_process(folder, 7, [stack] * 200, {})
+    assert only(analyze(folder), "hot")["function"] == function
+
+
+def test_tasks_of_an_installed_module(spawn, folder):
+    package = folder / "site-packages/shop"
+    package.mkdir(parents=True)
+    shutil.copy(WORKLOADS / "waits.py", package)
+    command = PYTHON, "-m", "shop.waits", "crossed_tasks"
+    job = spawn(*command, env={"PYTHONPATH": str(package.parent)}, stdout=subprocess.PIPE)
+    with job.stdout:
+        [pid] = json.loads(job.stdout.readline())
+    first = analyze(record("--job", pid, "--delay", 0.5, "-d", 3, output=folder))[0]
+    assert first["kind"] == "deadlock" and first["function"] in ("debit", "credit")
