@@ -7,7 +7,7 @@
 
 typedef struct
 {
-  const char *stack; /* "main:1 fit:7" */
+  const char *stack; /* "main:1 fit:7"; NULL where the sampler was held up */
   gboolean sleeps;
   guint wakes; /* since the tick before */
   double written;
@@ -94,12 +94,16 @@ read_past (double since, guint n_processes, gpointer data)
   for (guint i = first; i < end; i++)
     {
       const Sample *sample = &g_array_index (job->samples, Sample, i);
-      StkSpan span = { i * TICK, (i + 1) * TICK, 1, add_stack (profile, sample->stack),
+      StkSpan span = { i * TICK, (i + 1) * TICK, 1,
+                       sample->stack != NULL ? add_stack (profile, sample->stack) : STK_NONE,
                        stk_profile_add_status (profile, &statuses[sample->sleeps]) };
       StkCounterPoint point = { span.end, { [STK_COUNTER_WRITTEN] = (guint64) sample->written } };
 
-      stk_profile_add_stack (profile, 0, (StkStack){ span.node, 0, 1, span.status });
-      stk_profile_place_span (profile, 0, span);
+      if (span.node != STK_NONE)
+        {
+          stk_profile_add_stack (profile, 0, (StkStack){ span.node, 0, 1, span.status });
+          stk_profile_place_span (profile, 0, span);
+        }
       wakes += sample->wakes;
       if ((i + 1) % ROUND_TICKS != 0)
         continue;
@@ -167,6 +171,17 @@ test_steady (Job *job, gconstpointer data)
   const Loop *loop = data;
 
   take_steps (job, 900, loop->step, loop->share);
+  assert_alarms (job, NULL, "");
+}
+
+static void
+test_time_without_samples (Job *job, gconstpointer data)
+{
+  take_steps (job, 70, 0.3, 0.5);
+  spend (job, "main:1 fit:2", TRUE, 0.15);
+  spend (job, NULL, FALSE, 0.9);
+  spend (job, "main:1 fit:2", TRUE, 0.15);
+  take_steps (job, 70, 0.3, 0.5);
   assert_alarms (job, NULL, "");
 }
 
@@ -351,6 +366,8 @@ main (int argc, char **argv)
   g_test_add ("/lookout/regular-pause", Job, NULL, set_up, test_regular_pause, tear_down);
   g_test_add ("/lookout/rare-checkpoint-and-evaluation", Job, NULL, set_up,
               test_rare_checkpoint_and_evaluation, tear_down);
+  g_test_add ("/lookout/time-without-samples", Job, NULL, set_up, test_time_without_samples,
+              tear_down);
   g_test_add ("/lookout/phases", Job, NULL, set_up, test_phases, tear_down);
   g_test_add ("/lookout/repeats", Job, NULL, set_up, test_repeats, tear_down);
   g_test_add ("/lookout/endless-usual-call", Job, NULL, set_up, test_endless_usual_call, tear_down);

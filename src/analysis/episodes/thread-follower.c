@@ -31,6 +31,7 @@ typedef struct
   guint moves;  /* the thread's, when it entered */
   gboolean cut; /* its beginning was not seen */
   gboolean holds_pause;
+  double unseen; /* seconds without samples, in which it may have left and come back */
   StkPause *pause;
 } Stay;
 
@@ -139,7 +140,7 @@ static gboolean
 is_too_long (const StkThreadFollower *self, const Stay *stay)
 {
   const StkHabit *habit = get_habit (self, stay->node);
-  double length = self->now - stay->entered;
+  double length = self->now - stay->entered - stay->unseen;
 
   if (length < LEAST_SECONDS || stay->cut || stay->holds_pause || habit->calls_rest
       || habit->stack_class.in_worker || length < stk_durations_get_limit (&habit->stays))
@@ -188,7 +189,7 @@ leave_stays (StkThreadFollower *self, guint depth)
     {
       Stay *stay = get_stay (self, i);
       StkDurations *stays = &get_habit (self, stay->node)->stays;
-      double length = self->now - stay->entered;
+      double length = self->now - stay->entered - stay->unseen;
 
       judge_stay (self, i);
       if (stay->pause != NULL)
@@ -453,6 +454,8 @@ stk_thread_follower_take_span (StkThreadFollower *self, const StkSpan *span,
       self->first_seen = MIN (self->first_seen, span->start);
       self->still_since = self->last_move = self->now = span->start;
     }
+  for (guint i = 0; span->start > self->now && i < self->stays->len; i++)
+    get_stay (self, i)->unseen += span->start - self->now;
   if (!cut && (status->flags & STK_SAMPLE_TORN))
     {
       self->now = span->end;
