@@ -73,10 +73,12 @@ def test_from_the_list_to_the_line_at_fault(desktop, spawn, folder, wayland, ope
     spawn("/usr/libexec/at-spi-bus-launcher", user=USER, env=wayland | settings)
     subprocess.run(["gdbus", "wait", "-e", "-t", "60", "org.a11y.Bus"], check=True)
 
-    # Orca writes its log in blocks, unless that goes to standard error.
+    # Orca writes its log in blocks, unless that goes to standard error. And it takes a program
+    # for hung that does not answer within a second.
     speech = folder / "speech.log"
     start = (
         "import runpy, sys, orca.debug as d; d.debugLevel = d.LEVEL_INFO;"
+        "import pyatspi; pyatspi.setTimeout(60_000, 60_000);"
         "runpy.run_path('/usr/bin/orca', run_name='__main__')"
     )
     with speech.open("w") as log:
