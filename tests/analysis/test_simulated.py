@@ -84,6 +84,20 @@ def test_a_rank_that_leaves_during_the_recording_is_not_called_slow(folder):
     assert "Rank 1 has left the others" in cli("convert", folder, "--to", "html").stdout
 
 
+@pytest.mark.parametrize(
+    ("seconds", "severity", "words"), [(3, "info", "only 3 s"), (7, "problem", "the last 7 s")]
+)
+def test_a_stop_late_in_the_recording(folder, seconds, severity, words):
+    meet = (*LOOP, *LINKS["gloo"][0])
+    steps = [(*LOOP, own("fit", 9)), meet] * 50 * (10 - seconds)
+    for rank, stop in enumerate([(*LOOP, own("save", 5)), meet, meet]):
+        thread = {"tid": 10 + rank, "cpu_seconds": 0.1, "runqueue_seconds": 0}
+        facts = {"role": "rank", "rank": rank, "world_size": 3, "threads": [thread]}
+        write_process(folder, 10 + rank, steps + [stop] * 100 * seconds, facts)
+    hang = only(analyze(folder), "hang")
+    assert (hang["severity"], hang["function"]) == (severity, "save") and words in hang["summary"]
+
+
 def test_long_steps_are_no_hang(folder):
     work = (*LOOP, own("update", 51))
     wait = (*LOOP, own("combine", 61), *LINKS["gloo"][0])

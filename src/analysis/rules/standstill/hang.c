@@ -10,6 +10,8 @@
 #define ASLEEP_CORES 0.01
 /* A loop that only polls and logs reads and writes far less. */
 #define BUSY_BYTES_A_SECOND 200e3
+/* A job that was seen to move may stand for this long while one rank saves a checkpoint. */
+#define LONGEST_PAUSE_SECONDS 5
 
 static gboolean
 has_visited (const StkStandstill *standstill, const StkThreadActivity *thread, guint32 frame)
@@ -230,25 +232,60 @@ report_long_step (const StkStandstill *standstill, GPtrArray *findings)
   stk_finding_check_host (finding, standstill->activity);
 }
 
+/* A rank that has ended, or waits in another collective, will not come after a pause. */
+static gboolean
+may_pause (const StkStandstill *standstill, double late_seconds)
+{
+  for (guint i = 0; i < standstill->absent->len; i++)
+    {
+      guint32 node = stk_standstill_find_stack (standstill->activity, standstill->absent->pdata[i]);
+
+      if (node != STK_NONE && stk_hang_has_left (standstill->activity->classes[node]))
+        return FALSE;
+    }
+  return late_seconds > 0 && late_seconds < LONGEST_PAUSE_SECONDS && standstill->exited->len == 0;
+}
+
+static void
+say_standstill (const StkStandstill *standstill, StkFinding *finding, gboolean proven,
+                double late_seconds)
+{
+  if (proven && late_seconds > 0)
+    stk_finding_say (finding, _ ("The job has made no progress for the last %.0f s."),
+                     late_seconds);
+  else if (proven)
+    stk_finding_say (finding, "%s", _ ("The job made no progress while it was recorded."));
+  else if (all_spin (standstill))
+    stk_finding_say (
+        finding, "%s",
+        _ ("The job may hang: every rank stayed in one call, which either spins while it waits for a GPU or for peers, or computes for that long."));
+  else if (late_seconds > 0)
+    {
+      stk_finding_say (finding, _ ("The job may hang, but it has stood for only %.0f s."),
+                       late_seconds);
+      stk_finding_advise (finding, _ ("Record it again to be sure."));
+    }
+  else
+    {
+      stk_finding_say (finding, "%s", _ ("The job may hang, but a dump shows only one moment."));
+      stk_finding_advise (finding, _ ("Record it for a few seconds to be sure."));
+    }
+}
+
 static void
 report (const StkStandstill *standstill, GPtrArray *findings)
 {
-  gboolean proven = (is_proven (standstill) && !all_spin (standstill))
+  double late_seconds = stk_standstill_measure_late_stop (standstill);
+  gboolean proven = (is_proven (standstill) && !all_spin (standstill)
+                     && !may_pause (standstill, late_seconds))
                     || standstill->stopped->len > 0;
   StkFinding *finding = stk_finding_add (findings, &stk_rule_hang,
                                          proven ? STK_SEVERITY_PROBLEM : STK_SEVERITY_INFO);
   const StkRecordedProcess *recorded =
       ((StkProcessActivity *) standstill->waiting->members->pdata[0])->recorded;
 
-  stk_finding_say (
-      finding, "%s",
-      proven                  ? _ ("The job made no progress while it was recorded.")
-      : all_spin (standstill) ? _ (
-            "The job may hang: every rank stayed in one call, which either spins while it waits for a GPU or for peers, or computes for that long.")
-                              : _ ("The job may hang, but a dump shows only one moment."));
+  say_standstill (standstill, finding, proven, late_seconds);
   finding->inconclusive = !proven;
-  if (!proven && !all_spin (standstill))
-    stk_finding_advise (finding, _ ("Record it for a few seconds to be sure."));
 
   if (standstill->exited->len > 0 || standstill->absent->len == 0)
     stk_hang_say_gone (standstill, finding);

@@ -28,21 +28,15 @@ free_place (gpointer data)
   g_free (data);
 }
 
-/* The stack of the thread's last stay, if that was out of the ordinary. */
-static guint32
-find_last_stop (const StkActivity *activity, const StkThreadActivity *thread)
+/* The weight of the last stay in `spans`, and of the longest earlier one in that place. */
+static double
+weigh_last_stay (const StkActivity *activity, const GArray *spans, double *longest_before)
 {
-  const GArray *spans = stk_profile_thread (activity->profile, thread->id)->spans;
-  guint32 last, wait_frame;
-  double seconds = thread->process->recorded->seconds;
-  double stay = 0, longest_before = 0;
+  guint32 wait_frame = stk_activity_wait_frame (
+      activity, g_array_index (spans, StkSpan, spans->len - 1).node);
+  double stay = 0;
 
-  /* The end of a finished run is not a standstill. */
-  if (thread->process->recorded->source != NULL || spans->len == 0
-      || g_array_index (spans, StkSpan, spans->len - 1).node == STK_ROOT)
-    return STK_NONE;
-  last = g_array_index (spans, StkSpan, spans->len - 1).node;
-  wait_frame = stk_activity_wait_frame (activity, last);
+  *longest_before = 0;
   for (guint i = 0; i < spans->len; i++)
     {
       const StkSpan *span = &g_array_index (spans, StkSpan, i);
@@ -51,10 +45,26 @@ find_last_stop (const StkActivity *activity, const StkThreadActivity *thread)
         stay += span->weight;
       else
         {
-          longest_before = MAX (longest_before, stay);
+          *longest_before = MAX (*longest_before, stay);
           stay = 0;
         }
     }
+  return stay;
+}
+
+/* The stack of the thread's last stay, if that was out of the ordinary. */
+static guint32
+find_last_stop (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  const GArray *spans = stk_activity_spans (activity, thread);
+  guint32 last = spans->len > 0 ? g_array_index (spans, StkSpan, spans->len - 1).node : STK_ROOT;
+  double seconds = thread->process->recorded->seconds;
+  double stay, longest_before;
+
+  /* The end of a finished run is not a standstill. */
+  if (thread->process->recorded->source != NULL || last == STK_ROOT)
+    return STK_NONE;
+  stay = weigh_last_stay (activity, spans, &longest_before);
   if (stay < LEAST_PART * thread->total || stay < TIMES_LONGER * longest_before
       || (seconds > 0 && stay / thread->total * seconds < LEAST_SECONDS))
     return STK_NONE;
@@ -408,4 +418,19 @@ stk_standstill_free (StkStandstill *self)
   g_ptr_array_unref (self->exited);
   g_array_unref (self->missing);
   g_free (self);
+}
+
+double
+stk_standstill_measure_late_stop (const StkStandstill *self)
+{
+  const StkThreadActivity *lead = ((StkProcessActivity *) self->waiting->members->pdata[0])->lead;
+  const GArray *spans = stk_activity_spans (self->activity, lead);
+  double longest_before, share;
+
+  if (!self->late || spans->len == 0)
+    return 0;
+  share = lead->stall.seconds > 0
+              ? lead->stall.seconds / lead->process->recorded->seconds
+              : weigh_last_stay (self->activity, spans, &longest_before) / lead->total;
+  return share < EARLY_SHARE ? share * lead->process->recorded->seconds : 0;
 }

@@ -40,6 +40,9 @@ void stk_standstill_free (StkStandstill *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkStandstill, stk_standstill_free)
 
+/* For how many seconds those that wait have stood; 0 if that is all or most of the recording. */
+double stk_standstill_measure_late_stop (const StkStandstill *self);
+
 /* Whether it stands at a debugger's prompt. */
 gboolean stk_standstill_is_at_prompt (const StkActivity *activity,
                                       const StkProcessActivity *process);
