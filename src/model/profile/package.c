@@ -26,7 +26,7 @@ static const char standard_modules[] =
     "xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo ";
 
 static const char common_packages[] =
-    "IPython MySQLdb PIL _pytest absl accelerate aiohappyeyeballs aiosignal albumentations amqp "
+    "IPython MySQLdb PIL absl accelerate aiohappyeyeballs aiosignal albumentations amqp "
     "asyncpg billiard blinker boto3 botocore cheroot click cloudpickle croniter cupy cv2 daphne "
     "datasets dateutil ddtrace deepspeed elasticapm eventlet execnet filelock flax frozenlist "
     "fsspec google granian greenlet h11 h5py horovod httpcore httptools httpx huggingface_hub "
@@ -43,7 +43,7 @@ static const char common_packages[] =
 
 /* Servers and task queues. Of what they call, that which is not listed here is the user's. */
 static const char frameworks[] =
-    "aiohttp anyio asgiref celery dask distributed django dramatiq fastapi flask gevent grpc "
+    "_pytest aiohttp anyio asgiref celery dask distributed django dramatiq fastapi flask gevent grpc "
     "gunicorn huey litestar quart ray rest_framework rq sanic starlette tornado uvicorn werkzeug ";
 
 static void
