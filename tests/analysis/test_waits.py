@@ -25,6 +25,7 @@ FAULTS = {
     "missing_task_done": ("stuck", "missing_task_done", "No thread is left"),
     "unread_child": ("deadlock", "unread_child", "yes, pid"),
     "unread_output": ("stuck", "unread_output", "sleep, pid"),
+    "unread_child_in_thread": ("deadlock", "unread_child", "yes, pid"),
     "forked_lock": ("stuck", "count", "forked"),
     "lost_task": ("stuck", "lost_task", "Every worker is idle"),
     "file_lock": ("stuck", "file_lock", "sleep, pid"),
@@ -60,6 +61,7 @@ DOUBTFUL = {
     "slow_reader": ("slow_reader", "only slow"),
     "crossed_on_one_line": ("transfer", "2 tasks"),
     "handler_takes_lock": ("on_alarm", "waiting for a lock"),
+    "dead_producer_with_metrics": ("dead_producer", "Only threads of libraries"),
     "silent_peer": ("silent_peer", "1 task"),
 }
 HEALTHY = [
@@ -86,6 +88,8 @@ HEALTHY = [
     "iterates_over_events",
     "polled_batch",
     "standby",
+    "downloads_with_metrics",
+    "own_workers_from_thread",
     "first_prepares_data",
     "rare_checkpoint",
     "batch_beside_metrics",

@@ -251,8 +251,14 @@ is_sure_of_next (const StkWaiter *waiter)
 static gboolean
 may_run_own_code (const StkWaitGraph *self, const StkThreadActivity *thread)
 {
-  return can_act (&self->waiters[thread->id])
-         && self->activity->classes[thread->usual].own_frame != STK_NONE;
+  const StkWaiter *waiter = &self->waiters[thread->id];
+
+  /* One that joins a thread of the user's does nothing before that one has done all it does. */
+  if (waiter->awaits == STK_AWAITS_THREAD && waiter->next != NULL
+      && !(waiter->status->flags & STK_SAMPLE_TIMED)
+      && self->activity->classes[waiter->next->thread->usual].own_frame != STK_NONE)
+    return FALSE;
+  return can_act (waiter) && self->activity->classes[thread->usual].own_frame != STK_NONE;
 }
 
 static void

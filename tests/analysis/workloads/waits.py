@@ -768,6 +768,28 @@ def handler_takes_lock():
         time.sleep(1)
 
 
+def export_metrics():
+    in_thread(http.server.HTTPServer(("127.0.0.1", 0), Upstream).serve_forever)
+
+
+def dead_producer_with_metrics():
+    export_metrics()
+    dead_producer()
+
+
+def downloads_with_metrics():
+    export_metrics()
+    batch_of_downloads()
+
+
+def own_workers_from_thread():
+    in_thread(own_workers).join()
+
+
+def unread_child_in_thread():
+    in_thread(unread_child).join()
+
+
 def standby():
     def lead():
         with open("lock", "w") as file:

@@ -90,13 +90,27 @@ stk_any_thread (const StkActivity *activity, const StkProcessActivity *process,
   return FALSE;
 }
 
+/* As opposed to shutting a pool down, which joins its threads. */
+static gboolean
+joins_plain_thread (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  for (guint32 node = thread->usual; !activity->classes[node].own && node != STK_ROOT;
+       node = stk_profile_parent (activity->profile, node))
+    if (!g_str_has_suffix (
+            stk_profile_function (activity->profile, stk_activity_function (activity, node))->file,
+            "threading.py"))
+      return FALSE;
+  return !activity->classes[thread->usual].own;
+}
+
 gboolean
 stk_awaits_results (const StkActivity *activity, const StkThreadActivity *thread)
 {
   StkStackClass usual = stk_activity_classify_usual (activity, thread);
 
   return (usual.wait == STK_MEANING_RESULT
-          || (usual.wait == STK_MEANING_JOIN && usual.own_frame != STK_NONE))
+          || (usual.wait == STK_MEANING_JOIN && usual.own_frame != STK_NONE
+              && !joins_plain_thread (activity, thread)))
          && thread->cores < STK_QUIET_CORES;
 }
 

@@ -39,6 +39,21 @@ listens (const StkActivity *activity, const StkThreadActivity *thread)
   return activity->status_classes[thread->usual_status].listens;
 }
 
+static gboolean
+runs_batch (const StkActivity *activity, const StkThreadActivity *thread)
+{
+  return thread->main && activity->classes[thread->usual].own_frame != STK_NONE
+         && stk_awaits_results (activity, thread);
+}
+
+/* A batch job may listen too, for whoever collects its metrics. */
+static gboolean
+takes_requests (const StkActivity *activity, const StkProcessActivity *process)
+{
+  return stk_any_thread (activity, process, listens)
+         && !stk_any_thread (activity, process, runs_batch);
+}
+
 /* A pool may start threads on demand, so only work that waits shows that it is full. A batch job
  * queues all its work at once and then takes it off, which is no problem. */
 static guint
@@ -46,7 +61,7 @@ count_queued (const StkActivity *activity, const StkPool *pool)
 {
   const StkThreadActivity *worker = pool->taken->pdata[0];
   g_autoptr (GArray) places = stk_task_places_find (worker->process);
-  gboolean serves = stk_any_thread (activity, worker->process, listens);
+  gboolean serves = takes_requests (activity, worker->process);
   guint count = 0;
 
   if (stk_queue_drains (worker->backlog_before, worker->backlog))
@@ -129,7 +144,7 @@ judge_threads (const StkActivity *activity, StkProcessActivity *process, GPtrArr
       if (n_queued > 0)
         report_full (activity, pool, n_queued, findings);
       else if (stk_any_thread (activity, process, stk_awaits_results)
-               && !stk_any_thread (activity, process, listens))
+               && !takes_requests (activity, process))
         stk_judge_last_task (activity, pool, findings);
     }
 }

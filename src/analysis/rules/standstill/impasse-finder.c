@@ -2,6 +2,7 @@
 
 #include "analysis/activity/tasks.h"
 #include "analysis/rules/standstill/gates.h"
+#include "analysis/rules/waits.h"
 
 /* A call is out of the ordinary after this many others at its line, if it has lasted this many
  * times longer than any of them. */
@@ -233,6 +234,17 @@ judge_peer (StkSearch *self, StkWaiter *root, const GPtrArray *victims)
   return TRUE;
 }
 
+/* Such a thread may be a client that delivers messages, or only one that exports metrics. */
+static gboolean
+depends_on_libraries (const StkActivity *activity, const StkWaiter *root, const GPtrArray *victims)
+{
+  return root->awaits == STK_AWAITS_SIBLING && root->stack_class.wait == STK_MEANING_QUEUE
+         && root->stack_class.own_frame != STK_NONE && (root->thread->main || victims != NULL)
+         && root->thread->stall.asleep && !(root->status->flags & STK_SAMPLE_TIMED)
+         && !root->hopeless && !root->has_company && !awaits_event (activity, root)
+         && stk_only_waited (activity, root->thread->process);
+}
+
 /* For a wait that something may yet end, only its length tells. */
 static void
 judge_length (StkSearch *self, StkWaiter *root, const GPtrArray *victims)
@@ -245,6 +257,8 @@ judge_length (StkSearch *self, StkWaiter *root, const GPtrArray *victims)
     stk_search_add (self, STK_IMPASSE_HOLDS_LOCK,
                     root->thread->stall.seconds >= STK_LONG_HOLD_SECONDS && !leads_standbys, root,
                     victims);
+  else if (depends_on_libraries (self->activity, root, victims))
+    stk_search_add (self, STK_IMPASSE_LIBRARIES_LEFT, FALSE, root, victims);
   else if (!judge_full_queue (self, root, victims) && root->stack_class.own_frame != STK_NONE
            && !stk_judge_gate (self, root) && waits_for_service (root))
     judge_service_wait (self, root, victims);

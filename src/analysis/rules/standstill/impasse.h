@@ -19,6 +19,7 @@ typedef enum
   STK_IMPASSE_NESTED_TASK,     /* it is a pool's task, and waits for one that is queued behind it */
   STK_IMPASSE_LOST_TASK,       /* it waits for a result, and every worker is idle */
   STK_IMPASSE_NOBODY_LEFT,     /* no thread is left that could end its wait */
+  STK_IMPASSE_LIBRARIES_LEFT,  /* only threads of libraries could */
   STK_IMPASSE_HOLDS_LOCK,      /* others wait for a lock that it holds */
   STK_IMPASSE_PAST_GATE,       /* others wait at an earlier line of a function that it is in */
   STK_IMPASSE_BESIDE_DATABASE, /* it is the one that does not wait for the idle database */
