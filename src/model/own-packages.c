@@ -18,17 +18,20 @@ is_launcher (const StkFunction *function)
 {
   const char *bin = g_strrstr (function->file, "/bin/");
 
-  return g_str_equal (function->file, "<string>")
-         || (bin != NULL && strchr (bin + strlen ("/bin/"), '/') == NULL
-             && !g_str_has_suffix (bin, ".py"));
+  return g_str_equal (function->name, "<module>")
+         && (g_str_equal (function->file, "<string>")
+             || (bin != NULL && strchr (bin + strlen ("/bin/"), '/') == NULL
+                 && !g_str_has_suffix (bin, ".py")));
 }
 
+/* A function without a file may be one that a library wrote, as for a dataclass. */
 static gboolean
 has_own_code (const StkProfile *profile)
 {
   for (guint32 id = 0; id < profile->functions->len; id++)
     if (!stk_profile_function (profile, id)->library
-        && !is_launcher (stk_profile_function (profile, id)))
+        && !is_launcher (stk_profile_function (profile, id))
+        && !g_str_equal (stk_profile_function (profile, id)->file, "<string>"))
       return TRUE;
   return FALSE;
 }
@@ -59,7 +62,9 @@ add_packages (GHashTable *packages, const StkProfile *profile)
       Calls caller = parent != STK_ROOT ? calls[parent] : begin_stack (function);
 
       calls[node] = CALLS_LIBRARY;
-      if (function->native || (kinds[id] == STK_PACKAGE_NONE && caller == CALLS_PROGRAM))
+      if (function->native
+          || (kinds[id] == STK_PACKAGE_NONE && caller == CALLS_PROGRAM
+              && (function->library || is_launcher (function))))
         calls[node] = caller;
       else if (kinds[id] == STK_PACKAGE_FRAMEWORK)
         calls[node] = CALLS_HANDLER;

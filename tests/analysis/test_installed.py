@@ -28,9 +28,11 @@ SERVER = LAUNCHER, installed("gunicorn", "handle"), installed("flask", "dispatch
         ((*SERVER, VIEW, PARSE), "show_cart"),
         ((*SERVER, installed("sentry_sdk", "wrap"), SERVER[-1], VIEW, PARSE), "show_cart"),
         ((*SERVER, own("handler", 3), VIEW, PARSE), "handler"),
+        ((LAUNCHER, ("render", LAUNCHER[1], 4), PARSE), "render"),
+        ((("<module>", "<string>", 1), ("render", "<string>", 4), PARSE), "render"),
+        ((("<module>", "app.py", 1), ("build", "packaging.py", 4)), "build"),
         ((THREAD, VIEW, PARSE), "parse"),
     ],
-    ids=["entry-point", "handler", "instrumented", "own-code-elsewhere", "thread-of-a-library"],
 )
 def test_whose_line_is_named(folder, stack, function):
     write_process(folder, 7, [stack] * 200, {})

@@ -88,6 +88,7 @@ HEALTHY = [
     "iterates_over_events",
     "polled_batch",
     "standby",
+    "joins_beside_listener",
     "downloads_with_metrics",
     "own_workers_from_thread",
     "first_prepares_data",

@@ -63,24 +63,34 @@ find_other_end (const StkWaitGraph *self, const StkWaiter *waiter)
              : NULL;
 }
 
-/* A fork server tells when its child ends, so the pipe does not show which child is joined. One
- * that moves may be the one. */
+/* A fork server tells when its child ends, so the pipe does not show which child is joined. That
+ * makes no difference if all of them stand on one line. */
 static StkWaiter *
 find_child_of_fork_server (const StkWaitGraph *self, const StkProcessActivity *parent)
 {
-  StkWaiter *found = NULL;
+  const StkActivity *activity = self->activity;
+  StkWaiter *first = NULL;
+  guint32 place = STK_NONE;
 
-  for (guint32 i = 0; i < self->activity->n_processes; i++)
+  for (guint32 i = 0; i < activity->n_processes; i++)
     {
-      const StkProcessActivity *process = &self->activity->processes[i];
+      const StkProcessActivity *process = &activity->processes[i];
       StkWaiter *child = find_thread (self, process, 0);
+      guint32 own_frame;
 
-      if (child != NULL && process->recorded->info->works_for > 0
-          && stk_activity_is_child (process, parent)
-          && (found == NULL || !stk_stall_is_long_sleep (&child->thread->stall)))
-        found = child;
+      if (process->recorded->info->works_for <= 0 || process->recorded->exited
+          || !stk_activity_is_child (process, parent))
+        continue;
+      if (child == NULL || !stk_stall_is_long_sleep (&child->thread->stall))
+        return NULL;
+      own_frame = stk_activity_own_frame (activity, child->thread->stall.stack.node);
+      if (own_frame == STK_ROOT
+          || (first != NULL && stk_activity_frame (activity, own_frame) != place))
+        return NULL;
+      place = stk_activity_frame (activity, own_frame);
+      first = first != NULL ? first : child;
     }
-  return found;
+  return first;
 }
 
 static StkAwaited

@@ -36,7 +36,7 @@ static const char common_packages[] =
     "packaging pandas paramiko pkg_resources pluggy polars prometheus_client propcache psutil "
     "psycopg psycopg2 psycopg_pool pyarrow pydantic pydantic_core pymongo pymysql pytest "
     "python_multipart pytorch_lightning pytz redis requests scipy sentry_sdk sglang six sklearn "
-    "sniffio sortedcontainers sqlalchemy sqlparse tblib tenacity tensorboard tensorboardX "
+    "sniffio sortedcontainers sqlalchemy sqlparse supervisor tblib tenacity tensorboard tensorboardX "
     "tensorflow timm tlz tokenizers toolz torch torchaudio torchdata torchvision tqdm traitlets "
     "transformers trio triton twisted typer typing_extensions urllib3 uvloop vine vllm waitress "
     "wandb watchfiles webdataset websockets whitenoise wrapt wsproto xdist yaml yarl zict zmq ";
@@ -66,7 +66,7 @@ look_up_package (const char *file)
     {
       GHashTable *table = g_hash_table_new (g_str_hash, g_str_equal);
 
-      add_names (table, standard_modules, STK_PACKAGE_COMMON);
+      add_names (table, standard_modules, STK_PACKAGE_STANDARD);
       add_names (table, common_packages, STK_PACKAGE_COMMON);
       add_names (table, frameworks, STK_PACKAGE_FRAMEWORK);
       g_once_init_leave (&known, table);
@@ -140,12 +140,19 @@ is_generated (const char *file)
 gboolean
 stk_file_is_library (const char *file)
 {
+  StkPackageKind kind;
+
   /* "~" is where pstats puts built-in functions. */
   if (find_installed_part (file) != NULL || is_generated (file) || g_str_equal (file, "~"))
     return TRUE;
   if (*file == '/')
     return g_str_has_prefix (file, "/usr/bin/");
-  return look_up_package (file) != STK_PACKAGE_UNKNOWN;
+
+  /* Those packages are folders, so celery.py or datasets.py is the user's. */
+  kind = look_up_package (file);
+  return kind == STK_PACKAGE_STANDARD
+         || (kind != STK_PACKAGE_UNKNOWN
+             && (strchr (file, '/') != NULL || !g_str_has_suffix (file, ".py")));
 }
 
 StkPackageKind

@@ -14,6 +14,7 @@ gboolean stk_file_is_library (const char *file);
 typedef enum
 {
   STK_PACKAGE_UNKNOWN,
+  STK_PACKAGE_STANDARD,
   STK_PACKAGE_COMMON,
   STK_PACKAGE_FRAMEWORK, /* it calls the user's handlers or tasks */
   STK_PACKAGE_NONE,      /* the file is not below site-packages */

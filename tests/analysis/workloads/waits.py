@@ -790,6 +790,17 @@ def unread_child_in_thread():
     in_thread(unread_child).join()
 
 
+def joins_beside_listener():
+    context = multiprocessing.get_context("forkserver")
+    lines = context.Queue()
+    context.Process(target=take_lines, args=[lines]).start()
+    worker = context.Process(target=crunch, args=[40])
+    worker.start()
+    time.sleep(2)
+    ready()
+    worker.join()
+
+
 def standby():
     def lead():
         with open("lock", "w") as file:

@@ -223,7 +223,7 @@ report (const StkActivity *activity, const StkImpasse *impasse, GPtrArray *findi
   if (impasse->kind == STK_IMPASSE_LOST_TASK)
     say_replaced_worker (activity, root->thread->process, finding);
   stk_finding_advise (finding, _ (texts[impasse->kind].advice));
-  if (!impasse->certain)
+  if (!impasse->certain && impasse->kind != STK_IMPASSE_LIBRARIES_LEFT)
     stk_finding_advise (
         finding,
         _ ("If it is meant to wait there for long, all is well; a longer recording can tell."));

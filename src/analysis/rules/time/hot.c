@@ -14,6 +14,8 @@
 /* Of a library function with all that it calls. Less would name a part of the work, not its start.
  */
 #define LEAST_ENTRY_SHARE 0.5
+/* Without a bound, a nest of N traced calls would cost N squared. */
+#define MOST_CALLERS 256
 /* A share from fewer samples is off by a fifth or more. */
 #define FEWEST_SAMPLES 20
 
@@ -94,8 +96,8 @@ weigh_libraries (const StkActivity *activity, const StkWorkload *workload)
               || !runs (activity, thread, stack))
             continue;
           g_hash_table_remove_all (seen);
-          for (guint32 node = stack.node; node != STK_ROOT;
-               node = stk_profile_parent (activity->profile, node))
+          for (guint32 node = stack.node, n = 0; node != STK_ROOT && n < MOST_CALLERS;
+               node = stk_profile_parent (activity->profile, node), n++)
             if (g_hash_table_add (seen, GUINT_TO_POINTER (stk_activity_function (activity, node))))
               stk_tally_add (frames, stk_activity_frame (activity, node), stack.weight);
         }
