@@ -180,6 +180,7 @@ typedef struct
   int64_t ended;
   Threads threads;
   int64_t threads_due;
+  int64_t cpu_time; /* of the target, when its threads were last read */
   off_t data_size;
   bool overdue;
   char output[STK_MAX_FIELD];

@@ -14,6 +14,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MAX_POLL_MS 500
@@ -28,6 +29,21 @@ send_threads (Run *run, bool after)
   threads_send (&run->threads);
 }
 
+/* Its threads' files change only if one of them runs, and this costs far less than reading them. */
+static bool
+has_run (Run *run)
+{
+  int64_t before = run->cpu_time;
+  struct timespec time;
+  clockid_t clock;
+
+  if (clock_getcpuclockid ((pid_t) run->request.values[STK_VALUE_PID], &clock) != 0
+      || clock_gettime (clock, &time) != 0)
+    return true;
+  run->cpu_time = time.tv_sec * INT64_C (1000000000) + time.tv_nsec;
+  return run->cpu_time != before;
+}
+
 /* For threads that end before the run does. Returns the milliseconds until it is due again. */
 static int64_t
 refresh_threads (Run *run)
@@ -38,7 +54,8 @@ refresh_threads (Run *run)
     return MAX_POLL_MS;
   if (now >= run->threads_due)
     {
-      threads_read (&run->threads, run->request.id, run->target, true);
+      if (has_run (run))
+        threads_read (&run->threads, run->request.id, run->target, true);
       run->threads_due = now + THREADS_INTERVAL_MS
                          + (int64_t) run->threads.count * THREAD_INTERVAL_MS;
     }
