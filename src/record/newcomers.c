@@ -5,6 +5,9 @@
 #define SHORTEST_PAUSE_MS 250
 #define LONGEST_PAUSE_MS 5000
 #define PAUSE_PER_LISTING 20
+/* A job that has started no process for long is listed less often, down to once a second. */
+#define QUIET_PER_PAUSE 20
+#define LONGEST_QUIET_PAUSE_MS 1000
 /* When all processes have ended, their supervisor gets this long to start others. */
 #define RESTART_MS 500
 
@@ -20,6 +23,8 @@ typedef struct
   gpointer user_data;
   gint64 listing_began; /* 0 between listings */
   gint64 next_listing;
+  gint64 last_listed;
+  gint64 last_newcomer;
   gint64 last_busy;
 } Search;
 
@@ -68,6 +73,7 @@ take_in (Search *self)
         }
       g_hash_table_add (self->known, stk_process_ref (process));
       stk_session_add (self->session, process, NULL);
+      self->last_newcomer = get_milliseconds ();
     }
 }
 
@@ -80,8 +86,18 @@ listed_cb (GObject *source, GAsyncResult *result, gpointer data)
   self->next_listing = now
                        + CLAMP ((now - self->listing_began) * PAUSE_PER_LISTING, SHORTEST_PAUSE_MS,
                                 LONGEST_PAUSE_MS);
+  self->last_listed = now;
   self->listing_began = 0;
   search_unref (self);
+}
+
+static gboolean
+is_listing_due (const Search *self, gint64 now)
+{
+  gint64 pause = MIN ((now - self->last_newcomer) / QUIET_PER_PAUSE, LONGEST_QUIET_PAUSE_MS);
+
+  return self->listing_began == 0 && now >= self->next_listing
+         && (now >= self->last_listed + pause || stk_session_is_idle (self->session));
 }
 
 static gboolean
@@ -100,7 +116,7 @@ tick_cb (gpointer data)
       stk_session_close_async (self->session, self->callback, self->user_data);
       return G_SOURCE_REMOVE;
     }
-  if (has_begun && self->listing_began == 0 && now >= self->next_listing)
+  if (has_begun && is_listing_due (self, now))
     {
       self->listing_began = now;
       stk_fleet_refresh_async (self->fleet, self->closed, listed_cb, g_rc_box_acquire (self));
@@ -130,6 +146,7 @@ stk_newcomers_follow (StkSession *session, StkFleet *fleet, StkTargets *targets,
     .closed = g_cancellable_new (),
     .callback = callback,
     .user_data = user_data,
+    .last_newcomer = get_milliseconds (),
     .last_busy = get_milliseconds (),
   };
   g_signal_connect_swapped (fleet, "jobs-changed", G_CALLBACK (take_in), self);
