@@ -7,6 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
 from support.programs import CLI, PY_SPY, cpu_seconds
 from support.reports import OpenRecording, read_facts
 
@@ -70,22 +71,24 @@ def test_list_among_2000_processes(start, spawn):
     assert ours <= 2 * theirs
 
 
-def test_record_of_8_processes(start, spawn, folder):
+@pytest.mark.parametrize("options", [(), ("--sampler", "py-spy")], ids=["both", "py-spy"])
+def test_record_of_8_processes(start, spawn, folder, options):
     for _ in range(8):
         start("threads.py", 2, stdin=subprocess.PIPE)
-    recording = OpenRecording(spawn, "--match", "threads.py", output=folder, count=8)
+    recording = OpenRecording(spawn, "--match", "threads.py", *options, output=folder, count=8)
     pid = recording.process.pid
     (agent,) = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     time.sleep(30)
 
-    py_spy = sum(cpu_seconds(sampler) for sampler in recording.samplers)
+    children = [path.read_text() for path in Path(f"/proc/{agent}/task").glob("*/children")]
+    in_samplers = sum(map(cpu_seconds, " ".join(children).split()))
     in_agent = cpu_seconds(agent)
     stopped = time.monotonic()
     recording.process.send_signal(signal.SIGINT)
     os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
     delay = time.monotonic() - stopped
-    share = (cpu_seconds(pid) + in_agent) / py_spy
+    share = (cpu_seconds(pid) + in_agent) / in_samplers
     recording.finish()
     print(f"\nrecord of 8 processes for 30 s: report on disk {delay:.2f} s after the", end=" ")
-    print(f"last sample (target 1 s); own CPU {share:.1%} of py-spy's (target 10%)")
+    print(f"last sample (target 1 s); own CPU {share:.1%} of the samplers' (target 10%)")
     assert delay <= 1 and share <= 0.1
