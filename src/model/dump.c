@@ -161,7 +161,8 @@ stk_dump_frame_is_library (const StkDumpFrame *frame)
 {
   g_return_val_if_fail (frame != NULL, FALSE);
 
-  return !frame->in_own_package && stk_file_is_library (frame->file);
+  return frame->owner == STK_OWNER_BY_PATH ? stk_file_is_library (frame->file)
+                                           : frame->owner == STK_OWNER_LIBRARY;
 }
 
 char *
@@ -196,7 +197,7 @@ stk_dump_frames_add_to_profile (const GArray *frames, StkProfile *profile)
                                                                 frame->first_line);
 
       stk_profile_function (profile, function)->coroutine |= frame->coroutine;
-      stk_profile_function (profile, function)->library &= !frame->in_own_package;
+      stk_function_set_owner (stk_profile_function (profile, function), frame->owner);
       node = stk_profile_add_node (profile, node,
                                    stk_profile_add_frame (profile, function, frame->line));
     }

@@ -20,8 +20,8 @@ typedef struct
   guint32 first_line; /* as in StkFunction */
   gboolean native;
   gboolean coroutine;
-  gboolean in_own_package; /* see own-packages.h */
-  GArray *locals;          /* StkDumpLocal; NULL unless they were asked for */
+  StkOwner owner;
+  GArray *locals; /* StkDumpLocal; NULL unless they were asked for */
 } StkDumpFrame;
 
 typedef struct

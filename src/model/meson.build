@@ -12,7 +12,7 @@ core_sources += files(
   'episode.c',
   'extract.c',
   'hidden-ranks.c',
-  'own-packages.c',
+  'own-code.c',
   'info-json.c',
   'outcome.c',
   'process-order.c',

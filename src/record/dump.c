@@ -1,7 +1,7 @@
 #include "record/dump.h"
 
 #include "model/hidden-ranks.h"
-#include "model/own-packages.h"
+#include "model/own-code.h"
 #include "record/bookkeeping.h"
 #include "samplers/probe/trace.h"
 #include "samplers/samplers.h"
@@ -44,7 +44,7 @@ finish (GTask *task)
   GError *error = NULL;
 
   stk_ranks_reveal (capture->processes, dumping->variables);
-  stk_capture_find_own_packages (capture);
+  stk_capture_find_own_code (capture);
   stk_recording_info_note_end (capture->recording, dumping->fleet, dumping->targets);
   if (stk_record_check_any_read (capture, &error))
     g_task_return_pointer (task, stk_capture_ref (capture), (GDestroyNotify) stk_capture_unref);

@@ -1,6 +1,6 @@
 #include "store/open-context.h"
 
-#include "model/own-packages.h"
+#include "model/own-code.h"
 #include "store/layout.h"
 #include "store/notes.h"
 
@@ -37,7 +37,7 @@ stk_open_context_finish (StkOpenContext *self, StkCapture *capture, const char *
   if (self->problems.sentences != NULL)
     g_ptr_array_extend_and_steal (report->problems, g_steal_pointer (&self->problems.sentences));
   report->partial = self->problems.partial;
-  stk_capture_find_own_packages (capture);
+  stk_capture_find_own_code (capture);
   if (!(self->flags & STK_OPEN_NO_ANALYSIS))
     stk_report_analyse (report);
   return report;

@@ -1,4 +1,4 @@
-"""A program below site-packages is still the user's own."""
+"""The user's code may lie in site-packages, and libraries outside it."""
 
 import json
 import shutil
@@ -17,6 +17,10 @@ def installed(package, name):
     return name, f"{PACKAGES}{package}/core.py", 5
 
 
+def below(folder):
+    return folder.rpartition("/")[2], f"{folder}/core.py", 5
+
+
 VIEW, PARSE = installed("shop", "show_cart"), installed("rare_parser", "parse")
 SERVER = LAUNCHER, installed("gunicorn", "handle"), installed("flask", "dispatch_request")
 
@@ -31,6 +35,11 @@ SERVER = LAUNCHER, installed("gunicorn", "handle"), installed("flask", "dispatch
         ((LAUNCHER, ("render", LAUNCHER[1], 4), PARSE), "render"),
         ((("<module>", "<string>", 1), ("render", "<string>", 4), PARSE), "render"),
         ((("<module>", "app.py", 1), ("build", "packaging.py", 4)), "build"),
+        ((own("fetch", 3), below("/deps/requests"), below("/deps/urllib3")), "fetch"),
+        ((own("fetch", 3), below("/pex/rare-1.0-py3-none-any.whl/rare")), "fetch"),
+        ((own("fit", 3), below("/src/torch")), "fit"),
+        ((below("/home/ray"), below("/home/ray/job/datasets")), "datasets"),
+        ((PARSE, below("/job/distributed"), below("/job/datasets")), "datasets"),
         ((THREAD, VIEW, PARSE), "parse"),
     ],
 )

@@ -74,11 +74,12 @@ look_up_package (const char *file)
   return GPOINTER_TO_UINT (g_hash_table_lookup (known, package));
 }
 
-/* The path below site-packages, dist-packages or lib/pythonX.Y, or NULL. */
+/* The path below site-packages, dist-packages, a wheel as pex unpacks it, or lib/pythonX.Y, or
+ * NULL. */
 static const char *
 find_installed_part (const char *file)
 {
-  static const char *const folders[] = { "site-packages/", "dist-packages/" };
+  static const char *const folders[] = { "site-packages/", "dist-packages/", ".whl/" };
   static const char *const standard[] = { "/lib/python", "/lib64/python" };
 
   for (guint i = 0; i < G_N_ELEMENTS (folders); i++)
@@ -159,8 +160,18 @@ StkPackageKind
 stk_file_get_package_kind (const char *file)
 {
   return strstr (file, "site-packages/") != NULL || strstr (file, "dist-packages/") != NULL
+                 || strstr (file, ".whl/") != NULL
              ? look_up_package (file)
              : STK_PACKAGE_NONE;
+}
+
+gboolean
+stk_file_is_in_known_package (const char *file)
+{
+  StkPackageKind kind = file[strcspn (file, "./")] == '/' && *file != '/' ? look_up_package (file)
+                                                                          : STK_PACKAGE_UNKNOWN;
+
+  return kind == STK_PACKAGE_COMMON || kind == STK_PACKAGE_FRAMEWORK;
 }
 
 char *

@@ -22,6 +22,9 @@ typedef enum
 
 StkPackageKind stk_file_get_package_kind (const char *file);
 
+/* Whether a relative path begins with the folder of a well-known package. */
+gboolean stk_file_is_in_known_package (const char *file);
+
 /* The top-level package or module: "torch", "threading", "train". */
 char *stk_file_dup_package (const char *file);
 

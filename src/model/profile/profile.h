@@ -35,6 +35,21 @@ typedef struct
   guint32 first_line;   /* tells two lambdas, or a getter and its setter, apart; 0 when unknown */
 } StkFunction;
 
+/* Whose code it is; see own-code.h. */
+typedef enum
+{
+  STK_OWNER_BY_PATH,
+  STK_OWNER_USER,
+  STK_OWNER_LIBRARY,
+} StkOwner;
+
+static inline void
+stk_function_set_owner (StkFunction *self, StkOwner owner)
+{
+  if (owner != STK_OWNER_BY_PATH)
+    self->library = self->native || owner == STK_OWNER_LIBRARY;
+}
+
 typedef struct
 {
   guint32 function;

@@ -1,7 +1,7 @@
 #include "record/live/rolling-buffer-async.h"
 
 #include "model/align-qualnames.h"
-#include "model/own-packages.h"
+#include "model/own-code.h"
 #include "record/bookkeeping.h"
 
 typedef struct
@@ -78,7 +78,7 @@ gather_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *can
 
   stk_rolling_buffer_fill (gathering->buffer, gathering->window, gathering->capture);
   stk_capture_align_qualnames (gathering->capture);
-  stk_capture_find_own_packages (gathering->capture);
+  stk_capture_find_own_code (gathering->capture);
   stk_rolling_buffer_unref (gathering->buffer);
   g_task_return_pointer (task, gathering->capture, (GDestroyNotify) stk_capture_unref);
 }

@@ -1,7 +1,7 @@
 #include "record/watch/history.h"
 
 #include "model/hidden-ranks.h"
-#include "model/own-packages.h"
+#include "model/own-code.h"
 #include "record/watch/ring.h"
 #include "samplers/probe/adopt.h"
 #include "samplers/probe/probe.h"
@@ -427,7 +427,7 @@ stk_excerpt_read (StkCapture *excerpt)
       stk_capture_adopt_trace (excerpt, process, trace);
       excerpt->profile->interval = trace->profile->interval;
     }
-  stk_capture_find_own_packages (excerpt);
+  stk_capture_find_own_code (excerpt);
 }
 
 static StkCapture *

@@ -1,4 +1,4 @@
-#include "model/own-packages.h"
+#include "model/own-code.h"
 
 #include "model/profile/package.h"
 
@@ -95,46 +95,115 @@ list_dumped_stacks (const StkCapture *capture)
   return stacks;
 }
 
+/* Maps each folder that holds a well-known package to that package, or to NULL if that proves it a
+ * folder of libraries. One alone may be the user's own `datasets`, or the home of the user `ray`.
+ */
+static void
+add_folders (GHashTable *folders, const char *file)
+{
+  for (const char *slash = strchr (file, '/'); *file == '/' && slash != NULL;
+       slash = strchr (slash + 1, '/'))
+    {
+      char *folder, *package;
+      gpointer other;
+
+      if (!stk_file_is_in_known_package (slash + 1))
+        continue;
+      folder = g_strndup (file, slash + 1 - file);
+      package = stk_file_dup_package (slash + 1);
+      if (g_str_equal (package, "torch")
+          || (g_hash_table_lookup_extended (folders, folder, NULL, &other)
+              && g_strcmp0 (other, package) != 0))
+        g_clear_pointer (&package, g_free);
+      g_hash_table_insert (folders, folder, package);
+    }
+}
+
 static gboolean
-is_in_any (GHashTable *packages, const char *file)
+has_installed_code (const StkProfile *profile)
+{
+  for (guint32 id = 0; id < profile->functions->len; id++)
+    if (stk_file_get_package_kind (stk_profile_function (profile, id)->file) != STK_PACKAGE_NONE)
+      return TRUE;
+  return FALSE;
+}
+
+/* What the stacks show, beyond their paths. */
+typedef struct
+{
+  GHashTable *own_packages;
+  GHashTable *folders;
+} Evidence;
+
+static StkOwner
+find_owner (const Evidence *evidence, const char *file)
 {
   g_autofree char *package = stk_file_dup_package (file);
+  GHashTableIter iter;
+  gpointer folder, only_package;
 
-  return g_hash_table_contains (packages, package)
-         && stk_file_get_package_kind (file) == STK_PACKAGE_UNKNOWN;
+  if (g_hash_table_contains (evidence->own_packages, package)
+      && stk_file_get_package_kind (file) == STK_PACKAGE_UNKNOWN)
+    return STK_OWNER_USER;
+  for (g_hash_table_iter_init (&iter, evidence->folders);
+       g_hash_table_iter_next (&iter, &folder, &only_package);)
+    if (only_package == NULL && g_str_has_prefix (file, folder)
+        && stk_file_is_in_known_package (file + strlen (folder)))
+      return STK_OWNER_LIBRARY;
+  return STK_OWNER_BY_PATH;
+}
+
+static void
+apply (const Evidence *evidence, StkProfile *profile, const GPtrArray *dumped_stacks)
+{
+  for (guint32 id = 0; id < profile->functions->len; id++)
+    {
+      StkFunction *function = stk_profile_function (profile, id);
+
+      stk_function_set_owner (function, find_owner (evidence, function->file));
+    }
+  for (guint i = 0; i < dumped_stacks->len; i++)
+    {
+      GArray *frames = dumped_stacks->pdata[i];
+
+      for (guint j = 0; j < frames->len; j++)
+        g_array_index (frames, StkDumpFrame, j).owner = find_owner (
+            evidence, g_array_index (frames, StkDumpFrame, j).file);
+    }
 }
 
 void
-stk_capture_find_own_packages (StkCapture *self)
+stk_capture_find_own_code (StkCapture *self)
 {
   g_autoptr (GHashTable) packages = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr (StkProfile) dumped = NULL;
   g_autoptr (GPtrArray) stacks = NULL;
+  gboolean own, installed;
 
   g_return_if_fail (self != NULL);
 
-  if (has_own_code (self->profile))
+  own = has_own_code (self->profile);
+  installed = has_installed_code (self->profile);
+  if (own && installed)
     return;
   dumped = stk_profile_new (STK_UNIT_SAMPLES);
   stacks = list_dumped_stacks (self);
   for (guint i = 0; i < stacks->len; i++)
     stk_dump_frames_add_to_profile (stacks->pdata[i], dumped);
-  if (has_own_code (dumped))
-    return;
-  add_packages (packages, self->profile);
-  add_packages (packages, dumped);
+  own |= has_own_code (dumped);
+  installed |= has_installed_code (dumped);
 
-  for (guint32 id = 0; id < self->profile->functions->len; id++)
+  for (guint i = 0; i < 2; i++)
     {
-      StkFunction *function = stk_profile_function (self->profile, id);
+      const StkProfile *profile = i == 0 ? self->profile : dumped;
 
-      function->library &= function->native || !is_in_any (packages, function->file);
+      if (!own)
+        add_packages (packages, profile);
+      for (guint32 id = 0; !installed && id < profile->functions->len; id++)
+        if (!stk_profile_function (profile, id)->library)
+          add_folders (folders, stk_profile_function (profile, id)->file);
     }
-  for (guint i = 0; i < stacks->len; i++)
-    for (guint j = 0; j < ((GArray *) stacks->pdata[i])->len; j++)
-      {
-        StkDumpFrame *frame = &g_array_index ((GArray *) stacks->pdata[i], StkDumpFrame, j);
-
-        frame->in_own_package = !frame->native && is_in_any (packages, frame->file);
-      }
+  if (g_hash_table_size (packages) + g_hash_table_size (folders) > 0)
+    apply (&(Evidence){ packages, folders }, self->profile, stacks);
 }
