@@ -10,6 +10,7 @@ from support.programs import PYTHON, record, wait_until
     [
         ("barrier", "compute", "straggler", "refine_mesh"),
         ("socket", "stuck", "hang", "open_archive"),
+        ("queue", "stuck", "hang", "open_archive"),
     ],
 )
 def test_peers_wait_for_one_of_their_number(spawn, folder, link, fault, kind, function):

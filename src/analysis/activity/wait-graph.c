@@ -245,15 +245,45 @@ find_hopeless (StkWaitGraph *self)
     }
 }
 
+static guint32
+get_own_function (const StkWaitGraph *self, const StkWaiter *waiter)
+{
+  guint32 node = waiter != NULL && waiter->thread != NULL ? waiter->thread->stall.stack.node
+                                                          : STK_NONE;
+
+  return node != STK_NONE && node != STK_ROOT
+             ? stk_activity_function (self->activity, stk_activity_own_frame (self->activity, node))
+             : STK_NONE;
+}
+
+/* After a fork, every relative has the end of a pipe that one of them writes to. Only those that
+ * wait in the same function are surely readers too. */
+static gboolean
+has_other_writers (const StkWaitGraph *self, const StkWaiter *waiter)
+{
+  const StkWait *wait = &waiter->status->wait;
+
+  for (guint i = 1; waiter->awaits == STK_AWAITS_WRITER && i < stk_wait_count_pids (wait); i++)
+    {
+      const StkProcessActivity *other = find_process (self, waiter->thread->process, wait->pids[i]);
+
+      if (other != waiter->thread->process
+          && get_own_function (self, find_thread (self, other, 0))
+                 != get_own_function (self, waiter))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 /* The kernel names the process at a pipe's other end, and `next` is its main thread. But any thread
  * of it could write, and any child could end a wait for children. */
 static gboolean
-is_sure_of_next (const StkWaiter *waiter)
+is_sure_of_next (const StkWaitGraph *self, const StkWaiter *waiter)
 {
   const StkStall *stall = &waiter->thread->stall;
 
   if (waiter->hopeless || waiter->awaits == STK_AWAITS_HOLDER)
-    return TRUE;
+    return !has_other_writers (self, waiter);
   return waiter->awaits != STK_AWAITS_WRITER && !waits_for_any_child (waiter) && stall->asleep
          && stall->seconds > 0;
 }
@@ -324,7 +354,7 @@ add_waiter (StkWaitGraph *self, StkThreadActivity *thread)
 }
 
 StkWaitGraph *
-stk_wait_graph_new (StkActivity *activity)
+stk_wait_graph_new (const StkActivity *activity)
 {
   StkWaitGraph *self;
 
@@ -349,7 +379,7 @@ stk_wait_graph_new (StkActivity *activity)
 
   find_hopeless (self);
   for (guint32 i = 0; i < self->n_waiters; i++)
-    if (self->waiters[i].next != NULL && !is_sure_of_next (&self->waiters[i]))
+    if (self->waiters[i].next != NULL && !is_sure_of_next (self, &self->waiters[i]))
       self->waiters[i].next = NULL;
   find_cycles (self);
   for (guint32 i = 0; i < activity->n_processes; i++)

@@ -42,7 +42,7 @@ typedef struct
   GHashTable *processes;
 } StkWaitGraph;
 
-StkWaitGraph *stk_wait_graph_new (StkActivity *activity);
+StkWaitGraph *stk_wait_graph_new (const StkActivity *activity);
 void stk_wait_graph_free (StkWaitGraph *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (StkWaitGraph, stk_wait_graph_free)

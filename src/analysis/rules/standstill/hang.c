@@ -1,6 +1,7 @@
 /* Peers that wait without end for one of their number. */
 #include "config.h"
 
+#include "analysis/activity/wait-graph.h"
 #include "analysis/rules/standstill/hang-text.h"
 #include "analysis/rules/waits.h"
 
@@ -72,6 +73,20 @@ all_spin (const StkStandstill *standstill)
          && standstill->waiting->members->len == standstill->peers->members->len;
 }
 
+/* Whether the first absent one is in a wait of its own that nothing can end. */
+static gboolean
+is_absent_for_good (const StkStandstill *standstill)
+{
+  g_autoptr (StkWaitGraph) graph = NULL;
+  const StkThreadActivity *lead;
+
+  if (standstill->absent->len == 0)
+    return FALSE;
+  lead = ((StkProcessActivity *) standstill->absent->pdata[0])->lead;
+  graph = stk_wait_graph_new (standstill->activity);
+  return graph->waiters[lead->id].hopeless && graph->waiters[lead->id].awaits == STK_AWAITS_SIBLING;
+}
+
 /* Workers that wait for a task or for their turn depend on no peer in particular, and one that
  * wakes again and again is at work. */
 static gboolean
@@ -89,7 +104,8 @@ take_turns (const StkStandstill *standstill)
         return TRUE;
     }
   return waiting->stack_class.wait == STK_MEANING_LOCK
-         || stk_activity_is_in_call (standstill->activity, waiting->node, "get");
+         || (stk_activity_is_in_call (standstill->activity, waiting->node, "get")
+             && !is_absent_for_good (standstill));
 }
 
 static gboolean
