@@ -80,6 +80,16 @@ def test_a_stall_of_three_seconds_in_two_minutes_is_caught_once(spawn, folder):
     assert "Rank 0 waited" in found[0][0]["verdict"]["summary"]
 
 
+def test_a_stall_during_a_background_threads_pause(spawn, folder):
+    """The service compacts its log in a thread from second 53 to 58."""
+    watch = watch_service(spawn, folder, "asyncio", 8005)
+    time.sleep(53)
+    watch.plant("sleep")
+    time.sleep(14)
+    (report,) = watch.finish(expect=None)
+    watch.check_stall(report, "renew_lease")
+
+
 def test_healthy_twins_save_nothing(spawn, folder):
     watches = [
         watch_training(spawn, folder),

@@ -379,6 +379,38 @@ find_held_twin (const StkIncidents *self, const Incident *incident)
   return NULL;
 }
 
+/* A background thread's pause is no excuse for another thread that stalled meanwhile. Gives whether
+ * there is one, which is then the anchor. */
+static gboolean
+set_background_aside (StkIncidents *self, Incident *incident)
+{
+  g_autoptr (GPtrArray) all = NULL;
+  const StkPause *background = incident->anchor;
+  StkPause *other = NULL;
+
+  for (guint i = 0; i < incident->pauses->len; i++)
+    {
+      StkPause *pause = incident->pauses->pdata[i];
+
+      if (pause->tid != background->tid && !pause->follows
+          && (other == NULL || tells_more (pause, other)))
+        other = pause;
+    }
+  if (other == NULL)
+    return FALSE;
+
+  all = g_steal_pointer (&incident->pauses);
+  incident->pauses = g_ptr_array_new_with_free_func (stk_pause_unref);
+  for (guint i = 0; i < all->len; i++)
+    if (((StkPause *) all->pdata[i])->tid == background->tid)
+      stk_pause_finder_excuse (self->finder, all->pdata[i]);
+    else
+      g_ptr_array_add (incident->pauses, stk_pause_ref (all->pdata[i]));
+  incident->anchor = other;
+  incident->phase = PHASE_NEW;
+  return TRUE;
+}
+
 static void
 judge_resumed (StkIncidents *self, Incident *incident)
 {
@@ -387,6 +419,9 @@ judge_resumed (StkIncidents *self, Incident *incident)
   double probation = MIN (PROBATION_SECONDS, self->history / 3);
   Incident *twin;
 
+  if (evidence.scene != NULL && stk_scene_is_in_background (evidence.scene)
+      && set_background_aside (self, incident))
+    return;
   if (evidence.scene == NULL
       || (!is_known (self, incident) && is_routine (incident, evidence.scene)))
     {
