@@ -36,7 +36,7 @@ def outside(function, *args):
         os.setsid()
         os.chdir("/")
         if os.fork() == 0:
-            signal.alarm(40)
+            signal.alarm(600)
             function(*args)
         os._exit(0)
     os.wait()
@@ -102,7 +102,7 @@ def call_under_lock():
 
     def refresh():
         with lock:
-            ask(port, 99)
+            ask(port, 600)
 
     def look_up():
         with lock:
@@ -170,7 +170,7 @@ def unread_child():
 
 def unread_output():
     source, sink = os.pipe()
-    outside(lambda: (os.close(sink), os.dup2(source, 0), os.execlp("sleep", "sleep", "40")))
+    outside(lambda: (os.close(sink), os.dup2(source, 0), os.execlp("sleep", "sleep", "600")))
     os.close(source)
     ready()
     os.write(sink, bytes(1 << 20))
@@ -206,7 +206,7 @@ def file_lock():
         with open(path, "w") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             os.set_inheritable(file.fileno(), True)
-            os.execlp("sleep", "sleep", "40")
+            os.execlp("sleep", "sleep", "600")
 
     outside(hold, os.path.abspath("lock"))
     time.sleep(0.5)
@@ -219,13 +219,13 @@ def locked_database():
     holder = sqlite3.connect("db")
     holder.execute("begin exclusive")
     ready()
-    sqlite3.connect("db", timeout=99).execute("create table t (x)")
+    sqlite3.connect("db", timeout=600).execute("create table t (x)")
 
 
 def no_answer():
     port = start_upstream()
     ready()
-    ask(port, 99)
+    ask(port, 600)
 
 
 def stopped():
@@ -250,7 +250,7 @@ def crunch(seconds):
 
 def lone_task():
     with ProcessPoolExecutor(3, multiprocessing.get_context("fork")) as pool:
-        results = pool.map(crunch, [99, 0.1, 0.1])
+        results = pool.map(crunch, [600, 0.1, 0.1])
         ready()
         list(results)
 
@@ -301,7 +301,7 @@ def blocked_hub():
             time.sleep(0.2)
             gevent.sleep(0.01)
 
-    greenlets = [gevent.spawn(charge), gevent.spawn(gevent.sleep, 99)]
+    greenlets = [gevent.spawn(charge), gevent.spawn(gevent.sleep, 600)]
     ready()
     gevent.joinall(greenlets)
 
@@ -339,7 +339,7 @@ def one_worker_leaks():
             in_thread(lock.acquire).join()
         with lock:
             pass
-        time.sleep(60)
+        time.sleep(600)
 
     def leak():
         work(True)
@@ -372,7 +372,7 @@ def slow_reader():
 
     def upload():
         while reader.recv():
-            time.sleep(30)
+            time.sleep(600)
 
     child = multiprocessing.get_context("fork").Process(target=produce)
     child.start()
@@ -391,12 +391,12 @@ async def crossed_on_one_line():
 
     first, second = asyncio.Lock(), asyncio.Lock()
     ready()
-    await asyncio.gather(transfer(first, second), transfer(second, first), asyncio.sleep(60))
+    await asyncio.gather(transfer(first, second), transfer(second, first), asyncio.sleep(600))
 
 
 async def silent_peer():
     reader, writer = await asyncio.open_connection("127.0.0.1", start_upstream())
-    writer.write(b"GET /30 HTTP/1.0\r\n\r\n")
+    writer.write(b"GET /600 HTTP/1.0\r\n\r\n")
     ready()
     await reader.read(1)
 
@@ -406,7 +406,7 @@ async def silent_peer():
 
 def subscriber():
     with socket.create_server(("127.0.0.1", 0)) as server:
-        outside(lambda: (server.accept(), time.sleep(40)))
+        outside(lambda: (server.accept(), time.sleep(600)))
         connection = socket.create_connection(server.getsockname())
     ready()
     connection.recv(1)
@@ -415,7 +415,7 @@ def subscriber():
 def long_poll():
     port = start_upstream()
     ready()
-    ask(port, 30, timeout=60)
+    ask(port, 600, timeout=900)
 
 
 def slow_calls():
@@ -428,7 +428,7 @@ def slow_calls():
 def busy_pool():
     with multiprocessing.get_context("fork").Pool(2) as pool:
         ready()
-        pool.map(crunch, [99, 99])
+        pool.map(crunch, [600, 600])
 
 
 def batch_of_downloads():
@@ -442,7 +442,7 @@ def fed_consumer():
     items = queue.Queue()
 
     def feed():
-        time.sleep(30)
+        time.sleep(600)
         items.put(1)
 
     in_thread(feed)
@@ -459,7 +459,7 @@ def awaits_signal():
 
 def awaits_child():
     ready()
-    subprocess.run(["sleep", "40"], check=True)
+    subprocess.run(["sleep", "600"], check=True)
 
 
 async def limited_crawler():
@@ -485,13 +485,13 @@ async def idle_consumers():
 
 
 async def awaits_subprocess():
-    child = await asyncio.create_subprocess_exec("sleep", "40")
+    child = await asyncio.create_subprocess_exec("sleep", "600")
     ready()
     await child.wait()
 
 
 def tick_along():
-    for _ in range(600):
+    for _ in range(12_000):
         time.sleep(0.05)
 
 
@@ -503,7 +503,7 @@ async def awaits_process_pool():
 
 
 async def awaits_reading_thread():
-    child = subprocess.Popen(["sleep", "40"], stdout=subprocess.PIPE)
+    child = subprocess.Popen(["sleep", "600"], stdout=subprocess.PIPE)
     ready()
     await asyncio.to_thread(child.stdout.read)
 
@@ -552,7 +552,7 @@ def own_workers():
         while True:
             subprocess.run(["sleep", tasks.get()], check=True)
 
-    threading.Timer(0.2, tasks.put, ["40"]).start()
+    threading.Timer(0.2, tasks.put, ["600"]).start()
     start_workers(4, work)
 
 
@@ -572,7 +572,7 @@ def supervised_worker():
 
 def timer():
     items = queue.Queue()
-    threading.Timer(40, items.put, [1]).start()
+    threading.Timer(600, items.put, [1]).start()
     ready()
     items.get()
 
@@ -794,7 +794,7 @@ def joins_beside_listener():
     context = multiprocessing.get_context("forkserver")
     lines = context.Queue()
     context.Process(target=take_lines, args=[lines]).start()
-    worker = context.Process(target=crunch, args=[40])
+    worker = context.Process(target=crunch, args=[600])
     worker.start()
     time.sleep(2)
     ready()
