@@ -73,28 +73,6 @@ add_packages (GHashTable *packages, const StkProfile *profile)
     }
 }
 
-/* The GArray of frames of each thread and of each group of tasks. */
-static GPtrArray *
-list_dumped_stacks (const StkCapture *capture)
-{
-  GPtrArray *stacks = g_ptr_array_new ();
-
-  for (guint32 i = 0; i < capture->processes->len; i++)
-    {
-      const StkRecordedProcess *process = stk_capture_process (capture, i);
-      const StkDump *dumps[] = { process->start_dump, process->dump };
-
-      for (guint j = 0; j < G_N_ELEMENTS (dumps); j++)
-        {
-          for (guint k = 0; dumps[j] != NULL && k < dumps[j]->threads->len; k++)
-            g_ptr_array_add (stacks, g_array_index (dumps[j]->threads, StkDumpThread, k).frames);
-          for (guint k = 0; dumps[j] != NULL && k < dumps[j]->tasks->len; k++)
-            g_ptr_array_add (stacks, g_array_index (dumps[j]->tasks, StkDumpTasks, k).frames);
-        }
-    }
-  return stacks;
-}
-
 /* Maps each folder that holds a well-known package to that package, or to NULL if that proves it a
  * folder of libraries. One alone may be the user's own `datasets`, or the home of the user `ray`.
  */
@@ -188,7 +166,9 @@ stk_capture_find_own_code (StkCapture *self)
   if (own && installed)
     return;
   dumped = stk_profile_new (STK_UNIT_SAMPLES);
-  stacks = list_dumped_stacks (self);
+  stacks = g_ptr_array_new ();
+  for (guint32 i = 0; i < self->processes->len; i++)
+    stk_recorded_process_add_dump_stacks (stk_capture_process (self, i), stacks);
   for (guint i = 0; i < stacks->len; i++)
     stk_dump_frames_add_to_profile (stacks->pdata[i], dumped);
   own |= has_own_code (dumped);

@@ -188,20 +188,32 @@ add_frames (GPtrArray *frames, GArray *stack)
     g_ptr_array_add (frames, &g_array_index (stack, StkDumpFrame, i));
 }
 
+void
+stk_recorded_process_add_dump_stacks (const StkRecordedProcess *self, GPtrArray *stacks)
+{
+  g_return_if_fail (self != NULL && stacks != NULL);
+
+  const StkDump *dumps[] = { self->start_dump, self->dump };
+
+  for (guint i = 0; i < G_N_ELEMENTS (dumps); i++)
+    {
+      for (guint j = 0; dumps[i] != NULL && j < dumps[i]->threads->len; j++)
+        g_ptr_array_add (stacks, g_array_index (dumps[i]->threads, StkDumpThread, j).frames);
+      for (guint j = 0; dumps[i] != NULL && j < dumps[i]->tasks->len; j++)
+        g_ptr_array_add (stacks, g_array_index (dumps[i]->tasks, StkDumpTasks, j).frames);
+    }
+}
+
 GPtrArray *
 stk_recorded_process_list_dump_frames (const StkRecordedProcess *self)
 {
   g_return_val_if_fail (self != NULL, NULL);
 
-  const StkDump *dumps[] = { self->start_dump, self->dump };
+  g_autoptr (GPtrArray) stacks = g_ptr_array_new ();
   GPtrArray *frames = g_ptr_array_new ();
 
-  for (guint i = 0; i < G_N_ELEMENTS (dumps); i++)
-    {
-      for (guint j = 0; dumps[i] != NULL && j < dumps[i]->threads->len; j++)
-        add_frames (frames, g_array_index (dumps[i]->threads, StkDumpThread, j).frames);
-      for (guint j = 0; dumps[i] != NULL && j < dumps[i]->tasks->len; j++)
-        add_frames (frames, g_array_index (dumps[i]->tasks, StkDumpTasks, j).frames);
-    }
+  stk_recorded_process_add_dump_stacks (self, stacks);
+  for (guint i = 0; i < stacks->len; i++)
+    add_frames (frames, stacks->pdata[i]);
   return frames;
 }

@@ -107,3 +107,6 @@ char *stk_recorded_process_dup_message (const StkRecordedProcess *self);
 
 /* Pointers to each StkDumpFrame of the threads and tasks in both of its dumps. */
 GPtrArray *stk_recorded_process_list_dump_frames (const StkRecordedProcess *self);
+
+/* Adds the GArray of frames of each thread, and of each group of tasks, in its two dumps. */
+void stk_recorded_process_add_dump_stacks (const StkRecordedProcess *self, GPtrArray *stacks);

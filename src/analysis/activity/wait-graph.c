@@ -75,12 +75,13 @@ find_child_of_fork_server (const StkWaitGraph *self, const StkProcessActivity *p
   for (guint32 i = 0; i < activity->n_processes; i++)
     {
       const StkProcessActivity *process = &activity->processes[i];
-      StkWaiter *child = find_thread (self, process, 0);
+      StkWaiter *child;
       guint32 own_frame;
 
       if (process->recorded->info->works_for <= 0 || process->recorded->exited
           || !stk_activity_is_child (process, parent))
         continue;
+      child = find_thread (self, process, 0);
       if (child == NULL || !stk_stall_is_long_sleep (&child->thread->stall))
         return NULL;
       own_frame = stk_activity_own_frame (activity, child->thread->stall.stack.node);

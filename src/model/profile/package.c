@@ -74,13 +74,11 @@ look_up_package (const char *file)
   return GPOINTER_TO_UINT (g_hash_table_lookup (known, package));
 }
 
-/* The path below site-packages, dist-packages, a wheel as pex unpacks it, or lib/pythonX.Y, or
- * NULL. */
+/* The path below site-packages, dist-packages or a wheel as pex unpacks it, or NULL. */
 static const char *
-find_installed_part (const char *file)
+find_packaged_part (const char *file)
 {
   static const char *const folders[] = { "site-packages/", "dist-packages/", ".whl/" };
-  static const char *const standard[] = { "/lib/python", "/lib64/python" };
 
   for (guint i = 0; i < G_N_ELEMENTS (folders); i++)
     {
@@ -89,6 +87,18 @@ find_installed_part (const char *file)
       if (found != NULL)
         return found + strlen (folders[i]);
     }
+  return NULL;
+}
+
+/* The same, or else the path below lib/pythonX.Y. */
+static const char *
+find_installed_part (const char *file)
+{
+  static const char *const standard[] = { "/lib/python", "/lib64/python" };
+  const char *packaged = find_packaged_part (file);
+
+  if (packaged != NULL)
+    return packaged;
   for (guint i = 0; i < G_N_ELEMENTS (standard); i++)
     {
       const char *found = strstr (file, standard[i]);
@@ -159,10 +169,7 @@ stk_file_is_library (const char *file)
 StkPackageKind
 stk_file_get_package_kind (const char *file)
 {
-  return strstr (file, "site-packages/") != NULL || strstr (file, "dist-packages/") != NULL
-                 || strstr (file, ".whl/") != NULL
-             ? look_up_package (file)
-             : STK_PACKAGE_NONE;
+  return find_packaged_part (file) != NULL ? look_up_package (file) : STK_PACKAGE_NONE;
 }
 
 gboolean
